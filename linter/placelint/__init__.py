@@ -1,0 +1,1 @@
+"""Finds TensorFlow device placement failures from Python source."""

@@ -1,0 +1,1 @@
+"""Private. Device names, ops and edges, each remembering the line that made it."""

@@ -1,0 +1,1 @@
+"""Private. Evaluates the lowered tree. It knows Python, and no TensorFlow names."""

@@ -1,0 +1,1 @@
+"""Private. Findings and the text in them."""

@@ -1,0 +1,1 @@
+"""Private. What library calls do: the standard library, flags and TensorFlow."""

@@ -1,0 +1,1 @@
+"""Private. Finds files, entry points, imports and configuration."""

@@ -1,0 +1,66 @@
+"""Private. Source text and places in it, shared by every layer."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+
+class Source:
+    """One file's decoded text, with every line ending turned into a newline."""
+
+    def __init__(self, path: str, text: str, shown: str | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.shown = shown or path  # The path as messages print it.
+
+    def __repr__(self) -> str:
+        return f"Source({self.shown!r})"
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of a code-point offset, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def line_text(self, line: int) -> str:
+        starts = self._line_starts
+        return self.text[starts[line - 1] : starts[line] - 1 if line < len(starts) else None]
+
+
+class Site(NamedTuple):
+    """A span of source, as code-point offsets."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.position(self.start)[0]
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def __str__(self) -> str:
+        return f"{self.source.shown}:{self.line}"
+
+
+class Stack(NamedTuple):
+    """The user's call stack, innermost first. Models add no frames, so `site` is the defining frame."""
+
+    site: Site
+    caller: Stack | None = None
+
+    def sites(self) -> Iterator[Site]:
+        frame: Stack | None = self
+        while frame is not None:
+            yield frame.site
+            frame = frame.caller

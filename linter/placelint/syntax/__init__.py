@@ -1,0 +1,1 @@
+"""Private. Lowers Python source to a small immutable tree; the only user of libcst."""

@@ -1,0 +1,65 @@
+"""TensorFlow's kernel lookup for one op, with sets of kernels held as bit masks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+Support: TypeAlias = tuple[tuple[str, int], ...]
+
+
+class KernelTable:
+    def __init__(
+        self, device_types: Sequence[str], kernels: Sequence[Any], allowed: Mapping[str, Sequence[Any]]
+    ) -> None:
+        self._device_types = device_types
+        self._kernels = kernels
+        self._allowed = allowed
+        self._attrs = sorted({attr for *_, constraints in kernels for attr in constraints})
+        self._answers: dict[tuple[object, ...], Support | None] = {}
+
+    def lookup(self, attrs: Mapping[str, object]) -> Support | None:
+        key = (attrs.get("_kernel"), *map(attrs.get, self._attrs))
+        try:
+            return self._answers[key]
+        except KeyError:
+            answer = self._answers[key] = self._solve(*key)
+            return answer
+        except TypeError:  # Lists are rare, so they are made hashable only when one turns up.
+            return self.lookup(dict(zip(("_kernel", *self._attrs), map(_hashable, key), strict=True)))
+
+    def _solve(self, label: object, *values: object) -> Support | None:
+        masks = {sum(1 << bit for bit, kernel in enumerate(self._kernels) if kernel[1] == (label or ""))}
+        for attr, value in zip(self._attrs, values, strict=True):
+            for item in value if isinstance(value, tuple) else (value,):
+                options = self._plausible(attr) if item is None else {self._accepting(attr, item)}
+                masks = {mask & option for mask in masks for option in options}
+        answers = {self._support(mask) for mask in masks}
+        # A value that no ordinary device can run is not one that a working program has.
+        answers = {each for each in answers if any(kind in ("CPU", "GPU") for kind, _ in each)} or answers
+        return answers.pop() if len(answers) == 1 else None
+
+    def _accepting(self, attr: str, value: object) -> int:
+        return sum(
+            1 << bit
+            for bit, (*_, constraints) in enumerate(self._kernels)
+            if attr not in constraints or value in constraints[attr]
+        )
+
+    def _plausible(self, attr: str) -> set[int]:
+        named = {value for *_, constraints in self._kernels for value in constraints.get(attr, ())}
+        # None stands for all the values that no kernel names.
+        return {self._accepting(attr, value) for value in self._allowed.get(attr) or (*named, None)}
+
+    def _support(self, mask: int) -> Support:
+        best: dict[str, int] = {}
+        for bit, (device_type, _, priority, _) in enumerate(self._kernels):
+            if mask >> bit & 1:
+                best[device_type] = max(priority, best.get(device_type, priority))
+        found = ((kind, best.get(kind, best.get("DEFAULT"))) for kind in self._device_types)
+        supported = [(kind, priority) for kind, priority in found if priority is not None]
+        return tuple(sorted(supported, key=lambda pair: -pair[1]))
+
+
+def _hashable(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return tuple(map(_hashable, value))
+    return value if isinstance(value, str | int) else None

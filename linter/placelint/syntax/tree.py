@@ -80,3 +80,9 @@ class Code(NamedTuple):
     global_names: frozenset[str]
     nonlocal_names: frozenset[str]
     is_generator: bool
+
+
+# A body's start and end, the prefix of its private names, and its parameters' names.
+DeferredBody: TypeAlias = tuple[int, int, str, tuple[str, ...]]
+# What one parse gives: module statements, then plain-tuple Codes and deferred bodies by their body keys.
+Piece: TypeAlias = tuple[Block, dict[int, Node], dict[int, DeferredBody]]

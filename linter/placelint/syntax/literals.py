@@ -1,0 +1,124 @@
+"""Lowers numbers and strings."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import libcst as cst
+
+from placelint.syntax.cursor import Cursor
+from placelint.syntax.diagnosis import syntax_error
+from placelint.syntax.tree import Node
+
+_ESCAPE = re.compile(r"\\(?:N\{[^}]*\}|[0-7]{1,3}|[xuU][0-9a-fA-F]*|[^{}])")
+_ESCAPE_OR_DOUBLED_BRACE = re.compile(_ESCAPE.pattern + r"|\{\{|\}\}")
+_DOUBLED_BRACE = re.compile(r"\{\{|\}\}")
+
+_Part = str | bytes | tuple[Node, str | None, Node | None]
+_Content = cst.BaseFormattedStringContent | cst.BaseTemplatedStringContent
+
+
+def _joined(parts: list[_Part]) -> tuple[_Part, ...]:
+    """The parts with neighbouring text joined, and no empty text."""
+    joined: list[_Part] = []
+    for kind, run in groupby(filter(None, parts), type):
+        joined += ["".join(map(str, run))] if kind is str else run
+    return tuple(joined)
+
+
+class LiteralLowering(Cursor, ABC):
+    @abstractmethod
+    def expression(self, node: cst.BaseExpression) -> Node: ...
+
+    def number(self, node: cst.Integer | cst.Float | cst.Imaginary, start: int) -> Node:
+        self.take(node.value)
+        if type(node) is not cst.Integer:
+            return self.node("Const", start, (float if type(node) is cst.Float else complex)(node.value))
+        try:
+            return self.node("Const", start, int(node.value, 0))
+        except ValueError:  # More digits than Python agrees to convert.
+            return self.node("Opaque", start)
+
+    def simple_string(self, node: cst.SimpleString, start: int) -> Node:
+        return self.node("Const", start, self._string_value(node))
+
+    def compound_string(self, node: cst.BaseString, start: int) -> Node:
+        """An f-string, a template string, or several strings side by side."""
+        strings: list[cst.BaseString] = []
+        while isinstance(node, cst.ConcatenatedString):
+            strings.append(node.left)
+            node = node.right
+        strings.append(node)
+        parts: list[Any] = []
+        for string in strings:
+            if isinstance(string, cst.FormattedString | cst.TemplatedString):
+                self.take(string.start)
+                parts += self._contents(string.parts, is_raw="r" in string.start.lower())
+                self.take(string.end)
+            else:
+                parts.append(self._string_value(cst.ensure_type(string, cst.SimpleString)))
+        kinds = set(map(type, strings))
+        if cst.TemplatedString in kinds:
+            return self.node("Opaque", start)
+        if cst.FormattedString in kinds:
+            return self.node("FString", start, _joined(parts))
+        return self.node("Const", start, (b"" if isinstance(parts[0], bytes) else "").join(parts))
+
+    def _string_value(self, node: cst.SimpleString) -> str | bytes:
+        token = node.value
+        self.take(token)
+        if token[0] not in "'\"" or "\\" in token:
+            return self._evaluate(token)
+        quotes = 3 if token.startswith(token[0] * 3) else 1
+        return token[quotes:-quotes]
+
+    def _evaluate(self, token: str) -> str | bytes:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # Unknown escapes stand for themselves.
+                value: str | bytes = ast.literal_eval(token)
+        except SyntaxError as error:
+            raise syntax_error(self.text, self.offset - 1, error.msg) from None
+        return value
+
+    def _unescape(self, escape: re.Match[str]) -> str:
+        return str(self._evaluate(f'"{escape[0]}"')) if escape[0][0] == "\\" else escape[0][0]
+
+    def _contents(self, contents: Sequence[_Content], is_raw: bool) -> list[_Part]:
+        parts: list[_Part] = []
+        for content in contents:
+            if isinstance(content, cst.FormattedStringText | cst.TemplatedStringText):
+                self.take(content.value)
+                escapes = _DOUBLED_BRACE if is_raw else _ESCAPE_OR_DOUBLED_BRACE
+                parts.append(escapes.sub(self._unescape, content.value))
+            elif isinstance(content, cst.FormattedStringExpression | cst.TemplatedStringExpression):
+                parts += self._field(content, is_raw)
+        return parts
+
+    def _field(
+        self, field: cst.FormattedStringExpression | cst.TemplatedStringExpression, is_raw: bool
+    ) -> tuple[_Part, _Part]:
+        """The text that `{value=}` echoes, which is empty for other fields, and the field."""
+        self.take("{")
+        opening = self.offset
+        value = self.expression(field.expression)
+        echo, conversion, specification = "", field.conversion, None
+        if field.equal:
+            self.take("=")
+            echo = self.text[opening : self.after_blanks()]
+        if conversion:
+            self.take("!")
+            self.take(conversion)
+        if field.format_spec is not None:
+            start = self.next_start()
+            self.take(":")
+            specification = self.node("FString", start, _joined(self._contents(field.format_spec, is_raw)))
+        elif echo:
+            conversion = conversion or "r"
+        self.take("}")
+        return echo, (value, conversion, specification)

@@ -1,0 +1,115 @@
+"""One source file, lowered piece by piece as its parts are asked for."""
+
+from __future__ import annotations
+
+import hashlib
+import marshal
+from contextlib import suppress
+from functools import cached_property
+from typing import Protocol
+
+from placelint._version import __version__
+from placelint.source import Source
+from placelint.syntax.errors import Unparsable
+from placelint.syntax.tree import Block, Code, DeferredBody, Node, Piece
+
+__all__ = ["Store", "Unit", "Unparsable"]
+
+_FORMAT = 1  # Part of every key in a store: raise it when the lowered tree changes.
+_FEWEST_LINES_TO_CUT = 40
+_SKELETON, _WHOLE = -1, -2  # Any other piece is named by its function's body key.
+
+
+class Store(Protocol):
+    """Keeps lowered pieces between runs. Keys are safe to use as file names."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+
+class Unit:
+    def __init__(self, source: Source, store: Store | None = None) -> None:
+        self.source = source
+        self._store = store
+        self._codes: dict[int, Code] = {}
+        self._deferred: dict[int, DeferredBody] = {}
+        self._pieces: dict[int, Piece | Unparsable] = {}
+
+    @cached_property
+    def body(self) -> Block:
+        """The module's statements. Raises Unparsable, though maybe not for an error inside a function."""
+        is_small = self.source.text.count("\n") < _FEWEST_LINES_TO_CUT
+        return self._load(_WHOLE if is_small else _SKELETON)
+
+    def code(self, definition: Node) -> Code:
+        """The body of one of this unit's Def nodes. Raises Unparsable if it does not parse."""
+        key = definition[6]
+        if key not in self._codes:
+            self._load(key if key in self._deferred else _WHOLE)
+        return self._codes[key]
+
+    def validate(self) -> None:
+        """Parses whatever has not been parsed yet, and raises Unparsable if any of it does not parse."""
+        _ = self.body
+        for key in self._deferred:
+            if key not in self._codes:
+                self._load(key)
+
+    def _load(self, name: int) -> Block:
+        if name not in self._pieces:
+            self._pieces[name] = self._fetch(name)
+        piece = self._pieces[name]
+        if isinstance(piece, Unparsable):
+            if name == _WHOLE:
+                raise piece.with_traceback(None)
+            return self._load(_WHOLE)  # Only the whole file tells if, and where, the source is wrong.
+        block, codes, deferred = piece
+        for key, code in codes.items():
+            self._codes.setdefault(key, Code(*code))
+        self._deferred.update(deferred)
+        return block
+
+    def _fetch(self, name: int) -> Piece | Unparsable:
+        piece = self._stored(name)
+        if piece is not None:
+            return piece
+        try:
+            piece = self._lower(name)
+        except Unparsable as error:
+            piece = Unparsable(error.line, error.reason)
+        except RecursionError:  # Not stored, because it depends on the caller's stack.
+            return Unparsable(1, "nested too deeply")
+        if self._store is not None:
+            with suppress(ValueError):  # marshal refuses very deep trees.
+                data = marshal.dumps(piece.args if isinstance(piece, Unparsable) else piece)
+                self._store.put(self._key(name), data)
+        return piece
+
+    def _stored(self, name: int) -> Piece | Unparsable | None:
+        data = None if self._store is None else self._store.get(self._key(name))
+        if data is not None:
+            with suppress(EOFError, TypeError, ValueError):  # A damaged entry is a miss.
+                match marshal.loads(data):
+                    case (int(line), str(reason)):
+                        return Unparsable(line, reason)
+                    case (tuple(block), dict(codes), dict(deferred)):
+                        return block, codes, deferred
+        return None
+
+    def _lower(self, name: int) -> Piece:
+        from placelint.syntax import lowering
+
+        if name == _WHOLE:
+            return lowering.lower_whole(self.source.text)
+        if name == _SKELETON:
+            return lowering.lower_skeleton(self.source.text)
+        return lowering.lower_body(self.source.text, name, self._deferred[name])
+
+    def _key(self, name: int) -> str:
+        return f"{self._digest}_{name}"
+
+    @cached_property
+    def _digest(self) -> str:
+        content = f"{__version__} {_FORMAT} {self.source.text}".encode(errors="surrogatepass")
+        return hashlib.blake2b(content, digest_size=16).hexdigest()

@@ -6,7 +6,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Final, NamedTuple
+
+# In a string that the analysis has computed, this character stands for a stretch that is unknown.
+HOLE: Final = "\ufffc"
 
 
 class Source:

@@ -1,0 +1,210 @@
+"""Attribute access, which is the only way from one value to another.
+
+The user's code sees inside constants, containers, its own objects and models. Every other object is
+opaque, and a built-in method is handed out only inside a `Guarded`, so no real module, file or frame
+can be reached.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, OrderedDict, defaultdict
+from types import (
+    BuiltinFunctionType,
+    ClassMethodDescriptorType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    MethodWrapperType,
+    WrapperDescriptorType,
+)
+
+from placelint.interpreter.functions import Function
+from placelint.interpreter.machine import current, was_thrown
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    PRIMITIVES,
+    Model,
+    Namespace,
+    Unknown,
+    Value,
+    is_user_class,
+    more,
+)
+from placelint.source import HOLE
+
+BUILTIN_TYPES = frozenset(
+    {
+        *PRIMITIVES,
+        *(list, tuple, dict, set, frozenset, range, slice, OrderedDict, defaultdict, Counter),
+        *(object, type, super, property, staticmethod, classmethod),
+    }
+)
+_BOUND = (BuiltinFunctionType, MethodWrapperType)
+_UNBOUND = (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType)
+
+
+class Guarded:
+    """A method of a built-in type. `methods` checks its arguments before it runs."""
+
+    __slots__ = ("method", "name", "receiver")
+
+    def __init__(self, method: Value, name: str, receiver: Value) -> None:
+        self.method = method
+        self.name = name
+        self.receiver = receiver
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        from placelint.interpreter.methods import call_method
+
+        return call_method(self, arguments, keywords)
+
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        return MethodType(self, instance) if instance is not None and self.receiver is NOTHING else self
+
+
+def is_visible_class(cls: type) -> bool:
+    return cls in BUILTIN_TYPES or is_user_class(cls) or issubclass(cls, Model | BaseException)
+
+
+def is_visible(value: Value) -> bool:
+    return is_visible_class(value if isinstance(value, type) else type(value))
+
+
+def get_attribute(owner: Value, name: str) -> Value:
+    value = find_attribute(owner, name)
+    if value is NOTHING:
+        return current().fail(AttributeError(name))
+    return value
+
+
+def find_attribute(owner: Value, name: str) -> Value:
+    """The attribute, or NOTHING if it is certainly absent."""
+    kind = type(owner)
+    if isinstance(owner, Namespace):
+        return owner.get(name)
+    if isinstance(owner, Unknown):
+        return owner.derive(name, "." + name)
+    if kind is Function or kind is MethodType or kind is FunctionType:
+        return _function_attribute(owner, name)
+    if not is_visible(owner):
+        if name in ("__next__", "__iter__") and hasattr(owner, "__next__"):
+            return Guarded(getattr(owner, name), name, owner)
+        return Unknown(name)
+    if name == "__dict__" and isinstance(owner, type):
+        return dict(vars(owner)) if is_user_class(owner) else Unknown(name)
+    try:
+        value = getattr(owner, name)
+    except AttributeError as error:
+        return _missing(owner, name, error)
+    except Exception as error:
+        return current().fail(error)
+    return checked(owner, name, value)
+
+
+def checked(owner: Value, name: str, value: Value) -> Value:
+    """An attribute's value, in the form that the user's code may hold."""
+    kind = type(value)
+    if kind in _BOUND:
+        return Guarded(value, value.__name__, value.__self__)
+    if kind in _UNBOUND:
+        return Guarded(value, value.__name__, NOTHING)
+    if name == "__dict__" and kind is not dict:
+        return Unknown(name)
+    if kind in PRIMITIVES and current().has_open_containers and _may_be_shadowed(owner, name):
+        return Unknown(name)
+    return value
+
+
+def _may_be_shadowed(owner: Value, name: str) -> bool:
+    own = _own_attributes(owner)
+    return MORE in own and name not in own
+
+
+def _own_attributes(owner: Value) -> dict[Value, Value]:
+    try:
+        own = object.__getattribute__(owner, "__dict__")
+    except AttributeError:
+        return {}
+    return own if isinstance(own, dict) else {}
+
+
+def _missing(owner: Value, name: str, error: AttributeError) -> Value:
+    subject = owner.__self__ if type(owner) is super else owner
+    cls = subject if isinstance(subject, type) else type(subject)
+    if issubclass(cls, Model) and not was_thrown(error):
+        sources = (subject,) if isinstance(subject, Model) else ()
+        return Unknown(f"{cls.__name__}.{name}", sources)
+    return Unknown(name) if MORE in _own_attributes(subject) else NOTHING
+
+
+def _function_attribute(function: Value, name: str) -> Value:
+    if name == "__call__":
+        return function
+    if type(function) is MethodType:
+        if name in ("__self__", "__func__"):
+            return getattr(function, name)
+        return find_attribute(function.__func__, name)
+    if name == "__get__":
+        return lambda instance, _owner=None: function.__get__(instance, type(instance))
+    if type(function) is FunctionType:
+        return function.__name__ if name == "__name__" else Unknown(name)
+    if name == "__dict__":
+        return function.attributes
+    absent = Unknown(name) if name.startswith("__") and name != "__wrapped__" else NOTHING
+    return function.attributes.get(name, absent)
+
+
+def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setattr) -> None:
+    machine = current()
+    if isinstance(owner, Namespace):
+        machine.store(owner.variables, name, value)
+    elif isinstance(owner, Unknown):
+        if owner is not MORE:
+            machine.store(owner.derived, name, value)
+    elif type(owner) is Function:
+        machine.store(owner.attributes, name, value)
+    elif not is_writable(owner):
+        return
+    elif not isinstance(name, str) or HOLE in name:
+        forget_attributes(owner)
+    else:
+        for journal in machine.journals:
+            _record_change(journal, owner, name)
+        try:
+            setter(owner, name, value)
+        except Exception as error:
+            machine.fail(error)
+
+
+def _record_change(journal: Value, owner: Value, name: str) -> None:
+    if isinstance(owner, type):
+        journal.advancing((id(owner), name), lambda: type.__setattr__(owner, name, Unknown(name)))
+    else:
+        journal.storing(_own_attributes(owner), name)
+
+
+def is_writable(owner: Value) -> bool:
+    """Library classes are shared between runs, so the user's code may not change them."""
+    return is_user_class(owner) if isinstance(owner, type) else is_visible(owner)
+
+
+def forget_attributes(owner: Value) -> None:
+    """Some attribute was set, and the analysis cannot tell which."""
+    if isinstance(owner, Model):
+        owner._escape_()
+    own = _own_attributes(owner)
+    for name, value in own.items():
+        if type(value) in PRIMITIVES or type(value) in (list, tuple):
+            own[name] = Unknown(str(name))
+    own[more()] = None
+
+
+def delete_attribute(owner: Value, name: str) -> None:
+    if isinstance(owner, Namespace):
+        owner.variables.pop(name, None)
+    elif is_writable(owner):
+        try:
+            delattr(owner, name)
+        except Exception as error:
+            current().fail(error)

@@ -1,0 +1,127 @@
+"""`if` and `assert`: choosing an arm."""
+
+from __future__ import annotations
+
+from placelint.interpreter.expressions import assign, evaluate, leads_to_goal, test
+from placelint.interpreter.frames import Frame
+from placelint.interpreter.loops import Jump
+from placelint.interpreter.machine import was_thrown
+from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value
+from placelint.syntax.tree import Block, Node
+
+_EXITS = frozenset({"exit", "_exit", "quit", "abort", "fatal"})
+_LEAVES = ("Return", "Continue", "Break")
+
+
+def aborts(block: Block) -> bool:
+    """Whether the block ends by raising or exiting."""
+    if not block:
+        return False
+    last = block[-1]
+    if last[0] == "Expr" and last[3][0] == "Call":
+        callee = last[3][3]
+        return callee[0] in ("Name", "Attribute") and callee[-1] in _EXITS
+    if last[0] == "If":
+        return aborts(last[4]) and all(aborts(arm) for _, arm in last[3])
+    return last[0] == "Raise" or (last[0] == "Assert" and last[3][0] == "Const" and not last[3][3])
+
+
+def run_if(node: Node, frame: Frame, first: int = 0) -> object:
+    machine = frame.machine
+    arms, otherwise = node[3], node[4]
+    for position in range(first, len(arms)):
+        condition, block = arms[position]
+        is_last = position == len(arms) - 1
+        decided_before = len(machine.decisions)
+        if aborts(block):
+            verdict = test(condition, frame, False, forced=True)
+            if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
+                continue
+        elif is_last and aborts(otherwise):
+            verdict = test(condition, frame, True, forced=True) or _excuse(condition, frame)
+        else:
+            verdict = test(condition, frame, _prefers(node, block, frame))
+        if isinstance(verdict, Staged):
+            return _run_both(node, frame, position)
+        if verdict:
+            if len(machine.decisions) == decided_before:
+                return machine.execute(block, frame)
+            return _run_guessed(node, frame, position, decided_before)
+    return machine.execute(otherwise, frame)
+
+
+def _prefers(node: Node, block: Block, frame: Frame) -> bool:
+    if block and leads_to_goal(frame, block[0], block[-1]):
+        return True
+    if leads_to_goal(frame, node, node):
+        return False
+    if not block or block[-1][0] not in _LEAVES:
+        return True
+    # A short way out is usually the special case.
+    return frame.machine.plan.goal is None and len(block) > 3
+
+
+def _run_guessed(node: Node, frame: Frame, position: int, decided_before: int) -> object:
+    """Runs an arm of an undecided condition, and takes the other if this one soon raises."""
+    machine = frame.machine
+    work_before = machine.growth, machine.milestones
+    try:
+        return machine.execute(node[3][position][1], frame)
+    except Exception as error:
+        if (
+            not was_thrown(error)
+            or machine.recovers_from(error)
+            or work_before != (machine.growth, machine.milestones)
+        ):
+            raise
+    del machine.decisions[decided_before:]
+    return run_if(node, frame, position + 1)
+
+
+def _run_both(node: Node, frame: Frame, position: int) -> object:
+    """Builds both arms of a condition that is left to run time."""
+    before = dict(frame.variables)
+    first_jump = frame.machine.execute(node[3][position][1], frame)
+    first = dict(frame.variables)
+    frame.variables.update(before)
+    second_jump = run_if(node, frame, position + 1)
+    for name, value in first.items():
+        other = frame.variables[name] if name in frame.variables else value
+        if other is not value and first_jump is None:
+            differs = type(value) in PRIMITIVES or type(other) in PRIMITIVES
+            frame.variables[name] = (
+                Unknown(name) if differs else (value if other is before.get(name) else other)
+            )
+    return second_jump if first_jump is not None else None
+
+
+def run_assert(node: Node, frame: Frame) -> Jump | None:
+    if test(node[3], frame, True, forced=True) is False and not _excuse(node[3], frame):
+        frame.machine.throw(AssertionError())
+    return None
+
+
+def _excuse(condition: Node, frame: Frame) -> bool:
+    """Lets the run pass a guard against an input left empty, such as a data path, which becomes unknown."""
+    if not frame.machine.has_empty_inputs:
+        return False
+    empty = [operand for operand in _operands(condition) if _is_empty(evaluate(operand, frame))]
+    for operand in empty:
+        assign(operand, Unknown(frame.site(operand).text), frame)
+    return bool(empty)
+
+
+def _is_empty(value: Value) -> bool:
+    return value is None or (type(value) is str and not value)
+
+
+def _operands(node: Node) -> list[Node]:
+    if node[0] == "Name" or (node[0] == "Attribute" and _operands(node[3]) == [node[3]]):
+        return [node]
+    if node[0] == "Bool":
+        parts = list(node[4])
+    elif node[0] == "Compare":
+        parts = [node[3], *(operand for _, operand in node[4])]
+    else:
+        parts = [node[4]] if node[0] == "Unary" else list(node[4]) if node[0] == "Call" else []
+    return [operand for part in parts for operand in _operands(part)]

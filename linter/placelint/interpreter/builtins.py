@@ -1,0 +1,274 @@
+"""Python's built-in functions and constructors. Any that is not here, such as `open`, is unknown."""
+
+from __future__ import annotations
+
+import builtins
+from collections import Counter, OrderedDict, defaultdict
+from functools import partial
+
+from placelint.interpreter import access, sequences, text
+from placelint.interpreter.calls import CONSTRUCTORS, fold
+from placelint.interpreter.definitions import make_class
+from placelint.interpreter.frames import Frame
+from placelint.interpreter.iteration import collect
+from placelint.interpreter.machine import current
+from placelint.interpreter.methods import update
+from placelint.interpreter.operators import binary, truth
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    PRIMITIVES,
+    Closing,
+    Exit,
+    Interrupt,
+    Model,
+    Namespace,
+    Unknown,
+    UnknownBase,
+    Value,
+    is_user_class,
+    is_vague,
+    more,
+    unknown_from,
+)
+
+
+def get_attribute(owner: Value, name: Value, default: Value = NOTHING) -> Value:
+    if not isinstance(name, str) or is_vague(name):
+        return unknown_from("an attribute with an unknown name", name, owner)
+    if default is NOTHING:
+        return access.get_attribute(owner, name)
+    try:
+        with current().expecting(AttributeError):
+            value = access.find_attribute(owner, name)
+    except AttributeError:
+        return default
+    return default if value is NOTHING else value
+
+
+def _has_attribute(owner: Value, name: Value) -> Value:
+    if isinstance(owner, Unknown):
+        return owner.derive(("hasattr", name if isinstance(name, str) else None))
+    absent = object()
+    value = get_attribute(owner, name, absent)
+    is_assigned = (
+        isinstance(owner, Model) and isinstance(name, str) and name in getattr(owner, "__dict__", ())
+    )
+    if (
+        isinstance(value, Unknown)
+        and (isinstance(owner, Model | Namespace) or is_vague(name))
+        and not is_assigned
+    ):
+        return Unknown(f"hasattr {value.cause}")
+    return value is not absent
+
+
+def _classes(value: Value) -> list[Value]:
+    return [cls for item in value for cls in _classes(item)] if isinstance(value, tuple) else [value]
+
+
+def _is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Value:
+    classes = _classes(candidates)
+    if not isinstance(cls, type):
+        return unknown_from("a class test", cls)
+    verdict: Value = False
+    for candidate in classes:
+        if isinstance(candidate, type):
+            if isinstance(instance, candidate) if instance is not NOTHING else issubclass(cls, candidate):
+                return True
+            hidden = (
+                issubclass(cls, UnknownBase) and not is_user_class(candidate) and candidate not in PRIMITIVES
+            )
+        else:
+            # Python's own types and fully known classes derive from nothing unknown, abstract classes aside.
+            is_abstract = isinstance(candidate, Unknown) and candidate.cause.startswith(
+                ("collections", "typing")
+            )
+            hidden = is_abstract or issubclass(cls, Model) or not access.is_visible_class(cls)
+        if hidden:
+            verdict = (
+                candidate.derive(("of", cls)) if isinstance(candidate, Unknown) else Unknown("a class test")
+            )
+    return verdict
+
+
+def _is_instance(value: Value, candidates: Value) -> Value:
+    if isinstance(value, Unknown):
+        classes = tuple(cls for cls in _classes(candidates) if isinstance(cls, type | Unknown))
+        return object in classes or value.derive(("isinstance", classes))
+    return _is_subclass(type(value), candidates, value)
+
+
+def _type(value: Value, *definition: Value) -> Value:
+    if definition:
+        return (
+            Unknown("a class")
+            if is_vague(value)
+            else make_class(value, collect(definition[0]), definition[1], {})
+        )
+    if isinstance(value, Unknown):
+        return value.derive("type")
+    return type(value) if access.is_visible_class(type(value)) else Unknown("a type")
+
+
+def _super(*arguments: Value) -> Value:
+    if not arguments:
+        frame: Frame | None = current().frame
+        assert frame is not None
+        instance = frame.first_argument
+        while frame is not None and "__class__" not in frame.variables:
+            frame = frame.enclosing
+        arguments = (frame.variables["__class__"] if frame else None, instance)
+    cls, instance = arguments[0], arguments[-1]
+    if isinstance(cls, type) and (
+        isinstance(instance, cls) or (isinstance(instance, type) and issubclass(instance, cls))
+    ):
+        return super(cls, instance)
+    return unknown_from("super()", instance)
+
+
+def _number(kind: type, *arguments: Value, **keywords: Value) -> Value:
+    value = arguments[0] if arguments else 0
+    if isinstance(value, Unknown):
+        return value.derive(kind)
+    if isinstance(value, Model):
+        special = getattr(type(value), f"__{kind.__name__}__", None)
+        return special(value) if special else unknown_from("a number", value)
+    return fold(kind, arguments, keywords)
+
+
+def _bytes(*arguments: Value, **keywords: Value) -> Value:
+    return (
+        fold(bytes, arguments, keywords) if arguments and isinstance(arguments[0], str) else Unknown("bytes")
+    )
+
+
+def _str(value: Value = "", *encoding: Value, **keywords: Value) -> Value:
+    return fold(str, (value, *encoding), keywords) if encoding or keywords else text.to_text(value)
+
+
+def _set(kind: type, iterable: Value = ()) -> Value:
+    items = collect(iterable)
+    try:
+        return kind(items + [more()] * any(item is not MORE and is_vague(item) for item in items))
+    except TypeError as error:
+        return current().fail(error)
+
+
+def _range(*bounds: Value) -> Value:
+    if all(isinstance(bound, int) for bound in bounds):
+        return fold(range, bounds, {})
+    staged = next((bound for bound in bounds if isinstance(bound, Model | Unknown)), None)
+    return unknown_from("a range", staged)
+
+
+def _mapping(kind: type, /, *arguments: Value, **keywords: Value) -> Value:
+    mapping = kind(arguments[0]) if kind is defaultdict and arguments and callable(arguments[0]) else kind()
+    return update(current().created(mapping), arguments[kind is defaultdict :], keywords)
+
+
+def _counter(*arguments: Value, **keywords: Value) -> Value:
+    if arguments and not isinstance(arguments[0], dict):
+        return fold(Counter, [collect(arguments[0])], keywords)
+    return _mapping(Counter, *arguments, **keywords)
+
+
+def _variables(owner: Value = NOTHING) -> Value:
+    if owner is not NOTHING:
+        return access.get_attribute(owner, "__dict__")
+    return dict(current().frame.variables)
+
+
+def _globals() -> Value:
+    module = current().frame.module
+    return Unknown("globals()") if module.is_lazy or module.star_imports else module.variables
+
+
+def _callable(value: Value) -> Value:
+    return value.derive("callable") if isinstance(value, Unknown) else callable(value)
+
+
+def _absolute(value: Value) -> Value:
+    return abs(value) if isinstance(value, Model) and hasattr(value, "__abs__") else fold(abs, (value,), {})
+
+
+def _round(value: Value, digits: Value = None) -> Value:
+    is_modest = digits is None or (isinstance(digits, int) and abs(digits) < 100)
+    return fold(round, (value, digits), {}) if is_modest else Unknown("a number")
+
+
+def _exit(code: Value = None) -> None:
+    current().throw(Exit(code))
+
+
+def _import_module(
+    name: Value, _globals: Value = None, _locals: Value = None, fromlist: Value = (), *_: Value
+) -> Value:
+    if is_vague(name):
+        return Unknown("a module with an unknown name")
+    module = current().importer.load(name)
+    return (
+        Unknown(name)
+        if module is NOTHING
+        else module
+        if fromlist
+        else current().importer.load(name.split(".")[0])
+    )
+
+
+CONSTRUCTORS.update(
+    {
+        **{kind: partial(_number, kind) for kind in (int, float, complex)},
+        **{kind: partial(_set, kind) for kind in (set, frozenset)},
+        **{kind: partial(_mapping, kind) for kind in (dict, OrderedDict, defaultdict)},
+        Counter: _counter,
+        bool: lambda value=False: truth(value),
+        bytes: _bytes,
+        str: _str,
+        list: lambda iterable=(): current().created(collect(iterable)),
+        tuple: lambda iterable=(): tuple(collect(iterable)),
+        range: _range,
+        type: _type,
+        super: _super,
+    }
+)
+
+BUILTINS: dict[str, Value] = {
+    **{
+        name: cls
+        for name, cls in vars(builtins).items()
+        if isinstance(cls, type) and access.is_visible_class(cls)
+    },
+    **{function.__name__: function for function in (chr, ord, bin, hex, oct, divmod)},
+    **sequences.FUNCTIONS,
+    **{"SystemExit": Exit, "GeneratorExit": Closing, "KeyboardInterrupt": Interrupt},
+    **{"NotImplemented": NotImplemented, "Ellipsis": Ellipsis, "__debug__": True},
+    "__import__": _import_module,
+    "abs": _absolute,
+    "ascii": lambda value: text.to_text(value, "a"),
+    "callable": _callable,
+    "delattr": access.delete_attribute,
+    "exit": _exit,
+    "format": lambda value, spec="": text.format_value(value, spec),
+    "getattr": get_attribute,
+    "globals": _globals,
+    "hasattr": _has_attribute,
+    "id": lambda value: Unknown("an id") if isinstance(value, Unknown) else current().identity(value),
+    "isinstance": _is_instance,
+    "issubclass": lambda cls, candidates: _is_subclass(cls, candidates),
+    "locals": lambda: _variables(),
+    "pow": lambda base, power, *modulus: Unknown("a number") if modulus else binary("**", base, power),
+    "print": lambda *_, **__: None,
+    "quit": _exit,
+    "repr": lambda value: text.to_text(value, "r"),
+    "round": _round,
+    "setattr": lambda owner, name, value: access.set_attribute(owner, name, value),
+    "vars": _variables,
+}
+# Programs written for Python 2 often parse, and these names mean what they did there.
+BUILTINS.update(xrange=range, basestring=str, unicode=str, long=int)
+
+
+def builtins_for_a_run() -> dict[str, Value]:
+    unmodelled = {name: Unknown(f"builtins.{name}") for name in vars(builtins) if name not in BUILTINS}
+    return BUILTINS | unmodelled

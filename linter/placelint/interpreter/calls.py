@@ -1,0 +1,114 @@
+"""Calling any value."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from types import BuiltinFunctionType, FunctionType, MethodType
+
+from placelint.interpreter.access import Guarded, is_visible
+from placelint.interpreter.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.machine import Gap, current, was_thrown
+from placelint.interpreter.values import (
+    MORE,
+    Model,
+    Unknown,
+    UnknownBase,
+    Value,
+    is_user_class,
+    is_vague,
+    unknown_from,
+)
+
+# What calling a built-in type does, where Python's own constructor cannot cope with unknowns.
+CONSTRUCTORS: dict[type, Callable[..., Value]] = {}
+
+
+def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
+    """How a model calls a value that came from the user's code."""
+    return apply(callee, arguments, keywords)
+
+
+def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+    kind = type(callee)
+    if kind is Function:
+        return callee.invoke(arguments, keywords)
+    if kind is MethodType and type(callee.__func__) is Function:
+        return callee.__func__.invoke((callee.__self__, *arguments), keywords)
+    machine = current()
+    machine.spend(1)
+    if isinstance(callee, Unknown):
+        return machine.library.call_unknown(callee, arguments, keywords)
+    if kind is BuiltinFunctionType:
+        return fold(callee, arguments, keywords)
+    if kind is type and callee in CONSTRUCTORS:
+        callee = CONSTRUCTORS[callee]
+    elif kind not in (FunctionType, MethodType, Guarded) and not is_visible(callee):
+        return Unknown("an opaque call")
+    elif not callable(callee):
+        if isinstance(callee, Model):
+            return machine.library.call_unknown(Unknown(kind.__name__, (callee,)), arguments, keywords)
+        return machine.fail(TypeError("the object is not callable"))
+    try:
+        if ANY_KEYWORDS in keywords or (arguments and arguments[-1] is MORE):
+            arguments, keywords = _spell_out(callee, arguments, keywords)
+        result = callee(*arguments, **keywords)
+    except Exception as error:
+        if was_thrown(error):
+            raise
+        return _recover(callee, arguments, keywords, error)
+    if machine.journals and isinstance(callee, type) and hasattr(result, "__dict__"):
+        machine.created(result.__dict__)
+    return result
+
+
+def fold(function: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+    """Runs one of Python's pure functions, if all that it gets is known."""
+    if any(map(is_vague, arguments)) or any(map(is_vague, keywords.values())):
+        return unknown_from("a string that is partly unknown", *arguments, *keywords.values())
+    try:
+        return function(*arguments, **keywords)
+    except Exception as error:
+        return current().fail(error)
+
+
+def _recover(
+    callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value], error: Exception
+) -> Value:
+    """A model met arguments that it does not cover, so the call counts as one that cannot be followed."""
+    machine = current()
+    if isinstance(error, StopIteration | RecursionError | MemoryError):
+        return machine.fail(error)
+    name = getattr(callee, "__qualname__", None) if type(callee) in (FunctionType, MethodType, type) else None
+    name = name if isinstance(name, str) else type(callee).__name__
+    machine.faults.append(Gap(machine.site(), f"{name}: {type(error).__name__}: {str(error)[:200]}"))
+    receiver = callee.__self__ if type(callee) is MethodType else callee
+    sources = (receiver,) if isinstance(receiver, Model) else ()
+    return machine.library.call_unknown(Unknown(name, sources), arguments, keywords)
+
+
+def _spell_out(
+    callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
+) -> tuple[Sequence[Value], Mapping[str, Value]]:
+    """Passes an Unknown for each parameter of a model that `*` or `**` of an unknown may have filled."""
+    target = callee.__init__ if isinstance(callee, type) else callee  # type: ignore[misc]
+    if type(target) not in (FunctionType, MethodType):
+        target = type(callee).__call__
+    if type(getattr(target, "__func__", target)) is not FunctionType:
+        return arguments, keywords
+    if isinstance(callee, type) and is_user_class(callee) and issubclass(callee, UnknownBase):
+        return arguments, keywords
+    parameters = list(inspect.signature(target).parameters.values())[0 if target is callee else 1 :]
+    kinds = {parameter.kind for parameter in parameters}
+    filled = dict(keywords)
+    any_keywords = ANY_KEYWORDS in filled
+    if inspect.Parameter.VAR_KEYWORD not in kinds:
+        filled.pop(ANY_KEYWORDS, None)
+    any_positional = bool(arguments) and arguments[-1] is MORE
+    if any_positional and inspect.Parameter.VAR_POSITIONAL not in kinds:
+        arguments = arguments[:-1][: len(parameters)]
+    for parameter in parameters[len(arguments) :]:
+        by_position = parameter.kind is inspect.Parameter.POSITIONAL_OR_KEYWORD
+        if by_position or (any_keywords and parameter.kind is inspect.Parameter.KEYWORD_ONLY):
+            filled.setdefault(parameter.name, Unknown(parameter.name))
+    return arguments, filled

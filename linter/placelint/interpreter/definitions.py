@@ -1,0 +1,112 @@
+"""`def` and `class` statements, and decorators."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import MethodType
+
+from placelint.interpreter.access import is_visible_class
+from placelint.interpreter.calls import apply
+from placelint.interpreter.expressions import evaluate, evaluate_items, evaluate_keywords, make_function
+from placelint.interpreter.frames import Frame
+from placelint.interpreter.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.machine import current, was_thrown
+from placelint.interpreter.values import Lazy, Model, ModuleName, Unknown, UnknownBase, Value
+from placelint.syntax.tree import Node
+
+_IMPLICITLY_WRAPPED = {
+    "__new__": staticmethod,
+    "__init_subclass__": classmethod,
+    "__class_getitem__": classmethod,
+}
+# `__del__` would run at the garbage collector's whim, and models need room for their own attributes.
+_DROPPED = ("__del__", "__slots__")
+
+
+class Decorated(Model):
+    """A function behind an unknown decorator, which may supply its arguments and open scopes around it."""
+
+    def __init__(self, function: Value, decorator: Unknown) -> None:
+        self.__wrapped__ = function
+        self.__decorator = decorator
+
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        return self if instance is None else MethodType(self, instance)
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        with current().library.unknown_scope(self.__decorator):
+            return apply(self.__wrapped__, arguments, {**keywords, ANY_KEYWORDS: None})
+
+
+def run_definition(node: Node, frame: Frame) -> None:
+    name = node[3]
+    define = _define_function if node[0] == "Def" else _define_class
+    is_costly = node[0] == "Class" or node[5]
+    module = frame.module
+    if is_costly and module.is_lazy and frame.variables is module.variables and name not in frame.variables:
+        frame.variables[name] = Lazy(lambda: module.run_deferred(lambda top: define(node, top)))
+    else:
+        frame.machine.store(frame.owner_of(name), name, define(node, frame))
+
+
+def _decorate(value: Value, decorators: Sequence[tuple[Node, Value]], frame: Frame) -> Value:
+    for node, decorator in reversed(decorators):
+        frame.node = node
+        result = decorator if isinstance(decorator, Unknown) else apply(decorator, (value,), {})
+        if not isinstance(result, Unknown):
+            value = result
+        elif callable(value) and not isinstance(value, type):
+            value = Decorated(value, result)
+    return value
+
+
+def _define_function(node: Node, frame: Frame) -> Value:
+    decorators = [(decorator, evaluate(decorator, frame)) for decorator in node[5]]
+    return _decorate(make_function(node, frame), decorators, frame)
+
+
+def _define_class(node: Node, frame: Frame) -> Value:
+    machine = frame.machine
+    decorators = [(decorator, evaluate(decorator, frame)) for decorator in node[6]]
+    bases, keywords = evaluate_items(node[4], frame), evaluate_keywords(node[5], frame)
+    cell = Frame(frame.module, {}, frame.closure())
+    body = Frame(frame.module, {"__module__": frame.module.name, "__qualname__": node[3]}, cell)
+    body.is_class_body, body.node, body.caller = True, node, frame
+    machine.frame = body
+    try:
+        machine.execute(node[7], body)
+    finally:
+        machine.frame = frame
+    frame.node = node
+    cls = cell.variables["__class__"] = make_class(node[3], bases, body.variables, keywords)
+    machine.classes[frame.site(node)] = cls
+    return _decorate(cls, decorators, frame)
+
+
+def make_class(
+    name: str, bases: Sequence[Value], body: Mapping[str, Value], keywords: Mapping[str, Value]
+) -> Value:
+    machine = current()
+    machine.spend(20)
+    namespace = {key: value for key, value in body.items() if key not in _DROPPED}
+    namespace["__module__"] = ModuleName(namespace.get("__module__", ""))
+    for special, wrapper in _IMPLICITLY_WRAPPED.items():
+        if type(namespace.get(special)) is Function:
+            namespace[special] = wrapper(namespace[special])
+    options = dict(keywords)
+    metaclass = options.pop("metaclass", type)
+    if not isinstance(metaclass, type) or not is_visible_class(metaclass):
+        metaclass = type
+    known = [
+        base for base in bases if isinstance(base, type) and is_visible_class(base) and base is not object
+    ]
+    if any(base is not object and all(base is not other for other in known) for base in bases):
+        known += [] if any(issubclass(base, UnknownBase) for base in known) else [UnknownBase]
+    for attempt in (known, [base for base in known if base is not UnknownBase][:1], [UnknownBase]):
+        try:
+            return metaclass(name, tuple(attempt), dict(namespace), **options)
+        except Exception as error:
+            if was_thrown(error):
+                raise
+            metaclass, options = type, {}
+    return Unknown(name)

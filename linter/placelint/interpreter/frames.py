@@ -1,0 +1,94 @@
+"""Name scopes and activations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from placelint.interpreter.values import Value
+from placelint.source import Site, Stack
+from placelint.syntax.tree import Code, Node
+
+if TYPE_CHECKING:
+    from placelint.interpreter.machine import Machine
+    from placelint.interpreter.modules import Module
+
+_START: Node = ("Module", 0, 0)
+
+
+class Handler(NamedTuple):
+    """An `except` clause that is waiting."""
+
+    classes: tuple[type, ...]
+    recovers: bool = True  # False if it ends by raising or exiting.
+
+
+class Frame:
+    """One activation of a module, class body, function or comprehension."""
+
+    __slots__ = (
+        "caller",
+        "caller_stack",
+        "code",
+        "decided_before",
+        "enclosing",
+        "first_argument",
+        "generator",
+        "handlers",
+        "is_class_body",
+        "machine",
+        "module",
+        "node",
+        "result",
+        "variables",
+    )
+
+    def __init__(
+        self,
+        module: Module,
+        variables: dict[str, Value],
+        enclosing: Frame | None = None,
+        code: Code | None = None,
+    ) -> None:
+        self.machine: Machine = module.machine
+        self.module = module
+        self.variables = variables
+        self.enclosing = enclosing
+        self.code = code
+        self.node = _START  # The expression being applied, which is where new ops are defined.
+        self.caller: Frame | None = None
+        self.caller_stack: Stack | None = None
+        self.handlers: tuple[Handler, ...] = ()
+        self.result: Value = None
+        self.first_argument: Value = None
+        self.generator: Any = None
+        self.is_class_body = False
+        self.decided_before = 0
+
+    def site(self, node: Node) -> Site:
+        return Site(self.module.source, node[1], node[2])
+
+    def stack(self) -> Stack:
+        if self.caller_stack is None and self.caller is not None:
+            self.caller_stack = self.caller.stack()
+        return Stack(self.site(self.node), self.caller_stack)
+
+    def closure(self) -> Frame | None:
+        """The scope that a function defined here can see: class bodies and modules are skipped."""
+        if self.is_class_body:
+            return self.enclosing
+        return None if self.variables is self.module.variables else self
+
+    def owner_of(self, name: str) -> dict[str, Value]:
+        """The variables that an assignment to the name writes."""
+        code = self.code
+        if code is None or name in code.local_names:
+            return self.variables
+        if name in code.global_names:
+            return self.module.variables
+        if name in code.nonlocal_names:
+            outer = self.enclosing
+            while outer is not None:
+                if name in outer.variables or (outer.code and name in outer.code.local_names):
+                    return outer.variables
+                outer = outer.enclosing
+        return self.variables

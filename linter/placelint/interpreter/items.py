@@ -1,0 +1,183 @@
+"""Subscripts, on containers that may be open and with keys that may be unknown."""
+
+from __future__ import annotations
+
+from placelint.interpreter.access import is_visible
+from placelint.interpreter.functions import Function
+from placelint.interpreter.iteration import collect
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import (
+    MORE,
+    PRIMITIVES,
+    Model,
+    Unknown,
+    Value,
+    is_open,
+    is_vague,
+    more,
+    sources_of,
+    unknown_from,
+)
+from placelint.source import HOLE
+
+_BUILTIN = (list, tuple, dict, str, bytes, range)
+
+
+def is_builtin(container: Value, method: str) -> bool:
+    """Whether Python's own containers supply the method, and not the user or a model."""
+    if type(container) in _BUILTIN:
+        return True
+    supplied = getattr(type(container), method, None)
+    return (
+        isinstance(container, _BUILTIN)
+        and type(supplied) is not Function
+        and not hasattr(supplied, "__code__")
+    )
+
+
+def get_item(container: Value, index: Value) -> Value:
+    if is_builtin(container, "__getitem__"):
+        return get_builtin_item(container, index)
+    if isinstance(container, type):
+        return container  # A generic alias, such as `list[int]`.
+    if not isinstance(container, Unknown) and not is_visible(container):
+        return Unknown("an item")
+    if isinstance(container, Model) and not hasattr(type(container), "__getitem__"):
+        return unknown_from("an item", container)
+    try:
+        return container[index]
+    except Exception as error:
+        return current().fail(error)
+
+
+def get_builtin_item(container: Value, index: Value) -> Value:
+    try:
+        if isinstance(container, dict):
+            if not dict.__contains__(container, index) and (is_vague(index) or is_open(container)):
+                return _any_of(list(dict.values(container)), index)
+            return dict.__getitem__(container, index)
+        if isinstance(index, slice):
+            return _slice(container, index)
+        if not isinstance(index, int):
+            if isinstance(index, Unknown | Model):
+                return _any_of(container if isinstance(container, list | tuple) else [], index)
+        elif not _is_certain(container, index):
+            return unknown_from("an item of an open sequence", container)
+        return _base(container).__getitem__(container, index)
+    except Exception as error:
+        return current().fail(error)
+
+
+def _base(container: Value) -> Value:
+    return next(cls for cls in _BUILTIN if isinstance(container, cls))
+
+
+def _any_of(items: Value, index: Value) -> Value:
+    """One of the items. A lone constant is the same whichever index picks it."""
+    if items and type(items[0]) in PRIMITIVES and all(item is items[0] for item in items):
+        return items[0]
+    return Unknown(index.cause if isinstance(index, Unknown) else "an item", sources_of(items))
+
+
+def _is_certain(sequence: Value, index: int) -> bool:
+    """Whether nothing of unknown length lies between the index and the end that it counts from."""
+    if isinstance(sequence, str):
+        return HOLE not in sequence or HOLE not in (sequence[: index + 1] if index >= 0 else sequence[index:])
+    if not is_open(sequence):
+        return True
+    items = list(sequence)
+    return not is_open(items[: index + 1] if index >= 0 else items[index:])
+
+
+def _slice(sequence: Value, span: slice) -> Value:
+    bounds = (span.start, span.stop, span.step)
+    known = all(bound is None or isinstance(bound, int) for bound in bounds)
+    if known and not (HOLE in sequence if isinstance(sequence, str) else is_open(sequence)):
+        current().spend(0 if isinstance(sequence, range) else len(sequence) // 200)
+        return _base(sequence).__getitem__(sequence, span)
+    if known and span.step in (None, -1):
+        cuts = [bound - (bound > 0) for bound in bounds[:2] if bound]
+        if all(_is_certain(sequence, cut) for cut in cuts) and (span.step is None or not cuts):
+            return _base(sequence).__getitem__(sequence, span)
+    return HOLE if isinstance(sequence, str) else unknown_from("a slice", *bounds, sequence)
+
+
+def set_item(container: Value, index: Value, value: Value) -> None:
+    if isinstance(container, Unknown):
+        if container is not MORE and type(index) in PRIMITIVES:
+            current().store(container.derived, ("[]", index), value)
+    elif is_builtin(container, "__setitem__"):
+        set_builtin_item(container, index, value)
+    elif is_visible(container) and not isinstance(container, type):
+        try:
+            container[index] = value
+        except Exception as error:
+            if not isinstance(container, Model) or hasattr(type(container), "__setitem__"):
+                current().fail(error)
+
+
+def set_builtin_item(container: Value, index: Value, value: Value) -> None:
+    machine = current()
+    try:
+        if isinstance(container, dict):
+            _set_entry(container, index, value)
+        elif isinstance(index, slice) and not is_vague([index.start, index.stop, index.step]):
+            list.__setitem__(container, index, collect(value))
+        elif isinstance(index, int) and _is_certain(container, index):
+            list.__setitem__(container, index, value)
+            machine.advancing((id(container), index), lambda: _forget_slot(container, index))
+        else:
+            forget_items(container, value)
+    except Exception as error:
+        machine.fail(error)
+
+
+def _forget_slot(container: list[Value], index: int) -> None:
+    if -len(container) <= index < len(container) and type(container[index]) in PRIMITIVES:
+        list.__setitem__(container, index, Unknown("changed by a loop of unknown length"))
+
+
+def _set_entry(mapping: dict[Value, Value], key: Value, value: Value) -> None:
+    machine = current()
+    machine.resizing(mapping)
+    if isinstance(key, Unknown):
+        forget_items(mapping, value)
+    for journal in machine.journals:
+        journal.storing(mapping, key)
+    store = next(cls for cls in type(mapping).__mro__ if cls.__module__ in ("builtins", "collections"))
+    store.__setitem__(mapping, key, value)  # type: ignore[attr-defined]
+    if isinstance(key, str) and HOLE in key:
+        store.__setitem__(mapping, more(), MORE)  # type: ignore[attr-defined]
+
+
+def forget_items(container: Value, written: Value = None) -> None:
+    """Something was written to the container, and the analysis cannot tell where."""
+    sources = sources_of([container, written])
+    if isinstance(container, dict):
+        for key in list(dict.keys(container)):
+            if not isinstance(key, Unknown):
+                dict.__setitem__(
+                    container, key, Unknown(f"the entry {key!r}" if type(key) is str else "an entry", sources)
+                )
+        if not is_open(container):
+            _set_entry(container, HOLE, Unknown("an entry", sources))
+    elif isinstance(container, list):
+        forgotten = [item if item is MORE else Unknown("an item", sources) for item in container]
+        list.__setitem__(container, slice(None), forgotten)
+
+
+def delete_item(container: Value, index: Value) -> None:
+    if isinstance(container, Unknown) or not is_visible(container):
+        return
+    if isinstance(container, list) and is_vague(
+        [index.start, index.stop] if isinstance(index, slice) else index
+    ):
+        container[:] = [Unknown("an item", sources_of(container)), more()]
+        return
+    try:
+        if isinstance(container, list):
+            current().resizing(container)
+        del container[index]
+    except Exception as error:
+        if not is_vague(index) and not is_open(container):
+            current().fail(error)

@@ -1,0 +1,94 @@
+"""Iterating over any value, within the budget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from placelint.interpreter import limits
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import MORE, PRIMITIVES, Model, Unknown, Value, more, sources_of
+from placelint.source import HOLE
+
+
+def iterate(iterable: Value) -> Iterator[Value]:
+    """The items, with MORE wherever an unknown number of others may come."""
+    kind = type(iterable)
+    if kind is list or kind is tuple or kind is range:
+        return iter(iterable)  # type: ignore[no-any-return]
+    if kind is dict:
+        return iter(list(iterable))
+    if kind is set or kind is frozenset:
+        return iter(sorted(iterable, key=_stable_order))
+    if isinstance(iterable, str) and HOLE in iterable:
+        return iter(Unknown("a character"))
+    try:
+        return _guarded(iter(iterable))
+    except Exception as error:
+        if not isinstance(iterable, Model):
+            current().fail(error)
+        return iter(Unknown(kind.__name__, sources_of([iterable])))
+
+
+def _guarded(iterator: Iterator[Value]) -> Iterator[Value]:
+    while True:
+        try:
+            item = next(iterator)
+        except StopIteration:
+            return
+        except Exception as error:
+            current().fail(error)
+            yield more()
+            return
+        yield item
+
+
+def _stable_order(item: Value) -> tuple[int, Value]:
+    """Python's order for a set depends on hashes and addresses, and results must not."""
+    if type(item) in (int, float):
+        return 0, item
+    if type(item) in PRIMITIVES:
+        return 1, repr(item)
+    if item is MORE:
+        return 3, ""
+    name = getattr(item, "name", "") if isinstance(item, Model) else ""
+    return 2, name if isinstance(name, str) else ""
+
+
+def collect(iterable: Value) -> list[Value]:
+    """The items as a list, which is cut short and left open if there are too many."""
+    machine = current()
+    if type(iterable) in (list, tuple):
+        machine.spend(len(iterable) // 50)
+        return list(iterable)
+    if type(iterable) is range and iterable[limits.VALUE_SIZE :]:
+        return [iterable[0], more()]
+    items: list[Value] = []
+    steps_before = machine.steps_left
+    for item in iterate(iterable):
+        items.append(item)
+        if len(items) % 16 == 0:
+            machine.spend(1)
+            endless = len(items) > limits.VALUE_SIZE
+            if endless or (
+                isinstance(item, Unknown) and steps_before - machine.steps_left > limits.IDLE_STEPS
+            ):
+                return [*items[:16], more()]
+    return items
+
+
+def unpack(value: Value, count: int, star: int | None = None) -> list[Value]:
+    """The values for `count` targets, of which the one at `star` takes the rest as a list."""
+    if isinstance(value, Unknown):
+        return [value.derive(("[]", index), "[]") for index in range(count)]
+    items = collect(value)
+    known = next((index for index, item in enumerate(items) if item is MORE), None)
+    if known is None:
+        if star is None and len(items) == count:
+            return items
+        if star is not None and len(items) >= count - 1:
+            end = len(items) - (count - 1 - star)
+            return [*items[:star], items[star:end], *items[end:]]
+        current().fail(ValueError("wrong number of values to unpack"))
+        known = 0
+    sure = items[: min(known, count if star is None else star)]
+    return sure + [Unknown("an unpacked item", sources_of(items)) for _ in range(count - len(sure))]

@@ -1,0 +1,16 @@
+"""Every bound on the work that one entry point may cause. All count steps or sizes, never time."""
+
+PROGRAM_STEPS = 1_500_000
+FUNCTION_STEPS = 40_000  # For a function that nothing calls; its imports are charged to IMPORT_STEPS.
+IMPORT_STEPS = 400_000
+CALL_DEPTH = 80
+UNDECIDED_RECURSION = 2  # Copies of one function on the stack while its conditions are undecided.
+
+# A loop that has stopped adding to the graph is cut short after this many steps.
+IDLE_STEPS = 30_000
+IDLE_STEPS_WHILE_RUNNING = 2_500
+
+EAGER_MODULES = 80  # After this many, a module runs only when one of its names is needed.
+
+VALUE_SIZE = 200_000  # Items in a container, or characters in a string.
+INTEGER_BITS = 4_096

@@ -1,0 +1,99 @@
+"""How far loops are followed.
+
+A known loop is unrolled for as long as it adds to the graph. The rest of it, like any loop over unknown
+data, is run once, and what that pass changes is unknown afterwards.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+
+from placelint.interpreter import limits
+from placelint.interpreter.iteration import iterate
+from placelint.interpreter.machine import Machine
+from placelint.interpreter.values import MORE, Staged, Unknown, Value, is_open, sources_of
+
+
+class Jump(Enum):
+    BREAK = 1
+    CONTINUE = 2
+    RETURN = 3
+
+
+class Ending(NamedTuple):
+    jump: Jump | None = None
+    complete: bool = True  # Every pass was followed.
+
+
+class Progress:
+    """Tells when further passes have stopped teaching the analysis anything."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._restart()
+
+    def _restart(self) -> None:
+        machine = self._machine
+        self._steps_left, self._idle_passes = machine.steps_left, 0
+        self._growth, self._milestones, self._executions = (
+            machine.growth,
+            machine.milestones,
+            machine.executions,
+        )
+
+    def has_stalled(self) -> bool:
+        machine = self._machine
+        is_running = machine.executions != self._executions
+        if machine.milestones != self._milestones or (machine.growth != self._growth and not is_running):
+            self._restart()
+            return False
+        self._idle_passes += 1
+        allowed = limits.IDLE_STEPS_WHILE_RUNNING if is_running else limits.IDLE_STEPS
+        return self._idle_passes > 1 and self._steps_left - machine.steps_left > min(
+            allowed, machine.steps_left // 4
+        )
+
+
+def run_loop(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump | None]) -> Ending:
+    if isinstance(iterable, Unknown) or is_open(iterable):
+        # The items in sight stand for the others, so MORE needs no pass of its own.
+        items = [item for item in iterate(iterable) if item is not MORE] or [Unknown("an item")]
+        with machine.repeating():
+            return Ending(_run_known(machine, items, one_pass).jump, complete=False)
+    return _run_known(machine, iterable, one_pass)
+
+
+def _run_known(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump | None]) -> Ending:
+    progress, complete, passes = Progress(machine), True, 0
+    for item in iterate(iterable):
+        if item is MORE or (passes and progress.has_stalled()):
+            complete = False
+            with machine.repeating():
+                jump = one_pass(Unknown("a later item", sources_of([item])))
+            if item is not MORE:
+                return Ending(jump if jump is Jump.RETURN else None, complete)
+        else:
+            jump = one_pass(item)
+        if jump is Jump.BREAK or jump is Jump.RETURN:
+            return Ending(jump, complete)
+        passes += 1
+    return Ending(None, complete)
+
+
+def run_while(
+    machine: Machine, condition: Callable[[], bool | Staged | None], one_pass: Callable[[], Jump | None]
+) -> Ending:
+    """`condition` returns None, or a Staged value, if it is undecided."""
+    progress, decided_before = Progress(machine), len(machine.decisions)
+    while (verdict := condition()) is not False:
+        # A pass that met an undecided condition may be the one that breaks out.
+        if verdict is not True or len(machine.decisions) > decided_before or progress.has_stalled():
+            with machine.repeating():
+                jump = one_pass()
+            return Ending(None if jump is Jump.CONTINUE else jump, complete=False)
+        jump = one_pass()
+        if jump is Jump.BREAK or jump is Jump.RETURN:
+            return Ending(jump)
+    return Ending()

@@ -1,0 +1,244 @@
+"""The project's modules, and import statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from placelint.interpreter import limits
+from placelint.interpreter.access import find_attribute
+from placelint.interpreter.calls import call
+from placelint.interpreter.frames import Frame
+from placelint.interpreter.machine import Gap, Machine, was_thrown
+from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.source import Site, Source
+from placelint.syntax.tree import Node
+from placelint.syntax.unit import Unit, Unparsable
+
+_EMPTY = Unit(Source("", ""))
+
+
+class Found(NamedTuple):
+    unit: Unit | None  # None for a folder with no `__init__.py`.
+    is_package: bool
+
+
+class Loader(Protocol):
+    def find(self, name: str) -> Found | None:
+        """The project's module of that dotted name."""
+
+
+class Module(Namespace):
+    def __init__(self, machine: Machine, name: str, found: Found, package: str | None = None) -> None:
+        super().__init__(name)
+        self.machine = machine
+        self.unit = found.unit or _EMPTY
+        self.source = self.unit.source
+        self.is_package = found.is_package
+        self.package = (
+            package if package is not None else name if found.is_package else name.rpartition(".")[0]
+        )
+        self.is_lazy = False  # Its classes and imports are worked out only as they are needed.
+        self.has_run = found.unit is None
+        self.star_imports: list[Value] = []
+        self.variables.update(__file__=Unknown("__file__"), __package__=self.package, __doc__="")
+
+    def run(self) -> None:
+        self.has_run = True
+        try:
+            body = self.unit.body
+        except Unparsable as problem:
+            self.report_unparsable(problem)
+            self.star_imports.append(Unknown(self.name))
+            return
+        self._at_top_level(lambda frame: self.machine.execute(body, frame))
+
+    def run_deferred(self, work: Callable[[Frame], Value]) -> Value:
+        """Does top-level work that was put off, as it would have been done at import."""
+        machine = self.machine
+        steps_before, journals, decided = machine.steps_left, machine.journals, len(machine.decisions)
+        machine.steps_left = allowance = limits.IMPORT_STEPS - machine.steps_spent_importing
+        spent_before, machine.journals = machine.steps_spent_importing, []
+        try:
+            with machine.library.outside_all_scopes():
+                return self._at_top_level(work, detached=True)
+        except Exception as error:
+            if not was_thrown(error):
+                raise
+            del machine.decisions[decided:]
+            return Unknown(self.name)
+        finally:
+            own_steps = allowance - machine.steps_left
+            machine.steps_spent_importing = max(machine.steps_spent_importing, spent_before) + own_steps
+            machine.steps_left, machine.journals = steps_before, journals
+
+    def _at_top_level(self, work: Callable[[Frame], Value], *, detached: bool = False) -> Value:
+        machine, frame = self.machine, Frame(self, self.variables)
+        outer = getattr(machine, "frame", None)
+        frame.caller = None if detached else outer
+        machine.frame = frame
+        try:
+            return work(frame)
+        finally:
+            machine.frame = outer or frame
+
+    def report_unparsable(self, problem: Unparsable) -> None:
+        offset = sum(len(line) + 1 for line in self.source.text.split("\n")[: problem.line - 1])
+        self.machine.limits_hit.append(Gap(Site(self.source, offset, offset), problem.reason))
+
+    def ensure_run(self) -> None:
+        if not self.has_run:
+            self.is_lazy = True
+            self.run_deferred(lambda _: self.run())
+
+    def get(self, name: str) -> Value:
+        if not self.has_run and not re.search(
+            rf"\b{re.escape(name)}\b|import \*|__getattr__", self.source.text
+        ):
+            child = self.submodule(name)
+            if child is not NOTHING:
+                return child
+        self.ensure_run()
+        value = self.variables.get(name, NOTHING)
+        if type(value) is Lazy and not value.is_running:
+            return value.force()
+        if value is not NOTHING and type(value) is not Lazy:
+            return value
+        if name == "__dict__":
+            return self.variables
+        value = self.submodule(name)
+        if value is NOTHING:
+            value = self._from_star_imports(name)
+        if value is NOTHING and "__getattr__" in self.variables:
+            return call(self.get("__getattr__"), name)
+        return value
+
+    def submodule(self, name: str) -> Value:
+        return self.machine.importer.project_module(f"{self.name}.{name}") if self.is_package else NOTHING
+
+    def missing_global(self, name: str) -> Value:
+        value = self._from_star_imports(name, skip_unknown=name in self.machine.builtins)
+        if value is NOTHING:
+            value = self.machine.builtins.get(name, NOTHING)
+        return self.machine.fail(NameError(name)) if value is NOTHING else value
+
+    def _from_star_imports(self, name: str, *, skip_unknown: bool = False) -> Value:
+        sources, self.star_imports = self.star_imports, []  # Guards against cycles of star imports.
+        try:
+            for source in reversed(sources):
+                if isinstance(source, Namespace) and source.exports(name):
+                    return source.get(name)
+            unknown = next((source for source in sources if isinstance(source, Unknown)), None)
+            return NOTHING if unknown is None or skip_unknown else unknown.derive(name, "." + name)
+        finally:
+            self.star_imports = sources
+
+    def exports(self, name: str) -> bool:
+        self.ensure_run()
+        listed = self.variables.get("__all__")
+        if isinstance(listed, list | tuple) and all(isinstance(item, str) for item in listed):
+            return name in listed
+        inherited = self._from_star_imports(name, skip_unknown=True) is not NOTHING
+        return not name.startswith("_") and (name in self.variables or inherited)
+
+
+class Importer:
+    def __init__(self, machine: Machine, loader: Loader, *, lazy: bool) -> None:
+        self._machine = machine
+        self._loader = loader
+        self._eager_left = 0 if lazy else limits.EAGER_MODULES
+        self.modules: dict[str, Value] = {}
+
+    def project_module(self, name: str) -> Value:
+        """The module, not yet run, or NOTHING."""
+        if name not in self.modules:
+            found = self._loader.find(name)
+            if found is None:
+                return NOTHING
+            self.modules[name] = Module(self._machine, name, found)
+        return self.modules[name]
+
+    def load(self, name: str) -> Value:
+        """Imports a dotted name and returns its last part, or NOTHING if it is certainly absent."""
+        top, *parts = name.split(".")
+        if top not in self.modules:
+            shadowed = self._loader.find(top) is not None
+            modelled = self._machine.library.module(top, shadowed=shadowed)
+            if modelled is not None or not shadowed:
+                self.modules[top] = Unknown(top) if modelled is None else modelled
+        module = self.start(self.project_module(top))
+        for part in parts:
+            child = module.submodule(part) if isinstance(module, Namespace) else NOTHING
+            module = self.start(find_attribute(module, part) if child is NOTHING else child)
+            if module is NOTHING:
+                break
+        return module
+
+    def start(self, module: Value) -> Value:
+        """Runs a module at its import, as Python does, unless that can safely be put off."""
+        if type(module) is Module and not module.has_run:
+            self._eager_left -= 1
+            if self._eager_left >= 0:
+                module.run()
+            elif self._machine.library.must_run_at_import(module.source):
+                module.ensure_run()
+        return module
+
+
+def _import(name: str, frame: Frame) -> Value:
+    module = frame.machine.importer.load(name)
+    if module is NOTHING:
+        frame.machine.fail(ModuleNotFoundError(name))
+        return Unknown(name)
+    return module
+
+
+def run_import(node: Node, frame: Frame) -> None:
+    frame.node = node
+    for name, alias in node[3]:
+        module, top = _import(name, frame), name.partition(".")[0]
+        frame.owner_of(alias or top)[alias or top] = module if alias else _import(top, frame)
+
+
+def run_import_from(node: Node, frame: Frame) -> None:
+    frame.node = node
+    name, level = node[3], node[4]
+    if level:
+        package = frame.module.package.split(".")
+        name = ".".join(part for part in [*package[: len(package) - level + 1], name] if part)
+    for member, alias in node[5]:
+        if member == "*":
+            _import_all(_import(name, frame), frame)
+        elif not name:  # `from . import sibling` in a script's own folder.
+            frame.owner_of(alias or member)[alias or member] = _import(member, frame)
+        else:
+            frame.owner_of(alias or member)[alias or member] = _member(_import(name, frame), member, frame)
+
+
+def _member(module: Value, name: str, frame: Frame) -> Value:
+    machine = frame.machine
+
+    def fetch() -> Value:
+        value = machine.importer.start(find_attribute(module, name))
+        if value is NOTHING:
+            machine.fail(ImportError(name))
+            return Unknown(f"{module.name if isinstance(module, Namespace) else ''}.{name}")
+        return value
+
+    is_put_off = type(module) is Module and (module.is_lazy or not module.has_run)
+    if is_put_off and not frame.handlers and not frame.is_class_body:
+        child = module.submodule(name)
+        if type(child) is Module:
+            machine.importer.start(child)
+        return Lazy(fetch)
+    return fetch()
+
+
+def _import_all(module: Value, frame: Frame) -> None:
+    """Names from a star import are looked up as they are needed, apart from those that it rebinds."""
+    frame.module.star_imports.append(module)
+    if isinstance(module, Namespace):
+        for name in [name for name in frame.variables if not name.startswith("_")]:
+            if (type(module) is not Module or module.has_run) and module.exports(name):
+                frame.variables[name] = module.get(name)

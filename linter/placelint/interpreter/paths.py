@@ -1,0 +1,27 @@
+"""Which arm a run takes at each undecided condition."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from placelint.source import Site
+
+
+class Plan(NamedTuple):
+    """A run takes the preferred arm, the one that leads on to more code, unless the plan says otherwise."""
+
+    flipped: frozenset[Site] = frozenset()
+    inverted: bool = False  # Take the other arm everywhere, except at `flipped`.
+    goal: Site | None = None  # Prefer arms that lead here.
+
+    def choose(self, site: Site, preferred: bool) -> bool:
+        return preferred ^ self.inverted ^ (site in self.flipped)
+
+    def flipping(self, *sites: Site) -> Plan:
+        return self._replace(flipped=self.flipped.symmetric_difference(sites))
+
+
+class Decision(NamedTuple):
+    site: Site
+    outcome: bool
+    cause: str

@@ -1,0 +1,53 @@
+"""Starting and ending a run."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from placelint.interpreter.builtins import builtins_for_a_run
+from placelint.interpreter.machine import Gap, Library, Machine, was_thrown
+from placelint.interpreter.modules import Importer, Loader
+from placelint.interpreter.paths import Plan
+from placelint.interpreter.statements import execute
+from placelint.interpreter.values import Exit, OutOfBudget, active
+
+_RECURSION_LIMIT = 8_000
+
+
+def new_machine(library: Library, loader: Loader, plan: Plan, budget: int, *, lazy_imports: bool) -> Machine:
+    machine = Machine(library, plan, budget)
+    machine.importer = Importer(machine, loader, lazy=lazy_imports)
+    machine.execute = execute
+    machine.builtins = builtins_for_a_run()
+    return machine
+
+
+@contextmanager
+def running(machine: Machine) -> Iterator[None]:
+    """Runs the body as the program. How that ended is left in `machine.aborted_by` and `limits_hit`."""
+    active.machine = machine
+    # A collection would close paused generators at an arbitrary moment, and results must be repeatable.
+    was_collecting, recursion_limit = gc.isenabled(), sys.getrecursionlimit()
+    gc.disable()
+    sys.setrecursionlimit(max(recursion_limit, _RECURSION_LIMIT))
+    try:
+        yield
+    except OutOfBudget:
+        machine.limits_hit.append(Gap(machine.last_site, "the analysis ran out of steps here"))
+    except (RecursionError, MemoryError):
+        machine.limits_hit.append(Gap(machine.site(), "the code or a value is nested too deeply"))
+    except Exception as error:
+        if not was_thrown(error):
+            raise
+        if not isinstance(error, Exit) or error.code not in (None, 0):
+            machine.aborted_by = error
+    finally:
+        machine.running = False
+        for generator in list(machine.generators):
+            generator.abandon()
+        sys.setrecursionlimit(recursion_limit)
+        if was_collecting:
+            gc.enable()

@@ -1,0 +1,162 @@
+"""Turning values into strings. What is unknown becomes a hole, and no width can exhaust memory."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Iterable, Mapping, Sequence
+
+from placelint.interpreter import limits
+from placelint.interpreter.access import get_attribute, is_visible
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Unknown, Value, is_open
+from placelint.source import HOLE
+
+_PERCENT = re.compile(r"%(?:\(([^)]*)\))?([-#0 +]*(?:\*|\d*)(?:\.(?:\*|\d*))?)[hlL]?(.?)", re.DOTALL)
+_WIDE = re.compile(r"\d{5}")
+_FIELD_STEP = re.compile(r"\.([^.\[]+)|\[([^\]]+)\]")
+_SHOWN_ITEMS = 64
+
+
+def to_text(value: Value, conversion: str = "s", depth: int = 3) -> str:
+    """`str(value)`, or `repr(value)` for the conversions "r" and "a"."""
+    kind = type(value)
+    if kind in PRIMITIVES:
+        return str(value) if conversion == "s" else repr(value)
+    if kind in (list, tuple) and depth and len(value) <= _SHOWN_ITEMS:
+        items = ", ".join(to_text(item, "r", depth - 1)[:200] for item in value)
+        return f"[{items}]" if kind is list else f"({items}{',' * (len(value) == 1)})"
+    if isinstance(value, type) or not is_visible(value):
+        return HOLE
+    for name in ("__str__", "__repr__") if conversion == "s" else ("__repr__",):
+        owner = next(cls for cls in kind.__mro__ if name in vars(cls))
+        if owner is object:
+            continue
+        if owner.__module__ in ("builtins", "collections") and owner not in PRIMITIVES:
+            single = isinstance(value, BaseException) and len(value.args) == 1
+            return to_text(value.args[0], "s", 0) if single and depth else HOLE
+        try:
+            text = getattr(kind, name)(value)
+        except Exception as error:
+            text = current().fail(error)
+        return str.__str__(text) if isinstance(text, str) else HOLE
+    return HOLE
+
+
+def join(parts: Iterable[str], separator: str = "") -> str:
+    pieces = list(parts)
+    if current().too_large(sum(map(len, pieces)) + len(separator) * len(pieces)):
+        return HOLE
+    return separator.join(pieces)
+
+
+def format_value(value: Value, spec: str = "", conversion: str | None = None) -> str:
+    if conversion:
+        value = to_text(value, conversion)
+    if not spec:
+        return to_text(value)
+    if not isinstance(value, PRIMITIVES) or HOLE in spec or _WIDE.search(spec) or HOLE in str(value):
+        return HOLE
+    try:
+        return format(value, spec)
+    except Exception as error:
+        current().fail(error)
+        return HOLE
+
+
+def percent(template: str, operand: Value) -> str:
+    """`template % operand`."""
+    from placelint.interpreter.items import get_item
+
+    values = list(operand) if isinstance(operand, tuple) else [operand]
+    if HOLE in template or isinstance(operand, Unknown):
+        values = values if HOLE not in template.rpartition("%")[0] else [MORE]
+    parts, end = [], 0
+    for field in _PERCENT.finditer(template):
+        key, options, conversion = field.groups()
+        parts.append(template[end : field.start()])
+        end = field.end()
+        if conversion == "%":
+            parts.append("%")
+            continue
+        if "*" in options:
+            values = [MORE]
+        if key is not None:
+            value = get_item(operand, key)
+        else:
+            value = values.pop(0) if values and values[0] is not MORE else MORE
+        parts.append(_percent_field(value, options, conversion))
+    unused = values and not is_open(values) and not isinstance(operand, dict | Unknown)
+    if unused and HOLE not in template and "%(" not in template:
+        current().fail(TypeError("not all arguments converted"))
+        return HOLE
+    return join([*parts, template[end:]])
+
+
+def _percent_field(value: Value, options: str, conversion: str) -> str:
+    if conversion in ("s", "r", "a"):
+        value, conversion = to_text(value, conversion), "s"
+        if not options:
+            return str(value)
+    if not isinstance(value, PRIMITIVES) or _WIDE.search(options) or HOLE in str(value):
+        return HOLE
+    try:
+        return f"%{options}{conversion}" % (value,)
+    except Exception as error:
+        current().fail(error)
+        return HOLE
+
+
+def format_fields(template: str, arguments: Sequence[Value], keywords: Mapping[Value, Value]) -> str:
+    """`template.format(...)`, with field lookups going through the same checks as any other."""
+    automatic = iter(range(limits.VALUE_SIZE))
+
+    def expand(text: str, depth: int) -> str:
+        parts = []
+        for literal, field, spec, conversion in string.Formatter().parse(text):
+            parts.append(literal)
+            if field is not None:
+                value = _field_value(field or str(next(automatic)), arguments, keywords, automatic)
+                parts.append(
+                    format_value(value, expand(spec, depth - 1) if spec and depth else "", conversion)
+                )
+        return join(parts)
+
+    try:
+        return expand(template, 1)
+    except ValueError as error:
+        current().fail(error)
+        return HOLE
+
+
+def _field_value(
+    field: str, arguments: Sequence[Value], keywords: Mapping[Value, Value], automatic: Value
+) -> Value:
+    from placelint.interpreter.items import get_item
+
+    head = re.split(r"[.\[]", field, maxsplit=1)[0]
+    first = head or str(next(automatic))
+    value = get_item(tuple(arguments), int(first)) if first.isdecimal() else keywords.get(first, NOTHING)
+    if value is NOTHING:
+        return current().fail(KeyError(first))
+    for attribute, key in _FIELD_STEP.findall(field[len(head) :]):
+        value = (
+            get_attribute(value, attribute)
+            if attribute
+            else get_item(value, int(key) if key.isdecimal() else key)
+        )
+    return value
+
+
+def may_equal(first: str, second: str) -> bool:
+    """Whether some filling of the holes could make the two strings equal."""
+    if HOLE not in first:
+        first, second = second, first
+    head, tail = first.partition(HOLE)[0], first.rpartition(HOLE)[2]
+    if HOLE not in second:
+        return (
+            second.startswith(head) and second.endswith(tail) and all(p in second for p in first.split(HOLE))
+        )
+    other_head, other_tail = second.partition(HOLE)[0], second.rpartition(HOLE)[2]
+    heads_agree = head.startswith(other_head) or other_head.startswith(head)
+    return heads_agree and (tail.endswith(other_tail) or other_tail.endswith(tail))

@@ -1,0 +1,254 @@
+"""The values that are not plain Python ones.
+
+Constants, containers, classes and instances are real Python objects, so Python itself supplies method
+resolution, descriptors and equality. `access` decides what the user's code may reach through them.
+"""
+
+from __future__ import annotations
+
+import operator
+import threading
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice, repeat
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
+
+from placelint.source import HOLE
+
+if TYPE_CHECKING:
+    from placelint.interpreter.machine import Machine
+
+Value: TypeAlias = Any
+
+NOTHING: Final[Any] = object()
+PRIMITIVES: Final = (type(None), bool, int, float, complex, str, bytes)
+_MOST_SOURCES = 64
+
+
+class _Active(threading.local):
+    machine: Machine
+
+
+active: Final = _Active()
+
+
+class Model:
+    """A library object written in Python. The user's code may read, call and subclass it.
+
+    A model is partial, so an attribute that it lacks is unknown, never an AttributeError.
+    """
+
+    def _escape_(self) -> None:
+        """Called when code that the analysis cannot see gets hold of this object."""
+
+
+class Staged(Model):
+    """A value whose truth may be left to run time, so that both arms of a branch on it are built."""
+
+    def _is_staged_(self) -> bool:
+        return False
+
+
+class ModuleName(str):
+    """The `__module__` of a class that the user defined; its type is what marks such a class."""
+
+    __slots__ = ()
+
+
+def is_user_class(cls: type) -> bool:
+    return type(type.__getattribute__(cls, "__module__")) is ModuleName
+
+
+class Unknown:
+    """A value that the analysis could not work out.
+
+    Looking at it the same way twice gives the same Unknown, so one path treats it consistently.
+    """
+
+    __slots__ = ("cause", "derived", "equals", "implies", "negates", "sources", "truth")
+
+    def __init__(self, cause: str, sources: tuple[Model, ...] = ()) -> None:
+        self.cause = cause[-120:]  # What it stands for, as a dotted path where there is one.
+        self.sources = sources  # The library objects that it was computed from.
+        self.derived: dict[Hashable, Value] = {}
+        self.truth: bool | None = None
+        self.equals: Value = NOTHING  # The constant that a decision has shown it to be.
+        self.implies: tuple[Unknown, Value] | None = None
+        self.negates: Unknown | None = None
+
+    def derive(self, key: Hashable, suffix: str = "") -> Value:
+        found = self.derived.get(key, NOTHING)
+        if found is NOTHING:
+            found = self.derived[key] = Unknown(self.cause + suffix, self.sources)
+        return found
+
+    def negated(self) -> Unknown:
+        if self.negates is not None:
+            return self.negates
+        opposite = Unknown(self.cause)
+        opposite.negates = self
+        return opposite
+
+    # The rest lets models and Python's own containers handle an Unknown like any other value.
+
+    def __bool__(self) -> bool:
+        return active.machine.decide(self)
+
+    def __getattr__(self, name: str) -> Value:
+        if name.startswith("_") and name.endswith("_"):
+            raise AttributeError(name)
+        return self.derive(name, "." + name)
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        return active.machine.library.call_unknown(self, arguments, keywords)
+
+    def __getitem__(self, index: Value) -> Value:
+        return self.derive(("[]", index if type(index) in PRIMITIVES else object()), "[]")
+
+    def __iter__(self) -> Iterator[Value]:
+        active.machine.has_open_containers = True
+        return iter((self.derive("an item", "[]"), MORE))
+
+    def __repr__(self) -> str:
+        return HOLE
+
+    def __format__(self, _spec: str) -> str:
+        return HOLE
+
+    def _combine(self, other: Value = None) -> Value:
+        if isinstance(other, Staged):
+            return NotImplemented
+        return Unknown(self.cause, sources_of((self, other)))
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __rpow__ = _combine
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _combine
+    __matmul__ = __rmatmul__ = __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = _combine
+    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _combine
+    __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __pos__ = __invert__ = __abs__ = _combine
+
+
+class _More(Unknown):
+    """Shared by every run, so it must remember nothing."""
+
+    __slots__ = ()
+
+    def derive(self, key: Hashable, suffix: str = "") -> Value:
+        return Unknown(self.cause)
+
+
+# In a sequence or set, or as a key, it stands for any number of further items that are unknown.
+MORE: Final = _More("further items")
+
+
+def more() -> Unknown:
+    """MORE, for putting into a container."""
+    active.machine.has_open_containers = True
+    return MORE
+
+
+def is_open(container: Value) -> bool:
+    """Whether the container may hold more than it shows."""
+    if isinstance(container, dict | set | frozenset):
+        return MORE in (dict.keys(container) if isinstance(container, dict) else container)
+    if isinstance(container, list | tuple) and active.machine.has_open_containers:
+        return any(map(operator.is_, container, repeat(MORE)))
+    return False
+
+
+def is_vague(value: Value, depth: int = 3) -> bool:
+    """Whether the value is unknown, or a string or container with something unknown in it."""
+    if isinstance(value, str):
+        return HOLE in value
+    if isinstance(value, list | tuple | set | frozenset | dict):
+        items = [*dict.keys(value), *dict.values(value)] if isinstance(value, dict) else value
+        active.machine.spend(len(items) // 8)
+        return depth == 0 or any(is_vague(item, depth - 1) for item in items)
+    return isinstance(value, Unknown)
+
+
+def sources_of(values: Iterable[Value], depth: int = 3) -> tuple[Model, ...]:
+    """The library objects among the values, looking inside containers and unknowns."""
+    found: dict[int, Model] = {}
+    for value in islice(values, 4 * _MOST_SOURCES):
+        if isinstance(value, Model):
+            found[id(value)] = value
+        elif isinstance(value, Unknown):
+            found.update((id(source), source) for source in value.sources)
+        elif depth and isinstance(value, list | tuple | dict):
+            inner = sources_of(dict.values(value) if isinstance(value, dict) else value, depth - 1)
+            found.update((id(source), source) for source in inner)
+    return tuple(found.values())[-_MOST_SOURCES:]
+
+
+def unknown_from(cause: str, *values: Value) -> Unknown:
+    """An Unknown computed from the values, which takes its cause from the first unknown one."""
+    first = next((value for value in values if isinstance(value, Unknown)), None)
+    return Unknown(cause if first is None else first.cause, sources_of(values))
+
+
+class UnknownBase(Model):
+    """Stands in for a base class that the analysis cannot see."""
+
+    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        pass
+
+    def __init_subclass__(cls, /, **_keywords: Value) -> None:
+        pass
+
+
+class Namespace:
+    """A module, as the user's code sees it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.variables: dict[str, Value] = {"__name__": name}
+
+    def get(self, name: str) -> Value:
+        """The member, or NOTHING if it is certainly absent."""
+        return self.variables.get(name, NOTHING)
+
+    def submodule(self, name: str) -> Value:
+        return self.get(name)
+
+    def exports(self, name: str) -> bool:
+        """Whether `import *` brings the name."""
+        return name in self.variables and not name.startswith("_")
+
+
+class Lazy:
+    """A binding whose value is worked out when it is first read."""
+
+    __slots__ = ("_compute", "_value", "is_running")
+
+    def __init__(self, compute: Any) -> None:
+        self._compute = compute
+        self._value: Value = NOTHING
+        self.is_running = False
+
+    def force(self) -> Value:
+        if self._value is NOTHING:
+            self._value, self.is_running = Unknown("a circular definition"), True
+            try:
+                self._value = self._compute()
+            finally:
+                self.is_running = False
+        return self._value
+
+
+class Exit(Exception):
+    """The user's SystemExit. Python's own would end the linter."""
+
+    @property
+    def code(self) -> Value:
+        return self.args[0] if self.args else None
+
+
+class Closing(Exception):
+    """The user's GeneratorExit."""
+
+
+class Interrupt(Exception):
+    """The user's KeyboardInterrupt."""
+
+
+class OutOfBudget(BaseException):
+    """Ends the run. The user's code cannot catch it."""

@@ -177,7 +177,7 @@ def _open_part(head: str, readings: list[_Fields | None]) -> _Fields | None:
 
 
 def _known_type(fields: _Fields) -> bool:
-    return fields.get("type", UNKNOWN) != UNKNOWN
+    return bool(fields.get("type", UNKNOWN) != UNKNOWN)
 
 
 def _finish(fields: _Fields) -> DeviceName:

@@ -1,0 +1,99 @@
+"""Turns a failure into a conflict that names its cause."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise, product
+from typing import TYPE_CHECKING
+
+from placelint.graph.devices import UNSET
+from placelint.graph.nodes import Node
+from placelint.placement import names
+from placelint.placement.candidates import DeviceFinder
+from placelint.placement.groups import Group
+from placelint.placement.results import Conflict, ConflictKind, Pin, Tie
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Explainer:
+    """Collects the ties that held, and explains conflicts by paths over them."""
+
+    def __init__(self, finder: DeviceFinder) -> None:
+        self.finder = finder
+        self.ties: list[Tie] = []
+        self._graph: networkx.Graph[Node] | None = None
+
+    def clash(self, kind: ConflictKind, tie: Tie, source: Group, target: Group, soft_helps: bool) -> Conflict:
+        """The conflict of a tie that cannot join its two groups."""
+        pins, culprit, ends = self.cause_of_clash(tie, source, target)
+        wanted = pins[0].device if pins else UNSET
+        chain = partial(self._path, *ends, tie)
+        return Conflict(kind, tie.target, pins, culprit, wanted, self.finder.devices, soft_helps, chain)
+
+    def cause_of_clash(
+        self, tie: Tie, source: Group, target: Group
+    ) -> tuple[tuple[Pin, ...], Node | None, tuple[Node, Node]]:
+        """The pins that clash or else the op that narrows the types, and a node to show from each side."""
+        pairs = list(product(source.standing_pins(), target.standing_pins()))
+        firm = [(a, b) for a, b in pairs if "requested" not in (a.why, b.why)]
+        ours, theirs = dict(source.constraint.types), dict(target.constraint.types)
+        share_a_type = not ours.keys().isdisjoint(theirs)
+        # An edge overrides a mere request, so requests are the cause only if nothing else is.
+        suspects = firm + pairs if share_a_type or tie.kind == "colocation" else firm
+        clashing = [(a, b) for a, b in suspects if not a.device.matches(b.device)]
+        if not clashing and share_a_type:
+            version = self.finder.version
+            clashing = [(a, b) for a, b in firm if not names.may_be_compatible(a.device, b.device, version)]
+        if clashing:
+            a, b = clashing[0]
+            return (a, b), None, (a.node, b.node)
+        first, culprit = source.lacking(set(theirs)), target.lacking(set(ours))
+        pins = source.suppliers()[:1] + target.suppliers()[:1]
+        return pins, culprit or first, (first or tie.source, culprit or tie.target)
+
+    def no_device(self, group: Group, blamed: Node, soft: bool) -> Conflict:
+        """The conflict of a group that no device suits."""
+        wanted, pins = group.constraint.requested, group.suppliers()
+        matching = self.finder.matching
+        # Soft placement forgives an absent type or id, so that is not then the cause.
+        absent = [pin for pin in pins if not matching(names.address(pin.device) if soft else pin.device)]
+        present = matching(wanted) or (matching(names.address(wanted)) if soft else [])
+        culprit = group.lacking({device.type for device in present}) if present else None
+        kind: ConflictKind = "unsatisfiable-group"
+        node = pins[-1].node if pins else blamed
+        if absent:
+            kind, node, pins, culprit = "missing-device", absent[0].node, (absent[0],), None
+        elif culprit is not None:
+            kind, node = "no-kernel", culprit
+            typed = [pin for pin in pins if pin.device.type is not None]
+            pins = (*typed, *(pin for pin in pins if pin not in typed))
+        soft_helps = not soft and self.finder.candidates(group.constraint, True) is not None
+        chain: Callable[[], tuple[Tie, ...]] = partial(self._path, pins[0].node, node) if pins else tuple
+        return Conflict(kind, node, pins, culprit, wanted, self.finder.devices, soft_helps, chain)
+
+    def _path(self, start: Node, end: Node, failed: Tie | None = None) -> tuple[Tie, ...]:
+        if start is end:
+            return ()
+        import networkx
+
+        if self._graph is None:
+            self._graph = networkx.Graph()
+            # The earliest tie between two nodes is added last, and so is the one shown.
+            self._graph.add_edges_from((tie.source, tie.target, {"tie": tie}) for tie in reversed(self.ties))
+        graph = self._graph
+        graph.add_nodes_from((start, end))
+        borrowed = failed if failed and not graph.has_edge(failed.source, failed.target) else None
+        if borrowed:
+            graph.add_edge(borrowed.source, borrowed.target, tie=borrowed)
+        try:
+            return tuple(
+                graph.edges[step]["tie"] for step in pairwise(networkx.shortest_path(graph, start, end))
+            )
+        except networkx.NetworkXNoPath:
+            return (failed,) if failed else ()
+        finally:
+            if borrowed:
+                graph.remove_edge(borrowed.source, borrowed.target)

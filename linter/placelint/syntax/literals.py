@@ -27,7 +27,8 @@ _Content = cst.BaseFormattedStringContent | cst.BaseTemplatedStringContent
 def _joined(parts: list[_Part]) -> tuple[_Part, ...]:
     """The parts with neighbouring text joined, and no empty text."""
     joined: list[_Part] = []
-    for kind, run in groupby(filter(None, parts), type):
+    for kind, group in groupby(filter(None, parts), type):
+        run = list(group)
         joined += ["".join(map(str, run))] if kind is str else run
     return tuple(joined)
 
@@ -56,17 +57,19 @@ class LiteralLowering(Cursor, ABC):
             node = node.right
         strings.append(node)
         parts: list[Any] = []
+        opening = ""
         for string in strings:
             if isinstance(string, cst.FormattedString | cst.TemplatedString):
-                self.take(string.start)
-                parts += self._contents(string.parts, is_raw="r" in string.start.lower())
+                offset = self.next_start()
+                opening = self.text[offset : offset + len(string.start)]
+                self.take(opening)
+                parts += self._contents(string.parts, is_raw="r" in opening.lower())
                 self.take(string.end)
             else:
                 parts.append(self._string_value(cst.ensure_type(string, cst.SimpleString)))
-        kinds = set(map(type, strings))
-        if cst.TemplatedString in kinds:
+        if "t" in opening.lower():
             return self.node("Opaque", start)
-        if cst.FormattedString in kinds:
+        if opening:
             return self.node("FString", start, _joined(parts))
         return self.node("Const", start, (b"" if isinstance(parts[0], bytes) else "").join(parts))
 

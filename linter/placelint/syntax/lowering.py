@@ -51,6 +51,9 @@ def _parse(text: str) -> cst.Module:
     except UnicodeEncodeError as error:
         raise Unparsable.at(text, error.start, "not valid Unicode text (a lone surrogate)") from None
     except (cst.CSTValidationError, cst.CSTLogicError) as error:
+        # libcst cannot put template strings side by side. Lowering reads their prefixes from the source.
+        if (rewritten := scanner.templates_as_f_strings(text)) != text:
+            return _parse(rewritten)
         raise Unparsable(1, f"syntax error: {error}") from None
 
 

@@ -61,6 +61,16 @@ def logical_lines(text: str) -> list[Line]:
     return lines
 
 
+def templates_as_f_strings(text: str) -> str:
+    """The text with the prefix of each template string turned into an f-string's."""
+    scanner = _Scanner(text)
+    scanner.lines()
+    characters = list(text)
+    for prefix in scanner.prefixes:
+        characters[prefix.start() : prefix.end()] = prefix[0].lower().replace("t", "f")
+    return "".join(characters)
+
+
 def _check_elif_chains(text: str, lines: list[Line]) -> None:
     open_blocks = [(-1, 0)]  # The width of the indent, and the number of `elif`s that lead there.
     for indent, start, _ in lines:
@@ -77,6 +87,7 @@ class _Scanner:
     """Each method takes an offset at which something starts, and returns the one at which it ends."""
 
     def __init__(self, text: str) -> None:
+        self.prefixes: list[re.Match[str]] = []  # Of f-strings and template strings.
         self._text = text
         self._prose: list[tuple[int, int, str]] = []  # Comments and string text, with a stand-in for each.
 
@@ -101,7 +112,8 @@ class _Scanner:
         return lines
 
     def _check_chains(self, start: int, end: int) -> None:
-        pieces, offset = [], start
+        pieces: list[str] = []
+        offset = start
         for prose_start, prose_end, stand_in in self._prose[bisect_left(self._prose, (start,)) :]:
             pieces += self._text[offset:prose_start], stand_in
             offset = prose_end
@@ -135,6 +147,7 @@ class _Scanner:
         quote = text[start] * (3 if text.startswith(text[start] * 3, start) else 1)
         prefix = _FORMAT_PREFIX.search(text, max(start - 2, 0), start)
         if prefix:
+            self.prefixes.append(prefix)
             self._prose.append((start, start + len(quote), '""'))
             end = self._formatted_text(start + len(quote), quote, prefix[0].lower(), depth)
             self._prose.append((end, end + len(quote), " "))

@@ -69,6 +69,7 @@ def test_only_what_is_asked_for_is_parsed(parsed):
 
 
 def test_an_edit_parses_only_the_edited_function(parsed):
+    unit_of(MODULE.replace("return inner", "return inner,")).validate()
     unit_of(MODULE).validate()
     parsed.clear()
     edited = MODULE.replace("return inner", "return inner, 1")

@@ -19,18 +19,23 @@ _MESSAGE_NOISE = re.compile(r"^parser error: | at byte range \d+\.\.\d+$| on lin
 
 
 class _Memo:
-    """The latest parse trees by their text, up to a total length of text."""
+    """The latest parse trees by their text, up to a total length of text.
+
+    A tree is kept only once its text has come twice: keeping trees slows a run that parses each text once.
+    """
 
     def __init__(self) -> None:
-        self._trees: dict[str, cst.Module] = {}
+        self._trees: dict[str, cst.Module | None] = {}
         self._characters = 0
 
     def parse(self, text: str) -> cst.Module:
-        tree = self._trees.pop(text, None)
-        if tree is None:
-            tree = _parse(text)
+        tree = self._trees.get(text) or _parse(text)
+        if text in self._trees:
+            del self._trees[text]  # So that it becomes the latest.
+            self._trees[text] = tree
+        else:
+            self._trees[text] = None
             self._characters += len(text)
-        self._trees[text] = tree
         while self._characters > _MEMO_CHARACTERS:
             oldest = next(iter(self._trees))
             del self._trees[oldest]

@@ -1,0 +1,61 @@
+"""What to analyse, and what comes of it. A report is plain data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from placelint.messages.findings import Finding, Omission
+
+if TYPE_CHECKING:
+    from placelint.graph.hardware import Hardware
+    from placelint.interpreter.modules import Found
+
+
+class Project(Protocol):
+    """The files that one job can see."""
+
+    def find(self, name: str) -> Found | None:
+        """The project's module of that dotted name."""
+
+    def is_mentioned(self, name: str) -> bool:
+        """Whether a file other than the job's own has the identifier in it."""
+
+
+class Call(NamedTuple):
+    """A function that the user names as an entry, with literal arguments."""
+
+    function: str  # "train" or "Trainer.run".
+    arguments: tuple[Any, ...] = ()
+    keywords: tuple[tuple[str, Any], ...] = ()
+
+
+class Job(NamedTuple):
+    """One file, under one set of assumptions."""
+
+    module: str  # The name that the project imports it by.
+    found: Found
+    version: str
+    hardware: Hardware | None = None
+    arguments: tuple[str, ...] = ()
+    as_program: bool = True  # Judge `python FILE ARGS`.
+    as_library: bool = True  # Also call the file's functions and methods that the program does not reach.
+    calls: tuple[Call, ...] = ()
+
+
+class Scope(NamedTuple):
+    """A call of `tf.device` or `colocate_with` in the source."""
+
+    path: str
+    line: int
+    column: int
+
+
+class Report(NamedTuple):
+    findings: tuple[Finding, ...] = ()
+    scopes: tuple[Scope, ...] = ()  # Those in the job's file, and those reached in other files.
+    reached: tuple[Scope, ...] = ()
+    resolved: tuple[Scope, ...] = ()
+    incomplete: tuple[Omission, ...] = ()  # Unparsable files, and limits hit.
+    skipped: tuple[Omission, ...] = ()  # Why a scope is unreached or unresolved; calls not modelled.
+    unknown_calls: tuple[tuple[str, int], ...] = ()
+    needs: str = ""  # The least hardware that has every device asked for, such as "cpu=1,gpu=2".

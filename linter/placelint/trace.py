@@ -1,0 +1,105 @@
+"""What happened on one path through a program. Models record it, and rules read it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from placelint.graph.devices import DeviceName
+from placelint.graph.hardware import DeviceSet, Hardware
+from placelint.graph.nodes import ColocationScope, DeviceScope, Node
+from placelint.placement.results import Conflict, Placement
+from placelint.source import Site, Stack
+
+
+@dataclass(eq=False)
+class Execution:
+    """One run of the placer."""
+
+    # "unrun" is a graph that is built and run nowhere in sight.
+    kind: Literal["session", "unrun", "eager", "function"]
+    stack: Stack  # The call that made TensorFlow place the ops.
+    nodes: Sequence[Node]
+    devices: DeviceSet
+    soft: bool | None  # None if the source does not settle it; `placement` is then the soft one.
+    placement: Placement
+    strict_conflicts: Sequence[Conflict] = ()  # If `soft` is None, what fails only when it is off.
+    configured_at: Site | None = None  # The session's constructor, or the call that set `soft`.
+    is_local: bool = False  # It sees one machine, as a session with no target does.
+    is_expected: bool = False  # The program catches the failure and carries on.
+    has_assumed_devices: bool = False  # `devices` stands in for hardware that is not known.
+
+
+class Rejection(NamedTuple):
+    """An argument that TensorFlow's Python refuses before any placement."""
+
+    reason: Literal[
+        "malformed-name",  # `text` is the name.
+        "function-as-device",  # Eager code and TensorFlow 2's `tf.device` take no device function.
+        "not-a-device",  # `text` is the kind of value given.
+        "not-an-op",  # `colocate_with` got None, or the kind of value in `text`.
+        "outside-strategy",  # `variable` was made outside the strategy that uses it; `text` is the user.
+        "mixed-strategies",  # `text` says which two.
+    ]
+    stack: Stack
+    text: str = ""
+    variable: Node | None = None
+
+
+class Resource(NamedTuple):
+    variable: Node
+    device: DeviceName
+    # "no-kernel": its dtype has no kernel on the device that it would otherwise be on.
+    why: Literal["requested", "default", "no-kernel", "absent-device"]
+
+
+class CompiledCall(NamedTuple):
+    """A call of a function that XLA compiles for one device."""
+
+    name: str
+    stack: Stack
+    device: DeviceName
+    device_scope: DeviceScope | None  # The caller's scope, if that chose the device.
+    compiled_at: Site  # Where `jit_compile` was set, or left to Keras.
+    is_automatic: bool  # Keras chose to compile, because it saw a GPU.
+    resources: tuple[Resource, ...]
+
+
+@dataclass(eq=False)
+class ScopeUse:
+    """One call of `tf.device` or `colocate_with` by the user's code, and what happened inside."""
+
+    kind: Literal["device", "colocation"]
+    stack: Stack
+    is_resolved: bool  # The device or the target was identified.
+    is_discarded: bool = False  # The call is a statement of its own, so nothing can enter it.
+    scope: DeviceScope | ColocationScope | None = None  # Set once it is entered, if it names something.
+    is_entered: bool = False
+    is_left: bool = False
+    ops: int = 0  # Made inside it.
+    is_opaque: bool = False  # It surrounded code that was not followed, or an undecided condition.
+    session_runs: list[Site] = field(default_factory=list)
+    lazy_layers: list[Site] = field(default_factory=list)  # Constructors of layers that build later.
+
+
+@dataclass(eq=False)
+class DeviceFunctionUse:
+    """A device function that the user wrote, and what it did with the variables that it was shown."""
+
+    name: str
+    defined_at: Site
+    scope: DeviceScope
+    compared_types: set[str] = field(default_factory=set)  # The strings that it compared `op.type` with.
+    variables: list[Node] = field(default_factory=list)  # Those for which no such comparison held.
+
+
+@dataclass(eq=False)
+class Trace:
+    version: str
+    hardware: Hardware | None  # As declared.
+    executions: list[Execution] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    compiled_calls: list[CompiledCall] = field(default_factory=list)
+    scopes: list[ScopeUse] = field(default_factory=list)
+    device_functions: list[DeviceFunctionUse] = field(default_factory=list)

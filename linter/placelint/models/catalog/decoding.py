@@ -54,6 +54,8 @@ def template(entry: Any) -> Template:
         entry["default_name"],
         tuple(entry["optional_tensors"]),
         entry["collection"],
+        tuple(entry["unsettled_by"]),
+        entry["dtype_defaults"],
     )
 
 

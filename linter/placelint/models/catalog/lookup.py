@@ -101,7 +101,11 @@ class Catalog:
         entry = self._templates(function_id)
         if entry is None:
             return None
-        return decoding.template(entry["variants"][entry["dtypes"].get(dtype, 0)])
+        found = decoding.template(entry["variants"][entry["dtypes"].get(dtype, 0)])
+        if dtype is None or dtype in entry["dtypes"] or entry["driver"] is None:
+            return found
+        # No trace shows what the function does with this dtype.
+        return found._replace(steps=tuple(step._replace(certain=False) for step in found.steps))
 
     @cache
     def usual_dtype(self, function_id: str) -> str | None:

@@ -91,12 +91,14 @@ class Template(NamedTuple):
     default_name: str | None
     optional_tensors: tuple[str, ...]
     collection: str | None
+    unsettled_by: tuple[str, ...]  # Optional parameters that can change the result's dtype or length.
+    dtype_defaults: Mapping[str, str]  # What "$name" means when that argument is absent or None.
 
 
 class Gradient(NamedTuple):
     flows: tuple[bool, ...] | None  # One entry an input Arg; None if it could not be traced.
     steps: tuple[tuple[str, ...], ...]
-    sparse: tuple[bool, ...]  # Which inputs get IndexedSlices; empty if none does.
+    sparse: bool  # The gradient can be IndexedSlices.
 
 
 def frozen(value: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
 from placelint.graph.nodes import Function, Node, Output
@@ -274,11 +275,22 @@ class ColocationGraph:
             if merged is None:
                 self._refuse_colocation(tie, *((target, source) if node is anchor else (source, target)))
                 return
+            if not source.constraint.requested.matches(target.constraint.requested):
+                self._note_outranked(tie, source, target)
             self._unite(source, target, merged)
         elif source.constraint.maybe_split:
             source.constraint = constraints.may_colocate_again(source.constraint)
         if node is not anchor:
             context.explainer.ties.append(tie)
+
+    def _note_outranked(self, tie: Tie, source: Group, target: Group) -> None:
+        """Soft placement forgets a type or id that two groups disagree on, so either may lose its own."""
+        pins, culprit, _ = self._context.explainer.cause_of_clash(tie, source, target)
+        for pin, other in permutations(pins, 2) if culprit is None else ():
+            if pin.why == "requested":
+                self._context.notices.append(
+                    Notice("request-outranked", pin.node, pin.device, None, None, (other,))
+                )
 
     def _refuse_colocation(self, tie: Tie, source: Group, target: Group) -> None:
         if not self._context.soft:

@@ -31,7 +31,8 @@ class Explainer:
         pins, culprit, ends = self.cause_of_clash(tie, source, target)
         wanted = pins[0].device if pins else UNSET
         chain = partial(self._path, *ends, tie)
-        return Conflict(kind, tie.target, pins, culprit, wanted, self.finder.devices, soft_helps, chain)
+        devices = self.finder.devices
+        return Conflict(kind, tie.target, pins, culprit, wanted, devices, soft_helps, chain, ends)
 
     def cause_of_clash(
         self, tie: Tie, source: Group, target: Group

@@ -11,6 +11,7 @@ CALLS: Final = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
 BRANCHES: Final = frozenset({"If", "StatelessIf", "Case", "StatelessCase"})
 LOOPS: Final = frozenset({"While", "StatelessWhile"})
 FUNCTIONAL: Final = CALLS | BRANCHES | LOOPS
+VARIABLES: Final = frozenset({"Variable", "VariableV2", "VarHandleOp", "AutoReloadVariable"})
 METADATA: Final = frozenset({"Shape", "Size", "Rank"})
 IDENTITIES: Final = frozenset({"Identity", "RefIdentity"})
 # These cannot keep an input in host memory, so one that forwards a dataset must be on a CPU.
@@ -53,6 +54,7 @@ TENSOR_LISTS: Final = frozenset(
         *("GetItem", "SetItem", "Gather"),
     )
 )
+_CONTAINER = re.compile("Queue|Table|Iterator|Reader")
 _DATASET = re.compile(r"Dataset(V[0-9]+)?$|^DatasetFromGraph$")
 
 
@@ -70,6 +72,15 @@ def makes_resource(node: Node) -> bool:
     if node.inputs or len(node.dtypes) != 1:
         return False
     return node.dtypes[0] == "resource" or _is_ref(node.dtypes[0])
+
+
+def is_variable(node: Node) -> bool:
+    return node.op in VARIABLES
+
+
+def is_stateful_container(node: Node) -> bool:
+    """Whether the op is a queue, a table, an iterator or a reader."""
+    return makes_resource(node) and _CONTAINER.search(node.op) is not None
 
 
 def _is_ref(dtype: str | None) -> bool:

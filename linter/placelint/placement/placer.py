@@ -100,7 +100,10 @@ class _Placer:
         firm = DeviceName(type=constraint.assigned.type, id=constraint.assigned.id)
         requested = constraint.requested.overlay(firm)
         if group not in self._decided and not constraint.resource.matches(firm):
-            self._note_move(group)
+            for pin in group.standing_pins():
+                if pin.why == "resource" and not pin.device.matches(firm):
+                    notice = Notice("resource-moved", pin.node, pin.device, None, None, (pin,), True)
+                    self._context.notices.append(notice)
         return constraint._replace(requested=requested)
 
     def _apply_heuristics(self, node: Node, candidates: Candidates) -> DeviceName | None:

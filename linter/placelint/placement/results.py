@@ -18,7 +18,13 @@ ConflictKind: TypeAlias = Literal[
     "unsatisfiable-group",
     "malformed-device",
 ]
-NoticeKind: TypeAlias = Literal["device-overridden", "colocation-dropped", "resource-moved", "op-moved"]
+NoticeKind: TypeAlias = Literal[
+    "device-overridden",  # By a resource edge.
+    "request-outranked",  # By a colocation, under soft placement.
+    "colocation-dropped",
+    "resource-moved",
+    "op-moved",
+]
 TieKind: TypeAlias = Literal["resource", "ref", "dataset", "colocation", "call"]
 
 
@@ -50,6 +56,7 @@ class Conflict:
     available: tuple[DeviceName, ...] = field(repr=False)
     soft_helps: bool
     find_chain: Callable[[], tuple[Tie, ...]] = field(default=tuple, repr=False)
+    ends: tuple[Node, Node] | None = None  # An op from each of two groups that cannot be joined.
 
     @cached_property
     def chain(self) -> tuple[Tie, ...]:
@@ -66,6 +73,7 @@ class Notice(NamedTuple):
     device: DeviceName | None
     culprit: Node | None  # The op that has no kernel for `wanted`.
     pins: tuple[Pin, ...]
+    is_tied_elsewhere: bool = False  # It moved to join a group that an earlier run had placed.
 
 
 class Placement(NamedTuple):

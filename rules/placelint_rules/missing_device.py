@@ -1,0 +1,134 @@
+"""A scope asks for a device or a job that is not there.
+
+TensorFlow raises "was explicitly assigned to ... but available devices are ...". Soft placement rescues
+an absent GPU, and never an absent job or task.
+
+The devices are those that the program sees. `CUDA_VISIBLE_DEVICES` and `visible_device_list` renumber
+cards from 0, and `device_count` hides them. A session with no target sees one machine, whatever cluster
+surrounds it, and `device_filters` hides other tasks. With no declared hardware, the rule reports only a
+device that no machine could supply.
+
+## Bad
+
+```python
+# devices: cpu=1,gpu=2
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+towers = []
+for index in range(1, 3):
+    with tf.device(f"/gpu:{index}"):
+        towers.append(tf.square(tf.ones([2])))
+with tf.Session() as session:
+    session.run(towers)
+```
+
+## Good
+
+```python
+# devices: cpu=1,gpu=2
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+towers = []
+for index in range(2):
+    with tf.device(f"/gpu:{index}"):
+        towers.append(tf.square(tf.ones([2])))
+with tf.Session() as session:
+    session.run(towers)
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from placelint.graph.devices import DeviceName
+from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.placement import names
+from placelint.placement.results import Conflict
+from placelint.rule import Rule
+from placelint.trace import Execution, Trace
+from placelint_rules._conflicts import diagnose_each, with_notes
+from placelint_rules._scopes import deciding_scope
+from placelint_rules._spelling import literal_edit, respelt
+from placelint_rules._wording import called, listed, listed_devices
+
+
+class MissingDevice(Rule):
+    name = "missing-device"
+    severity = "error"
+
+    def check(self, trace: Trace) -> Iterable[Diagnosis]:
+        return diagnose_each(trace, "missing-device", diagnose)
+
+
+def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosis:
+    node, available = conflict.node, conflict.available
+    wanted = conflict.pins[0].device if conflict.pins else conflict.wanted
+    absent = _absent_field(wanted, available)
+    scope = deciding_scope(node, absent)
+    related = [Label(node.stack.site, f"{called(node)} is made here")] if scope else []
+    message, advice = _cause(wanted, absent, execution, trace)
+    if execution.configured_at and not conflict.soft_helps and execution.kind == "session":
+        sees = "one machine" if execution.is_local else _jobs(available)
+        related.append(Label(execution.configured_at, f"this session sees {sees}"))
+    spelling = respelt(scope.shown, wanted, available) if scope else None
+    diagnosis = Diagnosis(
+        message,
+        Label((scope or node).stack.site, f"asks for {wanted.short}"),
+        f'write "{spelling}".' if spelling else advice,
+        related,
+        notes=[] if execution.has_assumed_devices else [f"The devices here are {listed_devices(available)}."],
+        replacement=literal_edit(scope.stack.site, scope.shown, spelling) if scope and spelling else (),
+    )
+    return with_notes(diagnosis, [node])
+
+
+def _absent_field(wanted: DeviceName, available: Sequence[DeviceName]) -> DeviceName:
+    """The first field of `wanted`, from the job down, that leaves no device."""
+    for count, (label, field) in enumerate(zip(DeviceName._fields, wanted, strict=True), start=1):
+        if not any(map(DeviceName(*wanted[:count]).matches, available)):  # type: ignore[arg-type]
+            return DeviceName._make(field if each == label else None for each in DeviceName._fields)
+    return wanted
+
+
+def _jobs(available: Sequence[DeviceName]) -> str:
+    return listed(f"/job:{device.job}" for device in available if device.type != "XLA_CPU")
+
+
+def _cause(wanted: DeviceName, absent: DeviceName, execution: Execution, trace: Trace) -> tuple[str, str]:
+    available = execution.devices.devices
+    declared = trace.hardware.jobs if trace.hardware else ()
+    if absent.type is None and absent.id is None:
+        task = names.address(wanted)
+        if execution.is_local and execution.kind in ("eager", "function"):
+            advice = "remove the job and task from the name, or connect to the cluster first."
+            return f"{task} is not on this machine, and eager code sees no other", advice
+        if execution.is_local:
+            advice = "give the session the server's target, or remove the job and task from the name."
+            return f"{task} is not on this machine, and a session with no target sees no other", advice
+        tasks = (DeviceName(job.name, 0, index) for job in declared for index in range(job.tasks))
+        if any(map(task.matches, tasks)):
+            return f"the session's `device_filters` hide {task}", f'add "{task}" to `device_filters`.'
+        if absent.job is not None:
+            return f"the cluster has no job `{absent.job}`", f"use one of its jobs: {_jobs(available)}."
+        return f"the cluster has no {task}", "ask for a task that exists; they are numbered from 0."
+    task = names.address(wanted)
+    same_type = [d for d in available if wanted._replace(id=None).matches(d) and d.type != "XLA_CPU"]
+    message = f"there is no device {wanted.short}"
+    cards = [job.gpus for job in declared if wanted.job in (None, "localhost", job.name)]
+    count = len({device.id for device in same_type})
+    is_hidden = execution.has_assumed_devices or (bool(cards) and count < cards[-1])
+    if wanted.type == "GPU" and is_hidden:
+        left = f"{count} visible" if count else "none visible"
+        return (
+            f"{message}: the program leaves {left}",
+            "ask for a visible device. `CUDA_VISIBLE_DEVICES`, `visible_device_list`, `device_count` and "
+            "`set_visible_devices` hide cards, and those left are numbered from 0.",
+        )
+    return message, f"ask for a device that is there: {listed_devices(same_type or _on(task, available))}."
+
+
+def _on(task: DeviceName, available: Sequence[DeviceName]) -> list[DeviceName]:
+    return [device for device in available if task.matches(device)]

@@ -1,0 +1,106 @@
+"""An op has no kernel for its dtype on the device that it, or its group, asks for.
+
+TensorFlow raises "no supported kernel for GPU devices is available", often about a variable's
+initializer. The rule names the op that lacks the kernel, and the ties that bring it to that device.
+
+The usual causes are an int32 variable (`tf.Variable(0)` is one), a string op, a summary, a lookup table
+or a `Saver` under a GPU scope, and a sparse update that has no GPU kernel, such as Momentum's or
+RMSProp's, on an embedding that is pinned to a GPU.
+
+## Bad
+
+```python
+# devices: cpu=1,gpu=1
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+with tf.device("/gpu:0"):
+    embedding = tf.get_variable("embedding", [10, 4])
+loss = tf.reduce_sum(tf.nn.embedding_lookup(embedding, [1, 2]))
+step = tf.train.RMSPropOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+```
+
+## Good
+
+```python
+# devices: cpu=1,gpu=1
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+with tf.device("/cpu:0"):
+    embedding = tf.get_variable("embedding", [10, 4])
+loss = tf.reduce_sum(tf.nn.embedding_lookup(embedding, [1, 2]))
+step = tf.train.RMSPropOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from placelint.graph.nodes import Node
+from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.placement import ops
+from placelint.placement.results import Conflict, Pin
+from placelint.rule import Rule
+from placelint.trace import Execution, Trace
+from placelint_rules._conflicts import diagnose_each, explained, pin_label
+from placelint_rules._scopes import device_source
+from placelint_rules._wording import ON_CPU, called, dtype_of, lacks_kernel, listed
+
+
+class NoKernel(Rule):
+    name = "no-kernel"
+    severity = "error"
+
+    def check(self, trace: Trace) -> Iterable[Diagnosis]:
+        return diagnose_each(trace, "no-kernel", diagnose)
+
+
+def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosis:
+    culprit = conflict.culprit or conflict.node
+    kinds = [kind for kind, _ in culprit.kernels or () if not kind.startswith("XLA")]
+    runs_on = f"runs only on {listed(kinds)}" if kinds else "runs on no device"
+    at = Label(culprit.stack.site, f"{called(culprit)} {runs_on}" if culprit.kernels is not None else "")
+    present = {device.type for device in conflict.available}
+    if not conflict.pins or (culprit.kernels is not None and present.isdisjoint(kinds)):
+        advice = (
+            f"use it only where a {kinds[0]} is visible." if kinds else "cast its inputs to another dtype."
+        )
+        return Diagnosis(lacks_kernel(culprit, None, trace.version), at, advice)
+    pin = conflict.pins[0]
+    types = {device.type for device in conflict.available if conflict.wanted.matches(device)}
+    message = lacks_kernel(
+        culprit, pin.device.type or (types.pop() if len(types) == 1 else None), trace.version
+    )
+    holder = device_source(pin.node)
+    if holder is culprit:
+        message += f", but is pinned to {conflict.wanted.short}"
+    else:
+        message += f", but must be with {called(holder)} on {conflict.wanted.short}"
+    related = [pin_label(each, called(device_source(each.node))) for each in conflict.pins]
+    advice = remedy(culprit, pin, trace.version) if "CPU" in kinds or not kinds else "ask for a GPU here."
+    return explained(Diagnosis(message, at, advice, related), conflict)
+
+
+def remedy(culprit: Node, pin: Pin, version: str) -> str:
+    """How to get an op that runs only on a CPU off a GPU."""
+    holder = device_source(pin.node)
+    if ops.is_variable(culprit) and dtype_of(culprit, version) == "int32":
+        return f"give {called(culprit)} `dtype=tf.int64`, or create it under {ON_CPU}."
+    if holder is not culprit and ops.makes_resource(holder):
+        advice = f"create {called(holder)} under {ON_CPU}"
+        if "SparseApply" in culprit.op:
+            return f"{advice}, or use an optimizer whose sparse update runs on a GPU, such as Adam."
+        if any(scope.by_user for scope in culprit.colocation_scopes):
+            return f"make this op outside the `colocate_with`, or {advice}."
+        return f"{advice}."
+    if any(scope.by_user for scope in culprit.colocation_scopes):
+        return "make this op outside the `colocate_with`."
+    if holder is not culprit and holder.stack.site != culprit.stack.site:
+        return f"make {called(holder)} under {ON_CPU}."
+    return f"put this line under {ON_CPU}, or outside the scope."

@@ -1,0 +1,122 @@
+"""Soft placement moves an op or a variable off the device that a scope asks for.
+
+TensorFlow says nothing when it does so. One op with no GPU kernel takes everything that is tied to it
+to the CPU, a variable and its optimizer slots included, and a scope for an absent GPU runs on another
+device. The finding names the op that forces the move.
+
+Each moved variable is reported. Other ops are reported once for each scope, and those that TensorFlow
+makes for its own use are not reported.
+
+## Bad
+
+```python
+# devices: cpu=1,gpu=1
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+with tf.device("/gpu:0"):
+    embedding = tf.get_variable("embedding", [10, 4])
+loss = tf.reduce_sum(tf.nn.embedding_lookup(embedding, [1, 2]))
+step = tf.train.MomentumOptimizer(0.1, 0.9).minimize(loss)
+with tf.Session(config=tf.ConfigProto(allow_soft_placement=True)) as session:
+    session.run(tf.global_variables_initializer())
+```
+
+## Good
+
+```python
+# devices: cpu=1,gpu=1
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+with tf.device("/gpu:0"):
+    embedding = tf.get_variable("embedding", [10, 4])
+loss = tf.reduce_sum(tf.nn.embedding_lookup(embedding, [1, 2]))
+step = tf.train.AdamOptimizer(0.1).minimize(loss)
+with tf.Session(config=tf.ConfigProto(allow_soft_placement=True)) as session:
+    session.run(tf.global_variables_initializer())
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from placelint.graph.nodes import DeviceScope
+from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.placement.results import Notice, Pin
+from placelint.rule import Rule
+from placelint.source import Site
+from placelint.trace import Trace
+from placelint_rules._conflicts import obscurity
+from placelint_rules._notices import notices
+from placelint_rules._scopes import deciding_scope, differing
+from placelint_rules._wording import called, lacks_kernel
+from placelint_rules.no_kernel import remedy
+
+_MAX_LABELLED = 3
+
+
+class SoftPlacementMove(Rule):
+    name = "soft-placement-move"
+
+    def check(self, trace: Trace) -> Iterable[Diagnosis]:
+        moves: dict[tuple[Site, object], dict[Site, Diagnosis]] = {}
+        found = notices(trace, "resource-moved", "op-moved")
+        for notice, _ in sorted(found, key=lambda pair: obscurity(pair[0].node)):
+            request = _users_request(notice)
+            if request is None:
+                continue
+            pin, scope = request
+            site = notice.node.stack.site
+            is_own_finding = notice.kind == "resource-moved" and notice.culprit is not None
+            same_cause = moves.setdefault(
+                (scope.stack.site, site if is_own_finding else not notice.culprit), {}
+            )
+            if site not in same_cause and len(same_cause) <= _MAX_LABELLED:
+                same_cause[site] = _diagnose(notice, pin, scope, trace.version)
+        for same_cause in moves.values():
+            first, *others = same_cause.values()
+            more = [other.at for other in others if other.at.site != first.at.site]
+            yield replace(first, related=[*first.related, *more])
+
+
+def _users_request(notice: Notice) -> tuple[Pin, DeviceScope] | None:
+    """The request that the move disregards, if the user wrote it for an op that the user knows of."""
+    if notice.node.internal or notice.device is None:
+        return None
+    for pin in notice.pins:
+        if not pin.device.matches(notice.device):
+            scope = deciding_scope(pin.node, differing(pin.device, notice.device))
+            return (pin, scope) if scope is not None and scope.by_user else None
+    return None
+
+
+def _diagnose(notice: Notice, pin: Pin, scope: DeviceScope, version: str) -> Diagnosis:
+    node, culprit, wanted = notice.node, notice.culprit, notice.wanted.short
+    there = notice.device.short if notice.device else "another device"
+    moved = Label(node.stack.site, f"{called(node)} runs on {there}")
+    asks = Label(scope.stack.site, f"asks for {wanted}")
+    if notice.is_tied_elsewhere:
+        return Diagnosis(
+            f"soft placement moves {called(node)} from {wanted} to {there}, where its group already is",
+            moved,
+            f"create {called(node)} on {there}, or before the first run.",
+            [asks],
+        )
+    if culprit is None:
+        return Diagnosis(
+            f"there is no device {wanted}, so soft placement runs this scope on {there}",
+            asks,
+            "ask for a device that is there, or choose the device from those that are visible.",
+            [moved],
+        )
+    reason = lacks_kernel(culprit, notice.wanted.type, version)
+    forces = [] if culprit is node else [Label(culprit.stack.site, f"{called(culprit)} forces the move")]
+    return Diagnosis(
+        f"soft placement moves {called(node)} from {wanted} to {there}, because {reason}",
+        moved,
+        remedy(culprit, pin, version) if there.endswith("CPU:0") else f"ask for {there}.",
+        [asks, *forces],
+    )

@@ -1,0 +1,123 @@
+"""A function that XLA compiles uses a variable on another device.
+
+A function with `jit_compile=True` runs whole on one device: the caller's, or else GPU:0. It ignores the
+scopes in its body, and every variable that it uses must be on that device, or TensorFlow raises "Trying
+to access resource ... located in device ... from device ...". Soft placement does not help.
+
+An int32 variable is always on the CPU, whatever scope surrounds it. Keras 3 compiles `fit`, `evaluate`
+and `predict` by default when it sees a GPU, so the error also arises in code that never mentions XLA.
+
+## Bad
+
+```python
+# devices: cpu=1,gpu=1
+import tensorflow as tf
+
+steps = tf.Variable(0)
+
+
+@tf.function(jit_compile=True)
+def count():
+    steps.assign_add(1)
+
+
+count()
+```
+
+## Good
+
+```python
+# devices: cpu=1,gpu=1
+import tensorflow as tf
+
+steps = tf.Variable(0, dtype=tf.int64)
+
+
+@tf.function(jit_compile=True)
+def count():
+    steps.assign_add(1)
+
+
+count()
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.rule import Rule
+from placelint.source import Site
+from placelint.trace import CompiledCall, Resource, Trace
+from placelint_rules._conflicts import with_notes
+from placelint_rules._scopes import deciding_scope
+from placelint_rules._wording import called, dtype_of, listed, scope_for
+
+_MAX_LABELLED = 3
+
+
+class XlaResourceConflict(Rule):
+    name = "xla-resource-conflict"
+    severity = "error"
+
+    def check(self, trace: Trace) -> Iterable[Diagnosis]:
+        for call in trace.compiled_calls:
+            elsewhere = [each for each in call.resources if not each.device.matches(call.device)]
+            if elsewhere:
+                yield _diagnose(call, elsewhere, trace.version)
+
+
+def _diagnose(call: CompiledCall, elsewhere: list[Resource], version: str) -> Diagnosis:
+    first, here = elsewhere[0], call.device.short
+    compiler = "Keras compiles with XLA by default when it sees a GPU" if call.is_automatic else ""
+    related = [Label(call.compiled_at, compiler or "compiles it for one device")]
+    if call.device_scope is not None:
+        related.append(Label(call.device_scope.stack.site, f"runs the call on {here}"))
+    by_site: dict[Site, Resource] = {}
+    for resource in elsewhere:
+        by_site.setdefault(resource.variable.stack.site, resource)
+    for resource in list(by_site.values())[:_MAX_LABELLED]:
+        related += _origin(resource, version)
+    notes = []
+    if call.device_scope is None:
+        notes.append(f"No scope around the call chooses a device, so it runs on the default one, {here}.")
+    if others := [called(each.variable) for each in elsewhere[1:]]:
+        notes.append(f"Also not on {here}: {listed(others)}.")
+    diagnosis = Diagnosis(
+        f"`{call.name}` is compiled for {here}, but uses {called(first.variable)} on {first.device.short}",
+        Label(call.stack.site, f"runs whole on {here}"),
+        f"{_remedy(call, first, version)} Soft placement does not help.",
+        related,
+        notes=notes,
+    )
+    return with_notes(diagnosis, [first.variable])
+
+
+def _origin(resource: Resource, version: str) -> list[Label]:
+    variable, there = resource.variable, resource.device.short
+    name, dtype = called(variable), dtype_of(variable, version)
+    why = {
+        "requested": "",
+        "default": ", the default device",
+        "no-kernel": f", because {f'{dtype} variables have' if dtype else 'it has'} no GPU kernel",
+        "absent-device": ", because the device that it asks for is not there",
+    }[resource.why]
+    labels = [Label(variable.stack.site, f"{name} is made here, on {there}{why}")]
+    scope = deciding_scope(variable)
+    if scope is not None and resource.why == "requested":
+        labels.append(Label(scope.stack.site, f"pins {name} to {there}"))
+    return labels
+
+
+def _remedy(call: CompiledCall, resource: Resource, version: str) -> str:
+    name = called(resource.variable)
+    switch = "pass `jit_compile=False` to `compile`" if call.is_automatic else "turn `jit_compile` off"
+    if resource.why == "no-kernel":
+        if dtype_of(resource.variable, version) == "int32":
+            return f"give {name} the dtype int64, or {switch}."
+        return f"use {name} outside the compiled function, or {switch}."
+    if len({each.device for each in call.resources}) == 1:
+        move_call = f"make the call under {scope_for(resource.device)}"
+        return f"{move_call}, create {name} on {call.device.short}, or {switch}."
+    return f"create {name} under {scope_for(call.device)}, or {switch}."

@@ -26,6 +26,7 @@ from placelint.interpreter.values import (
     PRIMITIVES,
     Model,
     Namespace,
+    Plain,
     Unknown,
     Value,
     is_user_class,
@@ -64,7 +65,7 @@ class Guarded:
 
 
 def is_visible_class(cls: type) -> bool:
-    return cls in BUILTIN_TYPES or is_user_class(cls) or issubclass(cls, Model | BaseException)
+    return cls in BUILTIN_TYPES or is_user_class(cls) or issubclass(cls, (Model, Plain, BaseException))
 
 
 def is_visible(value: Value) -> bool:

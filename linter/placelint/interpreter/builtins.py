@@ -197,7 +197,7 @@ def _round(value: Value, digits: Value = None) -> Value:
     return fold(round, (value, digits), {}) if is_modest else Unknown("a number")
 
 
-def _exit(code: Value = None) -> None:
+def exit_program(code: Value = None) -> None:
     current().throw(Exit(code))
 
 
@@ -241,14 +241,18 @@ BUILTINS: dict[str, Value] = {
     },
     **{function.__name__: function for function in (chr, ord, bin, hex, oct, divmod)},
     **sequences.FUNCTIONS,
-    **{"SystemExit": Exit, "GeneratorExit": Closing, "KeyboardInterrupt": Interrupt},
-    **{"NotImplemented": NotImplemented, "Ellipsis": Ellipsis, "__debug__": True},
+    "SystemExit": Exit,
+    "GeneratorExit": Closing,
+    "KeyboardInterrupt": Interrupt,
+    "NotImplemented": NotImplemented,
+    "Ellipsis": Ellipsis,
+    "__debug__": True,
     "__import__": _import_module,
     "abs": _absolute,
     "ascii": lambda value: text.to_text(value, "a"),
     "callable": _callable,
     "delattr": access.delete_attribute,
-    "exit": _exit,
+    "exit": exit_program,
     "format": lambda value, spec="": text.format_value(value, spec),
     "getattr": get_attribute,
     "globals": _globals,
@@ -259,7 +263,7 @@ BUILTINS: dict[str, Value] = {
     "locals": lambda: _variables(),
     "pow": lambda base, power, *modulus: Unknown("a number") if modulus else binary("**", base, power),
     "print": lambda *_, **__: None,
-    "quit": _exit,
+    "quit": exit_program,
     "repr": lambda value: text.to_text(value, "r"),
     "round": _round,
     "setattr": lambda owner, name, value: access.set_attribute(owner, name, value),

@@ -65,7 +65,7 @@ class Function:
         if self.site in machine.called and self._recurses_undecided(code):
             return self._give_up(arguments, keywords)
         try:
-            variables = self._bind(arguments, keywords)
+            variables = bind(self.parameters, self.defaults, arguments, keywords)
         except TypeError as mismatch:
             return machine.fail(mismatch)
         machine.called.add(self.site)
@@ -101,34 +101,41 @@ class Function:
             frame = frame.caller
         return copies >= limits.UNDECIDED_RECURSION
 
-    def _bind(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
-        bound: dict[str, Value] = {}
-        spare = dict(keywords)
-        any_keywords = spare.pop(ANY_KEYWORDS, NOTHING) is not NOTHING
-        position, any_positional = 0, False
-        for name, kind, _ in self.parameters:
-            if kind == VAR_POSITIONAL:
-                bound[name], position = tuple(arguments[position:]), len(arguments)
+
+def bind(
+    parameters: Sequence[Node],
+    defaults: Mapping[str, Value],
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+) -> dict[str, Value]:
+    """Each parameter's value. Raises TypeError if the arguments do not fit."""
+    bound: dict[str, Value] = {}
+    spare = dict(keywords)
+    any_keywords = spare.pop(ANY_KEYWORDS, NOTHING) is not NOTHING
+    position, any_positional = 0, False
+    for name, kind, _ in parameters:
+        if kind == VAR_POSITIONAL:
+            bound[name], position = tuple(arguments[position:]), len(arguments)
+            continue
+        if kind > KEYWORD_ONLY:
+            bound[name], spare = spare, {}
+            if any_keywords:
+                bound[name][more()] = Unknown(name)
+            continue
+        if kind <= POSITIONAL and position < len(arguments):
+            any_positional = arguments[position] is MORE
+            if not any_positional:
+                bound[name] = arguments[position]
+                position += 1
                 continue
-            if kind > KEYWORD_ONLY:
-                bound[name], spare = spare, {}
-                if any_keywords:
-                    bound[name][more()] = Unknown(name)
-                continue
-            if kind <= POSITIONAL and position < len(arguments):
-                any_positional = arguments[position] is MORE
-                if not any_positional:
-                    bound[name] = arguments[position]
-                    position += 1
-                    continue
-            if kind != POSITIONAL_ONLY and name in spare:
-                bound[name] = spare.pop(name)
-            elif any_keywords or (any_positional and kind <= POSITIONAL):
-                bound[name] = Unknown(name, sources_of(arguments[position:]))
-            elif name in self.defaults:
-                bound[name] = self.defaults[name]
-            else:
-                raise TypeError(f"{self.name}() is missing the argument {name!r}")
-        if spare or (position < len(arguments) and arguments[-1] is not MORE and not any_positional):
-            raise TypeError(f"{self.name}() got an unexpected argument")
-        return bound
+        if kind != POSITIONAL_ONLY and name in spare:
+            bound[name] = spare.pop(name)
+        elif any_keywords or (any_positional and kind <= POSITIONAL):
+            bound[name] = Unknown(f"the argument {name}", sources_of(arguments[position:]))
+        elif name in defaults:
+            bound[name] = defaults[name]
+        else:
+            raise TypeError(f"missing the argument {name!r}")
+    if spare or (position < len(arguments) and arguments[-1] is not MORE and not any_positional):
+        raise TypeError("got an unexpected argument")
+    return bound

@@ -8,7 +8,7 @@ from contextlib import suppress
 from greenlet import getcurrent, greenlet
 
 from placelint.interpreter import limits
-from placelint.interpreter.frames import Frame
+from placelint.interpreter.frames import Frame, Handler
 from placelint.interpreter.journal import Journal
 from placelint.interpreter.values import MORE, Closing, Model, OutOfBudget, Unknown, Value
 
@@ -102,6 +102,10 @@ class Generator(Model):
     def _is_open_(self) -> bool:
         """Whether it has yielded MORE, and so may have items beyond its apparent end."""
         return self.__open
+
+    def _handlers_(self) -> tuple[Handler, ...]:
+        """The `except` clauses around the place where it is paused."""
+        return self.__coroutine.frame.handlers
 
     def __del__(self) -> None:
         # As in CPython, dropping a paused generator closes the scopes that it holds open.

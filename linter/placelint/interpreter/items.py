@@ -38,7 +38,7 @@ def is_builtin(container: Value, method: str) -> bool:
 def get_item(container: Value, index: Value) -> Value:
     if is_builtin(container, "__getitem__"):
         return get_builtin_item(container, index)
-    if isinstance(container, type):
+    if isinstance(container, type) and not hasattr(type(container), "__getitem__"):
         return container  # A generic alias, such as `list[int]`.
     if not isinstance(container, Unknown) and not is_visible(container):
         return Unknown("an item")

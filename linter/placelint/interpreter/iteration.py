@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from placelint.interpreter import limits
 from placelint.interpreter.machine import current
@@ -39,6 +39,14 @@ def _guarded(iterator: Iterator[Value]) -> Iterator[Value]:
             current().fail(error)
             yield more()
             return
+        yield item
+
+
+def metered(items: Iterable[Value]) -> Iterator[Value]:
+    """The items, at the cost of a step each."""
+    machine = current()
+    for item in items:
+        machine.spend(1)
         yield item
 
 

@@ -42,7 +42,8 @@ class Module(Namespace):
         self.is_lazy = False  # Its classes and imports are worked out only as they are needed.
         self.has_run = found.unit is None
         self.star_imports: list[Value] = []
-        self.variables.update(__file__=Unknown("__file__"), __package__=self.package, __doc__="")
+        path = self.source.path.replace("\\", "/") or Unknown("__file__")
+        self.variables.update(__file__=path, __package__=self.package, __doc__="")
 
     def run(self) -> None:
         self.has_run = True
@@ -149,6 +150,12 @@ class Importer:
         self._loader = loader
         self._eager_left = 0 if lazy else limits.EAGER_MODULES
         self.modules: dict[str, Value] = {}
+
+    def add_path(self, folder: str) -> None:
+        """The program put a folder on `sys.path`."""
+        add = getattr(self._loader, "add_path", None)
+        if add is not None:
+            add(folder)
 
     def project_module(self, name: str) -> Value:
         """The module, not yet run, or NOTHING."""

@@ -14,6 +14,7 @@ from placelint.interpreter.values import (
     MORE,
     PRIMITIVES,
     Model,
+    Plain,
     Unknown,
     Value,
     is_open,
@@ -24,12 +25,23 @@ from placelint.interpreter.values import (
 )
 from placelint.source import HOLE
 
-_NAMES = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"},
-    **{"@": "matmul", "&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift"},
+NAMES = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "truediv",
+    "//": "floordiv",
+    "%": "mod",
+    "**": "pow",
+    "@": "matmul",
+    "&": "and",
+    "|": "or",
+    "^": "xor",
+    "<<": "lshift",
+    ">>": "rshift",
 }
-_BINARY = {symbol: getattr(operator, f"__{name}__") for symbol, name in _NAMES.items()}
-_IN_PLACE = {symbol: getattr(operator, f"__i{name}__") for symbol, name in _NAMES.items()}
+_BINARY = {symbol: getattr(operator, f"__{name}__") for symbol, name in NAMES.items()}
+_IN_PLACE = {symbol: getattr(operator, f"__i{name}__") for symbol, name in NAMES.items()}
 _UNARY: dict[str, Callable[[Value], Value]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SEQUENCES = (str, bytes, list, tuple)
@@ -115,7 +127,7 @@ def truth(value: Value) -> bool | Unknown:
         return Unknown("whether a container is empty")
     if kind is str and value and not value.strip(HOLE):
         return Unknown("whether a string is empty")
-    if isinstance(value, Model) or is_user_class(kind):
+    if isinstance(value, (Model, Plain)) or is_user_class(kind):
         for name in ("_truth_", "__bool__", "__nonzero__", "__len__"):
             if hasattr(kind, name):
                 return truth(_attempt(getattr(kind, name), value))

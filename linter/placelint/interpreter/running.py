@@ -42,7 +42,7 @@ def running(machine: Machine) -> Iterator[None]:
     except Exception as error:
         if not was_thrown(error):
             raise
-        if not isinstance(error, Exit) or error.code not in (None, 0):
+        if not isinstance(error, Exit) or (isinstance(error.code, int | str) and error.code):
             machine.aborted_by = error
     finally:
         machine.running = False

@@ -41,6 +41,10 @@ class Model:
         """Called when code that the analysis cannot see gets hold of this object."""
 
 
+class Plain:
+    """A library object that is modelled in full, and so is treated like one of the user's own."""
+
+
 class Staged(Model):
     """A value whose truth may be left to run time, so that both arms of a branch on it are built."""
 
@@ -67,7 +71,8 @@ class Unknown:
     __slots__ = ("cause", "derived", "equals", "implies", "negates", "sources", "truth")
 
     def __init__(self, cause: str, sources: tuple[Model, ...] = ()) -> None:
-        self.cause = cause[-120:]  # What it stands for, as a dotted path where there is one.
+        # What it stands for, as a dotted path where there is one.
+        self.cause = cause if len(cause) <= 120 else f"{cause[:57]}...{cause[-60:]}"
         self.sources = sources  # The library objects that it was computed from.
         self.derived: dict[Hashable, Value] = {}
         self.truth: bool | None = None

@@ -1,0 +1,142 @@
+"""`collections`."""
+
+from __future__ import annotations
+
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Mapping, Sequence
+
+from placelint.interpreter import items
+from placelint.interpreter.access import get_attribute
+from placelint.interpreter.calls import apply, call
+from placelint.interpreter.definitions import make_class
+from placelint.interpreter.functions import ANY_KEYWORDS, bind
+from placelint.interpreter.iteration import collect
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import Plain, Unknown, Value, is_open, is_vague, more, sources_of
+from placelint.models.python.containers import abc_members
+from placelint.models.python.functools import Wrapper
+from placelint.models.python.library import PythonLibrary
+from placelint.models.python.namespaces import LibraryModule
+from placelint.syntax.tree import POSITIONAL
+
+
+class NamedTupleMethods(tuple[Value, ...], Plain):
+    _fields: tuple[str, ...]
+
+    @classmethod
+    def _make(cls, iterable: Value) -> Value:
+        return apply(cls, collect(iterable), {})
+
+    def _asdict(self) -> dict[str, Value]:
+        return dict(zip(self._fields, self, strict=False))
+
+    def _replace(self, /, **changes: Value) -> Value:
+        fields = self._asdict()
+        if ANY_KEYWORDS in changes:
+            fields = {name: Unknown(f"the field {name}", sources_of([fields[name]])) for name in fields}
+        return tuple.__new__(type(self), [changes.get(name, value) for name, value in fields.items()])
+
+
+def _named_tuple(name: str, fields: Sequence[str], defaults: Mapping[str, Value], body: Value) -> Value:
+    parameters = [(field, POSITIONAL, None) for field in fields]
+
+    def construct(cls: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        # `Point.__new__.__defaults__ = ...` is the old way to give defaults.
+        late = vars(new).get("__defaults__", ())
+        stated = {**defaults, **dict(zip(fields[::-1], collect(late)[::-1], strict=False))}
+        try:
+            bound = bind(parameters, stated, arguments, keywords)
+        except TypeError as mismatch:
+            return current().fail(mismatch)
+        return tuple.__new__(cls, [bound[field] for field in fields])
+
+    current().spend(len(fields))
+    new = Wrapper(construct, None)
+    getters = {
+        field: property(lambda self, at=at: tuple.__getitem__(self, at)) for at, field in enumerate(fields)
+    }  # type: ignore[misc]
+    described = {"_fields": tuple(fields), "__match_args__": tuple(fields), "_field_defaults": dict(defaults)}
+    return make_class(
+        name, [NamedTupleMethods], {**body, **getters, **described, "__new__": staticmethod(new)}, {}
+    )
+
+
+def namedtuple(typename: Value, field_names: Value, *, defaults: Value = None, **_options: Value) -> Value:
+    fields = field_names.replace(",", " ").split() if isinstance(field_names, str) else collect(field_names)
+    if is_vague([typename, fields]):
+        return Unknown("collections.namedtuple()")
+    values = [] if defaults is None else collect(defaults)
+    return _named_tuple(typename, fields, dict(zip(fields[::-1], values[::-1], strict=False)), {})
+
+
+class _NamedTupleMaker(type, Plain):
+    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Value]) -> Value:
+        if not any(isinstance(base, _NamedTupleMaker) for base in bases):
+            return super().__new__(cls, name, bases, body)
+        fields = list(body.get("__annotations__", ()))
+        return _named_tuple(name, fields, {field: body[field] for field in fields if field in body}, body)
+
+    def __call__(cls, name: Value, fields: Value = (), /, **named: Value) -> Value:
+        return namedtuple(name, [items.get_item(field, 0) for field in collect(fields)] or list(named))
+
+
+class NamedTuple(Plain, metaclass=_NamedTupleMaker):
+    """`typing.NamedTuple`."""
+
+
+class Deque(list[Value], Plain):
+    def __init__(self, iterable: Value = (), maxlen: Value = None) -> None:
+        self.maxlen = maxlen
+        self.extend(iterable)
+
+    def _add(self, position: int, values: list[Value]) -> None:
+        machine = current()
+        machine.resizing(self)
+        self[position:position] = [more()] if machine.too_large(len(self) + len(values)) else values
+        if isinstance(self.maxlen, int) and not is_open(self):
+            self[:] = (
+                self[max(len(self) - self.maxlen, 0) :]
+                if position or len(self) == len(values)
+                else self[: self.maxlen]
+            )
+        elif self.maxlen is not None:
+            self[:] = [Unknown("an item", sources_of(self)), more()]
+
+    def append(self, item: Value) -> None:
+        self._add(len(self), [item])
+
+    def appendleft(self, item: Value) -> None:
+        self._add(0, [item])
+
+    def extend(self, iterable: Value) -> None:
+        self._add(len(self), collect(iterable))
+
+    def extendleft(self, iterable: Value) -> None:
+        self._add(0, collect(iterable)[::-1])
+
+    def popleft(self) -> Value:
+        return call(get_attribute(self, "pop"), 0)
+
+    def rotate(self, steps: Value = 1) -> None:
+        current().spend(len(self) // 50)
+        if not isinstance(steps, int) or is_open(self) or current().journals:
+            items.forget_items(self)
+        elif self:
+            cut = -steps % len(self)
+            self[:] = self[cut:] + self[:cut]
+
+
+def collections_module(_library: PythonLibrary) -> LibraryModule:
+    abstract_classes = abc_members()
+    return LibraryModule(
+        "collections",
+        {
+            **abstract_classes,  # They were here too, up to Python 3.9.
+            "Counter": Counter,
+            "OrderedDict": OrderedDict,
+            "abc": LibraryModule("collections.abc", abstract_classes),
+            "defaultdict": defaultdict,
+            "deque": Deque,
+            "namedtuple": namedtuple,
+        },
+    )

@@ -1,0 +1,113 @@
+"""`enum`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from placelint.interpreter import operators, text
+from placelint.interpreter.calls import call
+from placelint.interpreter.definitions import make_class
+from placelint.interpreter.iteration import collect, unpack
+from placelint.interpreter.machine import current
+from placelint.interpreter.methods import entries
+from placelint.interpreter.values import Plain, Unknown, Value, is_user_class, is_vague
+from placelint.models.python.library import PythonLibrary
+from placelint.models.python.namespaces import LibraryModule, unchanged
+from placelint.source import HOLE
+
+
+class Auto(Plain):
+    pass
+
+
+class EnumType(type, Plain):
+    __members__: dict[str, Value]
+
+    def __init__(cls, name: str, bases: tuple[type, ...], body: dict[str, Value], **_options: Value) -> None:
+        cls.__members__ = {}
+        last: Value = 0
+        for key, value in body.items() if is_user_class(cls) else ():
+            if key.startswith("_") or (hasattr(type(value), "__get__") and not isinstance(value, type)):
+                continue
+            if isinstance(value, Auto):
+                value = key.lower() if issubclass(cls, StrEnum) else operators.binary("+", last, 1)
+            last = value
+            same = cls._with_value(value)
+            cls.__members__[key] = same[0] if same else cls._member(key, value)
+            setattr(cls, key, cls.__members__[key])
+
+    def _member(cls, name: str, value: Value) -> Value:
+        base: Value = next((kind for kind in (int, str) if issubclass(cls, kind)), object)
+        member = (
+            base.__new__(cls, value) if base is not object and isinstance(value, base) else base.__new__(cls)
+        )
+        vars(member).update(name=name, value=value, _name_=name, _value_=value)
+        if any("__init__" in vars(owner) for owner in cls.__mro__ if is_user_class(owner)):
+            call(member.__init__, *(value if isinstance(value, tuple) else [value]))
+        return member
+
+    def _with_value(cls, value: Value) -> list[Value]:
+        current().spend(len(cls.__members__) // 4)
+        members = cls.__members__.values()
+        return [member for member in members if operators.equal(vars(member)["_value_"], value) is True]
+
+    def __call__(cls, value: Value, names: Value = None, **_options: Value) -> Value:
+        if names is not None:
+            return _from_names(cls, value, names)
+        if isinstance(value, cls):
+            return value
+        found = cls._with_value(value)
+        if found:
+            return found[0]
+        return Unknown("a member of an enum") if is_vague(value) else current().fail(ValueError(value))
+
+    def __getitem__(cls, name: Value) -> Value:
+        return Unknown("a member of an enum") if is_vague(name) else cls.__members__[name]
+
+    def __iter__(cls) -> Iterator[Value]:
+        return iter([member for key, member in cls.__members__.items() if vars(member)["_name_"] == key])
+
+    def __len__(cls) -> int:
+        return len(list(cls))
+
+    def __bool__(cls) -> bool:
+        return True
+
+
+def _from_names(base: type, name: Value, names: Value) -> Value:
+    if is_vague([name, names]):
+        return Unknown("enum.Enum()")
+    listed = names.replace(",", " ").split() if isinstance(names, str) else names
+    if isinstance(listed, dict):
+        return make_class(name, [base], dict(entries(listed)), {})
+    pairs = [(item, Auto()) if isinstance(item, str) else unpack(item, 2) for item in collect(listed)]
+    return make_class(name, [base], {pair[0]: pair[1] for pair in pairs}, {})
+
+
+class Enum(Plain, metaclass=EnumType):
+    name: str
+    value: Value
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+
+class IntEnum(int, Enum):
+    def __str__(self) -> str:
+        return HOLE  # It differs between releases of Python.
+
+
+class StrEnum(str, Enum):
+    def __str__(self) -> str:
+        return text.to_text(self.value)
+
+
+def enum_module(_library: PythonLibrary) -> LibraryModule:
+    classes = {
+        "Enum": Enum,
+        "EnumMeta": EnumType,
+        "EnumType": EnumType,
+        "IntEnum": IntEnum,
+        "StrEnum": StrEnum,
+    }
+    return LibraryModule("enum", {**classes, "auto": Auto, "unique": unchanged})

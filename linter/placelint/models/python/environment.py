@@ -1,0 +1,97 @@
+"""Environment variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from placelint.interpreter.machine import current
+from placelint.interpreter.methods import entries
+from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague, more
+
+_SET_ON_EVERY_MACHINE = frozenset({"HOME", "HOSTNAME", "LANG", "PATH", "PWD", "SHELL", "USER"})
+
+
+class Environment:
+    """What the program wrote to its environment."""
+
+    def __init__(self, *, is_known: bool) -> None:
+        self.is_known = is_known  # Whether a variable that the program has not set is absent.
+        self.written: dict[str, Value] = {}  # NOTHING marks a variable that was removed.
+        self._has_unknown_names = False
+        self._inherited = Unknown("the environment variable")
+
+    def get(self, name: str, default: Value = None) -> Value:
+        if name not in self.written and self._has_unknown_names:
+            return self._unknown(name)
+        value = self.written.get(name, NOTHING)
+        return default if value is NOTHING else value
+
+    def read(self, name: Value) -> Value:
+        """What the program sees, or NOTHING if the variable is absent."""
+        if not isinstance(name, str) or is_vague(name):
+            return Unknown("an environment variable")
+        if name not in self.written and (not self.is_known or name in _SET_ON_EVERY_MACHINE):
+            return self._unknown(name)
+        return self.get(name, NOTHING)
+
+    def write(self, name: Value, value: Value) -> None:
+        if isinstance(name, str) and not is_vague(name):
+            current().store(self.written, name, value)
+        else:
+            self.written.clear()
+            self._has_unknown_names = True
+
+    def _unknown(self, name: str) -> Value:
+        return self._inherited.derive(name, " " + name)
+
+
+class Environ(Model):
+    """`os.environ`."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    def get(self, key: Value, default: Value = None) -> Value:
+        value = self._environment.read(key)
+        if value is NOTHING and (default is None or default == ""):
+            current().has_empty_inputs = True
+        return default if value is NOTHING else value
+
+    def __getitem__(self, name: Value) -> Value:
+        value = self._environment.read(name)
+        if value is NOTHING:
+            current().fail(KeyError(name))
+            # The program cannot go on without it, so whoever runs it sets it.
+            value = self[name] = Unknown(f"the environment variable {name}")
+        return value
+
+    def __setitem__(self, name: Value, value: Value) -> None:
+        self._environment.write(name, value)
+
+    def __delitem__(self, name: Value) -> None:
+        self._environment.write(name, NOTHING)
+
+    def __contains__(self, name: Value) -> Value:
+        value = self._environment.read(name)
+        if isinstance(value, Unknown) and name not in self._environment.written:
+            return value.derive("is set")
+        return value is not NOTHING
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.keys())
+
+    def keys(self) -> list[Value]:
+        return [*(name for name, value in self._environment.written.items() if value is not NOTHING), more()]
+
+    def setdefault(self, name: Value, default: Value) -> Value:
+        self[name] = value = self.get(name, default)
+        return value
+
+    def pop(self, name: Value, default: Value = None) -> Value:
+        value = self.get(name, default)
+        del self[name]
+        return value
+
+    def update(self, source: Value = (), /, **keywords: Value) -> None:
+        for name, value in [*entries(source), *keywords.items()]:
+            self[name] = value

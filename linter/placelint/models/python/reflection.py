@@ -1,0 +1,124 @@
+"""`importlib` and `inspect`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import MethodType
+
+from placelint.interpreter.functions import Function
+from placelint.interpreter.generators import Generator
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import NOTHING, Model, Namespace, Unknown, Value, is_vague
+from placelint.models.python.collections import namedtuple
+from placelint.models.python.functools import Wrapper
+from placelint.models.python.library import PythonLibrary
+from placelint.models.python.namespaces import LibraryModule, unchanged
+from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, VAR_KEYWORD, VAR_POSITIONAL
+
+
+def _import_module(name: Value, package: Value = None) -> Value:
+    if isinstance(name, str) and name.startswith(".") and isinstance(package, str):
+        parts, level = package.split("."), len(name) - len(name.lstrip("."))
+        name = ".".join(filter(None, [*parts[: len(parts) - level + 1], name[level:]]))
+    if not isinstance(name, str) or is_vague(name) or name.startswith("."):
+        return Unknown("a module with an unknown name")
+    module = current().importer.load(name)
+    return current().fail(ModuleNotFoundError(name)) if module is NOTHING else module
+
+
+def importlib_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("importlib", {"import_module": _import_module, "reload": unchanged})
+
+
+class Empty(Model):
+    """`inspect.Parameter.empty`."""
+
+
+class Parameter(Model):
+    POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = range(5)
+    empty = Empty
+
+    def __init__(self, name: Value, kind: Value, *, default: Value = Empty, annotation: Value = None) -> None:
+        self.name, self.kind, self.default = name, kind, default
+
+
+class Signature(Model):
+    empty = Empty
+
+    def __init__(self, parameters: list[Parameter]) -> None:
+        self.parameters = {parameter.name: parameter for parameter in parameters}
+
+
+def _parameters(callee: Value, *, as_called: bool) -> list[Parameter] | None:
+    """`as_called` looks through decorators, and leaves out what a method is bound to."""
+    is_bound = isinstance(callee, type) or type(callee) is MethodType
+    function = callee.__init__ if isinstance(callee, type) else callee  # type: ignore[misc]
+    function = function.__func__ if type(function) is MethodType else function
+    if type(function) is not Function or "__signature__" in function.attributes:
+        return None
+    if as_called and "__wrapped__" in function.attributes:
+        inner = _parameters(function.attributes["__wrapped__"], as_called=True)
+        return None if inner is None else inner[is_bound:]
+    found = [
+        Parameter(name, kind, default=function.defaults.get(name, Empty))
+        for name, kind, _ in function.parameters
+    ]
+    return found[is_bound and as_called :]
+
+
+def _signature(callee: Value, **_options: Value) -> Value:
+    parameters = _parameters(callee, as_called=True)
+    return Unknown("inspect.signature()") if parameters is None else Signature(parameters)
+
+
+def _specification(*fields: str) -> Callable[[Value], Value]:
+    def describe(callee: Value) -> Value:
+        parameters = _parameters(callee, as_called=False)
+        if parameters is None:
+            return Unknown("inspect.getfullargspec()")
+        positional = [parameter for parameter in parameters if parameter.kind <= POSITIONAL]
+        named = [parameter for parameter in parameters if parameter.kind == KEYWORD_ONLY]
+        values = (
+            [parameter.name for parameter in positional],
+            next((parameter.name for parameter in parameters if parameter.kind == VAR_POSITIONAL), None),
+            next((parameter.name for parameter in parameters if parameter.kind == VAR_KEYWORD), None),
+            tuple(parameter.default for parameter in positional if parameter.default is not Empty) or None,
+            [parameter.name for parameter in named],
+            {parameter.name: parameter.default for parameter in named if parameter.default is not Empty}
+            or None,
+            Unknown("inspect.annotations"),
+        )
+        return namedtuple("ArgSpec", fields)(*values[: len(fields)])
+
+    return describe
+
+
+def _is_a(*classes: type) -> Callable[[Value], Value]:
+    def test(value: Value) -> Value:
+        if isinstance(value, Unknown):
+            return value.derive(("isinstance", classes))
+        return isinstance(value, classes) or (
+            isinstance(value, Model) and callable(value) and Unknown("inspect.test")
+        )
+
+    return test
+
+
+def inspect_module(_library: PythonLibrary) -> LibraryModule:
+    full = ("args", "varargs", "varkw", "defaults", "kwonlyargs", "kwonlydefaults", "annotations")
+    return LibraryModule(
+        "inspect",
+        {
+            "Parameter": Parameter,
+            "Signature": Signature,
+            "_empty": Empty,
+            "getargspec": _specification("args", "varargs", "keywords", "defaults"),
+            "getfullargspec": _specification(*full),
+            "isclass": _is_a(type),
+            "isfunction": _is_a(Function, Wrapper, type(unchanged)),
+            "isgenerator": _is_a(Generator),
+            "ismethod": _is_a(MethodType),
+            "ismodule": _is_a(Namespace),
+            "signature": _signature,
+        },
+    )

@@ -1,0 +1,79 @@
+"""Runs programs on the interpreter with the Python models and no TensorFlow."""
+
+import textwrap
+from contextlib import contextmanager, nullcontext
+
+import pytest
+
+from placelint.interpreter import limits
+from placelint.interpreter.modules import Found, Module
+from placelint.interpreter.paths import Plan
+from placelint.interpreter.running import new_machine, running
+from placelint.interpreter.values import Unknown, sources_of
+from placelint.models.python import PythonLibrary
+from placelint.source import Source
+from placelint.syntax.unit import Unit
+
+
+class Library:
+    def __init__(self, arguments):
+        self.python = PythonLibrary(arguments, "main.py")
+        self.unknown_calls = []
+        self.unknown_scopes = []
+
+    def module(self, name, *, shadowed):
+        return self.python.module(name, shadowed=shadowed)
+
+    def must_run_at_import(self, source):
+        return False
+
+    def call_unknown(self, callee, arguments, keywords):
+        self.unknown_calls.append(callee.cause)
+        return Unknown(callee.cause + "()", sources_of([callee, *arguments, *keywords.values()]))
+
+    @contextmanager
+    def unknown_scope(self, manager):
+        self.unknown_scopes.append(manager.cause)
+        yield
+
+    def outside_all_scopes(self):
+        return nullcontext()
+
+
+class Loader:
+    def __init__(self, files):
+        self.units = {
+            path: Unit(Source("/project/" + path, textwrap.dedent(text))) for path, text in files.items()
+        }
+        self.added = []
+
+    def find(self, name):
+        stem = name.replace(".", "/")
+        for path, is_package in ((f"{stem}/__init__.py", True), (f"{stem}.py", False)):
+            if path in self.units:
+                return Found(self.units[path], is_package)
+        return Found(None, True) if any(path.startswith(stem + "/") for path in self.units) else None
+
+    def add_path(self, folder):
+        self.added.append(folder)
+
+
+class Run:
+    """One run of a program, which reports values by calling `show`."""
+
+    def __init__(self, files, arguments=(), plan=None, lazy=False, budget=limits.PROGRAM_STEPS):
+        self.loader = Loader({"main.py": files} if isinstance(files, str) else files)
+        self.library = Library(arguments)
+        self.machine = machine = new_machine(
+            self.library, self.loader, plan or Plan(), budget, lazy_imports=lazy
+        )
+        self.shown = []
+        machine.builtins = {**machine.builtins, "show": lambda *values: self.shown.extend(values)}
+        main = machine.importer.modules["__main__"] = Module(machine, "__main__", self.loader.find("main"))
+        with running(machine):
+            main.run()
+
+
+@pytest.fixture
+def run():
+    return Run

@@ -1,1 +1,4 @@
-"""Private. Finds files, entry points, imports and configuration."""
+"""Private. Finds a project's files, chooses what to analyse, runs it and merges the results.
+
+A run that the cache can answer must import nothing heavy, so the analysis is imported inside functions.
+"""

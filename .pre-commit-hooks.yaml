@@ -1,0 +1,15 @@
+- id: placelint
+  name: placelint
+  description: Finds TensorFlow device placement failures, with no TensorFlow and no GPU.
+  entry: placelint check --force-exclude
+  language: python
+  # A configuration or requirements file stands for every file that it applies to.
+  files: >-
+    (?x)
+    \.(py|pyw|ipynb)$
+    | (^|/)(\.?placelint\.toml|pyproject\.toml|setup\.cfg|Pipfile)$
+    | (^|/)([^/]*requirements|constraints)[^/]*\.(txt|in)$
+    | (^|/)(environment|conda)[^/]*\.ya?ml$
+  # One run sees all the changed files, so a program that imports several is checked once.
+  require_serial: true
+  minimum_pre_commit_version: "2.9.2"

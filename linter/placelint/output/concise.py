@@ -1,0 +1,18 @@
+"""One line a finding."""
+
+from __future__ import annotations
+
+from placelint.output.excerpts import position
+from placelint.output.summary import headline, summary
+from placelint.output.terminal import Style, printable
+from placelint.project.results import Result
+
+
+def render(result: Result, style: Style) -> str:
+    lines = [
+        f"{style.paint(position(finding.span, result.sources), 'strong')}: "
+        f"{style.paint(f'{finding.severity}[{finding.rule}]', finding.severity)} "
+        f"{printable(headline(finding))}"
+        for finding in result.findings
+    ]
+    return "".join(f"{line}\n" for line in (*lines, *summary(result, style)))

@@ -1,0 +1,46 @@
+"""Workflow commands that GitHub Actions shows as annotations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from placelint.messages.findings import Span
+from placelint.output.plain import checkout_path, description
+from placelint.output.terminal import Style, printable
+from placelint.project.results import Result, Sources
+
+
+def render(result: Result, style: Style) -> str:
+    sources = result.sources
+    commands = [
+        _command(finding.severity, finding.rule, finding.span, description(finding, sources), sources)
+        for finding in result.findings
+    ]
+    commands += [
+        _command("warning", "incomplete", Span(path, line, 1, line, 1), [reason], sources)
+        for path, line, reason in result.coverage.incomplete
+    ]
+    return "".join(commands)
+
+
+def _command(level: str, rule: str, span: Span, lines: Iterable[str], sources: Sources) -> str:
+    place = sources.place(span.path, span.line)
+    properties: dict[str, object] = {
+        "title": f"placelint ({rule})",
+        "file": checkout_path(span.path, "GITHUB_WORKSPACE"),
+    }
+    if place.cell is None:  # A line of a cell is not a line of the notebook's file.
+        properties |= {"line": span.line, "endLine": span.end_line}
+        if span.line == span.end_line:  # GitHub takes columns only within one line.
+            properties |= {"col": span.column, "endColumn": span.end_column}
+    listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+    message = "%0A".join(map(_escaped, lines))
+    return f"::{level} {listed}::{_escaped(str(place))}:{span.column}: {message}\n"
+
+
+def _escaped(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _property(text: str) -> str:
+    return _escaped(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,92 @@
+"""JSON for scripts. Within a version, fields are added and never removed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from placelint.messages.findings import Finding, Omission, Span
+from placelint.output.terminal import Style
+from placelint.project.placed import Placed
+from placelint.project.results import Result, Sources
+
+_VERSION = 1
+
+
+def dumps(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"
+
+
+def render(result: Result, style: Style) -> str:
+    sources, coverage = result.sources, result.coverage
+    covered = {
+        "scopes": coverage.scopes,
+        "reached": coverage.reached,
+        "resolved": coverage.resolved,
+        "incomplete": _omissions(coverage.incomplete, sources),
+    }
+    if style.verbose:
+        covered |= {
+            "skipped": _omissions(coverage.skipped, sources),
+            "unknown_calls": dict(coverage.unknown_calls),
+        }
+    return dumps(
+        {
+            "version": _VERSION,
+            "findings": [_finding(finding, sources) for finding in result.findings],
+            "coverage": covered,
+            "programs": [
+                {"path": sources.place(path, 1).path, "tensorflow": version, "needs": needs or None}
+                for path, version, needs in result.programs
+            ],
+        }
+    )
+
+
+def render_placed(placed: Placed, style: Style) -> str:
+    graphs = [
+        {
+            "kind": graph.kind,
+            "fails": graph.fails,
+            "ops": [{**op._asdict(), **_line(op.path, op.line, placed.sources)} for op in graph.ops],
+        }
+        for graph in placed.graphs
+    ]
+    return dumps(
+        {"version": _VERSION, "graphs": graphs, "incomplete": _omissions(placed.incomplete, placed.sources)}
+    )
+
+
+def _finding(finding: Finding, sources: Sources) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        **_span(finding.span, sources),
+        "message": finding.message,
+        "label": finding.span.message,
+        "help": finding.help,
+        "related": [_span(span, sources) for span in finding.related],
+        "chain": [_span(span, sources) for span in finding.chain],
+        "notes": finding.notes,
+        "profiles": finding.profiles,
+    }
+
+
+def _span(span: Span, sources: Sources) -> dict[str, Any]:
+    return {
+        **_line(span.path, span.line, sources),
+        "column": span.column,
+        "end_line": sources.place(span.path, span.end_line).line,
+        "end_column": span.end_column,
+        "message": span.message,
+    }
+
+
+def _omissions(omissions: Iterable[Omission], sources: Sources) -> list[dict[str, Any]]:
+    return [{**_line(path, line, sources), "reason": reason} for path, line, reason in omissions]
+
+
+def _line(path: str, line: int, sources: Sources) -> dict[str, Any]:
+    place = sources.place(path, line)
+    return {"path": place.path, "line": place.line, **({} if place.cell is None else {"cell": place.cell})}

@@ -1,0 +1,134 @@
+"""A whole check: plans and runs each project's tasks, then merges and filters what they report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from placelint.analysis.jobs import Report
+from placelint.messages.findings import Finding, Omission
+from placelint.messages.suppression import Suppressor
+from placelint.project.documents import is_notebook
+from placelint.project.marks import Mark
+from placelint.project.planning import Planner, Task
+from placelint.project.projects import Project, real_path
+from placelint.project.results import Coverage, Program, Result, Sources, merge_findings, with_cells
+from placelint.project.running import Failure, Progress, run_tasks
+
+# In a larger run, a file is parsed only as far as the analysis needs it.
+_MOST_FILES_TO_VALIDATE = 200
+
+
+class _Check:
+    """One project's part of the result."""
+
+    def __init__(self, project: Project, progress: Progress | None) -> None:
+        self.project = project
+        self.sources = Sources([project.files])
+        self.profiles = Planner(project).tasks()
+        project.files.save_index()  # So that an interrupted run is not all lost.
+        outcomes = list(zip(self.profiles, run_tasks(project, list(self.profiles), progress), strict=True))
+        self.reports = [(task, outcome) for task, outcome in outcomes if isinstance(outcome, Report)]
+        self.failures = [outcome for _, outcome in outcomes if isinstance(outcome, Failure)]
+        self.incomplete = {*self._unreadable(), *self._unfinished()}
+        self.ignored = self.baselined = 0
+        self.findings = self._not_in_baseline(self._not_ignored())
+        project.files.save_index()
+        project.mentions.save()
+
+    def _unreadable(self) -> Iterator[Omission]:
+        project, files = self.project, self.project.files
+        for folder in project.within_targets(project.walker.unreadable_folders):
+            yield Omission(folder, 1, "the folder cannot be read")
+        for path, is_named_itself in project.named.items():
+            outline = files.outline(path)
+            problems = outline.problems
+            is_wanted = is_named_itself or outline.marks & Mark.LOOKS_LIKE_PYTHON_2
+            if not problems and (is_wanted or len(project.named) <= _MOST_FILES_TO_VALIDATE):
+                problems = files.syntax_errors(path)
+            yield from (Omission(path, line, reason) for line, reason in problems)
+
+    def _unfinished(self) -> Iterator[Omission]:
+        for _, report in self.reports:
+            yield from report.incomplete
+        for failure in self.failures:
+            yield Omission(failure.path, 1, f"internal error: {failure.reason}")
+
+    def _reported(self) -> Iterator[Finding]:
+        for task, report in self.reports:
+            for finding in report.findings:
+                finding = finding._replace(profiles=tuple(self.profiles[task]))
+                yield with_cells(finding, task.path, self.sources) if is_notebook(task.path) else finding
+
+    def _not_ignored(self) -> list[Finding]:
+        suppressor = Suppressor(lambda path: self.project.files.document(path).source)
+        shown: list[Finding] = []
+        hidden: list[Finding] = []
+        for finding in self._adjusted(self._reported()):
+            (hidden if suppressor.hides(finding) else shown).append(finding)
+        self.ignored = len(merge_findings(hidden))
+        return merge_findings([*shown, *self._adjusted(self._unused_ignores(suppressor))])
+
+    def _adjusted(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        return filter(None, map(self.project.settings.adjust, findings))
+
+    def _unused_ignores(self, suppressor: Suppressor) -> Iterator[Finding]:
+        project, rules = self.project, self.project.context.registry.rules
+        cut_short = {omission.path for omission in self.incomplete}
+        cut_short |= {task.path for task, report in self.reports if report.incomplete}
+        for path in project.named:
+            if project.files.outline(path).marks & Mark.MAY_HAVE_IGNORES and path not in cut_short:
+                if cut_short and not cut_short.isdisjoint(project.graph.importers([path])):
+                    continue
+                yield from suppressor.unused(path, rules, rules.keys() - project.settings.enabled_rules(path))
+
+    def _not_in_baseline(self, findings: list[Finding]) -> list[Finding]:
+        given = self.project.context.options.baseline
+        path = self.project.config.baseline if given is None else given
+        if not path:
+            return findings
+        from placelint.project.baselines import new_findings
+
+        new = new_findings(findings, real_path(path), self.sources)
+        self.baselined = len(findings) - len(new)
+        return new
+
+
+def check_projects(projects: Sequence[Project], progress: Progress | None = None) -> Result:
+    checks = [_Check(project, progress) for project in projects]
+    reports = [pair for check in checks for pair in check.reports]
+    programs = {Program(task.path, task.version, report.needs) for task, report in reports if task.as_program}
+    return Result(
+        findings=tuple(merge_findings(finding for check in checks for finding in check.findings)),
+        coverage=_coverage(reports, {omission for check in checks for omission in check.incomplete}),
+        programs=tuple(sorted(programs)),
+        failures=tuple(dict.fromkeys(failure for check in checks for failure in check.failures)),
+        files=len({path for project in projects for path in project.named}),
+        ignored=sum(check.ignored for check in checks),
+        baselined=sum(check.baselined for check in checks),
+        error_on_warning=projects[0].config.error_on_warning,
+        sources=Sources(project.files for project in projects),
+        rules=projects[0].context.registry.rules,
+    )
+
+
+def _coverage(reports: Sequence[tuple[Task, Report]], incomplete: set[Omission]) -> Coverage:
+    resolved = {scope for _, report in reports for scope in report.resolved}
+    reached = resolved.union(*(report.reached for _, report in reports))
+    scopes = reached.union(*(report.scopes for _, report in reports))
+    # What one job skipped, another may have resolved.
+    settled = {scope[:2] for scope in resolved} - {scope[:2] for scope in scopes - resolved}
+    skipped = {
+        omission for _, report in reports for omission in report.skipped if omission[:2] not in settled
+    }
+    calls: Counter[str] = Counter()
+    for _, report in reports:
+        calls.update(dict(report.unknown_calls))
+    return Coverage(
+        len(scopes),
+        len(reached),
+        len(resolved),
+        tuple(sorted(incomplete)),
+        tuple(sorted(skipped)),
+        tuple(sorted(calls.items(), key=lambda pair: (-pair[1], pair[0]))),
+    )

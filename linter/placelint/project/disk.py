@@ -1,0 +1,87 @@
+"""Paths, and careful reads and writes."""
+
+from __future__ import annotations
+
+import codecs
+import errno
+import os
+import stat
+from contextlib import suppress
+
+from placelint.project.errors import UsageError
+
+_MAX_MEGABYTES = 256  # A notebook with its pictures can be far larger than the code in it.
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative(path: str, folder: str) -> str:
+    """The path from `folder`, with forward slashes, or the whole path if it lies elsewhere."""
+    if is_within(path, folder):
+        path = path[len(folder) :].lstrip(os.sep) or "."
+    return path.replace(os.sep, "/")
+
+
+def folders_up(folder: str, last: str | None = None) -> list[str]:
+    """The folder and its parents, as far as `last` if that is one of them."""
+    folders = [folder]
+    while folder != last and (parent := os.path.dirname(folder)) != folder:
+        folders.append(folder := parent)
+    return folders
+
+
+def read_bytes(path: str) -> bytes:
+    """Raises OSError, and does not wait on a pipe or read without end from a device."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "not a regular file")
+    if status.st_size > _MAX_MEGABYTES * 2**20:
+        raise OSError(errno.EFBIG, f"larger than {_MAX_MEGABYTES} MB")
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
+def decode_text(data: bytes) -> str:
+    """Decodes a file that is not Python, however an editor saved it."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    else:
+        encoding = "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str) -> str:
+    try:
+        return decode_text(read_bytes(path))
+    except OSError as problem:
+        raise UsageError(f"cannot read {path}: {problem.strerror}") from None
+
+
+def read_text_if_any(path: str) -> str:
+    try:
+        return decode_text(read_bytes(path))
+    except OSError:
+        return ""
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """A reader sees the old file or the new one, even if this process is killed. Raises OSError."""
+    partial = f"{path}.{os.urandom(6).hex()}.tmp"
+    try:
+        with open(partial, "xb") as file:
+            file.write(data)
+        os.replace(partial, path)
+    except BaseException:
+        with suppress(OSError):
+            os.remove(partial)
+        raise

@@ -1,0 +1,93 @@
+"""The project as one job sees it. Every answer is recorded, since the job's report depends on them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from placelint.project.disk import is_within
+from placelint.project.imports import Location
+from placelint.project.mentions import Holders
+from placelint.project.planning import Task
+from placelint.project.projects import Project
+from placelint.source import HOLE
+
+if TYPE_CHECKING:
+    from placelint.interpreter.modules import Found
+
+# The kind of question, its argument and its answer.
+Observation: TypeAlias = tuple[str, str, Any]
+
+
+class Loader:
+    def __init__(self, project: Project, task: Task) -> None:
+        self._project = project
+        self._path = task.path
+        self._search_path = task.search_path
+        self._found: dict[str, Found] = {}
+        self._observations: dict[Observation, None] = {}
+        self.holders: dict[str, Holders] = {}
+
+    @property
+    def observations(self) -> tuple[Observation, ...]:
+        return tuple(self._observations)
+
+    def find(self, name: str) -> Found | None:
+        from placelint.interpreter.modules import Found
+
+        location = self._locate(name)
+        self._observations["module", name, location and tuple(location)] = None
+        if location is None:
+            return None
+        return Found(None, is_package=True) if location.path is None else self.load(location.path)
+
+    def load(self, path: str) -> Found:
+        from placelint.interpreter.modules import Found
+
+        if path not in self._found:
+            files = self._project.files
+            self._found[path] = Found(files.unit(path), os.path.basename(path) == "__init__.py")
+            self._observations["file", path, files.document(path).digest] = None
+        return self._found[path]
+
+    def is_mentioned(self, name: str) -> bool:
+        self.holders[name] = self._project.mentions.holders(name)
+        is_mentioned = any(path != self._path for path in self.holders[name])
+        self._observations["mention", name, is_mentioned] = None
+        return is_mentioned
+
+    def add_path(self, text: str) -> None:
+        """Follows a change to `sys.path`, if it names a folder of the project."""
+        self._observations["path", text, self._add_path(text)] = None
+
+    def still_holds(self, observations: Iterable[Observation]) -> bool:
+        """Asks the recorded questions again, in order, and tells if every answer is the same."""
+        return all(self._answer(kind, question) == answer for kind, question, answer in observations)
+
+    def _answer(self, kind: str, question: str) -> object:
+        if kind == "module":
+            return self._locate(question)
+        if kind == "file":
+            return self._project.files.digest(question)
+        return self.is_mentioned(question) if kind == "mention" else self._add_path(question)
+
+    def _locate(self, name: str) -> Location | None:
+        return self._project.resolver.locate(name, self._search_path)
+
+    def _add_path(self, text: str) -> str | None:
+        folder = next(filter(self._is_project_folder, self._readings(text)), None)
+        if folder is not None and folder not in self._search_path.guessed:
+            self._search_path = self._search_path._replace(guessed=(folder, *self._search_path.guessed))
+        return folder
+
+    def _readings(self, text: str) -> Iterable[str]:
+        """A relative path starts from the script's folder or the root, and an unknown one from any above."""
+        if "\0" not in text:
+            tail = text.rpartition(HOLE)[2].lstrip("/\\") if HOLE in text else text
+            above = self._project.folders_above(self._path)
+            for start in above if HOLE in text else (above[0], self._project.root):
+                yield os.path.realpath(os.path.join(start, tail.replace("\\", "/")))
+
+    def _is_project_folder(self, folder: str) -> bool:
+        return is_within(folder, self._project.root) and os.path.isdir(folder)

@@ -1,0 +1,27 @@
+"""What the caller asks for. Each option that is given wins over the configuration file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    """The command line's options, under the same names."""
+
+    devices: str | None = None
+    tensorflow: str | None = None
+    args: str | Sequence[str] | None = None
+    profiles: Sequence[str] = ()
+    entries: Sequence[str] = ()
+    select: Sequence[str] | None = None
+    extend_select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    exclude: Sequence[str] = ()  # Added to the configured exclusions.
+    force_exclude: bool = False
+    config: str | None = None
+    isolated: bool = False
+    baseline: str | None = None  # "" turns off a configured one.
+    cache: bool = True
+    cache_dir: str | None = None
+    jobs: int = 1  # Worker processes; 0 is one a core.

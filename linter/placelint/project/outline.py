@@ -1,0 +1,95 @@
+"""What a file's text says about it, short of parsing. It errs towards running the analysis."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from placelint.project.documents import Document
+from placelint.project.marks import Mark, Outline
+from placelint.project.versions import version_marks
+from placelint.syntax.comments import bare_code
+
+_IMPORT = re.compile(
+    r"import[ \t]*+(?:\((?P<bracketed>[^()]*+)\)|(?<=[ \t])(?P<listed>[^\n;]++)|(?P<star>\*))"
+)
+_BEFORE_IMPORT = re.compile(r"(?:.*[;:])?[ \t]*(?:from(?=[ \t.])[ \t]*(?P<module>[\w. ]+?)[ \t]*)?")
+_IMPORT_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*['"]([\w.]*\w)['"]""")
+_TOP_LEVEL = re.compile(
+    r"\n(?!(?:def|class|async|import|from)\b)([^\s@)\]}].*(?:\n(?:[ \t)\]}].*)?(?=\n))*+)"
+)
+_MAIN_GUARD = re.compile(r"\nif\b.*?(?:\b__name__ *(?:==|in\b)|== *__name__\b).*(?:\n[ \t].*|\n(?=\n))*+")
+_TEST_RUNNER = re.compile(r"test\w*\.(?:test_)?main\(|test_main\(")
+_ACTION = re.compile(r"(?:with|for|while)\b|(?!.*DEFINE_)[\w.]+\(")
+_KERAS_RUN = re.compile(r"\.(?:(?<!\bre\.)compile|fit|predict|evaluate|\w+_on_batch)\(")
+_PYTHON_2 = re.compile(r"""\n[ \t]*+(?:print [\w'">]|except [\w.]+, ?\w+:)""")
+_PLACEMENT_WORDS = ("device", "Device", "colocat", "_compile", "xla", "Strategy", "Session", "Supervisor")
+_TENSORFLOW_WORDS = ("tensorflow", "keras", "tf.")
+
+
+class _Text(NamedTuple):
+    whole: str
+    code: str  # Without strings, comments or continued lines; it starts and ends with a newline.
+
+
+def outline_of(document: Document) -> Outline:
+    whole = document.source.text
+    text = _Text(whole, "\n" + bare_code(whole).replace("\\\n", " ") + "\n")
+    marks = _placement_marks(text) | _program_marks(text.code) | version_marks(text.code)
+    if "placelint" in whole or "PLACELINT" in whole or "Placelint" in whole:
+        marks |= Mark.MAY_HAVE_IGNORES
+    if _PYTHON_2.search("\n" + whole):
+        marks |= Mark.LOOKS_LIKE_PYTHON_2
+    problems = tuple((problem.line, problem.reason) for problem in document.problems)
+    return Outline(tuple(dict.fromkeys(_imports(text))), int(marks), problems)
+
+
+def _imports(text: _Text) -> Iterator[str]:
+    """`from a import b` gives `a.b`, since text cannot tell a submodule from an attribute."""
+    code = text.code
+    for found in _IMPORT.finditer(code):
+        start = found.start()
+        line_start = code.rfind("\n", max(start - 300, 0), start) + 1
+        before = _BEFORE_IMPORT.fullmatch(code, line_start, start) if line_start else None
+        if before is None:
+            continue
+        module = (before["module"] or "").replace(" ", "")
+        prefix = module if module.endswith(".") or not module else module + "."
+        for item in (found["bracketed"] or found["listed"] or "*").split(","):
+            if words := item.split():
+                yield prefix + words[0]
+    if "import_module" in code or "__import__" in code:
+        yield from _IMPORT_BY_NAME.findall(text.whole)
+
+
+def _placement_marks(text: _Text) -> int:
+    from placelint.analysis.scopes import mentions_scope
+
+    code, marks = text.code, 0
+    if any(word in code for word in _PLACEMENT_WORDS) or _KERAS_RUN.search(code):
+        marks |= Mark.BEARS_ON_PLACEMENT
+        if mentions_scope(text.whole):
+            marks |= Mark.HAS_SCOPE
+    if any(word in code for word in _TENSORFLOW_WORDS):
+        marks |= Mark.USES_TENSORFLOW
+    if "import_module" in code or "__import__" in code:
+        marks |= Mark.IMPORTS_BY_NAME
+    if "sys.path" in code or "addsitedir" in code:
+        marks |= Mark.CHANGES_PATH
+    return marks
+
+
+def _program_marks(code: str) -> int:
+    marks = 0
+    guards = _MAIN_GUARD.findall(code)
+    if any(_TEST_RUNNER.search(guard) for guard in guards):
+        marks |= Mark.RUNS_TESTS
+    elif guards:
+        marks |= Mark.HAS_MAIN_GUARD
+    for statement in _TOP_LEVEL.findall(code):
+        if "(" in statement or statement.startswith("with"):
+            marks |= Mark.CALLS_AT_TOP_LEVEL
+        if _ACTION.match(statement):
+            marks |= Mark.ACTS_AT_TOP_LEVEL
+    return marks

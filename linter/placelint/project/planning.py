@@ -1,0 +1,165 @@
+"""Chooses what to analyse, and under which assumptions, from the files' text alone."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from placelint.analysis.jobs import Call
+from placelint.project.documents import is_notebook
+from placelint.project.errors import UsageError, unknown_name
+from placelint.project.imports import SearchPath
+from placelint.project.marks import Mark
+from placelint.project.projects import Project
+from placelint.project.requirements import required_majors
+from placelint.project.settings import Run
+from placelint.project.values import NEW_VERSION, OLD_VERSION, Entry, read_entry
+
+_TENSORFLOW_PLACEMENT = Mark.BEARS_ON_PLACEMENT | Mark.USES_TENSORFLOW
+
+
+class Task(NamedTuple):
+    """A job, as plain data: with the files' contents, it is all that a report depends on."""
+
+    path: str
+    module: str
+    search_path: SearchPath
+    version: str
+    devices: str | None
+    arguments: tuple[str, ...]
+    as_program: bool
+    as_library: bool
+    calls: tuple[Call, ...] = ()
+
+
+class Planner:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._files = project.files
+        self._majors: dict[str, set[int]] = {}
+
+    def tasks(self) -> dict[Task, list[str]]:
+        """Each task, with the names of the profiles that ask for it."""
+        project = self._project
+        importers = project.graph.importers(project.named)
+        entries = self._entries(importers)
+        tasks: dict[Task, list[str]] = {}
+        for path in sorted({*project.named, *importers, *entries}):
+            marks = self._marks(path)
+            as_library = path in project.named and bool(marks & Mark.HAS_SCOPE)
+            as_program = None in entries.get(path, ()) or self._is_worth_running(path, marks)
+            calls = tuple(call for call in entries.get(path, ()) if call is not None)
+            if as_library or as_program or calls:
+                for run in project.settings.runs(path):
+                    task = self.task(path, run)._replace(
+                        as_program=as_program, as_library=as_library, calls=calls
+                    )
+                    tasks.setdefault(task, []).extend(filter(None, [run.profile]))
+        return tasks
+
+    def task(self, path: str, run: Run) -> Task:
+        """The task that runs the file as a program."""
+        home = self._project.resolver.home(path)
+        version = run.tensorflow or self._version(path)
+        return Task(path, home.module, home.search_path, version, run.devices, run.arguments, True, False)
+
+    def single_task(self, path: str) -> Task:
+        """The task that shows one file's placement: under the first profile, with the options' entries."""
+        calls = [self._resolve(read_entry(text)) for text in self._project.context.options.entries]
+        own = tuple(call for file, call in calls if file == path and call is not None)
+        return self.task(path, self._project.settings.runs(path)[0])._replace(calls=own)
+
+    def _marks(self, path: str) -> int:
+        return self._files.outline(path).marks
+
+    def _is_worth_running(self, path: str, marks: int) -> bool:
+        if marks & Mark.HAS_SCOPE:
+            return bool(marks & (Mark.HAS_MAIN_GUARD | Mark.CALLS_AT_TOP_LEVEL))
+        return self._is_program(path, marks) and self._bears_on_placement(path)
+
+    def _is_program(self, path: str, marks: int) -> bool:
+        if marks & (Mark.HAS_MAIN_GUARD | Mark.RUNS_TESTS):
+            return bool(marks & Mark.HAS_MAIN_GUARD)
+        if not marks & Mark.CALLS_AT_TOP_LEVEL:
+            return False
+        if (
+            is_notebook(path)
+            or path.endswith("__main__.py")
+            or not self._project.resolver.home(path).is_in_package
+        ):
+            return True
+        # Most modules of a package call something as they load. A script there is one that nothing imports.
+        if path.endswith("__init__.py") or not (
+            marks & Mark.ACTS_AT_TOP_LEVEL or self._project.named.get(path)
+        ):
+            return False
+        return self._project.named.get(path) or not self._project.graph.is_imported(path)
+
+    def _bears_on_placement(self, path: str) -> bool:
+        if self._marks(path) & Mark.IMPORTS_BY_NAME and self._project.named.get(path):
+            return True
+        seen = 0
+        for file in self._project.graph.closure(path):
+            seen |= self._marks(file)
+            if seen & Mark.HAS_SCOPE or seen & _TENSORFLOW_PLACEMENT == _TENSORFLOW_PLACEMENT:
+                return True
+        return bool(seen & Mark.IMPORTS_BY_NAME) and self._has_any_scope()
+
+    def _has_any_scope(self) -> bool:
+        return any(self._marks(path) & Mark.HAS_SCOPE for path in self._project.paths)
+
+    def _version(self, path: str) -> str:
+        """By the requirements, unless the file itself cannot run on 2; else by the nearest sign in code."""
+        majors = next(filter(None, map(self._required_majors, self._project.folders_above(path))), set())
+        if majors == {1} or self._marks(path) & Mark.NEEDS_VERSION_1:
+            return OLD_VERSION
+        if majors == {2}:
+            return NEW_VERSION
+        seen = 0
+        for file in self._project.graph.closure(path):
+            seen |= self._marks(file)
+            if seen & (Mark.NEEDS_VERSION_1 | Mark.NEEDS_VERSION_2):
+                return OLD_VERSION if seen & Mark.NEEDS_VERSION_1 else NEW_VERSION
+        is_old = seen & Mark.BORROWS_VERSION_1_NAMES and seen & Mark.IMPORTS_PLAINLY
+        return OLD_VERSION if is_old and not seen & Mark.IMPORTS_COMPAT else NEW_VERSION
+
+    def _required_majors(self, folder: str) -> set[int]:
+        if folder not in self._majors:
+            files, folders = self._files.listing(folder)
+            self._majors[folder] = required_majors(folder, [*files, *folders])
+        return self._majors[folder]
+
+    def _entries(self, importers: set[str]) -> dict[str, list[Call | None]]:
+        """The options' entries, and the configured ones that the named files can affect."""
+        project = self._project
+        configured = map(self._resolve, project.config.entries)
+        chosen = [(path, call) for path, call in configured if path in project.named or path in importers]
+        chosen += [self._resolve(read_entry(text)) for text in project.context.options.entries]
+        entries: dict[str, list[Call | None]] = {}
+        for path, call in chosen:
+            entries.setdefault(path, []).append(call)
+        return entries
+
+    def _resolve(self, entry: Entry) -> tuple[str, Call | None]:
+        path = self._entry_file(entry.module)
+        if path is None:
+            modules = (self._project.resolver.home(path).module for path in self._project.paths)
+            raise UsageError(f"entry `{entry.text}`: {unknown_name('module', entry.module, modules)}")
+        text = self._files.document(path).source.text
+        name = entry.call.function.partition(".")[0] if entry.call else ""
+        if name and not re.search(rf"\b(?:(?:def|class|import|as) +{name}\b|{name} *=)|import \*", text):
+            defined = re.findall(r"(?m)^(?:def|class) +(\w+)", text)
+            raise UsageError(f"entry `{entry.text}`: {unknown_name('function', name, defined)}")
+        return path, entry.call
+
+    def _entry_file(self, module: str) -> str | None:
+        project = self._project
+        if module.endswith((".py", ".ipynb")) or "/" in module:
+            paths = (os.path.join(folder, module) for folder in (project.root, os.getcwd()))
+            return next((os.path.realpath(path) for path in paths if os.path.isfile(path)), None)
+        for path in project.named:
+            if project.resolver.home(path).module == module:
+                return path
+        location = project.resolver.locate(module, project.resolver.from_root)
+        return location.path if location else None

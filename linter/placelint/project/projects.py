@@ -1,0 +1,123 @@
+"""One project: its root, settings and files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from placelint.project.cache import Cache
+from placelint.project.config import CONFIG_NAMES, Config, read_config
+from placelint.project.discovery import Walker, find_root
+from placelint.project.disk import folders_up, is_within
+from placelint.project.errors import UsageError
+from placelint.project.files import Files, Memory
+from placelint.project.imports import ImportGraph, Resolver
+from placelint.project.mentions import Mentions
+from placelint.project.options import Options
+from placelint.project.requirements import is_requirements_file
+from placelint.project.rules import Registry
+from placelint.project.settings import Settings
+
+
+class Context(NamedTuple):
+    """What all the projects of one run share."""
+
+    options: Options
+    registry: Registry
+    cache: Cache
+    memory: Memory
+    buffers: Mapping[str, bytes | str]
+
+
+class Project:
+    def __init__(self, root: str, config_path: str | None, targets: list[str], context: Context) -> None:
+        options, rules = context.options, context.registry.rules
+        self.root = root
+        self.targets = targets  # The files and folders that the caller named.
+        self.context = context
+        self.config = Config() if config_path is None else read_config(config_path, root, rules)
+        self.settings = Settings(self.config, options, rules)
+        self.files = Files(root, context.cache, context.memory, context.buffers)
+        self.resolver = Resolver(self.files, self.config.source_roots)
+        nests = not options.isolated and options.config is None
+        self.walker = Walker(self.files, self.config, options.exclude, nests=nests)
+
+    @cached_property
+    def named(self) -> dict[str, bool]:
+        """The files to check, and for each whether it was named by itself and not through a folder."""
+        named: dict[str, bool] = {}
+        is_forced = self.context.options.force_exclude or self.config.force_exclude
+        for target in self.targets:
+            if is_forced and self.walker.is_excluded(target):
+                continue
+            if os.path.isdir(target):
+                named = dict.fromkeys(self.walker.python_files(target), False) | named
+            else:
+                named[target] = True
+        return dict(sorted(named.items()))
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return sorted({*self.named, *self.walker.project_files()})
+
+    @cached_property
+    def graph(self) -> ImportGraph:
+        return ImportGraph(self.files, self.resolver, self.paths)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.files, self.paths)
+
+    def within_targets(self, folders: Iterable[str]) -> list[str]:
+        return sorted({folder for folder in folders if any(is_within(folder, top) for top in self.targets)})
+
+    def folders_above(self, path: str) -> list[str]:
+        folder = os.path.dirname(path)
+        return folders_up(folder, self.root) if is_within(folder, self.root) else [folder]
+
+
+def real_path(given: str | os.PathLike[str]) -> str:
+    try:
+        return os.path.realpath(given)
+    except ValueError as problem:
+        raise UsageError(f"bad path {os.fspath(given)!r}: {problem}") from None
+
+
+def open_projects(paths: Iterable[str | os.PathLike[str]], context: Context) -> list[Project]:
+    """Groups the paths by project. A folder with its own configuration is a project of its own."""
+    options = context.options
+    groups: dict[tuple[str, str | None], list[str]] = {}
+    roots: dict[str, tuple[str, str | None]] = {}
+    for given in paths:
+        path = _target(given, context)
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        if folder not in roots:
+            roots[folder] = find_root(folder, isolated=options.isolated or options.config is not None)
+        root, config = roots[folder]
+        if options.config is not None:
+            config = real_path(options.config)
+            root = os.path.dirname(config) if is_within(path, os.path.dirname(config)) else root
+        groups.setdefault((root, config), []).append(path)
+    projects: dict[str, Project] = {}
+    while groups:
+        root, config = key = min(
+            groups, key=lambda key: key[0]
+        )  # An outer project comes before its inner ones.
+        project = projects[root] = Project(root, config, groups.pop(key), context)
+        _ = project.named
+        for folder in project.within_targets(project.walker.nested_projects):
+            groups.setdefault(find_root(folder, isolated=False), []).append(folder)
+    return list(projects.values())
+
+
+def _target(given: str | os.PathLike[str], context: Context) -> str:
+    """A changed configuration or requirements file stands for all that it applies to."""
+    path = real_path(given)
+    if not os.fspath(given) or not (os.path.lexists(given) or path in context.buffers):
+        raise UsageError(f"{os.fspath(given)}: no such file or folder")
+    folder, name = os.path.split(path)
+    if name in CONFIG_NAMES or (is_requirements_file(name) and not name.endswith(".py")):
+        return folder
+    return path

@@ -1,0 +1,109 @@
+"""What a run found, over all its projects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from placelint.messages.findings import Finding, Omission, Span
+from placelint.project.documents import Document, is_notebook
+from placelint.project.files import Files
+from placelint.project.rules import RuleInfo
+from placelint.project.running import Failure
+
+
+class Place(NamedTuple):
+    """A line as the user knows it. In a notebook it counts from the start of its cell."""
+
+    path: str  # From the working folder, if it is below it.
+    line: int
+    cell: int | None = None
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path}:{self.line}" if self.cell is None else f"{self.path}:cell {self.cell}:{self.line}"
+        )
+
+
+class Sources:
+    """The text that was analysed, for showing it."""
+
+    def __init__(self, files: Iterable[Files]) -> None:
+        self._files = list(files)
+
+    def document(self, path: str) -> Document:
+        return next((files for files in self._files if files.knows(path)), self._files[0]).document(path)
+
+    def line_text(self, path: str, line: int) -> str:
+        return self.document(path).line_text(line)
+
+    def place(self, path: str, line: int) -> Place:
+        cell, line = self.document(path).cell_and_line(line) if is_notebook(path) else (None, line)
+        return Place(self._files[0].shown(path), line, cell)
+
+    def in_cells(self, text: str, notebook: str) -> str:
+        """Rewrites each `NOTEBOOK:LINE` in a message to name the cell."""
+        mention = re.escape(self._files[0].shown(notebook)) + r":(\d+)"
+        return re.sub(mention, lambda found: str(self.place(notebook, int(found[1]))), text)
+
+
+class Coverage(NamedTuple):
+    scopes: int = 0
+    reached: int = 0
+    resolved: int = 0
+    incomplete: tuple[
+        Omission, ...
+    ] = ()  # What may hide a finding: unparsable files, limits, internal errors.
+    skipped: tuple[Omission, ...] = ()  # Why a scope is unreached or unresolved.
+    unknown_calls: tuple[tuple[str, int], ...] = ()
+
+
+class Program(NamedTuple):
+    path: str
+    tensorflow: str
+    needs: str  # The least hardware that has every device it asks for, or "".
+
+
+class Result(NamedTuple):
+    findings: tuple[Finding, ...]
+    coverage: Coverage
+    programs: tuple[Program, ...]
+    failures: tuple[Failure, ...]
+    files: int  # How many were named.
+    ignored: int  # Findings hidden by comments.
+    baselined: int
+    error_on_warning: bool  # As configured.
+    sources: Sources
+    rules: Mapping[str, RuleInfo]
+
+    @property
+    def errors(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity == "error")
+
+
+def merge_findings(findings: Iterable[Finding]) -> list[Finding]:
+    """One for each rule and line: the first error, or else the first warning."""
+    merged: dict[tuple[str, int, str], Finding] = {}
+    for finding in findings:
+        key = finding.span.path, finding.span.line, finding.rule
+        first = merged.setdefault(key, finding)
+        if first.severity == finding.severity:
+            merged[key] = first._replace(profiles=tuple(dict.fromkeys(first.profiles + finding.profiles)))
+        elif finding.severity == "error":
+            merged[key] = finding
+    return sorted(merged.values(), key=lambda finding: (finding.span[:3], finding.rule))
+
+
+def with_cells(finding: Finding, notebook: str, sources: Sources) -> Finding:
+    def spans(labelled: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple(span._replace(message=sources.in_cells(span.message, notebook)) for span in labelled)
+
+    return finding._replace(
+        message=sources.in_cells(finding.message, notebook),
+        help=sources.in_cells(finding.help, notebook),
+        notes=tuple(sources.in_cells(note, notebook) for note in finding.notes),
+        span=spans([finding.span])[0],
+        related=spans(finding.related),
+        chain=spans(finding.chain),
+    )

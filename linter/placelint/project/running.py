@@ -1,0 +1,167 @@
+"""Turns tasks into reports: from the cache where it can, else by analysis."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from placelint.analysis.jobs import Job, Report, Scope
+from placelint.messages.findings import Finding, Omission, Span
+from placelint.project.cache import Cache, key_for
+from placelint.project.loader import Loader, Observation
+from placelint.project.mentions import Holders
+from placelint.project.planning import Task
+from placelint.project.projects import Project
+from placelint.project.rules import instantiate
+from placelint.project.values import read_hardware
+
+Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
+
+_FEWEST_TASKS_FOR_WORKERS = 3
+
+
+class Failure(NamedTuple):
+    """An internal error: placelint's fault, or a rule's."""
+
+    path: str
+    reason: str
+    traceback: str = ""
+
+
+class _Outcome(NamedTuple):
+    report: Report
+    observations: tuple[Observation, ...]
+    holders: dict[str, Holders]
+
+
+def job_for(task: Task, loader: Loader) -> Job:
+    return Job(
+        task.module,
+        loader.load(task.path),
+        task.version,
+        None if task.devices is None else read_hardware(task.devices),
+        task.arguments,
+        task.as_program,
+        task.as_library,
+        task.calls,
+    )
+
+
+def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None) -> list[Report | Failure]:
+    """The results are in the order of the tasks, however the work was shared out."""
+    cache, rules = project.context.cache, project.settings.rules_to_run()
+    shared = project.root, project.files.working_folder, rules, project.context.registry.digest
+    keys = [key_for("report", task, shared) for task in tasks]
+    results: dict[int, Report | Failure] = {}
+    for index, task in enumerate(tasks):
+        stored = cache.load(keys[index])
+        if stored is not None and Loader(project, task).still_holds(stored[0]):
+            results[index] = _report_from(stored[1])
+    waiting = [index for index in range(len(tasks)) if index not in results]
+    if progress is not None and waiting:
+        progress(len(results), len(tasks))
+    for position, outcome in _analyse_all(project, [tasks[index] for index in waiting], rules):
+        index = waiting[position]
+        if isinstance(outcome, Failure):
+            results[index] = outcome
+        else:
+            results[index] = outcome.report
+            project.mentions.learn(outcome.holders)
+            if not project.files.buffers:
+                cache.save(keys[index], (outcome.observations, _plain(outcome.report)))
+        if progress is not None:
+            progress(len(results), len(tasks))
+    return [results[index] for index in range(len(tasks))]
+
+
+def _analyse_all(
+    project: Project, tasks: list[Task], rules: tuple[str, ...]
+) -> Iterator[tuple[int, _Outcome | Failure]]:
+    analyse = partial(_analyse, project, rules)
+    workers = project.context.options.jobs or _cores()
+    if workers == 1 or len(tasks) < _FEWEST_TASKS_FOR_WORKERS:
+        yield from enumerate(map(analyse, tasks))
+        return
+    import placelint.analysis.checking  # noqa: F401 - Imported once here, and not in each forked worker.
+    from placelint.project.workers import Death, spread
+
+    instantiate(rules)
+    with _shared_pieces(project):
+        for index, outcome in spread(analyse, tasks, workers):
+            if isinstance(outcome, Death):
+                yield index, Failure(tasks[index].path, f"the process that was analysing it {outcome.cause}")
+            else:
+                yield index, outcome
+
+
+@contextmanager
+def _shared_pieces(project: Project) -> Iterator[None]:
+    """With the cache off, workers still share what they parse, through a folder that lasts for the run."""
+    from tempfile import TemporaryDirectory
+
+    files = project.files
+    try:
+        folder = (
+            None
+            if files.pieces.is_enabled
+            else TemporaryDirectory(prefix="placelint-", ignore_cleanup_errors=True)
+        )
+    except OSError:
+        folder = None
+    if folder is None:
+        yield
+        return
+    with folder:
+        files.pieces = Cache(folder.name)
+        yield
+        files.pieces = files.cache
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Outcome | Failure:
+    from placelint.analysis.checking import check
+
+    loader = Loader(project, task)
+    try:
+        report = check(job_for(task, loader), loader, instantiate(rules))
+    except Exception as error:
+        return failure_from(task.path, error)
+    return _Outcome(report, loader.observations, loader.holders)
+
+
+def failure_from(path: str, error: Exception) -> Failure:
+    from traceback import format_exception
+
+    return Failure(path, f"{type(error).__name__}: {error}", "".join(format_exception(error, limit=-40)))
+
+
+def _plain(value: Any) -> Any:
+    """`marshal` takes tuples, but not named ones."""
+    return tuple(map(_plain, value)) if isinstance(value, tuple | list) else value
+
+
+def _report_from(plain: tuple[Any, ...]) -> Report:
+    report = Report(*plain)
+    return report._replace(
+        findings=tuple(_finding_from(Finding(*row)) for row in report.findings),
+        scopes=tuple(map(Scope._make, report.scopes)),
+        reached=tuple(map(Scope._make, report.reached)),
+        resolved=tuple(map(Scope._make, report.resolved)),
+        incomplete=tuple(map(Omission._make, report.incomplete)),
+        skipped=tuple(map(Omission._make, report.skipped)),
+    )
+
+
+def _finding_from(finding: Finding) -> Finding:
+    return finding._replace(
+        span=Span._make(finding.span),
+        related=tuple(map(Span._make, finding.related)),
+        chain=tuple(map(Span._make, finding.chain)),
+        replacement=tuple(map(Span._make, finding.replacement)),
+    )

@@ -1,0 +1,96 @@
+"""Shares work between processes. Unlike the standard pools, it knows which item a dead worker held."""
+
+from __future__ import annotations
+
+import multiprocessing
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, TypeVar
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
+
+
+class Death(NamedTuple):
+    cause: str
+
+
+class _Worker:
+    def __init__(self, work: Callable[[Any], Any], share: deque[int], others: Sequence[_Worker]) -> None:
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
+        self.share = share
+        self.index = -1
+        self.connection, theirs = context.Pipe()
+        inherited = [worker.connection for worker in (self, *others)] if can_fork else []
+        self.process = context.Process(target=_serve, args=(work, theirs, inherited), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def stop(self) -> Death:
+        self.connection.close()
+        self.process.kill()
+        self.process.join()
+        code = self.process.exitcode
+        return Death(
+            f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+        )
+
+
+def _serve(work: Callable[[Any], Any], connection: Connection, inherited: Sequence[Connection]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
+    for end in inherited:  # While a copy is open here, a killed parent would go unnoticed.
+        end.close()
+    with suppress(EOFError, OSError):
+        while True:
+            connection.send(work(connection.recv()))
+
+
+def spread(
+    work: Callable[[_Item], _Answer], items: Sequence[_Item], count: int
+) -> Iterator[tuple[int, _Answer | Death]]:
+    """Yields each item's index and answer as they come.
+
+    Neighbouring items tend to need the same files, so each worker takes a stretch of them. One that
+    finishes early takes over half of the longest stretch left.
+    """
+    count = min(count, len(items))
+    shares = [deque(range(len(items) * n // count, len(items) * (n + 1) // count)) for n in range(count)]
+    busy: list[_Worker] = []
+
+    def feed(share: deque[int], worker: _Worker | None) -> None:
+        if not share:
+            longest = max(shares, key=len)
+            share.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
+        if share:
+            worker = worker or _Worker(work, share, busy)
+            worker.index = share.popleft()
+            busy.append(worker)
+            with suppress(OSError):  # If it has died, reading its answer will say so.
+                worker.connection.send(items[worker.index])
+        elif worker is not None:
+            worker.stop()
+
+    try:
+        for share in shares:
+            feed(share, None)
+        while busy:
+            ready = wait([worker.connection for worker in busy])
+            worker = next(worker for worker in busy if worker.connection in ready)
+            busy.remove(worker)
+            index = worker.index
+            try:
+                answer = worker.connection.recv()
+            except (EOFError, OSError):
+                worker.process.join(1)
+                answer = worker.stop()
+            feed(worker.share, None if worker.connection.closed else worker)
+            yield index, answer
+    finally:
+        for worker in busy:
+            worker.stop()

@@ -1,0 +1,36 @@
+"""placelint against the verdicts and devices that real TensorFlow gave for `tests/cases`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tools.compare.outcomes import RULES_FOR_KIND
+from tools.compare.running import lint_file
+
+CASES = [
+    pytest.param(verdicts.parent, case, id=f"{verdicts.parent.name}/{case['program']}")
+    for verdicts in sorted(Path(__file__).with_name("cases").glob("*/verdicts.jsonl"))
+    for case in map(json.loads, verdicts.read_text().splitlines())
+]
+
+
+@pytest.mark.parametrize(("folder", "case"), CASES)
+def test_case(folder, case, tmp_path):
+    program = folder / case["program"]
+    if folder.name == "projects":
+        shutil.copytree(program.parent, tmp_path, dirs_exist_ok=True)
+    else:
+        shutil.copy(program, tmp_path)
+    outcome = lint_file(tmp_path / program.name, case["devices"], case["tensorflow"])
+    if case["verdict"] == "fails":
+        assert outcome.errors & RULES_FOR_KIND[case["kind"]]
+        return
+    assert not outcome.errors
+    devices = {op.name: op.device for op in outcome.ops}
+    assert {name: devices.get(name) for name in case["placed"]} == case["placed"]
+    if program.stem.endswith("_silent"):
+        assert outcome.warnings
+    elif program.with_name(program.name.replace("_ok", "_silent")).exists() and program.stem.endswith("_ok"):
+        assert not outcome.warnings

@@ -1,0 +1,1 @@
+"""Compares placelint with real TensorFlow on seeded random programs."""

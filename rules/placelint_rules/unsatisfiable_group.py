@@ -59,7 +59,14 @@ class UnsatisfiableGroup(Rule):
 def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosis:
     node, wanted = conflict.node, conflict.wanted
     members = listed(called(member) for member in (*(pin.node for pin in conflict.pins), node))
-    if any(map(wanted.matches, conflict.available)):
+    if len(conflict.pins) == 2 and not conflict.pins[0].device.matches(conflict.pins[1].device):
+        old, new = conflict.pins
+        message = (
+            f"{called(new.node)} is pinned to {new.device.short}, "
+            f"but is tied to {called(old.node)}, which an earlier run put on {old.device.short}"
+        )
+        advice = f"create {called(new.node)} on {old.device.short}."
+    elif any(map(wanted.matches, conflict.available)):
         where = f"no device that matches {wanted.short}" if conflict.pins else "no device"
         message = f"{where} can run all the ops that are tied to {called(node)}"
         advice = "ask for a device that has kernels for all of them."

@@ -75,6 +75,17 @@ class Explainer:
         chain: Callable[[], tuple[Tie, ...]] = partial(self._path, pins[0].node, node) if pins else tuple
         return Conflict(kind, node, pins, culprit, wanted, self.finder.devices, soft_helps, chain)
 
+    def torn(self, group: Group, blamed: Node) -> Conflict:
+        """The conflict of a group with an assigned member on one device and a new resource on another."""
+        firm = [pin for pin in group.pins.values() if pin.why != "requested"]
+        pairs = (pair for pair in product(firm, firm) if not pair[0].device.matches(pair[1].device))
+        pins = next((pair for pair in pairs if pair[0].why == "assigned"), ())
+        chain: Callable[[], tuple[Tie, ...]] = (
+            partial(self._path, *(pin.node for pin in pins)) if pins else tuple
+        )
+        wanted = group.constraint.requested
+        return Conflict("unsatisfiable-group", blamed, pins, None, wanted, self.finder.devices, False, chain)
+
     def _path(self, start: Node, end: Node, failed: Tie | None = None) -> tuple[Tie, ...]:
         if start is end:
             return ()

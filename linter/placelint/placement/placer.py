@@ -72,6 +72,10 @@ class _Placer:
             return None
         elif group in self._decided and not group.constraint.maybe_split:
             return self._decided[group]
+        elif node not in self._assigned and self._is_torn(group):
+            group.failed = True
+            self._context.conflicts.append(self._context.explainer.torn(group, node))
+            return None
         else:
             constraint = self._final_constraint(group)
         context = self._context
@@ -91,6 +95,11 @@ class _Placer:
             if self._decided.setdefault(group, device) != device:
                 device = self._decided[group] = None
         return device
+
+    def _is_torn(self, group: Group) -> bool:
+        """A new resource's device stands until the placer meets an assigned member, who overrides it."""
+        constraint = group.constraint
+        return not constraint.maybe_split and not constraint.resource.matches(constraint.assigned)
 
     def _final_constraint(self, group: Group) -> Constraint:
         """Under soft placement a device that is already assigned beats a new resource's."""

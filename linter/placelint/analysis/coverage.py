@@ -1,0 +1,79 @@
+"""What the runs over one file reached, and what they left out."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from placelint.analysis.jobs import Report, Scope
+from placelint.analysis.needs import hardware_needed
+from placelint.analysis.runs import Run
+from placelint.analysis.scopes import WrittenScope, written_scopes
+from placelint.messages.findings import Finding, Omission
+from placelint.source import Site
+from placelint.syntax.unit import Unit, Unparsable
+
+
+def _scope_at(site: Site) -> Scope:
+    return Scope(site.source.path, *site.source.position(site.start))
+
+
+def _omission(site: Site, reason: str) -> Omission:
+    return Omission(site.source.path, site.line, reason)
+
+
+class Coverage:
+    def __init__(self, unit: Unit) -> None:
+        self._source = unit.source
+        self._reached: dict[Scope, None] = {}
+        self._resolved: dict[Scope, None] = {}
+        self._incomplete: dict[Omission, None] = {}
+        self._skipped: dict[Omission, None] = {}
+        self._unknown_calls: Counter[str] = Counter()
+        self._needs = ""
+        self.written: list[WrittenScope] = []
+        try:
+            self.written = written_scopes(unit)
+        except Unparsable as problem:
+            self._incomplete[Omission(unit.source.path, problem.line, problem.reason)] = None
+
+    def _position(self, scope: WrittenScope) -> Scope:
+        return _scope_at(Site(self._source, scope.call[1], scope.call[2]))
+
+    def has_reached(self, scope: WrittenScope) -> bool:
+        return self._position(scope) in self._reached
+
+    def add(self, run: Run) -> None:
+        machine = run.machine
+        for use in run.trace.scopes:
+            scope = _scope_at(use.stack.site)
+            self._reached[scope] = None
+            if use.is_resolved:
+                self._resolved[scope] = None
+        self._incomplete.update(dict.fromkeys(_omission(*gap) for gap in machine.limits_hit))
+        for site, reason in machine.faults:
+            self._skipped[_omission(site, f"a call was not modelled ({reason})")] = None
+        self._unknown_calls |= machine.unknown_calls
+
+    def note_program(self, run: Run) -> None:
+        self._needs = hardware_needed(run.trace)
+        error = run.machine.aborted_by
+        if error is not None:
+            reason = f"the program stops here with {type(error).__name__}, given its arguments and hardware"
+            self._skipped[_omission(run.machine.last_site, reason)] = None
+
+    def report(self, findings: tuple[Finding, ...]) -> Report:
+        scopes = dict.fromkeys([*map(self._position, self.written), *self._reached])
+        for scope in scopes:
+            if scope not in self._resolved:
+                reason = "its device or target is unknown" if scope in self._reached else "no path reached it"
+                self._skipped[Omission(scope.path, scope.line, f"scope: {reason}")] = None
+        return Report(
+            findings,
+            tuple(scopes),
+            tuple(self._reached),
+            tuple(self._resolved),
+            tuple(self._incomplete),
+            tuple(self._skipped),
+            tuple(self._unknown_calls.items()),
+            self._needs,
+        )

@@ -1,0 +1,58 @@
+"""One run: one entry, along one path, under one set of assumptions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from placelint.analysis.jobs import Job, Project
+from placelint.interpreter import limits
+from placelint.interpreter.machine import Machine
+from placelint.interpreter.modules import Module
+from placelint.interpreter.paths import Plan
+from placelint.interpreter.running import new_machine, running
+from placelint.models.library import Libraries
+from placelint.models.tensorflow.runtime import Assumptions, Runtime
+from placelint.models.tensorflow.unrun import place_unrun_graphs
+from placelint.trace import Trace
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Where a run starts: the file's top level, or something to do once it has been imported."""
+
+    job: Job
+    project: Project
+    call: Callable[[Module], object] | None = None
+
+
+@dataclass
+class Run:
+    machine: Machine
+    runtime: Runtime
+
+    @property
+    def trace(self) -> Trace:
+        return self.runtime.trace
+
+
+def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
+    job = entry.job
+    assert job.found.unit is not None
+    arguments = None if assumptions.has_unknown_caller else job.arguments
+    library = Libraries(assumptions, arguments, job.found.unit.source.shown)
+    budget = limits.FUNCTION_STEPS if assumptions.has_unknown_caller else limits.PROGRAM_STEPS
+    machine = new_machine(library, entry.project, plan, budget, lazy_imports=assumptions.has_unknown_caller)
+    package = job.module if job.found.is_package else job.module.rpartition(".")[0]
+    module = Module(machine, "__main__" if entry.call is None else job.module, job.found, package)
+    machine.importer.modules[module.name] = module
+    with running(machine):
+        if entry.call is None:
+            module.run()
+        else:
+            module.ensure_run()
+            entry.call(module)
+    # A program that failed for some other reason never got as far as running its graph.
+    if machine.aborted_by is None or entry.call is not None:
+        place_unrun_graphs()
+    return Run(machine, library.runtime)

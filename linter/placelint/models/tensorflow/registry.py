@@ -1,0 +1,78 @@
+"""Which model stands for which of TensorFlow's functions and classes.
+
+A model names public paths. The catalog turns those into ids, so every alias shares the model.
+"""
+
+from __future__ import annotations
+
+import importlib
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from placelint.models.catalog import Catalog
+
+_Model = TypeVar("_Model")
+
+# The modules or packages that register models, and the ids for which each is worth importing.
+_SOURCES = {
+    "basics": r"^ops\.(array|math|control_flow|gen_|logging|check|script)|^framework\.|^util\.|^platform\.",
+    "scopes": r"^framework\.(ops|stack)\.|^eager\.context\.",
+    "graphs": r"^framework\.|^ops\.variables\.",
+    "modes": r"eager|compat|^framework\.(ops|config|test_util)\.|toggles|resource_variables|^platform\.|tf2",
+    "variables": r"variable|state_ops",
+    "variable_scopes": r"variable|template",
+    "partitions": r"partitioned_variables|PartitionedVariable",
+    "initializers": r"init_ops|initializers",
+    "gradients": r"gradient|backprop",
+    "sessions": r"^client\.session\.",
+    "protos": r"_pb2\.",
+    "machines": r"^framework\.(config|test_util)\.|^client\.device_lib\.|^eager\.context\.|^platform\.test",
+    "clusters": r"device_setter|server_lib|^framework\.device\.",
+    "specs": r"device_spec",
+    "functions": r"function|TensorSpec",
+    "nest": r"^util\.nest\.",
+}
+_TOP_LEVEL = ("keras.", "tf_keras.", "tf_slim.", "tensorflow.")
+_PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}
+
+_registered: list[tuple[str, Any, bool]] = []
+_resolved: dict[Catalog, tuple[list[int], dict[tuple[str, bool], Any]]] = {}
+
+
+def models(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
+    """Registers a function or class for paths below `tensorflow`, `keras`, `tf_keras` or `tf_slim`.
+
+    A path with no `compat` in it also covers its `compat.v1` and `compat.v2` forms. A function is passed,
+    by name, those of the real function's arguments that it declares. With `subclasses`, the class instead
+    becomes the base of each subclass of the path that has no model of its own.
+    """
+
+    def register(model: _Model) -> _Model:
+        _registered.extend((path, model, subclasses) for path in paths)
+        return model
+
+    return register
+
+
+def model_for(catalog: Catalog, target: str, *, as_base: bool = False) -> Any:
+    for name in [name for name, pattern in _PATTERNS.items() if pattern.search(target)]:
+        del _PATTERNS[name]
+        importlib.import_module(f"{__package__}.{name}")
+    done, table = _resolved.setdefault(catalog, ([0], {}))
+    for path, model, subclasses in _registered[done[0] :]:
+        for position, spelling in enumerate(_spellings(path)):
+            member = catalog.resolve(spelling)
+            # A path that is spelt out wins over one that is implied.
+            if member and ((member.target, subclasses) not in table or ("compat." in path and not position)):
+                table[member.target, subclasses] = model
+    done[0] = len(_registered)
+    return table.get((target, as_base))
+
+
+def _spellings(path: str) -> list[str]:
+    if path.startswith(_TOP_LEVEL):
+        return [path]
+    if path.startswith(("compat.v", "python.", "contrib.")):
+        return [f"tensorflow.{path}"]
+    return [f"tensorflow.{prefix}{path}" for prefix in ("", "compat.v1.", "compat.v2.")]

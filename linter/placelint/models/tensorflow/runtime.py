@@ -1,0 +1,119 @@
+"""TensorFlow's global state during one run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from placelint.graph.devices import ANYWHERE
+from placelint.graph.hardware import Hardware
+from placelint.interpreter.values import Value, active
+from placelint.models import catalog
+from placelint.models.tensorflow.builder import Builder, DeviceFrame
+from placelint.source import Site
+from placelint.trace import ScopeUse, Trace
+
+if TYPE_CHECKING:
+    from placelint.models.python import PythonLibrary
+
+_State = TypeVar("_State")
+
+
+class Assumptions(NamedTuple):
+    version: str
+    hardware: Hardware | None  # As declared.
+    gpus: int = 2  # What hardware guards see if none is declared.
+    has_only_those: bool = False  # The machine has those GPUs and no more, instead of all that are asked for.
+    has_unknown_caller: bool = False
+    starts_in_graph: bool = False  # An unknown caller seems to have turned eager execution off.
+
+
+class Runtime:
+    def __init__(self, assumptions: Assumptions, python: PythonLibrary, api: Callable[[str], Value]) -> None:
+        self.assumptions = assumptions
+        self.version = assumptions.version
+        self.is_v1 = self.version == "1.15"
+        self.catalog = catalog.load(self.version)
+        self.python = python
+        self.api = api  # Finds what a path below `tensorflow`, such as "nn.relu", stands for.
+        self.trace = Trace(self.version, assumptions.hardware)
+        self.graphs: list[Builder] = []
+        self.entered: list[Builder] = []
+        self.global_graph = self.new_graph()
+        self.eager = Builder(self, "eager")
+        self.eager_enabled = self.resource_variables = self.control_flow_v2 = (
+            self.tensor_equality
+        ) = not self.is_v1
+        self.eager_enabled &= not assumptions.starts_in_graph
+        if assumptions.has_unknown_caller:
+            self.global_graph.devices = self.eager.devices = DeviceFrame.named(ANYWHERE, None, None)
+            self.global_graph.shared.is_open = True
+        self.soft: Value = None  # The last `set_soft_device_placement`.
+        self.soft_at: Site | None = None
+        self.open_scopes: list[ScopeUse] = []
+        self.sessions: list[Value] = []  # The default ones, innermost last.
+        self.variable_creators: list[Value] = []
+        self.variables_made = 0
+        self.library_depth = 0
+        self._states: dict[type, Any] = {}
+
+    def new_graph(self) -> Builder:
+        self.graphs.append(Builder(self, "graph"))
+        return self.graphs[-1]
+
+    @property
+    def graph(self) -> Builder:
+        """Where new ops go."""
+        if self.entered:
+            return self.entered[-1]
+        return self.eager if self.eager_enabled else self.global_graph
+
+    @property
+    def default_graph(self) -> Builder:
+        """The graph that holds collections, which eager code has too."""
+        return self.global_graph if self.graph.is_eager else self.graph
+
+    @property
+    def outermost(self) -> Builder:
+        """Where `init_scope` puts new ops."""
+        graph = self.graph
+        while graph.outer is not None:
+            graph = graph.outer
+        return graph
+
+    @contextmanager
+    def building(self, graph: Builder) -> Iterator[None]:
+        depth = len(self.entered)
+        self.entered.append(graph)
+        try:
+            yield
+        finally:
+            del self.entered[depth:]
+
+    def state(self, kind: type[_State]) -> _State:
+        """This run's instance of a class in which some model keeps its own state."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: _State = self._states[kind]
+        return state
+
+
+def runtime() -> Runtime:
+    found: Runtime = active.machine.library.runtime  # type: ignore[attr-defined]
+    return found
+
+
+def api(path: str) -> Value:
+    return runtime().api(path)
+
+
+@contextmanager
+def internal() -> Iterator[None]:
+    """The ops made inside are a library's own, which the user never sees."""
+    state = runtime()
+    state.library_depth += 1
+    try:
+        yield
+    finally:
+        state.library_depth -= 1

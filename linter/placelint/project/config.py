@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Final, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple, TypeAlias, TypeVar
 
 from placelint.messages.findings import Severity
 from placelint.project.disk import read_text, read_text_if_any, relative
@@ -43,10 +43,13 @@ class Layer(NamedTuple):
     severity: tuple[tuple[str, Severity], ...] = ()
 
 
+Override: TypeAlias = tuple[Patterns, Layer]
+
+
 class Config(NamedTuple):
     base: Layer = Layer()
     profiles: tuple[tuple[str, Layer], ...] = ()
-    overrides: tuple[tuple[Patterns, Layer], ...] = ()
+    overrides: tuple[Override, ...] = ()
     source_roots: tuple[str, ...] = ()
     entries: tuple[Entry, ...] = ()
     exclude: tuple[str, ...] | None = None  # None keeps the default exclusions.
@@ -113,8 +116,8 @@ class _Reader(NamedTuple):
     rules: Collection[str]
 
     def config(self, table: Mapping[str, Any]) -> Config:
-        overrides = _get(table, "overrides", self.overrides, ())
-        ignores = _get(table, "per-file-ignores", self.ignores, ())
+        overrides: tuple[Override, ...] = _get(table, "overrides", self.overrides, ())
+        ignores: tuple[Override, ...] = _get(table, "per-file-ignores", self.ignores, ())
         return Config(
             self.layer(table, (*_LAYER_KEYS, *_PROJECT_KEYS)),
             _get(table, "profiles", self.profiles, ()),
@@ -149,7 +152,7 @@ class _Reader(NamedTuple):
 
         return tuple((name, _get(_table(value), name, profile, Layer())) for name in _table(value))
 
-    def overrides(self, value: object) -> tuple[tuple[Patterns, Layer], ...]:
+    def overrides(self, value: object) -> tuple[Override, ...]:
         if not isinstance(value, list):
             raise UsageError("expected a list of tables, each written `[[overrides]]`")
         overrides = []
@@ -160,7 +163,7 @@ class _Reader(NamedTuple):
             overrides.append((Patterns(self.root, _get(table, "include", _patterns, ())), layer))
         return tuple(overrides)
 
-    def ignores(self, value: object) -> tuple[tuple[Patterns, Layer], ...]:
+    def ignores(self, value: object) -> tuple[Override, ...]:
         table = _table(value)
         return tuple(
             (Patterns(self.root, _patterns(pattern)), Layer(ignore=_get(table, pattern, self.rule_names, ())))

@@ -24,6 +24,7 @@ class Mark:
     IMPORTS_PLAINLY: Final = 1 << 13
     IMPORTS_COMPAT: Final = 1 << 14
     LOOKS_LIKE_PYTHON_2: Final = 1 << 15
+    HAS_TOP_LEVEL_SCOPE: Final = 1 << 16
 
 
 class Outline(NamedTuple):

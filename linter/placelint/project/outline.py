@@ -90,6 +90,8 @@ def _program_marks(code: str) -> int:
     for statement in _TOP_LEVEL.findall(code):
         if "(" in statement or statement.startswith("with"):
             marks |= Mark.CALLS_AT_TOP_LEVEL
+        if "device(" in statement or "colocate_with(" in statement:
+            marks |= Mark.HAS_TOP_LEVEL_SCOPE
         if _ACTION.match(statement):
             marks |= Mark.ACTS_AT_TOP_LEVEL
     return marks

@@ -74,27 +74,27 @@ class Planner:
         return self._files.outline(path).marks
 
     def _is_worth_running(self, path: str, marks: int) -> bool:
-        if marks & Mark.HAS_SCOPE:
-            return bool(marks & (Mark.HAS_MAIN_GUARD | Mark.CALLS_AT_TOP_LEVEL))
         return self._is_program(path, marks) and self._bears_on_placement(path)
 
     def _is_program(self, path: str, marks: int) -> bool:
-        if marks & (Mark.HAS_MAIN_GUARD | Mark.RUNS_TESTS):
-            return bool(marks & Mark.HAS_MAIN_GUARD)
+        project = self._project
+        if marks & Mark.HAS_MAIN_GUARD:
+            return True
         if not marks & Mark.CALLS_AT_TOP_LEVEL:
             return False
-        if (
-            is_notebook(path)
-            or path.endswith("__main__.py")
-            or not self._project.resolver.home(path).is_in_package
-        ):
+        if project.named.get(path) or is_notebook(path) or path.endswith("__main__.py"):
             return True
-        # Most modules of a package call something as they load. A script there is one that nothing imports.
-        if path.endswith("__init__.py") or not (
-            marks & Mark.ACTS_AT_TOP_LEVEL or self._project.named.get(path)
-        ):
+        if marks & Mark.HAS_TOP_LEVEL_SCOPE:
+            return True
+        if marks & Mark.RUNS_TESTS:
             return False
-        return self._project.named.get(path) or not self._project.graph.is_imported(path)
+        # Most modules call something as they load. Among them, a script is one that nothing imports.
+        if project.resolver.home(path).is_in_package:
+            may_be_script = marks & (Mark.ACTS_AT_TOP_LEVEL | Mark.HAS_SCOPE) and not path.endswith(
+                "__init__.py"
+            )
+            return bool(may_be_script) and not project.graph.is_imported(path)
+        return bool(marks & Mark.ACTS_AT_TOP_LEVEL) or not project.graph.is_imported(path)
 
     def _bears_on_placement(self, path: str) -> bool:
         if self._marks(path) & Mark.IMPORTS_BY_NAME and self._project.named.get(path):

@@ -23,7 +23,7 @@ _COMPAT_IMPORT = re.compile(
     r"compat(?:\.| +import +)v[12] +as +(\w+)|\n[ \t]*+(\w+) *= *\w+\.compat\.v[12] *(?=\n)"
 )
 _GUARD = re.compile(
-    r"(?i)version|hasattr|getattr|\b(?:is_?|use_?|_)?tf_?v?[12](?![a-z0-9])|_v[12]\b|\bv[12]_"
+    r"(?i)version|hasattr|getattr|eagerly|\b(?:is_?|use_?|_)?tf_?v?[12](?![a-z0-9])|_v[12]\b|\bv[12]_"
 )
 _BRANCH = re.compile(r"\b(?:if|elif)\b")
 _USES_EXAMINED = 50

@@ -1,0 +1,62 @@
+import pytest
+
+from cli.harness import CONFLICT, notebook
+from placelint.project.notebooks import read_notebook
+
+LINES = CONFLICT.splitlines(keepends=True)
+MARKDOWN = {"cell_type": "markdown", "source": "with tf.device("}
+
+
+def test_findings_are_located_by_cell_and_line(folder):
+    cells = ["%matplotlib inline\n" + "".join(LINES[:4]), MARKDOWN, "!nvidia-smi\n" + "".join(LINES[4:])]
+    folder.write({"a.ipynb": notebook(*cells)})
+    (finding,) = folder.report()["findings"]
+    assert (finding["cell"], finding["line"]) == (3, 4)
+    assert {(1, 4), (3, 2)} <= {(span["cell"], span["line"]) for span in finding["related"]}
+    text = folder.run("check").out
+    assert "--> a.ipynb:cell 3:4:1" in text
+    assert "<a.ipynb:cell 1:4>" in text
+
+
+def test_a_broken_cell_does_not_lose_the_rest(folder):
+    folder.write({"a.ipynb": notebook("size = 1\nprint 'old'", "display(size)", CONFLICT)})
+    report = folder.report()
+    assert [finding["cell"] for finding in report["findings"]] == [3]
+    assert [(gap["cell"], gap["line"]) for gap in report["coverage"]["incomplete"]] == [(1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "python"),
+    [
+        ("if x:\n    !ls \\\n  -l\n", "if x:\n    pass\n\n"),
+        ("%%bash\nexit (", "\n\n"),
+        ("%%time\nx = 1", "pass\nx = 1\n"),
+        ("%time x = f()", "pass; x = f()\n"),
+        ("files = !ls", "files = get_ipython()\n"),
+        ("tf.device?\npip install x", "pass\npass\n"),
+        ("%env CUDA_VISIBLE_DEVICES=0", "import os; os.environ['CUDA_VISIBLE_DEVICES'] = '0'\n"),
+        ("x = (a\n% b\n!= c)", "x = (a\n% b\n!= c)\n"),
+        ('"""\n%s\n"""\ncat / 2', '"""\n%s\n"""\ncat / 2\n'),
+        ("  x = 1\r\n  y = 2", "x = 1\ny = 2\n"),
+    ],
+)
+def test_magics(cell, python):
+    read = read_notebook(notebook(cell).encode())
+    assert (read.code.partition("\n")[2], read.problems) == (python, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
+def test_other_encodings(folder, encoding):
+    folder.write({"a.ipynb": notebook(CONFLICT).replace("\n", "\r\n").encode(encoding)})
+    assert folder.found() == [("a.ipynb", 7, "resource-edge-conflict")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["{", "[]", '{"cells": [1]}', '{"cells": [{"cell_type": "code", "source": [1]}]}', "[" * 10**5],
+    ids=range(5),
+)
+def test_a_file_that_is_no_notebook_is_named(folder, text):
+    (gap,) = folder.write({"a.ipynb": text}).report()["coverage"]["incomplete"]
+    assert gap["path"] == "a.ipynb"
+    assert "not a notebook" in gap["reason"]

@@ -1,0 +1,49 @@
+import faulthandler
+import os
+import signal
+import sys
+
+import pytest
+
+from cli.harness import CLEAN, CONFLICT
+from placelint.analysis import checking
+from placelint.project import workers
+
+PROGRAMS = {f"p{number}.py": CONFLICT if number % 2 else CLEAN for number in range(6)}
+
+
+def test_output_is_the_same_for_any_number_of_workers(folder):
+    folder.write(PROGRAMS)
+    outcomes = {folder.run("check", "--no-cache", "--jobs", count) for count in ("1", "2", "5")}
+    assert [outcome.out.count("error[") for outcome in outcomes] == [3]
+
+
+def test_spawned_workers_give_the_same_output(folder, monkeypatch):
+    expected = folder.write(PROGRAMS).run("check", "--no-cache", "--jobs", "1")
+    monkeypatch.setattr(workers.threading, "active_count", lambda: 2)
+    assert folder.run("check", "--no-cache", "--jobs", "2") == expected
+
+
+def segfault():
+    faulthandler.disable()
+    os.kill(os.getpid(), signal.SIGSEGV)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the fault is planted before a fork")
+@pytest.mark.parametrize(
+    ("fault", "jobs", "cause"), [(segfault, "2", "SIGSEGV"), (lambda: 1 / 0, "1", "ZeroDivisionError")]
+)
+def test_an_internal_error_names_its_file_and_spares_the_rest(folder, monkeypatch, fault, jobs, cause):
+    real = checking.check
+    monkeypatch.setattr(workers.threading, "active_count", lambda: 1)
+    monkeypatch.setattr(
+        checking, "check", lambda job, *rest: fault() if job.module == "p1" else real(job, *rest)
+    )
+    outcome = folder.write(PROGRAMS).run("check", "--jobs", jobs, "--output-format", "json")
+    assert outcome.status == 2
+    assert "p1.py" in outcome.err
+    assert cause in outcome.err
+    assert [finding["path"] for finding in outcome.json["findings"]] == ["p3.py", "p5.py"]
+    assert [gap["path"] for gap in outcome.json["coverage"]["incomplete"]] == ["p1.py"]
+    monkeypatch.setattr(checking, "check", real)
+    assert len(folder.found()) == 3

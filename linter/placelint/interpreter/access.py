@@ -8,6 +8,7 @@ can be reached.
 from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
+from functools import lru_cache, wraps
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -25,6 +26,7 @@ from placelint.interpreter.values import (
     NOTHING,
     PRIMITIVES,
     Model,
+    ModuleName,
     Namespace,
     Plain,
     Unknown,
@@ -33,6 +35,7 @@ from placelint.interpreter.values import (
     more,
 )
 from placelint.source import HOLE
+from placelint.syntax.tree import POSITIONAL
 
 BUILTIN_TYPES = frozenset(
     {
@@ -43,6 +46,12 @@ BUILTIN_TYPES = frozenset(
 )
 _BOUND = (BuiltinFunctionType, MethodWrapperType)
 _UNBOUND = (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType)
+_PYTHON_2_METHODS = {
+    "has_key": "__contains__",
+    "iteritems": "items",
+    "iterkeys": "keys",
+    "itervalues": "values",
+}
 
 
 class Guarded:
@@ -88,7 +97,7 @@ def find_attribute(owner: Value, name: str) -> Value:
         return owner.derive(name, "." + name)
     if kind is Function or kind is MethodType or kind is FunctionType:
         return _function_attribute(owner, name)
-    if not is_visible(owner):
+    if not is_visible(owner.__self__ if kind is super else owner):
         if name in ("__next__", "__iter__") and hasattr(owner, "__next__"):
             return Guarded(getattr(owner, name), name, owner)
         return Unknown(name)
@@ -110,11 +119,32 @@ def checked(owner: Value, name: str, value: Value) -> Value:
         return Guarded(value, value.__name__, value.__self__)
     if kind in _UNBOUND:
         return Guarded(value, value.__name__, NOTHING)
+    if kind in (FunctionType, property) and isinstance(owner, type):
+        return _unbound(owner, name, value)
     if name == "__dict__" and kind is not dict:
         return Unknown(name)
     if kind in PRIMITIVES and current().has_open_containers and _may_be_shadowed(owner, name):
         return Unknown(name)
     return value
+
+
+def _unbound(cls: type, name: str, member: Value) -> Value:
+    """A library's method trusts its `self`, so it must not be applied to just any object."""
+    definer = next((base for base in cls.__mro__ if vars(base).get(name) is member), None)
+    if definer is None or is_user_class(definer):
+        return member
+    return Unknown(name) if type(member) is property else _for_instances(definer, member)
+
+
+@lru_cache(maxsize=256)
+def _for_instances(cls: type, method: Value) -> Value:
+    @wraps(method)
+    def checking(*arguments: Value, **keywords: Value) -> Value:
+        if arguments and cls in type(arguments[0]).__mro__:
+            return method(*arguments, **keywords)
+        return current().library.call_unknown(Unknown(method.__qualname__), arguments, keywords)
+
+    return checking
 
 
 def _may_be_shadowed(owner: Value, name: str) -> bool:
@@ -131,7 +161,10 @@ def _own_attributes(owner: Value) -> dict[Value, Value]:
 
 
 def _missing(owner: Value, name: str, error: AttributeError) -> Value:
-    subject = owner.__self__ if type(owner) is super else owner
+    if isinstance(owner, dict) and name in _PYTHON_2_METHODS:
+        return find_attribute(owner, _PYTHON_2_METHODS[name])
+    kind = type(owner)
+    subject = owner.__self__ if kind is super else owner
     cls = subject if isinstance(subject, type) else type(subject)
     if issubclass(cls, Model) and not was_thrown(error):
         sources = (subject,) if isinstance(subject, Model) else ()
@@ -143,8 +176,12 @@ def _function_attribute(function: Value, name: str) -> Value:
     if name == "__call__":
         return function
     if type(function) is MethodType:
-        if name in ("__self__", "__func__"):
-            return getattr(function, name)
+        if name == "__self__":
+            return function.__self__
+        if name == "__func__":
+            return Unknown(name) if type(function.__func__) is FunctionType else function.__func__
+        if name in ("__get__", "__wrapped__") and type(function.__func__) is FunctionType:
+            return Unknown(name)
         return find_attribute(function.__func__, name)
     if name == "__get__":
         return lambda instance, _owner=None: function.__get__(instance, type(instance))
@@ -152,6 +189,9 @@ def _function_attribute(function: Value, name: str) -> Value:
         return function.__name__ if name == "__name__" else Unknown(name)
     if name == "__dict__":
         return function.attributes
+    if name == "__defaults__" and name not in function.attributes:
+        positional = [name for name, kind, _ in function.parameters if kind <= POSITIONAL]
+        return tuple(function.defaults[name] for name in positional if name in function.defaults) or None
     absent = Unknown(name) if name.startswith("__") and name != "__wrapped__" else NOTHING
     return function.attributes.get(name, absent)
 
@@ -169,7 +209,11 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
         return
     elif not isinstance(name, str) or HOLE in name:
         forget_attributes(owner)
+    elif name == "__del__":
+        return  # It would run at the garbage collector's whim.
     else:
+        if name == "__module__" and isinstance(owner, type):
+            value = ModuleName(value if isinstance(value, str) else HOLE)
         for journal in machine.journals:
             _record_change(journal, owner, name)
         try:
@@ -187,7 +231,7 @@ def _record_change(journal: Value, owner: Value, name: str) -> None:
 
 def is_writable(owner: Value) -> bool:
     """Library classes are shared between runs, so the user's code may not change them."""
-    return is_user_class(owner) if isinstance(owner, type) else is_visible(owner)
+    return is_user_class(owner) if isinstance(owner, type) else is_visible(owner) and type(owner) is not super
 
 
 def forget_attributes(owner: Value) -> None:

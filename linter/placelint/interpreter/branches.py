@@ -26,28 +26,47 @@ def aborts(block: Block) -> bool:
     return last[0] == "Raise" or (last[0] == "Assert" and last[3][0] == "Const" and not last[3][3])
 
 
-def run_if(node: Node, frame: Frame, first: int = 0) -> object:
+def run_if(node: Node, frame: Frame, siblings: Block, first: int = 0) -> object:
+    """`siblings` is the block that holds the statement, and `first` the arm to start from."""
     machine = frame.machine
     arms, otherwise = node[3], node[4]
     for position in range(first, len(arms)):
         condition, block = arms[position]
-        is_last = position == len(arms) - 1
-        decided_before = len(machine.decisions)
+        assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
         if aborts(block):
             verdict = test(condition, frame, False, forced=True)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue
-        elif is_last and aborts(otherwise):
+        elif position == len(arms) - 1 and (aborts(otherwise) or _is_last_way_out(node, block, siblings)):
             verdict = test(condition, frame, True, forced=True) or _excuse(condition, frame)
         else:
             verdict = test(condition, frame, _prefers(node, block, frame))
-        if isinstance(verdict, Staged):
-            return _run_both(node, frame, position)
-        if verdict:
-            if len(machine.decisions) == decided_before:
-                return machine.execute(block, frame)
-            return _run_guessed(node, frame, position, decided_before)
-    return machine.execute(otherwise, frame)
+        if verdict is False:
+            continue
+        if verdict is not True:
+            return _run_both(node, frame, siblings, position)
+        if len(machine.decisions) == decided_before:
+            return machine.execute(block, frame)
+        guesses, work_before = machine.assumed[assumed_before:], (machine.growth, machine.milestones)
+        try:
+            return machine.execute(block, frame)
+        except Exception as error:
+            has_built = work_before != (machine.growth, machine.milestones)
+            if has_built or not was_thrown(error) or machine.recovers_from(error):
+                raise
+        # The guess led straight to an exception, so the program does not go that way.
+        wrong_outcome = guesses[-1].truth
+        machine.retract(assumed_before)
+        del machine.decisions[decided_before:]
+        if len(guesses) == 1:
+            machine.assume(guesses[0], not wrong_outcome)
+    return machine.execute(otherwise, frame) if otherwise else None
+
+
+def _is_last_way_out(node: Node, block: Block, siblings: Block) -> bool:
+    """Whether the arm leaves, and all that follows the statement is a `raise` or an exit."""
+    is_next_to_last = len(siblings) > 1 and siblings[-2] is node
+    return is_next_to_last and not node[4] and bool(block) and block[-1][0] in _LEAVES and aborts(siblings)
 
 
 def _prefers(node: Node, block: Block, frame: Frame) -> bool:
@@ -61,32 +80,15 @@ def _prefers(node: Node, block: Block, frame: Frame) -> bool:
     return frame.machine.plan.goal is None and len(block) > 3
 
 
-def _run_guessed(node: Node, frame: Frame, position: int, decided_before: int) -> object:
-    """Runs an arm of an undecided condition, and takes the other if this one soon raises."""
-    machine = frame.machine
-    work_before = machine.growth, machine.milestones
-    try:
-        return machine.execute(node[3][position][1], frame)
-    except Exception as error:
-        if (
-            not was_thrown(error)
-            or machine.recovers_from(error)
-            or work_before != (machine.growth, machine.milestones)
-        ):
-            raise
-    del machine.decisions[decided_before:]
-    return run_if(node, frame, position + 1)
-
-
-def _run_both(node: Node, frame: Frame, position: int) -> object:
+def _run_both(node: Node, frame: Frame, siblings: Block, position: int) -> object:
     """Builds both arms of a condition that is left to run time."""
     before = dict(frame.variables)
     first_jump = frame.machine.execute(node[3][position][1], frame)
     first = dict(frame.variables)
     frame.variables.update(before)
-    second_jump = run_if(node, frame, position + 1)
+    second_jump = run_if(node, frame, siblings, position + 1)
     for name, value in first.items():
-        other = frame.variables[name] if name in frame.variables else value
+        other = frame.variables.get(name, value)
         if other is not value and first_jump is None:
             differs = type(value) in PRIMITIVES or type(other) in PRIMITIVES
             frame.variables[name] = (

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections import Counter, OrderedDict, defaultdict
+from contextlib import suppress
 from functools import partial
 
-from placelint.interpreter import access, sequences, text
-from placelint.interpreter.calls import CONSTRUCTORS, fold
-from placelint.interpreter.definitions import make_class
+from placelint.interpreter import access, limits, sequences, text
+from placelint.interpreter.calls import CONSTRUCTORS, fold, pure
+from placelint.interpreter.definitions import HASH, make_class
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
-from placelint.interpreter.methods import update
+from placelint.interpreter.methods import set_members, update
 from placelint.interpreter.operators import binary, truth
 from placelint.interpreter.values import (
-    MORE,
     NOTHING,
     PRIMITIVES,
     Closing,
@@ -26,11 +27,13 @@ from placelint.interpreter.values import (
     Unknown,
     UnknownBase,
     Value,
+    alternatives,
     is_user_class,
     is_vague,
-    more,
     unknown_from,
 )
+
+_CONCRETE_CLASS = re.compile(r"(?!(abc|collections|enum|numbers|six|types|typing)\.)\w+(\.\w+)+")
 
 
 def get_attribute(owner: Value, name: Value, default: Value = NOTHING) -> Value:
@@ -63,12 +66,8 @@ def _has_attribute(owner: Value, name: Value) -> Value:
     return value is not absent
 
 
-def _classes(value: Value) -> list[Value]:
-    return [cls for item in value for cls in _classes(item)] if isinstance(value, tuple) else [value]
-
-
 def _is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Value:
-    classes = _classes(candidates)
+    classes = alternatives(candidates)
     if not isinstance(cls, type):
         return unknown_from("a class test", cls)
     verdict: Value = False
@@ -80,11 +79,9 @@ def _is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Va
                 issubclass(cls, UnknownBase) and not is_user_class(candidate) and candidate not in PRIMITIVES
             )
         else:
-            # Python's own types and fully known classes derive from nothing unknown, abstract classes aside.
-            is_abstract = isinstance(candidate, Unknown) and candidate.cause.startswith(
-                ("collections", "typing")
-            )
-            hidden = is_abstract or issubclass(cls, Model) or not access.is_visible_class(cls)
+            # Python's own types and fully known classes derive from no library's class, abstract ones aside.
+            could_be_any = isinstance(candidate, Unknown) and not _CONCRETE_CLASS.fullmatch(candidate.cause)
+            hidden = could_be_any or issubclass(cls, Model) or not access.is_visible_class(cls)
         if hidden:
             verdict = (
                 candidate.derive(("of", cls)) if isinstance(candidate, Unknown) else Unknown("a class test")
@@ -94,7 +91,7 @@ def _is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Va
 
 def _is_instance(value: Value, candidates: Value) -> Value:
     if isinstance(value, Unknown):
-        classes = tuple(cls for cls in _classes(candidates) if isinstance(cls, type | Unknown))
+        classes = tuple(cls for cls in alternatives(candidates) if isinstance(cls, type | Unknown))
         return object in classes or value.derive(("isinstance", classes))
     return _is_subclass(type(value), candidates, value)
 
@@ -134,6 +131,8 @@ def _number(kind: type, *arguments: Value, **keywords: Value) -> Value:
     if isinstance(value, Model):
         special = getattr(type(value), f"__{kind.__name__}__", None)
         return special(value) if special else unknown_from("a number", value)
+    if isinstance(value, str | bytes) and len(value) > limits.INTEGER_BITS // 6:
+        return Unknown("a very large value")
     return fold(kind, arguments, keywords)
 
 
@@ -148,9 +147,9 @@ def _str(value: Value = "", *encoding: Value, **keywords: Value) -> Value:
 
 
 def _set(kind: type, iterable: Value = ()) -> Value:
-    items = collect(iterable)
+    items = set_members(iterable)
     try:
-        return kind(items + [more()] * any(item is not MORE and is_vague(item) for item in items))
+        return current().created(kind(items))
     except TypeError as error:
         return current().fail(error)
 
@@ -176,12 +175,16 @@ def _counter(*arguments: Value, **keywords: Value) -> Value:
 def _variables(owner: Value = NOTHING) -> Value:
     if owner is not NOTHING:
         return access.get_attribute(owner, "__dict__")
-    return dict(current().frame.variables)
+    frame = current().frame
+    return frame.module.as_mapping() if frame.variables is frame.module.variables else dict(frame.variables)
 
 
-def _globals() -> Value:
-    module = current().frame.module
-    return Unknown("globals()") if module.is_lazy or module.star_imports else module.variables
+def _hash(value: Value) -> Unknown:
+    """Unknown to the program, since it differs between runs, but good enough for a `__hash__` to return."""
+    result = Unknown("a hash")
+    with suppress(TypeError):
+        result.derived[HASH] = 0 if is_vague(value) else hash(value)
+    return result
 
 
 def _callable(value: Value) -> Value:
@@ -216,22 +219,21 @@ def _import_module(
     )
 
 
-CONSTRUCTORS.update(
-    {
-        **{kind: partial(_number, kind) for kind in (int, float, complex)},
-        **{kind: partial(_set, kind) for kind in (set, frozenset)},
-        **{kind: partial(_mapping, kind) for kind in (dict, OrderedDict, defaultdict)},
-        Counter: _counter,
-        bool: lambda value=False: truth(value),
-        bytes: _bytes,
-        str: _str,
-        list: lambda iterable=(): current().created(collect(iterable)),
-        tuple: lambda iterable=(): tuple(collect(iterable)),
-        range: _range,
-        type: _type,
-        super: _super,
-    }
-)
+_CONSTRUCTORS: dict[type, Value] = {
+    **{kind: partial(_number, kind) for kind in (int, float, complex)},
+    **{kind: partial(_set, kind) for kind in (set, frozenset)},
+    **{kind: partial(_mapping, kind) for kind in (dict, OrderedDict, defaultdict)},
+    Counter: _counter,
+    bool: lambda value=False: truth(value),
+    bytes: _bytes,
+    str: _str,
+    list: lambda iterable=(): current().created(collect(iterable)),
+    tuple: lambda iterable=(): tuple(collect(iterable)),
+    range: _range,
+    type: _type,
+    super: _super,
+}
+CONSTRUCTORS.update(_CONSTRUCTORS)
 
 BUILTINS: dict[str, Value] = {
     **{
@@ -239,7 +241,7 @@ BUILTINS: dict[str, Value] = {
         for name, cls in vars(builtins).items()
         if isinstance(cls, type) and access.is_visible_class(cls)
     },
-    **{function.__name__: function for function in (chr, ord, bin, hex, oct, divmod)},
+    **{function.__name__: pure(function) for function in (chr, ord, bin, hex, oct, divmod)},
     **sequences.FUNCTIONS,
     "SystemExit": Exit,
     "GeneratorExit": Closing,
@@ -255,7 +257,8 @@ BUILTINS: dict[str, Value] = {
     "exit": exit_program,
     "format": lambda value, spec="": text.format_value(value, spec),
     "getattr": get_attribute,
-    "globals": _globals,
+    "globals": lambda: current().frame.module.as_mapping(),
+    "hash": _hash,
     "hasattr": _has_attribute,
     "id": lambda value: Unknown("an id") if isinstance(value, Unknown) else current().identity(value),
     "isinstance": _is_instance,

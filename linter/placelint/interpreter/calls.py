@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from types import BuiltinFunctionType, FunctionType, MethodType
+from types import FunctionType, MethodType
 
+from placelint.interpreter import limits
 from placelint.interpreter.access import Guarded, is_visible
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.machine import Gap, current, was_thrown
@@ -22,6 +23,14 @@ from placelint.interpreter.values import (
 
 # What calling a built-in type does, where Python's own constructor cannot cope with unknowns.
 CONSTRUCTORS: dict[type, Callable[..., Value]] = {}
+_CONSUMERS = (list, tuple, set, frozenset, dict, bytes)
+
+
+def _is_vast(value: Value) -> bool:
+    """Whether a subclass of a built-in container could exhaust memory on it."""
+    return (type(value) is range and bool(value[limits.VALUE_SIZE :])) or (
+        type(value) is int and value > 10**8
+    )
 
 
 def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
@@ -39,12 +48,12 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
     machine.spend(1)
     if isinstance(callee, Unknown):
         return machine.library.call_unknown(callee, arguments, keywords)
-    if kind is BuiltinFunctionType:
-        return fold(callee, arguments, keywords)
     if kind is type and callee in CONSTRUCTORS:
         callee = CONSTRUCTORS[callee]
     elif kind not in (FunctionType, MethodType, Guarded) and not is_visible(callee):
         return Unknown("an opaque call")
+    elif isinstance(callee, type) and issubclass(callee, _CONSUMERS) and any(map(_is_vast, arguments)):
+        return Unknown("a very large value")
     elif not callable(callee):
         if isinstance(callee, Model):
             return machine.library.call_unknown(Unknown(kind.__name__, (callee,)), arguments, keywords)
@@ -66,10 +75,16 @@ def fold(function: Value, arguments: Sequence[Value], keywords: Mapping[str, Val
     """Runs one of Python's pure functions, if all that it gets is known."""
     if any(map(is_vague, arguments)) or any(map(is_vague, keywords.values())):
         return unknown_from("a string that is partly unknown", *arguments, *keywords.values())
+    current().spend(sum(len(text) for text in arguments if isinstance(text, str | bytes)) // 100)
     try:
         return function(*arguments, **keywords)
     except Exception as error:
         return current().fail(error)
+
+
+def pure(function: Callable[..., Value]) -> Callable[..., Value]:
+    """The only form in which the user's code can call a function of Python's own."""
+    return lambda *arguments, **keywords: fold(function, arguments, keywords)
 
 
 def _recover(

@@ -14,6 +14,7 @@ from placelint.interpreter.machine import current, was_thrown
 from placelint.interpreter.values import Lazy, Model, ModuleName, Unknown, UnknownBase, Value
 from placelint.syntax.tree import Node
 
+HASH = "its hash"  # The key under which the result of `hash` keeps the real one.
 _IMPLICITLY_WRAPPED = {
     "__new__": staticmethod,
     "__init_subclass__": classmethod,
@@ -83,16 +84,28 @@ def _define_class(node: Node, frame: Frame) -> Value:
     return _decorate(cls, decorators, frame)
 
 
+def _hashing(method: Function) -> Value:
+    """Python's own containers need an integer."""
+
+    def compute(instance: Value) -> Value:
+        result = method(instance)
+        return result.derived.get(HASH, 0) if isinstance(result, Unknown) else result
+
+    return compute
+
+
 def make_class(
     name: str, bases: Sequence[Value], body: Mapping[str, Value], keywords: Mapping[str, Value]
 ) -> Value:
     machine = current()
-    machine.spend(20)
+    machine.spend(20 + sum(len(base.__mro__) for base in bases if isinstance(base, type)))
     namespace = {key: value for key, value in body.items() if key not in _DROPPED}
     namespace["__module__"] = ModuleName(namespace.get("__module__", ""))
     for special, wrapper in _IMPLICITLY_WRAPPED.items():
         if type(namespace.get(special)) is Function:
             namespace[special] = wrapper(namespace[special])
+    if type(namespace.get("__hash__")) is Function:
+        namespace["__hash__"] = _hashing(namespace["__hash__"])
     options = dict(keywords)
     metaclass = options.pop("metaclass", type)
     if not isinstance(metaclass, type) or not is_visible_class(metaclass):
@@ -102,6 +115,8 @@ def make_class(
     ]
     if any(base is not object and all(base is not other for other in known) for base in bases):
         known += [] if any(issubclass(base, UnknownBase) for base in known) else [UnknownBase]
+    for base in known:
+        metaclass = type(base) if issubclass(type(base), metaclass) else metaclass
     for attempt in (known, [base for base in known if base is not UnknownBase][:1], [UnknownBase]):
         try:
             return metaclass(name, tuple(attempt), dict(namespace), **options)

@@ -35,6 +35,8 @@ def _name(node: Node, frame: Frame) -> Value:
     value = frame.variables.get(name, NOTHING)
     if value is NOTHING:
         outer = frame.enclosing
+        if outer is not None and frame.code is not None and name in frame.code.global_names:
+            outer = None
         while outer is not None and value is NOTHING:
             value, outer = outer.variables.get(name, NOTHING), outer.enclosing
         if value is NOTHING:
@@ -143,7 +145,8 @@ def _bool(node: Node, frame: Frame) -> Value:
 
 
 def _compare(node: Node, frame: Frame) -> Value:
-    left, result = evaluate(node[3], frame), True
+    left = evaluate(node[3], frame)
+    result: Value = True
     for symbol, operand in node[4]:
         right = evaluate(operand, frame)
         frame.node = node
@@ -162,7 +165,10 @@ def test(node: Node, frame: Frame, preferred: bool = True, *, forced: bool = Fal
     if node[0] == "Bool":
         stops_at, staged = node[3] == "or", None
         for operand in node[4]:
+            assumed_before = len(frame.machine.assumed)
             verdict = test(operand, frame, preferred, forced=forced)
+            if forced and verdict is stops_at and operand is not node[4][-1]:
+                frame.machine.retract(assumed_before)  # A later operand could have settled it instead.
             if verdict is stops_at:
                 return stops_at
             staged = verdict if isinstance(verdict, Staged) else staged
@@ -264,10 +270,12 @@ def _yield(node: Node, frame: Frame) -> Value:
 
 def _yield_from(node: Node, frame: Frame) -> Value:
     source = evaluate(node[3], frame)
+    if frame.generator and isinstance(source, Generator):
+        return source._relay_(frame.generator.pause)
     for item in iterate(source) if frame.generator else ():
         frame.machine.spend(1)
         frame.generator.pause(item)
-    return Unknown("the result of a generator")
+    return Unknown("the result of a generator") if isinstance(source, Unknown) else None
 
 
 def assign(target: Node, value: Value, frame: Frame) -> None:

@@ -29,7 +29,6 @@ class Frame:
         "caller",
         "caller_stack",
         "code",
-        "decided_before",
         "enclosing",
         "first_argument",
         "generator",
@@ -62,7 +61,6 @@ class Frame:
         self.first_argument: Value = None
         self.generator: Any = None
         self.is_class_body = False
-        self.decided_before = 0
 
     def site(self, node: Node) -> Site:
         return Site(self.module.source, node[1], node[2])

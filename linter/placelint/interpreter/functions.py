@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
+from operator import is_
 from types import MethodType
 from typing import TYPE_CHECKING
 
@@ -20,15 +22,32 @@ if TYPE_CHECKING:
 # As a keyword, it stands for `**` of an unknown mapping: any parameter may have been passed.
 ANY_KEYWORDS = HOLE
 
-# Python's protocols catch these around the special method, as an `except` clause would.
-_PROTOCOL_HANDLERS = {"__next__": (Handler((StopIteration,)),)}
+# Iteration catches this around `__next__`, as an `except` clause would.
+_AROUND_NEXT = (Handler((StopIteration,)),)
+_MORES = repeat(MORE)
 
 
 class Function:
-    __slots__ = ("attributes", "defaults", "enclosing", "module", "name", "node", "parameters", "site")
+    __slots__ = (
+        "_arity",
+        "_calls",
+        "_code",
+        "_has_run",
+        "_names",
+        "attributes",
+        "defaults",
+        "enclosing",
+        "module",
+        "name",
+        "node",
+        "parameters",
+        "site",
+    )
 
     def __init__(self, node: Node, frame: Frame, defaults: dict[str, Value]) -> None:
         self.node = node
+        self._code: Code | None = None
+        self._has_run = False
         self.module: Module = frame.module
         self.enclosing = frame.closure()
         self.name: str = node[3] if node[0] == "Def" else "<lambda>"
@@ -53,53 +72,67 @@ class Function:
 
     def invoke(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
         machine = self.module.machine
-        machine.spend(2)
-        try:
-            code = self.module.unit.code(self.node) if self.node[0] == "Def" else Code(*self.node[4])
-        except Unparsable as problem:
-            self.module.report_unparsable(problem)
+        machine.steps_left -= 2  # `execute` checks the budget.
+        code = self._code or self._prepare()
+        if code is None:
             return self._give_up(arguments, keywords)
         if machine.depth >= limits.CALL_DEPTH:
             machine.hit_limit(f"calls are nested more than {limits.CALL_DEPTH} deep")
             return self._give_up(arguments, keywords)
-        if self.site in machine.called and self._recurses_undecided(code):
+        calls = self._calls
+        # Recursion steered by unknown data would never reach its base case.
+        if calls and len({*calls, machine.guesses}) > limits.UNDECIDED_RECURSION:
             return self._give_up(arguments, keywords)
-        try:
-            variables = bind(self.parameters, self.defaults, arguments, keywords)
-        except TypeError as mismatch:
-            return machine.fail(mismatch)
-        machine.called.add(self.site)
+        if (
+            not keywords
+            and len(arguments) == self._arity
+            and not (arguments and any(map(is_, arguments, _MORES)))
+        ):
+            variables = dict(zip(self._names, arguments, strict=False))
+        else:
+            try:
+                variables = bind(self.parameters, self.defaults, arguments, keywords)
+            except TypeError as mismatch:
+                return machine.fail(mismatch)
+        if not self._has_run:
+            self._has_run = True
+            machine.called.add(self.site)
         frame = Frame(self.module, variables, self.enclosing, code)
         frame.node = self.node
-        frame.first_argument = arguments[0] if arguments else None
-        frame.decided_before = len(machine.decisions)
-        frame.handlers = _PROTOCOL_HANDLERS.get(self.name, ())
+        if arguments:
+            frame.first_argument = arguments[0]
+        if self.name == "__next__":
+            frame.handlers = _AROUND_NEXT
         if machine.journals:
             machine.created(variables)
         if code.is_generator:
-            return Generator(frame, lambda: machine.execute(code.body, frame))
+            return Generator(frame, lambda: machine.execute(code.body, frame), calls)
         frame.caller, machine.frame = machine.frame, frame
         machine.depth += 1
+        calls.append(machine.guesses)
         try:
             machine.execute(code.body, frame)
         finally:
+            calls.pop()
             machine.depth -= 1
             machine.frame, frame.caller = frame.caller, None
         return frame.result
 
-    def _give_up(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-        return self.module.machine.library.call_unknown(Unknown(self.name), arguments, keywords)
+    def _prepare(self) -> Code | None:
+        """Does the work that only the first call needs."""
+        try:
+            self._code = self.module.unit.code(self.node) if self.node[0] == "Def" else Code(*self.node[4])
+        except Unparsable as problem:
+            self.module.report_unparsable(problem)
+            return None
+        self._calls: list[int] = self.module.machine.activations.setdefault(self.site, [])
+        self._names = [name for name, kind, _ in self.parameters if kind <= POSITIONAL]
+        self._arity = len(self._names) if len(self._names) == len(self.parameters) else -1
+        return self._code
 
-    def _recurses_undecided(self, code: Code) -> bool:
-        """Recursion steered by unknown data would never reach its base case."""
-        machine = self.module.machine
-        decided, copies = len(machine.decisions), 0
-        frame: Frame | None = machine.frame if decided else None
-        while frame is not None:
-            if frame.code is not None and frame.code.body is code.body and frame.decided_before < decided:
-                copies, decided = copies + 1, frame.decided_before
-            frame = frame.caller
-        return copies >= limits.UNDECIDED_RECURSION
+    def _give_up(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+        self.module.machine.spend(0)
+        return self.module.machine.library.call_unknown(Unknown(self.name), arguments, keywords)
 
 
 def bind(

@@ -10,13 +10,14 @@ from greenlet import getcurrent, greenlet
 from placelint.interpreter import limits
 from placelint.interpreter.frames import Frame, Handler
 from placelint.interpreter.journal import Journal
-from placelint.interpreter.values import MORE, Closing, Model, OutOfBudget, Unknown, Value
+from placelint.interpreter.values import MORE, Closing, Model, OutOfBudget, Unknown, Value, more
 
 
 class Coroutine:
     """A generator's paused body. It holds no reference to the Generator, which can so be dropped."""
 
-    def __init__(self, frame: Frame, body: Callable[[], object]) -> None:
+    def __init__(self, frame: Frame, body: Callable[[], object], calls: list[int]) -> None:
+        self._calls, self._guesses_before = calls, frame.machine.guesses
         self.frame = frame
         self.finished = False
         self.yields = 0
@@ -31,9 +32,11 @@ class Coroutine:
 
     def resume(self, sent: Value, error: Exception | None) -> Value:
         frame, machine = self.frame, self.frame.machine
-        if frame.caller is not None or machine.depth >= limits.CALL_DEPTH:
+        is_one_too_many = not self.started and len(machine.generators) >= limits.PAUSED_GENERATORS
+        if frame.caller is not None or machine.depth >= limits.CALL_DEPTH or is_one_too_many:
             self.finished = True
-            return machine.hit_limit("generators are nested too deeply")
+            machine.hit_limit("too many generators are running at once")
+            return more()
         machine.spend(2)
         if self._greenlet is None:
             self._greenlet = greenlet(self._run)
@@ -43,9 +46,11 @@ class Coroutine:
         outer_journals = len(machine.journals)
         machine.journals += self._journals
         machine.depth += 1
+        self._calls.append(self._guesses_before)
         try:
             return self._greenlet.switch(sent, error)
         finally:
+            self._calls.pop()
             machine.depth -= 1
             self._journals = machine.journals[outer_journals:]
             del machine.journals[outer_journals:]
@@ -77,8 +82,9 @@ class Coroutine:
 
 
 class Generator(Model):
-    def __init__(self, frame: Frame, body: Callable[[], object]) -> None:
-        self.__coroutine = Coroutine(frame, body)
+    def __init__(self, frame: Frame, body: Callable[[], object], calls: list[int] | None = None) -> None:
+        """`calls` is its function's entry in `machine.activations`."""
+        self.__coroutine = Coroutine(frame, body, [] if calls is None else calls)
         self.__open = False
 
     def __iter__(self) -> Generator:
@@ -103,14 +109,27 @@ class Generator(Model):
         """Whether it has yielded MORE, and so may have items beyond its apparent end."""
         return self.__open
 
+    def _relay_(self, pause: Callable[[Value], Value]) -> Value:
+        """`yield from` this generator, in one that `pause` suspends."""
+        sent, error = None, None
+        while True:
+            try:
+                item = self.__advance(sent, error)
+            except StopIteration as stop:
+                return stop.value
+            try:
+                sent, error = pause(item), None
+            except Exception as raised:
+                sent, error = None, raised
+
     def _handlers_(self) -> tuple[Handler, ...]:
         """The `except` clauses around the place where it is paused."""
         return self.__coroutine.frame.handlers
 
     def __del__(self) -> None:
         # As in CPython, dropping a paused generator closes the scopes that it holds open.
-        if self.__coroutine.frame.machine.running:
-            with suppress(Exception, OutOfBudget):
+        with suppress(Exception, OutOfBudget):
+            if self.__coroutine.frame.machine.running:
                 self.close()
 
     def __advance(self, sent: Value, error: Exception | None) -> Value:

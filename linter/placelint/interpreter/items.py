@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
+from itertools import islice
+
 from placelint.interpreter.access import is_visible
 from placelint.interpreter.functions import Function
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
+from placelint.interpreter.text import may_equal
 from placelint.interpreter.values import (
     MORE,
     PRIMITIVES,
     Model,
     Unknown,
     Value,
+    as_key,
     is_open,
     is_vague,
     more,
@@ -20,6 +25,7 @@ from placelint.interpreter.values import (
 )
 from placelint.source import HOLE
 
+_MOST_CANDIDATES = 256
 _BUILTIN = (list, tuple, dict, str, bytes, range)
 
 
@@ -53,8 +59,9 @@ def get_item(container: Value, index: Value) -> Value:
 def get_builtin_item(container: Value, index: Value) -> Value:
     try:
         if isinstance(container, dict):
+            index = as_key(index)
             if not dict.__contains__(container, index) and (is_vague(index) or is_open(container)):
-                return _any_of(list(dict.values(container)), index)
+                return _any_of(list(islice(dict.values(container), _MOST_CANDIDATES)), index)
             return dict.__getitem__(container, index)
         if isinstance(index, slice):
             return _slice(container, index)
@@ -69,12 +76,18 @@ def get_builtin_item(container: Value, index: Value) -> Value:
 
 
 def _base(container: Value) -> Value:
+    if type(container) in _BUILTIN:
+        return type(container)
     return next(cls for cls in _BUILTIN if isinstance(container, cls))
 
 
 def _any_of(items: Value, index: Value) -> Value:
     """One of the items. A lone constant is the same whichever index picks it."""
-    if items and type(items[0]) in PRIMITIVES and all(item is items[0] for item in items):
+    if (
+        0 < len(items) < _MOST_CANDIDATES
+        and type(items[0]) in PRIMITIVES
+        and all(item is items[0] for item in items)
+    ):
         return items[0]
     return Unknown(index.cause if isinstance(index, Unknown) else "an item", sources_of(items))
 
@@ -85,15 +98,15 @@ def _is_certain(sequence: Value, index: int) -> bool:
         return HOLE not in sequence or HOLE not in (sequence[: index + 1] if index >= 0 else sequence[index:])
     if not is_open(sequence):
         return True
-    items = list(sequence)
-    return not is_open(items[: index + 1] if index >= 0 else items[index:])
+    passed = _base(sequence).__getitem__(sequence, slice(index + 1) if index >= 0 else slice(index, None))
+    return not is_open(passed)
 
 
 def _slice(sequence: Value, span: slice) -> Value:
     bounds = (span.start, span.stop, span.step)
     known = all(bound is None or isinstance(bound, int) for bound in bounds)
     if known and not (HOLE in sequence if isinstance(sequence, str) else is_open(sequence)):
-        current().spend(0 if isinstance(sequence, range) else len(sequence) // 200)
+        current().spend(0 if isinstance(sequence, range) else len(sequence) // 100)
         return _base(sequence).__getitem__(sequence, span)
     if known and span.step in (None, -1):
         cuts = [bound - (bound > 0) for bound in bounds[:2] if bound]
@@ -122,10 +135,15 @@ def set_builtin_item(container: Value, index: Value, value: Value) -> None:
         if isinstance(container, dict):
             _set_entry(container, index, value)
         elif isinstance(index, slice) and not is_vague([index.start, index.stop, index.step]):
-            list.__setitem__(container, index, collect(value))
+            added = collect(value)
+            machine.closed_prefixes.pop(id(container), None)
+            list.__setitem__(
+                container, index, [more()] if machine.too_large(len(container) + len(added)) else added
+            )
         elif isinstance(index, int) and _is_certain(container, index):
             list.__setitem__(container, index, value)
-            machine.advancing((id(container), index), lambda: _forget_slot(container, index))
+            if machine.journals:
+                machine.advancing((id(container), index), lambda: _forget_slot(container, index))
         else:
             forget_items(container, value)
     except Exception as error:
@@ -138,21 +156,37 @@ def _forget_slot(container: list[Value], index: int) -> None:
 
 
 def _set_entry(mapping: dict[Value, Value], key: Value, value: Value) -> None:
-    machine = current()
-    machine.resizing(mapping)
+    machine, key = current(), as_key(key)
+    store: Value = OrderedDict if isinstance(mapping, OrderedDict) else dict
+    if machine.journals:
+        machine.resizing(mapping)
     if isinstance(key, Unknown):
         forget_items(mapping, value)
+    elif type(key) is not int and is_vague(key):
+        machine.spend(len(mapping) // 8)
+        # Keys with holes that look alike may be different keys, and one may be the same as a known key.
+        for other, old in list(dict.items(mapping)):
+            if old is not value and not isinstance(other, Unknown) and _may_be_same_key(key, other):
+                dict.__setitem__(mapping, other, Unknown("an entry", sources_of([old, value])))
+        value = dict.get(mapping, key, value)
+        store.__setitem__(mapping, more(), MORE)
     for journal in machine.journals:
         journal.storing(mapping, key)
-    store = next(cls for cls in type(mapping).__mro__ if cls.__module__ in ("builtins", "collections"))
-    store.__setitem__(mapping, key, value)  # type: ignore[attr-defined]
-    if isinstance(key, str) and HOLE in key:
-        store.__setitem__(mapping, more(), MORE)  # type: ignore[attr-defined]
+    store.__setitem__(mapping, key, value)
+
+
+def _may_be_same_key(vague: Value, other: Value) -> bool:
+    if isinstance(vague, str):
+        return isinstance(other, str) and may_equal(vague, other)
+    return type(vague) is type(other)
 
 
 def forget_items(container: Value, written: Value = None) -> None:
     """Something was written to the container, and the analysis cannot tell where."""
+    if not isinstance(container, dict | list):
+        return
     sources = sources_of([container, written])
+    current().spend(len(container) // 2)
     if isinstance(container, dict):
         for key in list(dict.keys(container)):
             if not isinstance(key, Unknown):
@@ -160,8 +194,9 @@ def forget_items(container: Value, written: Value = None) -> None:
                     container, key, Unknown(f"the entry {key!r}" if type(key) is str else "an entry", sources)
                 )
         if not is_open(container):
-            _set_entry(container, HOLE, Unknown("an entry", sources))
-    elif isinstance(container, list):
+            store: Value = OrderedDict if isinstance(container, OrderedDict) else dict
+            store.__setitem__(container, more(), Unknown("an entry", sources))
+    else:
         forgotten = [item if item is MORE else Unknown("an item", sources) for item in container]
         list.__setitem__(container, slice(None), forgotten)
 
@@ -177,7 +212,7 @@ def delete_item(container: Value, index: Value) -> None:
     try:
         if isinstance(container, list):
             current().resizing(container)
-        del container[index]
+        del container[as_key(index)]
     except Exception as error:
         if not is_vague(index) and not is_open(container):
             current().fail(error)

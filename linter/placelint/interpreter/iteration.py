@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import count as count_up
 
 from placelint.interpreter import limits
 from placelint.interpreter.machine import current
-from placelint.interpreter.values import MORE, PRIMITIVES, Model, Unknown, Value, more, sources_of
+from placelint.interpreter.values import (
+    MORE,
+    PRIMITIVES,
+    Model,
+    Unknown,
+    Value,
+    is_user_class,
+    more,
+    sources_of,
+)
 from placelint.source import HOLE
 
 
@@ -16,17 +26,35 @@ def iterate(iterable: Value) -> Iterator[Value]:
     if kind is list or kind is tuple or kind is range:
         return iter(iterable)  # type: ignore[no-any-return]
     if kind is dict:
+        current().spend(len(iterable) // 50)
         return iter(list(iterable))
     if kind is set or kind is frozenset:
+        current().spend(len(iterable) // 8)
         return iter(sorted(iterable, key=_stable_order))
     if isinstance(iterable, str) and HOLE in iterable:
         return iter(Unknown("a character"))
+    if is_user_class(kind) and not hasattr(kind, "__iter__") and hasattr(kind, "__getitem__"):
+        return _by_index(iterable)
     try:
         return _guarded(iter(iterable))
     except Exception as error:
         if not isinstance(iterable, Model):
             current().fail(error)
         return iter(Unknown(kind.__name__, sources_of([iterable])))
+
+
+def _by_index(sequence: Value) -> Iterator[Value]:
+    """Iteration over an object that has only `__getitem__`, which ends with an IndexError."""
+    for index in count_up():
+        try:
+            with current().expecting(IndexError):
+                item = sequence[index]
+        except IndexError:
+            return
+        yield item
+        if isinstance(item, Unknown):
+            yield more()
+            return
 
 
 def _guarded(iterator: Iterator[Value]) -> Iterator[Value]:
@@ -36,6 +64,8 @@ def _guarded(iterator: Iterator[Value]) -> Iterator[Value]:
         except StopIteration:
             return
         except Exception as error:
+            if isinstance(error, RecursionError):
+                raise  # Chained iterators: recovering at each level would take quadratic time.
             current().fail(error)
             yield more()
             return
@@ -58,8 +88,7 @@ def _stable_order(item: Value) -> tuple[int, Value]:
         return 1, repr(item)
     if item is MORE:
         return 3, ""
-    name = getattr(item, "name", "") if isinstance(item, Model) else ""
-    return 2, name if isinstance(name, str) else ""
+    return 2, current().identity(item)
 
 
 def collect(iterable: Value) -> list[Value]:
@@ -75,7 +104,7 @@ def collect(iterable: Value) -> list[Value]:
     for item in iterate(iterable):
         items.append(item)
         if len(items) % 16 == 0:
-            machine.spend(1)
+            machine.spend(2)
             endless = len(items) > limits.VALUE_SIZE
             if endless or (
                 isinstance(item, Unknown) and steps_before - machine.steps_left > limits.IDLE_STEPS

@@ -33,7 +33,7 @@ class Journal:
         self._counters[key] = forget
 
     def forget(self) -> None:
-        changed = [
+        changed: list[tuple[Value, Hashable, Value, Value]] = [
             (mapping, key, old, new)
             for mapping, key, old in self._entries.values()
             if id(mapping) not in self._fresh and (new := dict.get(mapping, key, old)) is not old
@@ -41,6 +41,9 @@ class Journal:
         # With no counter in play, every pass computes much the same, and the first stands for the last.
         counted = any(type(old) in (int, float, str) for _, _, old, _ in changed)
         for mapping, key, old, new in changed:
+            if type(new) in (list, tuple) and type(old) is type(new) and len(new) != len(old):
+                kept = new if len(new) > len(old) else [Unknown(_CAUSE, sources_of(new))]
+                dict.__setitem__(mapping, key, type(new)([*kept, more()]))
             carried = old is not NOTHING and type(new) in PRIMITIVES
             if carried or (counted and (type(new) in PRIMITIVES or isinstance(new, Model))):
                 dict.__setitem__(mapping, key, Unknown(_CAUSE, sources_of([new])))
@@ -53,7 +56,7 @@ class Journal:
 def _leave_open(container: Value, size_before: int) -> None:
     if isinstance(container, list):
         if len(container) < size_before:
-            list.clear(container)
+            list.__init__(container, [Unknown(_CAUSE, sources_of(container))])
         list.append(container, more())
     elif isinstance(container, set):
         set.add(container, more())

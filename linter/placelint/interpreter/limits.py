@@ -4,11 +4,14 @@ PROGRAM_STEPS = 1_500_000
 FUNCTION_STEPS = 40_000  # For a function that nothing calls; its imports are charged to IMPORT_STEPS.
 IMPORT_STEPS = 400_000
 CALL_DEPTH = 80
+STEPS_FOR_HITTING_A_LIMIT = 1_000  # A run that keeps hitting them is going nowhere.
 UNDECIDED_RECURSION = 2  # Copies of one function on the stack while its conditions are undecided.
 
 # A loop that has stopped adding to the graph is cut short after this many steps.
 IDLE_STEPS = 30_000
 IDLE_STEPS_WHILE_RUNNING = 2_500
+DECISIONS_IN_A_COUNTED_LOOP = 32
+PAUSED_GENERATORS = 2_000
 
 EAGER_MODULES = 80  # After this many, a module runs only when one of its names is needed.
 

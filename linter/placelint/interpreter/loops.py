@@ -66,8 +66,8 @@ def run_loop(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump
 
 
 def _run_known(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump | None]) -> Ending:
-    progress, complete, passes = Progress(machine), True, 0
-    for item in iterate(iterable):
+    progress, complete = Progress(machine), True
+    for passes, item in enumerate(iterate(iterable)):
         if item is MORE or (passes and progress.has_stalled()):
             complete = False
             with machine.repeating():
@@ -78,18 +78,22 @@ def _run_known(machine: Machine, iterable: Value, one_pass: Callable[[Value], Ju
             jump = one_pass(item)
         if jump is Jump.BREAK or jump is Jump.RETURN:
             return Ending(jump, complete)
-        passes += 1
     return Ending(None, complete)
 
 
 def run_while(
-    machine: Machine, condition: Callable[[], bool | Staged | None], one_pass: Callable[[], Jump | None]
+    machine: Machine,
+    condition: Callable[[], bool | Staged | None],
+    one_pass: Callable[[], Jump | None],
+    *,
+    is_counted: bool,
 ) -> Ending:
     """`condition` returns None, or a Staged value, if it is undecided."""
-    progress, decided_before = Progress(machine), len(machine.decisions)
+    progress = Progress(machine)
+    # A pass that met an undecided condition may be the one that ends the loop, unless a counter does that.
+    most_decisions = len(machine.decisions) + limits.DECISIONS_IN_A_COUNTED_LOOP * is_counted
     while (verdict := condition()) is not False:
-        # A pass that met an undecided condition may be the one that breaks out.
-        if verdict is not True or len(machine.decisions) > decided_before or progress.has_stalled():
+        if verdict is not True or len(machine.decisions) > most_decisions or progress.has_stalled():
             with machine.repeating():
                 jump = one_pass()
             return Ending(None if jump is Jump.CONTINUE else jump, complete=False)

@@ -75,7 +75,9 @@ class Machine:
         self.running = True
         self.aborted_by: Exception | None = None
         self.decisions: list[Decision] = []
-        self.assumptions = 0
+        self.assumed: list[Unknown] = []  # Every condition that was decided or forced, in order.
+        self.guesses = 0  # Decisions, and loops of unknown length.
+        self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
         self.journals: list[Journal] = []
         self.limits_hit: list[Gap] = []
         self.faults: list[Gap] = []  # Calls that a model could not make sense of.
@@ -86,6 +88,8 @@ class Machine:
         self.generators: set[Any] = set()
         self.handling: list[Exception] = []
         self.has_open_containers = False
+        self.closed_prefixes: dict[int, tuple[Value, int]] = {}  # How much of a long list holds no MORE.
+        self.lost_iterators: dict[int, Value] = {}  # A loop of unknown length advanced them.
         self.has_empty_inputs = False  # A flag defaults to None or "", so the user must be supplying it.
         # Models advance these, and loops read them to tell building a graph from running one.
         self.growth = 0
@@ -106,7 +110,10 @@ class Machine:
             raise OutOfBudget
 
     def hit_limit(self, reason: str) -> Unknown:
-        self.limits_hit.append(Gap(self.site(), reason))
+        gap = Gap(self.site(), reason)
+        self.steps_left -= limits.STEPS_FOR_HITTING_A_LIMIT
+        if gap not in self.limits_hit[-100:]:
+            self.limits_hit.append(gap)
         return Unknown(reason)
 
     def identity(self, value: Value) -> int:
@@ -114,7 +121,7 @@ class Machine:
         return self._identities.setdefault(id(value), (len(self._identities) + 1, value))[0]
 
     def too_large(self, size: int) -> bool:
-        self.spend(min(size, limits.VALUE_SIZE) // 200)
+        self.spend(min(size, limits.VALUE_SIZE) // 40)
         return size > limits.VALUE_SIZE
 
     # Undecided conditions
@@ -128,18 +135,28 @@ class Machine:
         site = self.site()
         outcome = self.plan.choose(site, preferred)
         self.decisions.append(Decision(site, outcome, condition.cause))
+        self.guesses += 1
         self.assume(condition, outcome)
         return outcome
 
     def assume(self, condition: Unknown, outcome: bool) -> None:
-        self.assumptions += 1
         if condition.negates is not None:
             self.assume(condition.negates, not outcome)
-        elif condition is not MORE:
+            return
+        self.assumed.append(condition)
+        if condition is not MORE:
             condition.truth = outcome
             if outcome and condition.implies is not None:
                 subject, constant = condition.implies
                 subject.equals = constant
+
+    def retract(self, assumed_before: int) -> None:
+        """Leaves the conditions that were assumed since then undecided again."""
+        for condition in self.assumed[assumed_before:]:
+            if condition.truth and condition.implies is not None:
+                condition.implies[0].equals = NOTHING
+            condition.truth = None
+        del self.assumed[assumed_before:]
 
     # Loops of unknown length
 
@@ -147,6 +164,7 @@ class Machine:
     def repeating(self) -> Iterator[None]:
         """Runs its body as one of an unknown number of passes: what it changes is unknown afterwards."""
         journal = Journal()
+        self.guesses += 1
         self.journals.append(journal)
         try:
             yield
@@ -165,7 +183,9 @@ class Machine:
             journal.created(container)
         return container
 
-    def resizing(self, container: Value) -> None:
+    def resizing(self, container: Value, *, by_appending: bool = False) -> None:
+        if not by_appending:
+            self.closed_prefixes.pop(id(container), None)
         for journal in self.journals:
             journal.resizing(container)
 
@@ -177,7 +197,7 @@ class Machine:
 
     def throw(self, error: Exception) -> NoReturn:
         """Raises an exception in the user's program."""
-        vars(error)[_THROWN] = True
+        object.__getattribute__(error, "__dict__")[_THROWN] = True
         self.last_site = self.site()
         raise error
 
@@ -235,7 +255,7 @@ def known_truth(condition: Unknown) -> bool | None:
 
 def was_thrown(error: BaseException) -> bool:
     """Tells the program's exceptions from those of the linter's own code."""
-    return _THROWN in vars(error)
+    return _THROWN in object.__getattribute__(error, "__dict__")
 
 
 def catches(classes: tuple[type, ...], error: Exception) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from placelint.interpreter import limits
@@ -11,11 +12,13 @@ from placelint.interpreter.access import find_attribute
 from placelint.interpreter.calls import call
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.machine import Gap, Machine, was_thrown
-from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.interpreter.methods import entries
+from placelint.interpreter.values import NOTHING, Lazy, Model, Namespace, Unknown, Value, is_vague
 from placelint.source import Site, Source
 from placelint.syntax.tree import Node
 from placelint.syntax.unit import Unit, Unparsable
 
+_DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
 _EMPTY = Unit(Source("", ""))
 
 
@@ -86,7 +89,14 @@ class Module(Namespace):
 
     def report_unparsable(self, problem: Unparsable) -> None:
         offset = sum(len(line) + 1 for line in self.source.text.split("\n")[: problem.line - 1])
-        self.machine.limits_hit.append(Gap(Site(self.source, offset, offset), problem.reason))
+        gap = Gap(Site(self.source, offset, offset), problem.reason)
+        self.machine.spend(len(self.source.text) // 2000)
+        if gap not in self.machine.limits_hit:
+            self.machine.limits_hit.append(gap)
+
+    @cached_property
+    def names_defined_in_text(self) -> frozenset[str]:
+        return frozenset(_DEFINITION.findall(self.source.text))
 
     def ensure_run(self) -> None:
         if not self.has_run:
@@ -107,13 +117,21 @@ class Module(Namespace):
         if value is not NOTHING and type(value) is not Lazy:
             return value
         if name == "__dict__":
-            return self.variables
+            return self.as_mapping()
         value = self.submodule(name)
         if value is NOTHING:
             value = self._from_star_imports(name)
         if value is NOTHING and "__getattr__" in self.variables:
             return call(self.get("__getattr__"), name)
         return value
+
+    def as_mapping(self) -> Value:
+        """What `globals()` gives."""
+        is_settled = not self.star_imports and not any(
+            type(value) is Lazy for value in self.variables.values()
+        )
+        self.machine.spend(len(self.variables) // 20)
+        return self.variables if is_settled else Globals(self)
 
     def submodule(self, name: str) -> Value:
         return self.machine.importer.project_module(f"{self.name}.{name}") if self.is_package else NOTHING
@@ -142,6 +160,32 @@ class Module(Namespace):
             return name in listed
         inherited = self._from_star_imports(name, skip_unknown=True) is not NOTHING
         return not name.startswith("_") and (name in self.variables or inherited)
+
+
+class Globals(Model):
+    """The variables of a module, some of which are worked out only when they are asked for."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+
+    def get(self, name: Value, default: Value = None) -> Value:
+        value = Unknown("a global with an unknown name") if is_vague(name) else self._module.get(name)
+        return default if value is NOTHING else value
+
+    def __getitem__(self, name: Value) -> Value:
+        value = self.get(name, NOTHING)
+        return self._module.machine.fail(KeyError(name)) if value is NOTHING else value
+
+    def __contains__(self, name: Value) -> Value:
+        value = self.get(name, NOTHING)
+        return value.derive("is defined") if isinstance(value, Unknown) else value is not NOTHING
+
+    def __setitem__(self, name: Value, value: Value) -> None:
+        self._module.machine.store(self._module.variables, name, value)
+
+    def update(self, values: Value) -> None:
+        for name, value in entries(values):
+            self[name] = value
 
 
 class Importer:
@@ -247,5 +291,14 @@ def _import_all(module: Value, frame: Frame) -> None:
     frame.module.star_imports.append(module)
     if isinstance(module, Namespace):
         for name in [name for name in frame.variables if not name.startswith("_")]:
-            if (type(module) is not Module or module.has_run) and module.exports(name):
-                frame.variables[name] = module.get(name)
+            if type(module) is not Module or module.has_run:
+                if module.exports(name):
+                    frame.variables[name] = module.get(name)
+            elif name in module.names_defined_in_text:
+                frame.variables[name] = _rebound(module, name, frame.variables[name])
+
+
+def _rebound(module: Module, name: str, old: Value) -> Lazy:
+    return Lazy(
+        lambda: module.get(name) if module.exports(name) else old.force() if type(old) is Lazy else old
+    )

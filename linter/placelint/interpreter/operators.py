@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from placelint.interpreter import limits, text
 from placelint.interpreter.access import is_visible
@@ -17,6 +17,7 @@ from placelint.interpreter.values import (
     Plain,
     Unknown,
     Value,
+    as_key,
     is_open,
     is_user_class,
     is_vague,
@@ -44,6 +45,7 @@ _BINARY = {symbol: getattr(operator, f"__{name}__") for symbol, name in NAMES.it
 _IN_PLACE = {symbol: getattr(operator, f"__i{name}__") for symbol, name in NAMES.items()}
 _UNARY: dict[str, Callable[[Value], Value]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_CANNOT_GROW = frozenset("+-&|^")  # By more than a bit at a time.
 _SEQUENCES = (str, bytes, list, tuple)
 
 
@@ -57,19 +59,27 @@ def _attempt(function: Callable[..., Value], *operands: Value) -> Value:
 
 
 def binary(symbol: str, left: Value, right: Value, *, in_place: bool = False) -> Value:
+    if type(left) is int and type(right) is int and symbol in _CANNOT_GROW:
+        return _BINARY[symbol](left, right)
     if symbol == "%" and isinstance(left, str):
         return text.percent(left, right)
     if symbol == "%" and isinstance(left, bytes):
         return Unknown("formatted bytes")
     if in_place and symbol == "+" and isinstance(left, list) and not isinstance(right, Model):
-        current().resizing(left)
+        current().resizing(left, by_appending=True)
         added = collect(right)
-        list.extend(left, [more()] if current().too_large(len(left) + len(added)) else added)
+        list.extend(left, [more()] if len(left) + len(added) > limits.VALUE_SIZE else added)
         return left
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         partial = _with_unknown(symbol, left, right)
         if partial is not None:
             return partial
+    elif isinstance(left, (set, frozenset, dict)) and isinstance(right, (set, frozenset, dict)):
+        current().spend((len(left) + len(right)) // 20)
+        if in_place:
+            current().resizing(left)
+        if (symbol != "|" or isinstance(left, dict)) and (is_open(left) or is_open(right)):
+            return unknown_from("an open container", list(left), right)
     elif _is_too_large(symbol, left, right):
         return HOLE if isinstance(left, str) or isinstance(right, str) else Unknown("a very large value")
     return _attempt((_IN_PLACE if in_place else _BINARY)[symbol], left, right)
@@ -87,7 +97,7 @@ def _with_unknown(symbol: str, left: Value, right: Value) -> Value:
     if type(known) in (list, tuple) and symbol == "*":
         return known + type(known)([more()])
     if type(known) in PRIMITIVES and unknown is not MORE:
-        return unknown.derive((symbol, known_first, known))
+        return unknown.derive((symbol, known_first, _memo_key(known)))
     return None
 
 
@@ -123,9 +133,9 @@ def truth(value: Value) -> bool | Unknown:
         known = known_truth(value)
         return value if known is None else known
     kind = type(value)
-    if kind in (list, tuple, dict, set) and value and next(iter(value)) is MORE and len(value) == 1:
+    if kind in (list, tuple, dict, set) and value and len(value) == 1 and next(iter(value)) is MORE:
         return Unknown("whether a container is empty")
-    if kind is str and value and not value.strip(HOLE):
+    if kind is str and value and value[0] == HOLE and not value.strip(HOLE):
         return Unknown("whether a string is empty")
     if isinstance(value, (Model, Plain)) or is_user_class(kind):
         for name in ("_truth_", "__bool__", "__nonzero__", "__len__"):
@@ -142,6 +152,8 @@ def holds(value: Value, preferred: bool = True) -> bool:
 
 
 def compare(symbol: str, left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int and symbol in _ORDERINGS:
+        return _ORDERINGS[symbol](left, right)
     if symbol == "==":
         return equal(left, right)
     if symbol == "is":
@@ -164,21 +176,26 @@ def compare(symbol: str, left: Value, right: Value) -> Value:
 
 
 def _identical(left: Value, right: Value) -> Value:
-    if left is right and left is not MORE:
+    if left is right and left is not MORE and type(left) is not str:
         return True
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         return _unknown_equality(left, right)
     return type(left) in (int, str) and type(left) is type(right) and equal(left, right)
 
 
+def _memo_key(value: Value) -> Hashable:
+    """The same for two values only if a test must treat them alike."""
+    if type(value) in PRIMITIVES:
+        return object() if is_vague(value) else value
+    return "object", current().identity(value)
+
+
 def _unknown_equality(left: Value, right: Value) -> Value:
     unknown, other = (left, right) if isinstance(left, Unknown) else (right, left)
     constant = type(other) in PRIMITIVES and not is_vague(other)
-    result = unknown.derive(("==", other if constant else id(other)))
+    result = unknown.derive(("==", _memo_key(other)))
     if constant and unknown is not MORE:
         result.implies = (unknown, other)
-    elif unknown is not MORE:
-        unknown.derived["compared with", id(other)] = other  # Keeps the id from being reused.
     return result
 
 
@@ -188,10 +205,10 @@ def equal(left: Value, right: Value) -> Value:
     if isinstance(left, str) and isinstance(right, str) and (HOLE in left or HOLE in right):
         return text.may_equal(left, right) and Unknown("a string that is partly unknown")
     if type(left) in (list, tuple) and type(left) is type(right) and not is_open(left) and not is_open(right):
-        current().spend(1 + len(left) // 8)
+        current().spend(2 + len(left) // 2)
         if len(left) != len(right):
             return False
-        verdicts = [a is b or truth(equal(a, b)) for a, b in zip(left, right, strict=True)]
+        verdicts = [same_item(a, b) for a, b in zip(left, right, strict=True)]
         if any(verdict is False for verdict in verdicts):
             return False
         return next((verdict for verdict in verdicts if verdict is not True), True)
@@ -201,9 +218,16 @@ def equal(left: Value, right: Value) -> Value:
     return _attempt(operator.eq, left, right)
 
 
+def same_item(left: Value, right: Value) -> bool | Unknown:
+    """Equality as containers judge it. Strings with holes can be one object and yet stand for two values."""
+    if left is right and left is not MORE and not isinstance(left, str):
+        return True
+    return truth(equal(left, right))
+
+
 def contains(container: Value, item: Value) -> Value:
     if isinstance(container, Unknown):
-        return container.derive(("in", item if type(item) in PRIMITIVES else id(item)))
+        return container.derive(("in", _memo_key(item)))
     if is_builtin(container, "__contains__") or type(container) in (set, frozenset):
         return builtin_contains(container, item)
     if is_visible(container) and hasattr(type(container), "__contains__"):
@@ -218,16 +242,22 @@ def builtin_contains(container: Value, item: Value) -> Value:
         return unknown_from("a string that is partly unknown", item)
     if isinstance(container, dict | set | frozenset):
         keys = dict.keys(container) if isinstance(container, dict) else container
+        if isinstance(item, Unknown) and item is not MORE and item in keys:
+            return True
         if not is_vague(item):
-            found = _attempt(operator.contains, keys, item)
+            found = _attempt(operator.contains, keys, as_key(item))
             return Unknown("an open container") if found is False and is_open(container) else found
         container = list(keys)
     if isinstance(container, range | bytes):
-        return item in container if isinstance(item, int | bytes) else unknown_from("a membership test", item)
+        return (
+            _attempt(operator.contains, container, item)
+            if type(item) in (int, bytes)
+            else unknown_from("a membership test", item)
+        )
     current().spend(len(container) // 8)
     undecided = []
     for candidate in container:
-        verdict = candidate is item or truth(equal(item, candidate))
+        verdict = same_item(item, candidate)
         if verdict is True:
             return True
         if verdict is not False:

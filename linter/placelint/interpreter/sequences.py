@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from placelint.interpreter import operators
@@ -23,6 +23,9 @@ from placelint.interpreter.values import (
     is_vague,
     unknown_from,
 )
+
+_SIZED = (list, tuple, range, dict, set)
+_FEW = 1_000
 
 
 def length(value: Value) -> Value:
@@ -48,13 +51,15 @@ def _zip(*iterables: Value, strict: Value = False) -> Iterator[Value]:
         return (
             row if row is MORE else (*row, MORE) for row in _zip(*(i for i in iterables if i is not MORE))
         )
-    return _zip_rows([iterate(iterable) for iterable in iterables])
+    has_known_length = any(isinstance(each, _SIZED) and not is_open(each) for each in iterables)
+    return _zip_rows([iterate(iterable) for iterable in iterables], has_known_length)
 
 
-def _zip_rows(iterators: list[Iterator[Value]]) -> Iterator[Value]:
-    """Once past its known items, an open iterable is taken to be as long as the known ones."""
+def _zip_rows(iterators: list[Iterator[Value]], has_known_length: bool) -> Iterator[Value]:
+    """Once past its known items, an open iterable is taken to be as long as one whose length is known."""
     is_past = [False] * len(iterators)
     while iterators:
+        current().spend(1 + len(iterators) // 4)
         row = []
         for position, iterator in enumerate(iterators):
             item = MORE if is_past[position] else next(iterator, NOTHING)
@@ -62,10 +67,22 @@ def _zip_rows(iterators: list[Iterator[Value]]) -> Iterator[Value]:
                 return
             is_past[position] = item is MORE
             row.append(Unknown("an item") if item is MORE else item)
-        if all(is_past):
+        if any(is_past) and not has_known_length:
             yield MORE
             return
         yield tuple(row)
+
+
+def _lazy_unless_open(function: Callable[..., Iterator[Value]]) -> Callable[..., Value]:
+    """A loop can see at once that a list is open, and so needs only one pass."""
+
+    def run(*arguments: Value, **keywords: Value) -> Value:
+        items = function(*arguments, **keywords)
+        is_uncertain = any(isinstance(each, Unknown) or is_open(each) for each in arguments)
+        is_lazy = any(isinstance(each, range) and each[_FEW:] for each in arguments)
+        return collect(items) if is_uncertain and not is_lazy else items
+
+    return run
 
 
 def _enumerate(iterable: Value, start: Value = 0) -> Iterator[Value]:
@@ -101,8 +118,11 @@ def _iter(source: Value, sentinel: Value = NOTHING) -> Value:
 
 
 def _next(iterator: Value, default: Value = NOTHING) -> Value:
-    if not hasattr(type(iterator), "__next__"):
+    machine = current()
+    if not hasattr(type(iterator), "__next__") or id(iterator) in machine.lost_iterators:
         return unknown_from("the next item", iterator)
+    if machine.journals and (isinstance(iterator, Generator) or not is_visible(iterator)):
+        machine.advancing(id(iterator), lambda: machine.lost_iterators.update({id(iterator): iterator}))
     try:
         item = next(iterator)
     except StopIteration as stop:
@@ -114,7 +134,9 @@ def _next(iterator: Value, default: Value = NOTHING) -> Value:
 
 def _reversed(sequence: Value) -> Value:
     if isinstance(sequence, range):
-        return sequence[::-1]
+        return iter(sequence[::-1])
+    if is_open(sequence) and isinstance(sequence, list | tuple):
+        return collect(sequence)[::-1]
     return (
         unknown_from("a sequence", sequence)
         if isinstance(sequence, Unknown)
@@ -155,7 +177,7 @@ def _any(iterable: Value, stops_at: bool = True) -> Value:
 FUNCTIONS: dict[str, Value] = {
     "all": lambda iterable: _any(iterable, stops_at=False),
     "any": lambda iterable: _any(iterable),
-    "enumerate": _enumerate,
+    "enumerate": _lazy_unless_open(_enumerate),
     "filter": _filter,
     "iter": _iter,
     "len": length,
@@ -166,5 +188,5 @@ FUNCTIONS: dict[str, Value] = {
     "reversed": _reversed,
     "sorted": lambda iterable, **options: sort(collect(iterable), **options),
     "sum": _sum,
-    "zip": _zip,
+    "zip": _lazy_unless_open(_zip),
 }

@@ -15,15 +15,19 @@ from placelint.interpreter.machine import catches, was_thrown
 from placelint.interpreter.managers import enter
 from placelint.interpreter.modules import run_import, run_import_from
 from placelint.interpreter.patterns import run_match
-from placelint.interpreter.values import Staged, Value, more
+from placelint.interpreter.values import Staged, Value, alternatives, more
 from placelint.syntax.tree import Block, Node
 
 
 def execute(block: Block, frame: Frame) -> Value:
     """Runs the statements, and returns the Jump that ended them early, if any."""
-    frame.machine.spend(len(block))
+    machine = frame.machine
+    machine.steps_left -= len(block)
+    if machine.steps_left < 0:
+        machine.spend(0)
     for statement in block:
-        jump = _EXECUTORS[statement[0]](statement, frame)
+        kind = statement[0]
+        jump = run_if(statement, frame, block) if kind == "If" else _EXECUTORS[kind](statement, frame)
         if jump is not None:
             return jump
     return None
@@ -78,7 +82,7 @@ def _return(node: Node, frame: Frame) -> Jump:
 
 def _raise(node: Node, frame: Frame) -> None:
     machine = frame.machine
-    error = (machine.handling or [None])[-1] if node[3] is None else evaluate(node[3], frame)
+    error = next(reversed(machine.handling), None) if node[3] is None else evaluate(node[3], frame)
     frame.node = node
     if isinstance(error, type):
         error = apply(error, (), {})
@@ -112,12 +116,14 @@ def _while(node: Node, frame: Frame) -> Value:
 
     def condition() -> bool | Staged | None:
         machine.spend(1)
-        assumed_before = machine.assumptions
+        assumed_before = len(machine.assumed)
         verdict = test(node[3], frame, True, forced=True)
-        return verdict if machine.assumptions == assumed_before or verdict is False else None
+        return verdict if len(machine.assumed) == assumed_before or verdict is False else None
 
     yields_before = frame.generator.yields if frame.generator else 0
-    ending = run_while(machine, condition, lambda: execute(node[4], frame))
+    ending = run_while(
+        machine, condition, lambda: execute(node[4], frame), is_counted=node[3][0] == "Compare"
+    )
     return _after_loop(ending, node[5], frame, yields_before)
 
 
@@ -143,9 +149,7 @@ def _with(node: Node, frame: Frame, position: int = 0) -> Value:
 
 
 def _exception_classes(value: Value) -> tuple[type, ...]:
-    if isinstance(value, tuple):
-        return tuple(cls for item in value for cls in _exception_classes(item))
-    return (value,) if isinstance(value, type) else ()
+    return tuple(cls for cls in alternatives(value) if isinstance(cls, type))
 
 
 def _try(node: Node, frame: Frame) -> Value:
@@ -201,7 +205,6 @@ _EXECUTORS: dict[str, Callable[[Node, Frame], Value]] = {
     "Assert": run_assert,
     "Break": lambda node, frame: Jump.BREAK,
     "Continue": lambda node, frame: Jump.CONTINUE,
-    "If": run_if,
     "While": _while,
     "For": _for,
     "With": _with,

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from placelint.interpreter import limits
 from placelint.interpreter.access import get_attribute, is_visible
+from placelint.interpreter.functions import Function
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Unknown, Value, is_open
 from placelint.source import HOLE
@@ -16,16 +17,25 @@ _PERCENT = re.compile(r"%(?:\(([^)]*)\))?([-#0 +]*(?:\*|\d*)(?:\.(?:\*|\d*))?)[h
 _WIDE = re.compile(r"\d{5}")
 _FIELD_STEP = re.compile(r"\.([^.\[]+)|\[([^\]]+)\]")
 _SHOWN_ITEMS = 64
+_SHOWN_CHARACTERS = 1_000
 
 
 def to_text(value: Value, conversion: str = "s", depth: int = 3) -> str:
     """`str(value)`, or `repr(value)` for the conversions "r" and "a"."""
     kind = type(value)
     if kind in PRIMITIVES:
-        return str(value) if conversion == "s" else repr(value)
+        if kind is str and conversion == "s":
+            return str(value)
+        if kind is int and value.bit_length() > limits.INTEGER_BITS:
+            return HOLE
+        # Each hole is printable, so `repr` leaves it as it is.
+        return join([str(value) if conversion == "s" else repr(value)])
     if kind in (list, tuple) and depth and len(value) <= _SHOWN_ITEMS:
-        items = ", ".join(to_text(item, "r", depth - 1)[:200] for item in value)
+        items = ", ".join(_shown(item, depth) for item in value)
         return f"[{items}]" if kind is list else f"({items}{',' * (len(value) == 1)})"
+    if kind is dict and depth and len(value) <= _SHOWN_ITEMS:
+        pairs = (f"{_shown(key, depth)}: {_shown(item, depth)}" for key, item in list(value.items()))
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, type) or not is_visible(value):
         return HOLE
     for name in ("__str__", "__repr__") if conversion == "s" else ("__repr__",):
@@ -43,6 +53,12 @@ def to_text(value: Value, conversion: str = "s", depth: int = 3) -> str:
     return HOLE
 
 
+def _shown(item: Value, depth: int) -> str:
+    current().spend(1)
+    text = to_text(item, "r", depth - 1)
+    return text if len(text) <= _SHOWN_CHARACTERS else HOLE
+
+
 def join(parts: Iterable[str], separator: str = "") -> str:
     pieces = list(parts)
     if current().too_large(sum(map(len, pieces)) + len(separator) * len(pieces)):
@@ -53,6 +69,10 @@ def join(parts: Iterable[str], separator: str = "") -> str:
 def format_value(value: Value, spec: str = "", conversion: str | None = None) -> str:
     if conversion:
         value = to_text(value, conversion)
+    own_way = getattr(type(value), "__format__", None)
+    if type(own_way) is Function:
+        text = own_way(value, spec)
+        return text if isinstance(text, str) else HOLE
     if not spec:
         return to_text(value)
     if not isinstance(value, PRIMITIVES) or HOLE in spec or _WIDE.search(spec) or HOLE in str(value):
@@ -72,6 +92,7 @@ def percent(template: str, operand: Value) -> str:
     if HOLE in template or isinstance(operand, Unknown):
         values = values if HOLE not in template.rpartition("%")[0] else [MORE]
     parts, end = [], 0
+    current().spend(template.count("%") // 2 + len(values) // 20)
     for field in _PERCENT.finditer(template):
         key, options, conversion = field.groups()
         parts.append(template[end : field.start()])
@@ -114,6 +135,7 @@ def format_fields(template: str, arguments: Sequence[Value], keywords: Mapping[V
     def expand(text: str, depth: int) -> str:
         parts = []
         for literal, field, spec, conversion in string.Formatter().parse(text):
+            current().spend(1)
             parts.append(literal)
             if field is not None:
                 value = _field_value(field or str(next(automatic)), arguments, keywords, automatic)

@@ -21,7 +21,12 @@ Value: TypeAlias = Any
 
 NOTHING: Final[Any] = object()
 PRIMITIVES: Final = (type(None), bool, int, float, complex, str, bytes)
+_ATOMS = frozenset(PRIMITIVES)
+_SEQUENCES = (list, tuple)
+_CONTAINERS = (list, tuple, set, frozenset, dict)
 _MOST_SOURCES = 64
+_MOST_PARTS = 1_000
+_LONG = 64
 
 
 class _Active(threading.local):
@@ -152,36 +157,95 @@ def more() -> Unknown:
 
 def is_open(container: Value) -> bool:
     """Whether the container may hold more than it shows."""
-    if isinstance(container, dict | set | frozenset):
-        return MORE in (dict.keys(container) if isinstance(container, dict) else container)
-    if isinstance(container, list | tuple) and active.machine.has_open_containers:
+    if isinstance(container, _SEQUENCES):
+        machine = active.machine
+        if not machine.has_open_containers:
+            return False
+        if len(container) > _LONG and type(container) in _SEQUENCES:
+            return _is_long_and_open(machine, container)
         return any(map(operator.is_, container, repeat(MORE)))
+    if isinstance(container, dict):
+        return dict.__contains__(container, MORE)
+    return isinstance(container, (set, frozenset)) and MORE in container
+
+
+def _is_long_and_open(machine: Machine, sequence: Value) -> bool:
+    """Looks only at the items added since last time, or indexing a list in a loop would be quadratic."""
+    prefixes = machine.closed_prefixes
+    checked = prefixes.pop(id(sequence), (None, 0))[1]
+    unseen = sequence[checked:] if checked <= len(sequence) else sequence
+    machine.spend(len(unseen) // 200)
+    if any(map(operator.is_, unseen, repeat(MORE))):
+        return True
+    prefixes[id(sequence)] = (sequence, len(sequence))
+    if len(prefixes) > _LONG:
+        del prefixes[next(iter(prefixes))]
     return False
 
 
-def is_vague(value: Value, depth: int = 3) -> bool:
+def is_vague(value: Value, depth: int = 5) -> bool:
     """Whether the value is unknown, or a string or container with something unknown in it."""
     if isinstance(value, str):
         return HOLE in value
-    if isinstance(value, list | tuple | set | frozenset | dict):
+    if isinstance(value, _CONTAINERS):
         items = [*dict.keys(value), *dict.values(value)] if isinstance(value, dict) else value
-        active.machine.spend(len(items) // 8)
-        return depth == 0 or any(is_vague(item, depth - 1) for item in items)
+        active.machine.spend(len(items) // 8 + (depth < 4))
+        if depth == 0:
+            return True
+        for item in items:
+            if type(item) is not int and is_vague(item, depth - 1):
+                return True
     return isinstance(value, Unknown)
+
+
+def is_unwieldy(value: Value) -> bool:
+    """Whether nested sequences are too deep or too many for Python to hash or compare without harm."""
+    if not isinstance(value, _SEQUENCES):
+        return False
+    pending, seen = [value], 0
+    while pending and seen <= _MOST_PARTS:
+        parts = pending.pop()
+        seen += 1 + len(parts)
+        pending += [part for part in islice(parts, _MOST_PARTS) if isinstance(part, _SEQUENCES)]
+    active.machine.spend(min(seen, _MOST_PARTS) // 8)
+    return seen > _MOST_PARTS
+
+
+def as_key(value: Value) -> Value:
+    """The value, or an Unknown in its place if it is not safe to hash."""
+    return Unknown("a very large key") if isinstance(value, tuple) and is_unwieldy(value) else value
+
+
+def alternatives(classes: Value) -> list[Value]:
+    """The members of the nested tuples that `isinstance` and `except` take."""
+    if not isinstance(classes, tuple):
+        return [classes]
+    if is_unwieldy(classes):
+        return [Unknown("very many classes")]
+    return [cls for item in classes for cls in alternatives(item)]
 
 
 def sources_of(values: Iterable[Value], depth: int = 3) -> tuple[Model, ...]:
     """The library objects among the values, looking inside containers and unknowns."""
     found: dict[int, Model] = {}
+    _gather(values, depth, found, set())
+    return tuple(found.values())[-_MOST_SOURCES:]
+
+
+def _gather(values: Iterable[Value], depth: int, found: dict[int, Model], seen: set[int]) -> None:
     for value in islice(values, 4 * _MOST_SOURCES):
+        if type(value) in _ATOMS:
+            continue
         if isinstance(value, Model):
             found[id(value)] = value
         elif isinstance(value, Unknown):
-            found.update((id(source), source) for source in value.sources)
-        elif depth and isinstance(value, list | tuple | dict):
-            inner = sources_of(dict.values(value) if isinstance(value, dict) else value, depth - 1)
-            found.update((id(source), source) for source in inner)
-    return tuple(found.values())[-_MOST_SOURCES:]
+            for source in value.sources:
+                found[id(source)] = source
+        elif depth and isinstance(value, (list, tuple, dict)) and id(value) not in seen:
+            seen.add(id(value))
+            if len(value) >= 32:
+                active.machine.spend(min(len(value), 4 * _MOST_SOURCES) // 32)
+            _gather(dict.values(value) if isinstance(value, dict) else value, depth - 1, found, seen)
 
 
 def unknown_from(cause: str, *values: Value) -> Unknown:

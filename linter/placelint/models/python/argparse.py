@@ -157,6 +157,8 @@ class ArgumentParser(Model):
             current().spend(1 + len(words) // 8)
             flag, equals, attached = words[0].partition("=")
             is_flag = _FLAG.match(words[0]) is not None
+            if is_flag and self._find(flag) is None and (short := self._find(flag[:2])) and short.nargs != 0:
+                flag, equals, attached = flag[:2], "=", words[0][2:]
             action = self._find(flag) if is_flag else positionals.pop(0) if positionals else None
             if action is None and not is_flag and self._commands is not None:
                 break
@@ -174,7 +176,13 @@ class ArgumentParser(Model):
     def _find(self, flag: str) -> Action | None:
         exact = [action for action in self._actions if flag in action.option_strings]
         longer = [a for a in self._actions if any(name.startswith(flag) for name in a.option_strings)]
-        return exact[-1] if exact else longer[0] if len(longer) == 1 and flag.startswith("--") else None
+        return (
+            exact[-1]
+            if exact
+            else longer[0]
+            if len(longer) == 1 and flag.startswith("--") and flag[2:]
+            else None
+        )
 
 
 class ArgumentTypeError(Exception):

@@ -61,10 +61,15 @@ def abc_module(_library: PythonLibrary) -> LibraryModule:
     )
 
 
+def numbers_module(_library: PythonLibrary) -> LibraryModule:
+    towers = {"Integral": (int,), "Real": (int, float), "Number": (int, float, complex)}
+    return LibraryModule("numbers", {name: covering(name, *classes) for name, classes in towers.items()})
+
+
 def types_module(_library: PythonLibrary) -> LibraryModule:
     function = covering("FunctionType", Function, FunctionType, Wrapper)
     method = covering("MethodType", MethodType)
-    method.__new__ = lambda _, function, instance: MethodType(function, instance)  # type: ignore[assignment,method-assign,misc]
+    method.__new__ = lambda _, function, instance: MethodType(function, instance)  # type: ignore[assignment,method-assign]
     return LibraryModule(
         "types",
         {

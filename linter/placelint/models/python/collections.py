@@ -37,6 +37,10 @@ class NamedTupleMethods(tuple[Value, ...], Plain):
         return tuple.__new__(type(self), [changes.get(name, value) for name, value in fields.items()])
 
 
+def _field(position: int) -> property:
+    return property(lambda self: tuple.__getitem__(self, position))
+
+
 def _named_tuple(name: str, fields: Sequence[str], defaults: Mapping[str, Value], body: Value) -> Value:
     parameters = [(field, POSITIONAL, None) for field in fields]
 
@@ -52,9 +56,7 @@ def _named_tuple(name: str, fields: Sequence[str], defaults: Mapping[str, Value]
 
     current().spend(len(fields))
     new = Wrapper(construct, None)
-    getters = {
-        field: property(lambda self, at=at: tuple.__getitem__(self, at)) for at, field in enumerate(fields)
-    }  # type: ignore[misc]
+    getters = {field: _field(position) for position, field in enumerate(fields)}
     described = {"_fields": tuple(fields), "__match_args__": tuple(fields), "_field_defaults": dict(defaults)}
     return make_class(
         name, [NamedTupleMethods], {**body, **getters, **described, "__new__": staticmethod(new)}, {}

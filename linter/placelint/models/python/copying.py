@@ -32,7 +32,7 @@ def _copy(value: Value, copies: dict[int, Value] | None = None) -> Value:
 
     if isinstance(value, tuple):
         return tuple.__new__(kind, map(part, tuple.__iter__(value)))
-    base = next((cls for cls in _CONTAINERS if isinstance(value, cls)), object)
+    base: Value = next((cls for cls in _CONTAINERS if isinstance(value, cls)), object)
     if isinstance(value, type | Enum | str | int | float | Exception) or (base is object and not is_object):
         return value
     copy = machine.created(base.__new__(kind))

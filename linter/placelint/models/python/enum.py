@@ -24,9 +24,11 @@ class EnumType(type, Plain):
     __members__: dict[str, Value]
 
     def __init__(cls, name: str, bases: tuple[type, ...], body: dict[str, Value], **_options: Value) -> None:
+        if not is_user_class(cls):
+            return
         cls.__members__ = {}
         last: Value = 0
-        for key, value in body.items() if is_user_class(cls) else ():
+        for key, value in body.items():
             if key.startswith("_") or (hasattr(type(value), "__get__") and not isinstance(value, type)):
                 continue
             if isinstance(value, Auto):
@@ -68,7 +70,7 @@ class EnumType(type, Plain):
         return iter([member for key, member in cls.__members__.items() if vars(member)["_name_"] == key])
 
     def __len__(cls) -> int:
-        return len(list(cls))
+        return sum(1 for _ in cls)
 
     def __bool__(cls) -> bool:
         return True

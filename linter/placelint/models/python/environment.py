@@ -60,7 +60,8 @@ class Environ(Model):
     def __getitem__(self, name: Value) -> Value:
         value = self._environment.read(name)
         if value is NOTHING:
-            current().fail(KeyError(name))
+            if current().recovers_from(KeyError(name)):
+                current().throw(KeyError(name))
             # The program cannot go on without it, so whoever runs it sets it.
             value = self[name] = Unknown(f"the environment variable {name}")
         return value

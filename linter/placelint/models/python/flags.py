@@ -149,15 +149,12 @@ class FlagValues(Model):
                 next(words, None)
         return remaining
 
-    def _escape_(self) -> None:
-        pass
-
     def set_default(self, name: Value, value: Value) -> None:
         if name in self._flags:
             self._flags[name]._set_default(value)
 
     def get_flag_value(self, name: str, default: Value) -> Value:
-        value = getattr(self, name)
+        value = FlagValues.__getattr__(self, name)
         return default if value is None else value
 
     def flag_values_dict(self) -> dict[Value, Value]:

@@ -10,7 +10,16 @@ from placelint.interpreter.builtins import get_attribute
 from placelint.interpreter.calls import apply, call
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
-from placelint.interpreter.values import MORE, NOTHING, Plain, Unknown, Value, is_vague, unknown_from
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    Plain,
+    Unknown,
+    Value,
+    is_unwieldy,
+    is_vague,
+    unknown_from,
+)
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, nothing
 
@@ -67,7 +76,8 @@ class CachedProperty(Plain):
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         if instance is None:
             return self
-        value = vars(instance)[self.attrname] = call(self.func, instance)
+        value = call(self.func, instance)
+        access.set_attribute(instance, self.attrname, value, object.__setattr__)
         return value
 
 
@@ -76,6 +86,8 @@ def _cache(function: Value) -> Value:
 
     def cached(*arguments: Value, **keywords: Value) -> Value:
         key = (arguments, tuple(keywords.items()))
+        if is_unwieldy(key) or any(isinstance(value, str) and is_vague(value) for value in arguments):
+            return apply(function, arguments, keywords)
         try:
             result = results.get(key, NOTHING)
         except TypeError:

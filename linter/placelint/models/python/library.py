@@ -14,7 +14,7 @@ from placelint.models.python.environment import Environment
 _FILES = {
     "absl": ("absl",),
     "argparse": ("argparse",),
-    "classes": ("abc", "types", "typing", "typing_extensions"),
+    "classes": ("abc", "numbers", "types", "typing", "typing_extensions"),
     "collections": ("collections",),
     "commands": ("click", "fire", "gin"),
     "contextlib": ("contextlib", "warnings"),

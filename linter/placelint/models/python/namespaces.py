@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from placelint.interpreter.calls import fold
 from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
 
 
@@ -24,11 +23,6 @@ class LibraryModule(Namespace):
 
     def exports(self, name: str) -> bool:
         return name in self._modelled and not name.startswith("_")
-
-
-def pure(function: Callable[..., Value]) -> Callable[..., Value]:
-    """One of Python's own functions, which runs only when all of its arguments are known."""
-    return lambda *arguments, **keywords: fold(function, arguments, keywords)
 
 
 def nothing(*_arguments: Value, **_keywords: Value) -> None:

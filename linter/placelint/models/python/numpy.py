@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.calls import call, fold
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.operators import binary
 from placelint.interpreter.values import Model, Staged, Unknown, Value, is_vague
@@ -153,12 +154,10 @@ def _product(values: Value, *axes: Value, **options: Value) -> Value:
 
 
 def _on_a_number(name: str) -> Callable[..., Value]:
-    import math
-
     def compute(value: Value, *others: Value, **options: Value) -> Value:
         if type(value) not in (int, float) or others or options:
             return Unknown(f"numpy.{name}()")
-        return call(float, call(getattr(math, name), value))
+        return call(float, fold(getattr(math, name), [value], {}))
 
     return compute
 

@@ -11,8 +11,6 @@ from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
 from placelint.source import HOLE
 
-WORKING_FOLDER = "/" + HOLE + HOLE  # Unknown, yet recognisable when it comes back in `sys.path`.
-
 
 def path_text(path: Value) -> str:
     return str(path) if isinstance(path, str | Path) else HOLE
@@ -24,10 +22,7 @@ def _join(*parts: Value) -> str:
 
 def _absolute(path: Value) -> str:
     name = path_text(path)
-    if HOLE in name:
-        return name
-    name = posixpath.normpath(name)
-    return WORKING_FOLDER if name == "." else posixpath.join(WORKING_FOLDER, name)
+    return name if HOLE in name else posixpath.join(HOLE, posixpath.normpath(name))
 
 
 def _when_known(function: Callable[[str], Value], otherwise: Value = HOLE) -> Callable[[Value], Value]:

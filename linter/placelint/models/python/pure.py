@@ -7,6 +7,7 @@ import math
 import string
 
 from placelint.interpreter import items, text
+from placelint.interpreter.calls import pure
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
 from placelint.interpreter.operators import binary
@@ -25,7 +26,11 @@ def _product(iterable: Value, start: Value = 1) -> Value:
 
 
 def math_module(_library: PythonLibrary) -> LibraryModule:
-    members = {name: value for name, value in vars(math).items() if name[0] != "_" and name not in _UNBOUNDED}
+    members = {
+        name: pure(value) if callable(value) else value
+        for name, value in vars(math).items()
+        if name[0] != "_" and name not in _UNBOUNDED
+    }
     return LibraryModule("math", {**members, "prod": _product})
 
 
@@ -53,7 +58,9 @@ def _from_data(value: Value) -> Value:
 
 
 def _dumps(obj: Value, **options: Value) -> Value:
-    layout = {name: options[name] for name in ("sort_keys", "separators") if name in options}
+    layout: dict[str, Value] = {name: options[name] for name in ("sort_keys",) if name in options}
+    if options.get("separators") == (",", ":"):
+        layout["separators"] = (",", ":")
     if options.get("indent") in (1, 2, 4):
         layout["indent"] = options["indent"]
     try:

@@ -10,11 +10,13 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.calls import call, fold, pure
 from placelint.interpreter.machine import current
+from placelint.interpreter.text import join
 from placelint.interpreter.values import Model, Unknown, Value, is_vague
 from placelint.models.python.library import PythonLibrary
-from placelint.models.python.namespaces import LibraryModule, pure
+from placelint.models.python.namespaces import LibraryModule
+from placelint.source import HOLE
 
 _LONGEST_PATTERN = 1_000
 _LONGEST_SUBJECT = 5_000
@@ -77,8 +79,8 @@ class Match(Model):
 
 class Pattern(Model):
     def __init__(self, pattern: Value, flags: Value = 0) -> None:
-        self.pattern = pattern.pattern if isinstance(pattern, Pattern) else pattern
-        self.flags = pattern.flags if isinstance(pattern, Pattern) else flags
+        self.pattern: Value = pattern.pattern if isinstance(pattern, Pattern) else pattern
+        self.flags: Value = pattern.flags if isinstance(pattern, Pattern) else flags
 
     def __getattr__(self, name: str) -> Value:
         if name not in _OPERATIONS:
@@ -97,7 +99,7 @@ class Pattern(Model):
             return None
         forks, stretches = _choices(compiled[1], len(subject))
         work = forks * math.comb(len(subject) + stretches + 1, stretches + 1)
-        if work > _MOST_WORK:
+        if work >= _MOST_WORK:
             return None
         current().spend(work // _WORK_IN_A_STEP + len(subject) // 20)
         return compiled[0]
@@ -148,6 +150,8 @@ def re_module(_library: PythonLibrary) -> LibraryModule:
             "compile": Pattern,
             "Pattern": Pattern,
             "Match": Match,
-            "escape": pure(re.escape),
+            "escape": lambda pattern: (
+                join([fold(re.escape, [pattern], {})]) if not is_vague(pattern) else HOLE
+            ),
         },
     )

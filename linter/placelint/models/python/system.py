@@ -6,11 +6,11 @@ from placelint.interpreter.builtins import exit_program
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
 from placelint.interpreter.text import to_text
-from placelint.interpreter.values import NOTHING, Lazy, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.values import NOTHING, Lazy, Model, Plain, Unknown, Value, is_vague
 from placelint.models.python.environment import Environ
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
-from placelint.models.python.paths import WORKING_FOLDER, path_module, path_text
+from placelint.models.python.paths import path_module, path_text
 from placelint.source import HOLE
 
 
@@ -29,7 +29,7 @@ def os_module(library: PythonLibrary) -> LibraryModule:
             "getenv": environ.get,
             "putenv": environ.__setitem__,
             "unsetenv": environ.__delitem__,
-            "getcwd": lambda: WORKING_FOLDER,
+            "getcwd": lambda: HOLE,
             "fspath": path_text,
             "path": Lazy(path_module),
             "_exit": exit_program,
@@ -43,10 +43,8 @@ class SearchPath(Model):
     """`sys.path`, which tells the importer of each folder that is added."""
 
     def append(self, folder: Value) -> None:
-        text = path_text(folder)
-        text = "." if text == WORKING_FOLDER else text.removeprefix(WORKING_FOLDER + "/")
-        if HOLE not in text:
-            current().importer.add_path(text)
+        current().spend(20)
+        current().importer.add_path(path_text(folder))
 
     def insert(self, _position: Value, folder: Value) -> None:
         self.append(folder)
@@ -90,14 +88,10 @@ class Modules(Model):
         return name in current().importer.modules or Unknown(f"whether {to_text(name)} is imported")
 
 
-class Version(tuple[Value, ...], Model):
-    """`sys.version_info`: some release of Python 3."""
+class Version(tuple[Value, ...], Plain):
+    """`sys.version_info`. Programs ask in order to tell Python 3 from 2, so any recent release will do."""
 
-    major = 3
-
-    @property
-    def minor(self) -> Value:
-        return self[1]
+    major, minor, micro = 3, 11, 0
 
 
 def _exception_details() -> tuple[Value, Value, Value]:
@@ -116,6 +110,6 @@ def sys_module(library: PythonLibrary) -> LibraryModule:
             "modules": Modules(),
             "path": SearchPath(),
             "version": "3." + HOLE,
-            "version_info": Lazy(lambda: Version((3, Unknown("the version of Python"), more()))),
+            "version_info": Version((Version.major, Version.minor, Version.micro, "final", 0)),
         },
     )

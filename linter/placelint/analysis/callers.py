@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from types import MethodType
 
 from placelint.analysis.jobs import Call
+from placelint.analysis.scopes import Owners
 from placelint.interpreter.access import find_attribute
 from placelint.interpreter.calls import apply
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.generators import Generator
 from placelint.interpreter.machine import current, was_thrown
 from placelint.interpreter.modules import Module
-from placelint.interpreter.values import NOTHING, Unknown, Value, is_user_class
+from placelint.interpreter.values import NOTHING, Unknown, Value, is_user_class, more
+from placelint.models.tensorflow.runtime import runtime
 from placelint.source import Site
-from placelint.syntax.tree import VAR_POSITIONAL, Node
+from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Node
 from placelint.syntax.walk import walk
 
-_UNKNOWN_KEYWORDS = {ANY_KEYWORDS: None}
-_SET_UP = ("setUp", "setup_method", "build")
+_TEST_SET_UP = ("setUp", "setup_method")
+
+
+def is_test(owners: Owners) -> bool:
+    return bool(next(node[3] for node in (*owners, ("Def", 0, 0, "")) if node[0] == "Def").startswith("test"))
 
 
 def _attempt(action: Callable[[], Value]) -> Value:
-    """The program's own exceptions only end the one call."""
+    """The program's own exceptions end only the one call."""
     try:
         return action()
     except Exception as error:
@@ -31,20 +40,49 @@ def _attempt(action: Callable[[], Value]) -> Value:
         return NOTHING
 
 
-def _instance_of(cls: Value) -> Value:
+def _arguments(
+    function: Function, given: list[Value], use_defaults: bool
+) -> tuple[list[Value], dict[str, Value]]:
+    """An unknown for each parameter that is not given, unless it may take its default."""
+    arguments, keywords = list(given), {}
+    for name, kind, default in function.parameters[len(given) :]:
+        if kind == VAR_POSITIONAL:
+            arguments += [] if use_defaults else [Unknown(name), more()]
+        elif kind != VAR_KEYWORD and not (use_defaults and default is not None):
+            if kind == KEYWORD_ONLY:
+                keywords[name] = Unknown(name)
+            else:
+                arguments.append(Unknown(name))
+        elif kind == VAR_KEYWORD and not use_defaults:
+            keywords[ANY_KEYWORDS] = None
+    return arguments, keywords
+
+
+def _instance_of(cls: Value, use_defaults: bool) -> Value:
     if not isinstance(cls, type) or not is_user_class(cls):
         return Unknown("self")
-    instance = _attempt(lambda: apply(cls, (), _UNKNOWN_KEYWORDS))
+    constructor = find_attribute(cls, "__init__")
+    while (
+        not isinstance(constructor, Unknown)
+        and (inner := find_attribute(constructor, "__wrapped__")) is not NOTHING
+    ):
+        if isinstance(inner, Unknown):
+            break
+        constructor = inner
+    arguments: list[Value] = [None]
+    keywords: dict[str, Value] = {ANY_KEYWORDS: None}
+    if isinstance(constructor, Function):
+        arguments, keywords = _arguments(constructor, arguments, use_defaults)
+    instance = _attempt(lambda: apply(cls, arguments[1:], keywords))
     current().aborted_by = None
     return instance if isinstance(instance, cls) else Unknown("self")
 
 
-def call_owners(module: Module, owners: Sequence[Node]) -> None:
+def call_owners(module: Module, owners: Owners, use_defaults: bool = False) -> None:
     """Calls each of some nested functions in turn, unless the one around it already has."""
     machine = current()
     cls: Value = None
-    if module.variables.get(owners[0][3], NOTHING) is not NOTHING:
-        module.get(owners[0][3])
+    module.get(owners[0][3])
     for node in owners:
         site = Site(module.source, node[1], node[2])
         if node[0] == "Class":
@@ -54,75 +92,82 @@ def call_owners(module: Module, owners: Sequence[Node]) -> None:
         if function is None:
             return
         if site not in machine.called:
-            _call(function, cls, node)
+            _call(function, cls, node, use_defaults)
         cls = None
 
 
-def _call(function: Function, cls: Value, node: Node) -> None:
-    machine = current()
+def _call(function: Function, cls: Value, node: Node, use_defaults: bool) -> None:
     decorators = {part[-1] for part in walk(node[5]) if part[0] in ("Name", "Attribute")}
-    arguments: list[Value] = []
+    receiver: list[Value] = []
     if cls is not None and "staticmethod" not in decorators:
-        arguments = [cls if "classmethod" in decorators else _instance_of(cls)]
-        if function.site in machine.called:
+        receiver = [cls if "classmethod" in decorators else _instance_of(cls, use_defaults)]
+        if function.site in current().called:
+            if node[3] == "__init__" and _pins_a_resource():
+                _call_other_methods(receiver[0], cls)
             return
         if node[3].startswith("test"):
-            for name in _SET_UP[:2]:
-                if isinstance(hook := find_attribute(arguments[0], name), MethodType):
-                    _attempt(lambda hook=hook: apply(hook, (), {}))  # type: ignore[misc]
-        elif not isinstance(arguments[0], Unknown | type):
-            _forget_state(arguments[0], cls, function.module)
-    if any(kind == VAR_POSITIONAL for _, kind, _ in function.parameters):
-        named = [name for name, kind, _ in function.parameters if kind < VAR_POSITIONAL]
-        arguments += [*map(Unknown, named[len(arguments) :]), *Unknown("args")]
-    result = _attempt(lambda: function.invoke(arguments, _UNKNOWN_KEYWORDS))
-    if hasattr(type(result), "__next__"):  # A generator does nothing until it is advanced.
-        _attempt(lambda: _exhaust(result))
+            for name in _TEST_SET_UP:
+                if isinstance(hook := find_attribute(receiver[0], name), MethodType):
+                    _attempt(partial(apply, hook, (), {}))
+        elif not isinstance(receiver[0], Unknown | type):
+            _forget_state(receiver[0], cls)
+    result = _attempt(lambda: function.invoke(*_arguments(function, receiver, use_defaults)))
+    if isinstance(result, Generator):
+        _attempt(partial(_advance, result))
 
 
-def _exhaust(generator: Value) -> None:
-    for _ in zip(range(2), generator, strict=False):
-        for use in current().library.runtime.open_scopes:  # type: ignore[attr-defined]
-            use.is_opaque = True
+def _advance(generator: Generator) -> None:
+    for _ in islice(generator, 2):
+        for use in runtime().open_scopes:
+            use.is_opaque = True  # The consumer's code runs here.
 
 
-def _forget_state(instance: Value, cls: type, module: Module) -> None:
-    """Other methods may have run since the constructor, so what they assign is unknown."""
+def _pins_a_resource() -> bool:
+    state = runtime()
+    return state.variables_made > 1 and any(use.is_resolved and use.ops for use in state.trace.scopes)
+
+
+def _call_other_methods(instance: Value, cls: type) -> None:
+    """Whichever method joins the variables that a constructor pinned need have no scope of its own."""
+    if isinstance(instance, Unknown):
+        return
+    _forget_state(instance, cls)
+    for name, method in list(vars(cls).items()):
+        is_public = not name.startswith("_") or name == "__call__"
+        if is_public and isinstance(method, Function) and method.site not in current().called:
+            _attempt(partial(method.invoke, *_arguments(method, [instance], False)))
+    current().aborted_by = None
+
+
+def _forget_state(instance: Value, cls: type) -> None:
+    """Other methods may have run since the constructor, so the plain values that they assign are unknown."""
+    texts = [
+        method.site.text
+        for base in filter(is_user_class, cls.__mro__)
+        for name, member in vars(base).items()
+        if name != "__init__" and isinstance(method := getattr(member, "fset", None) or member, Function)
+    ]
+    assigned = set(re.findall(r"\.(\w+)\s*(?:,[^=\n(]*|[-+*/|]?)=(?!=)", "\n".join(texts)))
     own = vars(instance)
     for name, value in list(own.items()):
-        if (isinstance(name, str) and not name.endswith("_") and _is_reassigned(name, cls)) or (type(value) in (list, dict) and not value):
+        is_models = not isinstance(name, str) or name.endswith("_")
+        if not is_models and (name in assigned or (type(value) in (list, dict) and not value)):
             own[name] = Unknown(f"self.{name}")
-
-
-def _is_reassigned(name: str, cls: type) -> bool:
-    import re
-
-    assignment = re.compile(rf"\.{re.escape(name)}\s*(?:,[^=\n(]*|[-+*/|]?)=(?!=)")
-    for base in filter(is_user_class, cls.__mro__):
-        for method_name, method in vars(base).items():
-            if (
-                isinstance(method, Function)
-                and method_name != "__init__"
-                and assignment.search(method.site.text)
-            ):
-                return True
-    return False
 
 
 def call_named(module: Module, call: Call) -> None:
     """Calls an entry that the user named. The arguments that they left out take their defaults."""
     target: Value = module
     for name in call.function.split("."):
-        owner = _instance_of(target) if isinstance(target, type) else target
+        owner = _instance_of(target, use_defaults=True) if isinstance(target, type) else target
         target = find_attribute(owner, name)
         if target is NOTHING:
             current().hit_limit(f"the entry `{call.function}` is not in this file")
             return
     keywords = dict(call.keywords)
-    function = getattr(target, "__func__", target)
+    function = target.__func__ if isinstance(target, MethodType) else target
     if isinstance(function, Function):
-        skipped = len(call.arguments) + isinstance(target, MethodType)
-        for name, kind, default in function.parameters[skipped:]:
-            if default is None and kind not in (VAR_POSITIONAL, VAR_POSITIONAL + 2):
+        for name, kind, default in function.parameters[len(call.arguments) + (function is not target) :]:
+            if default is None and kind not in (VAR_POSITIONAL, VAR_KEYWORD):
                 keywords.setdefault(name, Unknown(name))
     apply(target, call.arguments, keywords)

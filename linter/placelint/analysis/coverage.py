@@ -11,6 +11,7 @@ from placelint.analysis.scopes import WrittenScope, written_scopes
 from placelint.messages.findings import Finding, Omission
 from placelint.source import Site
 from placelint.syntax.unit import Unit, Unparsable
+from placelint.trace import Trace
 
 
 def _scope_at(site: Site) -> Scope:
@@ -41,6 +42,18 @@ class Coverage:
 
     def has_reached(self, scope: WrittenScope) -> bool:
         return self._position(scope) in self._reached
+
+    def has_resolved(self, scope: WrittenScope) -> bool:
+        return self._position(scope) in self._resolved
+
+    def mark_discarded(self, trace: Trace) -> None:
+        """Tells each scope of the run whether its call is a statement of its own."""
+        for use in trace.scopes:
+            if not use.is_entered:
+                source, start, _ = use.stack.site
+                use.is_discarded = source is self._source and any(
+                    scope.is_discarded and scope.call[1] == start for scope in self.written
+                )
 
     def add(self, run: Run) -> None:
         machine = run.machine

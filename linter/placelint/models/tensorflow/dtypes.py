@@ -74,7 +74,12 @@ _interned = cache(DType)
 
 
 def dtype_object(name: str | None) -> Value:
-    return Unknown("a dtype") if name is None else _interned(name)
+    return Unknown("a dtype") if base_dtype(name) is None else _interned(name)
+
+
+def base_dtype(name: str | None) -> str | None:
+    """A ref to an unknown dtype is written "_ref"."""
+    return (name and name.removesuffix("_ref")) or None
 
 
 def dtype_name(value: Value, *, keep_ref: bool = False) -> str | None:
@@ -109,4 +114,4 @@ def literal_dtype(value: Value, depth: int = 6) -> str | None:
 
 
 def is_differentiable(name: str | None) -> bool:
-    return name is None or "float" in name or name.startswith(("complex", "resource", "variant"))
+    return name is None or name == "_ref" or "float" in name or name.startswith(("complex", "resource", "variant"))

@@ -19,6 +19,7 @@ from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
 
 _MOST_OUTPUTS = 512
+_RARE_DTYPES = frozenset({"bfloat16", "float16", "int8", "int16", "uint8", "uint16", "uint32", "uint64"})
 
 
 def as_name(value: Value, default: str) -> str:
@@ -175,9 +176,7 @@ def emit_op(
         if arg.is_ref:
             refs += range(len(tensors), len(tensors) + len(converted))
         tensors += converted
-    kernels = state.catalog.kernels(op, attrs)
-    if not sure_of_kernels and kernels is not None and not {"CPU", "GPU"} <= {kind for kind, _ in kernels}:
-        kernels = None
+    kernels = _trusted(state.catalog.kernels(op, attrs), attrs, sure_of_kernels)
     groups = [_output_dtypes(arg, attrs) for arg in definition.outputs]
     node = add_node(
         op,
@@ -193,6 +192,15 @@ def emit_op(
         internal=internal,
     )
     return _results(node, definition, groups)
+
+
+def _trusted(kernels: Kernels | None, attrs: Mapping[str, Any], is_sure: bool) -> Kernels | None:
+    usual = sum(kind in ("CPU", "GPU") for kind, _ in kernels or ())
+    if usual == 2:
+        return kernels
+    # With an everyday dtype, an op that runs on neither is for a TPU, or is a type error and not ours.
+    has_rare_dtype = any(isinstance(value, str) and value in _RARE_DTYPES for value in attrs.values())
+    return kernels if is_sure and (usual or has_rare_dtype) else None
 
 
 def _attributes(definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]) -> dict[str, Any]:
@@ -230,7 +238,7 @@ def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) 
         if (arg.is_ref or dtype == "resource") and hasattr(type(item), "handle_"):
             tensors.append(item.handle_)
         elif (arg.is_ref or dtype == "resource") and not isinstance(item, Tensor):
-            tensors.append(opaque(dtype=f"{dtype or 'float32'}_ref" if arg.is_ref else dtype))
+            tensors.append(opaque(dtype=f"{dtype or ''}_ref" if arg.is_ref else dtype))
         elif arg.type_attr and dtype is None and not _has_own_dtype(item):
             tensors.append(opaque())  # It takes the dtype of another input, which is unknown.
         elif isinstance(item, Operand):
@@ -254,7 +262,7 @@ def _output_dtypes(arg: Arg, attrs: Mapping[str, Any]) -> list[Any]:
         return [None, MORE] if listed is None else list(listed)
     dtype = attrs.get(arg.type_attr) if arg.type_attr else arg.dtype
     if arg.is_ref:
-        dtype = f"{dtype or 'unknown'}_ref"
+        dtype = f"{dtype or ''}_ref"
     if not arg.number_attr:
         return [dtype]
     count = attrs.get(arg.number_attr)

@@ -16,7 +16,7 @@ from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, sources_of
 from placelint.models.tensorflow.basics import add_n, gated
 from placelint.models.tensorflow.builder import OPAQUE
-from placelint.models.tensorflow.dtypes import is_differentiable
+from placelint.models.tensorflow.dtypes import base_dtype, is_differentiable
 from placelint.models.tensorflow.emitting import add_node, constant, convert, emit, opaque, output_of
 from placelint.models.tensorflow.nest import leaves, map_leaves
 from placelint.models.tensorflow.registry import models
@@ -161,7 +161,7 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
         if not is_differentiable(given.dtype) or not recorded.flows[position if is_aligned else 0]:
             results.append(None)
             continue
-        result, dtype = dense, given.dtype and given.dtype.removesuffix("_ref")
+        result, dtype = dense, base_dtype(given.dtype)
         steps = recorded.steps[position] if is_aligned else ()
         for op in steps or (("Reshape",) if is_uncertain(dense) or dense.dtype_ != dtype else ()):
             kernels = state.catalog.kernels(op, {**node.attrs, state.catalog.type_attr(op) or "T": dtype})

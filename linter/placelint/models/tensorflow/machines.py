@@ -25,6 +25,10 @@ class _Device(Model):
         return (self.name, self.device_type)[index]
 
 
+class _PhysicalDevice(_Device):
+    is_physical_ = True
+
+
 class _LogicalDevice(_Device):
     is_logical_ = True
 
@@ -50,7 +54,7 @@ def _listing(counts: Counts, wanted: Value, prefix: str, kind_of_device: type[_D
 
 @models("config.list_physical_devices", "config.experimental.list_physical_devices")
 def _list_physical_devices(device_type: Value = None) -> Value:
-    return _listing(physical_counts(for_guard=True), device_type, "/physical_device:", _Device)
+    return _listing(physical_counts(for_guard=True), device_type, "/physical_device:", _PhysicalDevice)
 
 
 @models("config.list_logical_devices", "config.experimental.list_logical_devices")

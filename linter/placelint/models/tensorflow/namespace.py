@@ -45,11 +45,21 @@ class LibraryModule(Namespace):
             return NOTHING if is_absent else Unknown(f"{self.name}.{name}")
         if member.kind != "module":
             return value_of(state.version, member)
-        if member.target.endswith(".flags"):
-            return state.python.flags_module
-        module = self._modules.setdefault(member.target, LibraryModule(member.target, self._modules))
-        if member.target.endswith(".app"):
-            module.variables["run"] = state.python.app_module.get("run")
+        return self._module(member.target)
+
+    def submodule(self, name: str) -> Value:
+        """An import finds the real submodule, even if the package has rebound its name."""
+        dotted = f"{self.name}.{name}"
+        is_rebound = self.name == "tensorflow.python" and runtime().catalog.has_module(dotted)
+        return self._module(dotted) if is_rebound else self.get(name)
+
+    def _module(self, dotted: str) -> Value:
+        python = runtime().python
+        if dotted.endswith(".flags"):
+            return python.flags_module
+        module = self._modules.setdefault(dotted, LibraryModule(dotted, self._modules))
+        if dotted.endswith(".app"):
+            module.variables["run"] = python.app_module.get("run")
         return module
 
     def exports(self, name: str) -> bool:

@@ -26,7 +26,8 @@ class Assumptions(NamedTuple):
     gpus: int = 2  # What hardware guards see if none is declared.
     has_only_those: bool = False  # The machine has those GPUs and no more, instead of all that are asked for.
     has_unknown_caller: bool = False
-    starts_in_graph: bool = False  # An unknown caller seems to have turned eager execution off.
+    has_outer_scopes: bool = False  # The caller may have opened any scopes, and made any variables.
+    starts_eager: bool | None = None  # None is the version's default.
 
 
 class Runtime:
@@ -45,8 +46,9 @@ class Runtime:
         self.eager_enabled = self.resource_variables = self.control_flow_v2 = (
             self.tensor_equality
         ) = not self.is_v1
-        self.eager_enabled &= not assumptions.starts_in_graph
-        if assumptions.has_unknown_caller:
+        if assumptions.starts_eager is not None:
+            self.eager_enabled = assumptions.starts_eager
+        if assumptions.has_outer_scopes:
             self.global_graph.devices = self.eager.devices = DeviceFrame.named(ANYWHERE, None, None)
             self.global_graph.shared.is_open = True
         self.soft: Value = None  # The last `set_soft_device_placement`.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Literal
 
-from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, parse_python, parse_runtime
+from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, parse_python
 from placelint.graph.hardware import LOCALHOST
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node
 from placelint.interpreter.iteration import collect
@@ -136,7 +136,6 @@ def _frame(
         name = parse_python(text, runtime().version)
         if name is not None and graph.is_eager and name != UNSET:
             name = name if outer and outer.merged != UNSET else _HOST.overlay(name)
-            name = name if parse_runtime(str(name)) else None
         if name is None and checks:
             reject(Rejection("malformed-name", stack, text), ValueError("Unknown attribute in a device"))
     elif _is_function(text) or (isinstance(text, Unknown) and not names_only):
@@ -144,17 +143,18 @@ def _frame(
             return DeviceFrame(scope, outer, choose=chooser(text, scope), merged=None)
         if checks:
             reject(Rejection("function-as-device", stack), RuntimeError("tf.device takes no functions"))
-    elif type(text) in (int, float, bool, list, tuple, dict) or hasattr(type(text), "device_type"):
-        # A graph only trips over it when the next op is made, and with another message.
-        if checks and graph.is_eager:
-            kind = type(text).__name__
-            reject(Rejection("not-a-device", stack, kind), ValueError("Expecting a string device name"))
+    elif not graph.is_eager and type(text) is int and text == 0:
+        name = UNSET
+    elif checks and (type(text) in (int, float, list, tuple, dict) or getattr(type(text), "is_physical_", False)):
+        kind = "PhysicalDevice" if isinstance(text, Model) else type(text).__name__
+        reject(Rejection("not-a-device", stack, kind), ValueError("Expecting a string device name"))
     return DeviceFrame.named(name or ANYWHERE, scope, outer)
 
 
 def users_device_scope(target: Value, graph: Builder | None = None, *, names_only: bool = False) -> Scope:
     if isinstance(getattr(target, "name", None), str) and getattr(type(target), "is_logical_", False):
-        target = target.name
+        # Only eager code takes the object itself. A graph tries to parse it.
+        target = target.name if runtime().graph.is_eager else f"LogicalDevice(name={target.name!r})"
     text = target.to_string() if isinstance(target, DeviceSpec) else target
     name = parse_python(text, runtime().version) if isinstance(text, str) else UNSET
     is_resolved = not isinstance(target, Unknown) and name != ANYWHERE

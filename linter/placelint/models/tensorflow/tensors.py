@@ -8,7 +8,7 @@ from functools import cached_property
 from placelint.graph.nodes import Node, Output
 from placelint.interpreter.values import NOTHING, Model, Staged, Unknown, Value, more
 from placelint.models.tensorflow.builder import OPAQUE, Builder, device_text
-from placelint.models.tensorflow.dtypes import dtype_object
+from placelint.models.tensorflow.dtypes import base_dtype, dtype_object
 from placelint.models.tensorflow.eager import device_of
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import api, runtime
@@ -136,7 +136,7 @@ class Tensor(Operand):
         self.output_ = output
         self.node_ = output.node
         dtype = output.dtype
-        self.dtype_ = dtype and dtype.removesuffix("_ref")
+        self.dtype_ = base_dtype(dtype)
 
     def as_tensor_(self) -> Tensor:
         return self

@@ -8,7 +8,7 @@ from functools import partial
 
 from placelint.interpreter.calls import call
 from placelint.interpreter.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value, sources_of
+from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, sources_of
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
 from placelint.models.tensorflow.emitting import as_name, convert, emit, opaque, opaque_op
 from placelint.models.tensorflow.graphs import collect_in
@@ -45,7 +45,7 @@ _V1_PARAMETERS = (
 
 @models("compat.v2.Variable")
 class Variable(Operand):
-    handle_: Tensor  # The resource, or the ref.
+    handle_: Tensor = NOTHING  # The resource, or the ref.
     dtype_: str | None
     is_resource_: bool
     snapshot_: Tensor | None = None  # What stands for it in arithmetic, if that is not a fresh read.

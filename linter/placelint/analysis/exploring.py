@@ -1,0 +1,46 @@
+"""Follows paths from entries, and gathers their findings and coverage."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from placelint.analysis.coverage import Coverage
+from placelint.analysis.paths import run_to_the_end
+from placelint.analysis.runs import Entry, Run
+from placelint.analysis.verdicts import Judge, Key, demoted
+from placelint.interpreter.paths import Plan
+from placelint.messages.findings import Finding
+from placelint.models.tensorflow.runtime import Assumptions
+from placelint.rule import Rule
+from placelint.source import Site
+from placelint.syntax.unit import Unit
+
+
+class Explorer:
+    def __init__(self, unit: Unit, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self.coverage = Coverage(unit)
+        self.findings: dict[Key, Finding] = {}
+        self.called: set[Site] = set()
+
+    def explore(self, entry: Entry, assumptions: Assumptions) -> Run:
+        """Follows the likeliest path, and then the other arms of its undecided conditions."""
+        first = self.follow(entry, assumptions, Plan())
+        if first.machine.decisions and first.trace.scopes:
+            self.follow(entry, assumptions, Plan(inverted=True))
+        return first
+
+    def follow(self, entry: Entry, assumptions: Assumptions, plan: Plan, doubt: str = "") -> Run:
+        """Follows one path. `doubt` says why the real program may not take it, and makes errors warnings."""
+        run, plan = run_to_the_end(entry, assumptions, plan)
+        self.coverage.add(run)
+        self.called |= run.machine.called
+        self.coverage.mark_discarded(run.trace)
+        # A run with no doubt may confirm an error that an earlier one could only warn of.
+        known = {key for key, each in self.findings.items() if doubt or each.severity == "error"}
+        for key, finding in Judge(entry, assumptions, self._rules).confirmed(run, plan, known).items():
+            if finding.severity == "error":
+                self.findings[key] = demoted(finding, doubt) if doubt else finding
+            else:
+                self.findings.setdefault(key, finding)
+        return run

@@ -1,0 +1,130 @@
+"""Chooses and calls the functions of a file that its program, if it has one, does not reach."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from placelint.analysis.callers import call_owners, is_test
+from placelint.analysis.exploring import Explorer
+from placelint.analysis.jobs import Job, Project
+from placelint.analysis.runs import Entry, Run
+from placelint.analysis.scopes import CHOOSES_DEVICE, Owners, WrittenScope, definitions
+from placelint.interpreter.paths import Plan
+from placelint.models.tensorflow.runtime import Assumptions
+from placelint.source import Site, Source
+from placelint.syntax.unit import Unparsable
+
+_MOST_CALLERS = 3
+_MOST_TESTS = 4
+_GRAPH_STYLE = re.compile(
+    r"import tensorflow\.compat\.v1|compat import v1|\b(get_variable|variable_scope|Session|placeholder)\("
+)
+_WITH_DEFAULTS = "This happens when the arguments that have defaults are left out."
+_NOT_REACHED = "The program does not get here on the declared hardware and arguments."
+
+
+def _text(source: Source, owners: Owners) -> str:
+    return source.text[owners[-1][1] : owners[-1][2]]
+
+
+class Library:
+    def __init__(self, job: Job, project: Project, explorer: Explorer) -> None:
+        assert job.found.unit is not None
+        self._job, self._project, self._explorer = job, project, explorer
+        self._unit, self._source = job.found.unit, job.found.unit.source
+        self._coverage = explorer.coverage
+        self._tried: set[tuple[object, ...]] = set()
+
+    def check(self) -> None:
+        scopes = [scope for scope in self._coverage.written if scope.owners]
+        missed = [scope for scope in scopes if not self._coverage.has_reached(scope)]
+        for scope in missed:
+            self._reach(scope)
+        try:
+            functions = list(definitions(self._unit))
+        except Unparsable:
+            return  # Coverage has reported it.
+        for owners in functions:
+            if CHOOSES_DEVICE.search(_text(self._source, owners)) and not self._was_called(owners):
+                self._call(self._job, owners)
+        for scope in missed:
+            self._resolve(scope, functions)
+
+    def _was_called(self, owners: Owners) -> bool:
+        return Site(self._source, owners[-1][1], owners[-1][2]) in self._explorer.called
+
+    def _reach(self, scope: WrittenScope) -> None:
+        plan = Plan(goal=Site(self._source, scope.call[1], scope.call[2]))
+        if self._coverage.has_reached(scope):
+            return
+        run = self._call(self._job, scope.owners, plan)
+        if run and run.machine.decisions and not self._coverage.has_reached(scope):
+            self._call(self._job, scope.owners, plan.flipping(run.machine.decisions[-1].site))
+        if not self._coverage.has_reached(scope):
+            self._call(self._job, scope.owners, plan, in_other_mode=True)
+
+    def _resolve(self, scope: WrittenScope, functions: list[Owners]) -> None:
+        """Looks for the scope's device in default arguments, then in callers, then in tests."""
+        if self._coverage.has_resolved(scope):
+            return
+        plan = Plan(goal=Site(self._source, scope.call[1], scope.call[2]))
+        self._call(self._job, scope.owners, plan, use_defaults=True)
+        names = "|".join(re.escape(node[3]) for node in scope.owners[:2] if not node[3].startswith("__"))
+        mention = re.compile(rf"\b({names})\b")
+        callers = (
+            (self._job, owners)
+            for owners in functions
+            if owners != scope.owners[: len(owners)] and mention.search(_text(self._source, owners))
+        )
+        for found, most in ((callers, _MOST_CALLERS), (self._tests(mention), _MOST_TESTS)):
+            for job, owners in islice(found, most):
+                if self._coverage.has_resolved(scope):
+                    return
+                self._call(job, owners)
+
+    def _tests(self, mention: re.Pattern[str]) -> Iterator[tuple[Job, Owners]]:
+        package, dot, name = self._job.module.rpartition(".")
+        for module in (f"{package}{dot}{name}_test", f"{package}{dot}test_{name}", f"tests.test_{name}"):
+            found = self._project.find(module)
+            if found is not None and found.unit is not None and mention.search(found.unit.source.text):
+                job = self._job._replace(module=module, found=found)
+                with suppress(Unparsable):
+                    for owners in definitions(found.unit):
+                        if is_test(owners) and mention.search(_text(found.unit.source, owners)):
+                            yield job, owners
+
+    def _call(
+        self,
+        job: Job,
+        owners: Owners,
+        plan: Plan = Plan(),  # noqa: B008
+        *,
+        use_defaults: bool = False,
+        in_other_mode: bool = False,
+    ) -> Run | None:
+        assert job.found.unit is not None
+        attempt = (job.module, owners[-1][1], plan, use_defaults, in_other_mode)
+        if attempt in self._tried:
+            return None
+        self._tried.add(attempt)
+        # Something may call it, but perhaps only on other hardware than that declared.
+        may_be_guarded = job.hardware is not None and self._is_referenced(owners)
+        is_graph_code = job.version == "1.15" or _GRAPH_STYLE.search(job.found.unit.source.text) is not None
+        assumptions = Assumptions(
+            job.version,
+            None if may_be_guarded else job.hardware,
+            has_unknown_caller=True,
+            has_outer_scopes=not is_test(owners),
+            starts_eager=is_graph_code == in_other_mode,
+        )
+        entry = Entry(job, self._project, partial(call_owners, owners=owners, use_defaults=use_defaults))
+        doubt = _NOT_REACHED if may_be_guarded and job.as_program else _WITH_DEFAULTS if use_defaults else ""
+        return self._explorer.follow(entry, assumptions, plan, doubt)
+
+    def _is_referenced(self, owners: Owners) -> bool:
+        name = owners[0][3]
+        return len(re.findall(rf"\b{name}\b", self._source.text)) > 1 or self._project.is_mentioned(name)

@@ -80,11 +80,11 @@ def tie_label(tie: Tie) -> Label:
     return Label(site, f"{target} takes {source} {how[tie.kind]}")
 
 
-def explained(diagnosis: Diagnosis, conflict: Conflict) -> Diagnosis:
+def explained(diagnosis: Diagnosis, conflict: Conflict, pins: Sequence[Pin] = ()) -> Diagnosis:
     """Adds the chain of ties, unless the op at fault makes them all, and the scopes of each pinned op."""
     is_direct = all(tie.target is conflict.node for tie in conflict.chain)
     chain = [] if is_direct else [tie_label(tie) for tie in conflict.chain]
-    return with_notes(replace(diagnosis, chain=chain), [pin.node for pin in conflict.pins])
+    return with_notes(replace(diagnosis, chain=chain), [pin.node for pin in pins or conflict.pins])
 
 
 def with_notes(diagnosis: Diagnosis, nodes: Sequence[Node]) -> Diagnosis:

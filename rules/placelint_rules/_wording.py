@@ -44,16 +44,16 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], joint: str = "and") -> str:
     distinct = list(dict.fromkeys(items))
     if len(distinct) > _MAX_LISTED:
         distinct[_MAX_LISTED - 1 :] = [f"{len(distinct) - _MAX_LISTED + 1} more"]
     *most, last = distinct or ["nothing"]
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {joint} {last}" if most else last
 
 
-def listed_devices(devices: Sequence[DeviceName]) -> str:
-    return listed(device.short for device in sorted(devices, key=_by_number) if device.type != "XLA_CPU")
+def listed_devices(devices: Sequence[DeviceName], joint: str = "and") -> str:
+    return listed((each.short for each in sorted(devices, key=_by_number) if each.type != "XLA_CPU"), joint)
 
 
 def _by_number(device: DeviceName) -> tuple[str, ...]:

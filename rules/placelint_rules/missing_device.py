@@ -127,8 +127,5 @@ def _cause(wanted: DeviceName, absent: DeviceName, execution: Execution, trace: 
             "ask for a visible device. `CUDA_VISIBLE_DEVICES`, `visible_device_list`, `device_count` and "
             "`set_visible_devices` hide cards, and those left are numbered from 0.",
         )
-    return message, f"ask for a device that is there: {listed_devices(same_type or _on(task, available))}."
-
-
-def _on(task: DeviceName, available: Sequence[DeviceName]) -> list[DeviceName]:
-    return [device for device in available if task.matches(device)]
+    choices = same_type or [device for device in available if task.matches(device)]
+    return message, f"ask for a device that is there: {listed_devices(choices, 'or')}."

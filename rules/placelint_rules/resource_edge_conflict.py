@@ -100,4 +100,4 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         opposed_labels(first, second),
         notes=notes,
     )
-    return explained(diagnosis, conflict)
+    return explained(diagnosis, conflict, (first, second))

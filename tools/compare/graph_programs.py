@@ -33,6 +33,7 @@ class _GraphWriter(Writer):
     def __init__(self, version: str, seed: int) -> None:
         super().__init__(f"graph {version} {seed}")
         self.version = version
+        self.traces_branches = False  # A traced branch cannot update a ref variable.
         self.scopes = Scopes(self)
         self.variables: list[_Variable] = []
         self.tensors: list[str] = []
@@ -58,7 +59,8 @@ class _GraphWriter(Writer):
             self.line("import tensorflow as tf\n")
         else:
             self.line("import tensorflow.compat.v1 as tf\n")
-            self.line(self.pick("tf.disable_v2_behavior()", "tf.disable_eager_execution()"))
+            self.traces_branches = self.pick(False, True)
+            self.line("tf.disable_eager_execution()" if self.traces_branches else "tf.disable_v2_behavior()")
         self.scopes.define_functions()
         for run in range(self.pick(1, 1, 1, 2, 2, 3)):
             for _ in range(self.random.randint(1, 3) if run else self.random.randint(3, 6)):
@@ -191,9 +193,10 @@ class _GraphWriter(Writer):
             self.tensors.append(self.op(f"{self.pick(*self.queues)}.dequeue("))
 
     def control_flow(self) -> None:
-        a, b, value = self.some_variable().name, self.some_variable().name, self.tensor()
+        a, (b, is_resource), value = self.some_variable().name, self.some_variable(), self.tensor()
         if self.chance(0.5):
-            arms = f"lambda: {a} + 1.0, lambda: {self.pick(f'{b} * 2.0', f'{b}.assign_add({value}) * 2.0')}"
+            updated = f"{b}.assign_add({value})" if is_resource or not self.traces_branches else b
+            arms = f"lambda: {a} + 1.0, lambda: {self.pick(b, updated)} * 2.0"
             result = f"tf.cond(tf.reduce_sum({value}) > 0.0, {arms})"
         else:
             body = f"lambda i, x: (i + 1, x + {a} * {b})"

@@ -36,7 +36,7 @@ class Comparison(NamedTuple):
             for name, (first, *more) in self.problems.items()
         ]
         lines += [
-            f"TensorFlow: {tally['places']} place, {tally['fails']} fail, {tally['inconclusive']} inconclusive",
+            ", ".join(f"{verdict} {tally[verdict]}" for verdict in ("places", "fails", "inconclusive")),
             f"same verdict {tally['same verdict']}/{tally['places'] + tally['fails']}, "
             f"same kind of failure {tally['same kind']}/{tally['fails']}, "
             f"same device {tally['same device']}/{tally['ops']} (of {tally['placed ops']} ops placed)",

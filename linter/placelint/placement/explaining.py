@@ -81,7 +81,7 @@ class Explainer:
         pairs = (pair for pair in product(firm, firm) if not pair[0].device.matches(pair[1].device))
         pins = next((pair for pair in pairs if pair[0].why == "assigned"), ())
         chain: Callable[[], tuple[Tie, ...]] = (
-            partial(self._path, *(pin.node for pin in pins)) if pins else tuple
+            partial(self._path, pins[0].node, pins[1].node) if pins else tuple
         )
         wanted = group.constraint.requested
         return Conflict("unsatisfiable-group", blamed, pins, None, wanted, self.finder.devices, False, chain)

@@ -44,8 +44,11 @@ BUILTIN_TYPES = frozenset(
         *(object, type, super, property, staticmethod, classmethod),
     }
 )
+_VISIBLE_BASES = (Model, Plain, BaseException)
+_SIMPLE = (list, dict, str)
 _BOUND = (BuiltinFunctionType, MethodWrapperType)
 _UNBOUND = (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType)
+_NEEDS_CHECKING = frozenset({*_BOUND, *_UNBOUND, *PRIMITIVES, FunctionType, property})
 _PYTHON_2_METHODS = {
     "has_key": "__contains__",
     "iteritems": "items",
@@ -65,16 +68,14 @@ class Guarded:
         self.receiver = receiver
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
-        from placelint.interpreter.methods import call_method
-
-        return call_method(self, arguments, keywords)
+        return current().call_method(self, arguments, keywords)
 
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         return MethodType(self, instance) if instance is not None and self.receiver is NOTHING else self
 
 
 def is_visible_class(cls: type) -> bool:
-    return cls in BUILTIN_TYPES or is_user_class(cls) or issubclass(cls, (Model, Plain, BaseException))
+    return issubclass(cls, _VISIBLE_BASES) or is_user_class(cls) or cls in BUILTIN_TYPES
 
 
 def is_visible(value: Value) -> bool:
@@ -97,7 +98,7 @@ def find_attribute(owner: Value, name: str) -> Value:
         return owner.derive(name, "." + name)
     if kind is Function or kind is MethodType or kind is FunctionType:
         return _function_attribute(owner, name)
-    if not is_visible(owner.__self__ if kind is super else owner):
+    if kind not in _SIMPLE and not is_visible(owner.__self__ if kind is super else owner):
         if name in ("__next__", "__iter__") and hasattr(owner, "__next__"):
             return Guarded(getattr(owner, name), name, owner)
         return Unknown(name)
@@ -115,6 +116,8 @@ def find_attribute(owner: Value, name: str) -> Value:
 def checked(owner: Value, name: str, value: Value) -> Value:
     """An attribute's value, in the form that the user's code may hold."""
     kind = type(value)
+    if kind not in _NEEDS_CHECKING and name != "__dict__":
+        return value
     if kind in _BOUND:
         return Guarded(value, value.__name__, value.__self__)
     if kind in _UNBOUND:

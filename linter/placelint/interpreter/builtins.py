@@ -12,6 +12,7 @@ from placelint.interpreter import access, limits, sequences, text
 from placelint.interpreter.calls import CONSTRUCTORS, fold, pure
 from placelint.interpreter.definitions import HASH, make_class
 from placelint.interpreter.frames import Frame
+from placelint.interpreter.globals import Globals
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
 from placelint.interpreter.methods import set_members, update
@@ -176,7 +177,7 @@ def _variables(owner: Value = NOTHING) -> Value:
     if owner is not NOTHING:
         return access.get_attribute(owner, "__dict__")
     frame = current().frame
-    return frame.module.as_mapping() if frame.variables is frame.module.variables else dict(frame.variables)
+    return Globals(frame.module) if frame.variables is frame.module.variables else dict(frame.variables)
 
 
 def _hash(value: Value) -> Unknown:
@@ -205,17 +206,18 @@ def exit_program(code: Value = None) -> None:
 
 
 def _import_module(
-    name: Value, _globals: Value = None, _locals: Value = None, fromlist: Value = (), *_: Value
+    name: Value, globals: Value = None, locals: Value = None, fromlist: Value = (), level: Value = 0
 ) -> Value:
-    if is_vague(name):
+    if not isinstance(name, str) or is_vague(name) or not isinstance(level, int):
         return Unknown("a module with an unknown name")
-    module = current().importer.load(name)
+    importer, package = current().importer, current().frame.module.package
+    module = importer.load(importer.absolute(name, max(level, 0), package))
+    if module is NOTHING:
+        return current().fail(ModuleNotFoundError(name))
     return (
-        Unknown(name)
-        if module is NOTHING
-        else module
+        module
         if fromlist
-        else current().importer.load(name.split(".")[0])
+        else importer.load(importer.absolute(name.partition(".")[0], max(level, 0), package))
     )
 
 
@@ -257,7 +259,7 @@ BUILTINS: dict[str, Value] = {
     "exit": exit_program,
     "format": lambda value, spec="": text.format_value(value, spec),
     "getattr": get_attribute,
-    "globals": lambda: current().frame.module.as_mapping(),
+    "globals": lambda: Globals(current().frame.module),
     "hash": _hash,
     "hasattr": _has_attribute,
     "id": lambda value: Unknown("an id") if isinstance(value, Unknown) else current().identity(value),
@@ -276,6 +278,8 @@ BUILTINS: dict[str, Value] = {
 BUILTINS.update(xrange=range, basestring=str, unicode=str, long=int)
 
 
+_UNMODELLED = tuple(name for name in vars(builtins) if name not in BUILTINS)
+
+
 def builtins_for_a_run() -> dict[str, Value]:
-    unmodelled = {name: Unknown(f"builtins.{name}") for name in vars(builtins) if name not in BUILTINS}
-    return BUILTINS | unmodelled
+    return BUILTINS | {name: Unknown(f"builtins.{name}") for name in _UNMODELLED}

@@ -16,6 +16,7 @@ from placelint.interpreter.values import (
     Unknown,
     UnknownBase,
     Value,
+    active,
     is_user_class,
     is_vague,
     unknown_from,
@@ -44,13 +45,17 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
         return callee.invoke(arguments, keywords)
     if kind is MethodType and type(callee.__func__) is Function:
         return callee.__func__.invoke((callee.__self__, *arguments), keywords)
-    machine = current()
-    machine.spend(1)
+    machine = active.machine
+    machine.steps_left -= 1
+    if machine.steps_left < 0:
+        machine.spend(0)
     if isinstance(callee, Unknown):
         return machine.library.call_unknown(callee, arguments, keywords)
     if kind is type and callee in CONSTRUCTORS:
         callee = CONSTRUCTORS[callee]
-    elif kind not in (FunctionType, MethodType, Guarded) and not is_visible(callee):
+    elif kind is FunctionType or kind is MethodType or kind is Guarded:
+        pass
+    elif not is_visible(callee):
         return Unknown("an opaque call")
     elif isinstance(callee, type) and issubclass(callee, _CONSUMERS) and any(map(_is_vast, arguments)):
         return Unknown("a very large value")
@@ -92,7 +97,8 @@ def _recover(
 ) -> Value:
     """A model met arguments that it does not cover, so the call counts as one that cannot be followed."""
     machine = current()
-    if isinstance(error, StopIteration | RecursionError | MemoryError):
+    is_users_own = isinstance(callee, type) and is_user_class(callee) and not issubclass(callee, Model)
+    if is_users_own or isinstance(error, StopIteration | RecursionError | MemoryError):
         return machine.fail(error)
     name = getattr(callee, "__qualname__", None) if type(callee) in (FunctionType, MethodType, type) else None
     name = name if isinstance(name, str) else type(callee).__name__
@@ -107,6 +113,8 @@ def _spell_out(
 ) -> tuple[Sequence[Value], Mapping[str, Value]]:
     """Passes an Unknown for each parameter of a model that `*` or `**` of an unknown may have filled."""
     target = callee.__init__ if isinstance(callee, type) else callee  # type: ignore[misc]
+    if target is object.__init__ and callee.__new__ is object.__new__ and type(callee) is type:
+        return (), {}
     if type(target) not in (FunctionType, MethodType):
         target = type(callee).__call__
     if type(getattr(target, "__func__", target)) is not FunctionType:

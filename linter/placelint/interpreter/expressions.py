@@ -43,15 +43,20 @@ def _name(node: Node, frame: Frame) -> Value:
             value = frame.module.variables.get(name, NOTHING)
         if value is NOTHING:
             value = frame.module.missing_global(name)
-    if type(value) is Lazy:
+    kind = type(value)
+    if kind is Lazy:
         value = value.force()
+    elif kind is not Unknown:
+        return value
     return value.equals if type(value) is Unknown and value.equals is not NOTHING else value
 
 
 def _attribute(node: Node, frame: Frame) -> Value:
-    owner = evaluate(node[3], frame)
+    owner = _EVALUATORS[node[3][0]](node[3], frame)
     frame.node = node
-    value = access.get_attribute(owner, node[4])
+    value = access.find_attribute(owner, node[4])
+    if value is NOTHING:
+        return frame.machine.fail(AttributeError(node[4]))
     return value.equals if type(value) is Unknown and value.equals is not NOTHING else value
 
 
@@ -68,12 +73,15 @@ def _slice(node: Node, frame: Frame) -> slice:
 def evaluate_items(nodes: Sequence[Node], frame: Frame) -> list[Value]:
     values = []
     for node in nodes:
-        if node[0] == "Starred":
+        kind = node[0]
+        if kind == "Const":
+            values.append(node[3])
+        elif kind == "Starred":
             values += collect(evaluate(node[3], frame))
             if frame.machine.too_large(len(values)):
                 values[1:] = [more()]
         else:
-            values.append(_EVALUATORS[node[0]](node, frame))
+            values.append(_EVALUATORS[kind](node, frame))
     return values
 
 
@@ -81,7 +89,7 @@ def evaluate_keywords(nodes: Sequence[Node], frame: Frame) -> dict[str, Value]:
     keywords = {}
     for name, node in nodes:
         if name is not None:
-            keywords[name] = evaluate(node, frame)
+            keywords[name] = _EVALUATORS[node[0]](node, frame)
             continue
         for key, value in entries(evaluate(node, frame)):
             keywords[key if isinstance(key, str) and not is_vague(key) else ANY_KEYWORDS] = value
@@ -89,8 +97,8 @@ def evaluate_keywords(nodes: Sequence[Node], frame: Frame) -> dict[str, Value]:
 
 
 def _call(node: Node, frame: Frame) -> Value:
-    callee = evaluate(node[3], frame)
-    arguments = evaluate_items(node[4], frame)
+    callee = _EVALUATORS[node[3][0]](node[3], frame)
+    arguments = evaluate_items(node[4], frame) if node[4] else ()
     keywords = evaluate_keywords(node[5], frame) if node[5] else {}
     frame.node = node
     return apply(callee, arguments, keywords)

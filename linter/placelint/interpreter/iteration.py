@@ -58,18 +58,22 @@ def _by_index(sequence: Value) -> Iterator[Value]:
 
 
 def _guarded(iterator: Iterator[Value]) -> Iterator[Value]:
-    while True:
+    machine = current()
+    while machine.depth < limits.CALL_DEPTH:
+        machine.depth += 1  # Iterators nest as calls do.
         try:
             item = next(iterator)
         except StopIteration:
             return
         except Exception as error:
-            if isinstance(error, RecursionError):
-                raise  # Chained iterators: recovering at each level would take quadratic time.
-            current().fail(error)
-            yield more()
-            return
+            machine.fail(error)
+            break
+        finally:
+            machine.depth -= 1
         yield item
+    else:
+        machine.hit_limit("iterators are nested too deeply")
+    yield more()
 
 
 def metered(items: Iterable[Value]) -> Iterator[Value]:

@@ -62,6 +62,7 @@ class Gap(NamedTuple):
 class Machine:
     importer: Importer
     execute: Callable[[Block, Frame], object]
+    call_method: Callable[[Any, Sequence[Value], Mapping[str, Value]], Value]
     builtins: Mapping[str, Value]
     frame: Frame
     last_site: Site  # Where the budget ran out, or the latest exception was raised.

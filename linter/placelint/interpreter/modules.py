@@ -6,19 +6,21 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, Protocol
+from weakref import WeakKeyDictionary
 
 from placelint.interpreter import limits
 from placelint.interpreter.access import find_attribute
 from placelint.interpreter.calls import call
 from placelint.interpreter.frames import Frame
+from placelint.interpreter.globals import Globals
 from placelint.interpreter.machine import Gap, Machine, was_thrown
-from placelint.interpreter.methods import entries
-from placelint.interpreter.values import NOTHING, Lazy, Model, Namespace, Unknown, Value, is_vague
+from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
 from placelint.source import Site, Source
 from placelint.syntax.tree import Node
 from placelint.syntax.unit import Unit, Unparsable
 
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
+_MUST_RUN: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()  # It depends only on the text.
 _EMPTY = Unit(Source("", ""))
 
 
@@ -104,9 +106,7 @@ class Module(Namespace):
             self.run_deferred(lambda _: self.run())
 
     def get(self, name: str) -> Value:
-        if not self.has_run and not re.search(
-            rf"\b{re.escape(name)}\b|import \*|__getattr__", self.source.text
-        ):
+        if not self.has_run and self.is_package and not self._may_define(name):
             child = self.submodule(name)
             if child is not NOTHING:
                 return child
@@ -117,7 +117,7 @@ class Module(Namespace):
         if value is not NOTHING and type(value) is not Lazy:
             return value
         if name == "__dict__":
-            return self.as_mapping()
+            return Globals(self)
         value = self.submodule(name)
         if value is NOTHING:
             value = self._from_star_imports(name)
@@ -125,13 +125,10 @@ class Module(Namespace):
             return call(self.get("__getattr__"), name)
         return value
 
-    def as_mapping(self) -> Value:
-        """What `globals()` gives."""
-        is_settled = not self.star_imports and not any(
-            type(value) is Lazy for value in self.variables.values()
-        )
-        self.machine.spend(len(self.variables) // 20)
-        return self.variables if is_settled else Globals(self)
+    def _may_define(self, name: str) -> bool:
+        text = self.source.text
+        is_named = name in text and re.search(rf"\b{re.escape(name)}\b", text) is not None
+        return is_named or "import *" in text or "__getattr__" in text
 
     def submodule(self, name: str) -> Value:
         return self.machine.importer.project_module(f"{self.name}.{name}") if self.is_package else NOTHING
@@ -162,32 +159,6 @@ class Module(Namespace):
         return not name.startswith("_") and (name in self.variables or inherited)
 
 
-class Globals(Model):
-    """The variables of a module, some of which are worked out only when they are asked for."""
-
-    def __init__(self, module: Module) -> None:
-        self._module = module
-
-    def get(self, name: Value, default: Value = None) -> Value:
-        value = Unknown("a global with an unknown name") if is_vague(name) else self._module.get(name)
-        return default if value is NOTHING else value
-
-    def __getitem__(self, name: Value) -> Value:
-        value = self.get(name, NOTHING)
-        return self._module.machine.fail(KeyError(name)) if value is NOTHING else value
-
-    def __contains__(self, name: Value) -> Value:
-        value = self.get(name, NOTHING)
-        return value.derive("is defined") if isinstance(value, Unknown) else value is not NOTHING
-
-    def __setitem__(self, name: Value, value: Value) -> None:
-        self._module.machine.store(self._module.variables, name, value)
-
-    def update(self, values: Value) -> None:
-        for name, value in entries(values):
-            self[name] = value
-
-
 class Importer:
     def __init__(self, machine: Machine, loader: Loader, *, lazy: bool) -> None:
         self._machine = machine
@@ -210,9 +181,15 @@ class Importer:
             self.modules[name] = Module(self._machine, name, found)
         return self.modules[name]
 
+    def absolute(self, name: str, level: int, package: str) -> str:
+        """The full name of a module that is imported from `package` with `level` leading dots."""
+        parts = package.split(".")
+        return ".".join(filter(None, [*parts[: len(parts) - level + 1], name])) if level else name
+
     def load(self, name: str) -> Value:
         """Imports a dotted name and returns its last part, or NOTHING if it is certainly absent."""
         top, *parts = name.split(".")
+        self._machine.spend(1 + len(parts))
         if top not in self.modules:
             shadowed = self._loader.find(top) is not None
             modelled = self._machine.library.module(top, shadowed=shadowed)
@@ -232,9 +209,14 @@ class Importer:
             self._eager_left -= 1
             if self._eager_left >= 0:
                 module.run()
-            elif self._machine.library.must_run_at_import(module.source):
+            elif self._must_run(module.source):
                 module.ensure_run()
         return module
+
+    def _must_run(self, source: Source) -> bool:
+        if source not in _MUST_RUN:
+            _MUST_RUN[source] = self._machine.library.must_run_at_import(source)
+        return _MUST_RUN[source]
 
 
 def _import(name: str, frame: Frame) -> Value:
@@ -254,10 +236,7 @@ def run_import(node: Node, frame: Frame) -> None:
 
 def run_import_from(node: Node, frame: Frame) -> None:
     frame.node = node
-    name, level = node[3], node[4]
-    if level:
-        package = frame.module.package.split(".")
-        name = ".".join(part for part in [*package[: len(package) - level + 1], name] if part)
+    name = frame.machine.importer.absolute(node[3], node[4], frame.module.package)
     for member, alias in node[5]:
         if member == "*":
             _import_all(_import(name, frame), frame)

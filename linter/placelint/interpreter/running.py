@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from placelint.interpreter.builtins import builtins_for_a_run
 from placelint.interpreter.machine import Gap, Library, Machine, was_thrown
+from placelint.interpreter.methods import call_method
 from placelint.interpreter.modules import Importer, Loader
 from placelint.interpreter.paths import Plan
 from placelint.interpreter.statements import execute
@@ -21,6 +22,7 @@ def new_machine(library: Library, loader: Loader, plan: Plan, budget: int, *, la
     machine = Machine(library, plan, budget)
     machine.importer = Importer(machine, loader, lazy=lazy_imports)
     machine.execute = execute
+    machine.call_method = call_method
     machine.builtins = builtins_for_a_run()
     return machine
 

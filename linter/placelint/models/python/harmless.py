@@ -12,7 +12,9 @@ _THIRD_PARTY = """
     soundfile tabulate termcolor toml tqdm ujson wandb yaml zmq
     ConfigParser cPickle cStringIO distutils imp Queue StringIO urllib2
 """
-_PACKAGES = sys.stdlib_module_names | frozenset(_THIRD_PARTY.split())
+# An unknown argument is named after its parameter, and these are likelier to be parameters than modules.
+_COMMON_WORDS = "array code operator queue resource select site test token trace types"
+_PACKAGES = sys.stdlib_module_names.union(_THIRD_PARTY.split()).difference(_COMMON_WORDS.split())
 # These run code, or hand back objects, that could be anyone's.
 _RUNS_OTHER_CODE = re.compile(
     r"builtins\.(eval|exec)|(concurrent|contextlib|functools|imp|importlib|pkgutil|pydoc|runpy|timeit)\b"

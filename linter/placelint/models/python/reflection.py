@@ -18,8 +18,7 @@ from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, VAR_KEYWORD, VAR_POS
 
 def _import_module(name: Value, package: Value = None) -> Value:
     if isinstance(name, str) and name.startswith(".") and isinstance(package, str):
-        parts, level = package.split("."), len(name) - len(name.lstrip("."))
-        name = ".".join(filter(None, [*parts[: len(parts) - level + 1], name[level:]]))
+        name = current().importer.absolute(name.lstrip("."), len(name) - len(name.lstrip(".")), package)
     if not isinstance(name, str) or is_vague(name) or name.startswith("."):
         return Unknown("a module with an unknown name")
     module = current().importer.load(name)

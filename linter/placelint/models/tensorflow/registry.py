@@ -31,7 +31,14 @@ _SOURCES = {
     "clusters": r"device_setter|server_lib|^framework\.device\.",
     "specs": r"device_spec",
     "functions": r"function|TensorSpec",
+    "utilities": r"^util\.|doc_controls|tf2\.|do_not_convert|register_keras_serializable",
     "nest": r"^util\.nest\.",
+    "embeddings": r"embedding_ops|^ops\.nn_impl\.(nce|sampled)",
+    "training.optimizers": r"Optimizer",
+    "training.slots": r"slot_creator",
+    "training.steps": r"global_step|learning_rate_decay",
+    "training.clipping": r"clip_ops|scalar_mul",
+    "training.averages": r"moving_averages",
 }
 _TOP_LEVEL = ("keras.", "tf_keras.", "tf_slim.", "tensorflow.")
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}

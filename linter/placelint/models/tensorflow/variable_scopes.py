@@ -162,7 +162,7 @@ def get_variable(name: Value, custom_getter: Value = None, **options: Value) -> 
         if options.get(inherited) is None:
             options[inherited] = getattr(scope, inherited)
     options = {"shape": None, "trainable": None, "collections": None, "reuse": scope.reuse} | options
-    full = _below(scope, as_name(name, HOLE))
+    full = _below(scope, as_name(name, ""))
     getter = custom_getter or scope.custom_getter
     with named(None):
         if getter is None:

@@ -1,0 +1,1 @@
+"""What feeds a graph: tables, queues, readers and `tf.data`."""

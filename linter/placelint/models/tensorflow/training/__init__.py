@@ -1,0 +1,1 @@
+"""`tf.train`: optimizers, averages, checkpoints and managed sessions."""

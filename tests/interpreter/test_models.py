@@ -226,3 +226,15 @@ def test_which_unknown_calls_are_harmless():
     assert not any(
         map(is_harmless, ["builtins.exec", "tensorflow.device", "horovod.init", "time", "an item"])
     )
+
+
+def test_easydict(run):
+    program = """
+        import lib
+        from easydict import EasyDict
+        cfg = EasyDict({'train': {'gpus': 1}}); cfg.job = 'ps'; cfg.train['gpus'] += 1
+        show(cfg['job'], cfg.train.gpus, hasattr(cfg, 'other'))
+        cfg.update(lib.load())
+        show(cfg.job, cfg.other)
+    """
+    assert known(run(program)) == ["ps", 2, False, "?", "?"]

@@ -89,3 +89,12 @@ def test_changes_to_the_search_path_reach_the_loader(run):
         sys.path += ['..']
     """
     assert run(program).loader.added == ["/project/src", "/project", ".."]
+
+
+def test_a_module_that_has_not_run_yet_can_be_patched(run):
+    files = {"main.py": "import config\nconfig.GPUS = 4\nshow(config.GPUS)", "config.py": "GPUS = 1"}
+    assert run(files, lazy=True).shown == [4]
+
+
+def test_a_failing_statement_does_not_hide_the_rest_of_a_lazy_module(run):
+    assert run({"main.py": "import a\nshow(a.x)", "a.py": "assert 0\nx = 1"}, lazy=True).shown == [1]

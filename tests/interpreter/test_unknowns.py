@@ -210,3 +210,26 @@ xs[100:102] = open_part
 show(len(xs), xs[400], xs[50])
 """
     assert shown(program) == [500, 400, "?", "?", 50]
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["cfg.merge_from_file('f')", "cfg.update(lib.more)", "cfg.train['gpus'] = 2", "cfg[lib.key] = 2"],
+)
+def test_an_unknown_object_keeps_a_setting_until_it_may_be_overwritten(shown, change):
+    program = f"cfg = lib.Config()\ncfg.train.gpus = 1\nshow(cfg.train.gpus)\n{change}\nshow(cfg.train.gpus)"
+    assert shown(program) == [1, "?"]
+
+
+def test_an_unknown_base_class_may_override_defaults(shown):
+    program = "class C(lib.Record):\n  gpus: int = 1\nshow(C().gpus, C(gpus=4).gpus, C(4).gpus)"
+    assert shown(program) == [1, "?", "?"]
+
+
+def test_an_unknown_property_is_not_a_method(shown):
+    assert shown("class C:\n  @lib.lazy_property\n  def on(self): return False\nshow(C().on)") == ["?"]
+
+
+def test_a_global_with_an_unknown_name_may_replace_a_setting(shown):
+    program = "GPUS = 1\ndef f(): return 2\nglobals().update(lib.load())\nshow(GPUS, f(), ADDED)"
+    assert shown(program) == ["?", 2, "?"]

@@ -45,6 +45,8 @@ BUILTIN_TYPES = frozenset(
     }
 )
 _VISIBLE_BASES = (Model, Plain, BaseException)
+# Methods with which a settings object takes in new values.
+_OVERWRITING = ("from_", "load", "merge", "override", "parse", "set", "update", "__dict__")
 _SIMPLE = (list, dict, str)
 _BOUND = (BuiltinFunctionType, MethodWrapperType)
 _UNBOUND = (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType)
@@ -95,6 +97,8 @@ def find_attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, Namespace):
         return owner.get(name)
     if isinstance(owner, Unknown):
+        if owner.derived and name.startswith(_OVERWRITING):
+            owner.forget_stored()
         return owner.derive(name, "." + name)
     if kind is Function or kind is MethodType or kind is FunctionType:
         return _function_attribute(owner, name)
@@ -202,9 +206,12 @@ def _function_attribute(function: Value, name: str) -> Value:
 def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setattr) -> None:
     machine = current()
     if isinstance(owner, Namespace):
-        machine.store(owner.variables, name, value)
+        owner.set(name, value)
     elif isinstance(owner, Unknown):
-        if owner is not MORE:
+        if not isinstance(name, str) or HOLE in name:
+            owner.forget_stored()
+        elif owner is not MORE:
+            owner.derived.pop(("[]", name), None)  # An attribute and an item are often the same thing.
             machine.store(owner.derived, name, value)
     elif type(owner) is Function:
         machine.store(owner.attributes, name, value)

@@ -33,7 +33,7 @@ def run_if(node: Node, frame: Frame, siblings: Block, first: int = 0) -> object:
     for position in range(first, len(arms)):
         condition, block = arms[position]
         assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
-        if aborts(block):
+        if aborts(block) and not leads_to_goal(frame, block[0], block[-1]):
             verdict = test(condition, frame, False, forced=True)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
+import warnings
 from collections import Counter, OrderedDict, defaultdict
 from contextlib import suppress
 from functools import partial
@@ -11,6 +12,7 @@ from functools import partial
 from placelint.interpreter import access, limits, sequences, text
 from placelint.interpreter.calls import CONSTRUCTORS, fold, pure
 from placelint.interpreter.definitions import HASH, make_class
+from placelint.interpreter.expressions import evaluate
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.globals import Globals
 from placelint.interpreter.iteration import collect
@@ -34,6 +36,7 @@ from placelint.interpreter.values import (
     unknown_from,
 )
 
+_LONGEST_LITERAL = 500
 _CONCRETE_CLASS = re.compile(r"(?!(abc|collections|enum|numbers|six|types|typing)\.)\w+(\.\w+)+")
 
 
@@ -201,6 +204,33 @@ def _round(value: Value, digits: Value = None) -> Value:
     return fold(round, (value, digits), {}) if is_modest else Unknown("a number")
 
 
+def literal(node_or_string: Value) -> Value:
+    """`ast.literal_eval`."""
+    text = node_or_string
+    if not isinstance(text, str) or is_vague(text) or len(text) > _LONGEST_LITERAL:
+        return unknown_from("builtins.eval()", text)
+    import ast
+
+    current().spend(len(text) // 4)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text.strip())
+    except (SyntaxError, TypeError, ValueError, ArithmeticError):
+        return Unknown("builtins.eval()")
+
+
+def _evaluate(text: Value, *scopes: Value) -> Value:
+    """`eval` of a literal or a dotted name, which is how flags turn into lists and into models."""
+    is_name = isinstance(text, str) and all(part.isidentifier() for part in text.split("."))
+    if not is_name or scopes or text in ("True", "False", "None"):
+        return literal(text)
+    first, *others = text.split(".")
+    value = evaluate(("Name", 0, 0, first), current().frame)
+    for name in others:
+        value = access.get_attribute(value, name)
+    return value
+
+
 def exit_program(code: Value = None) -> None:
     current().throw(Exit(code))
 
@@ -256,6 +286,7 @@ BUILTINS: dict[str, Value] = {
     "ascii": lambda value: text.to_text(value, "a"),
     "callable": _callable,
     "delattr": access.delete_attribute,
+    "eval": _evaluate,
     "exit": exit_program,
     "format": lambda value, spec="": text.format_value(value, spec),
     "getattr": get_attribute,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from types import MethodType
 
@@ -11,10 +12,11 @@ from placelint.interpreter.expressions import evaluate, evaluate_items, evaluate
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.machine import current, was_thrown
-from placelint.interpreter.values import Lazy, Model, ModuleName, Unknown, UnknownBase, Value
+from placelint.interpreter.values import PRIMITIVES, Lazy, Model, ModuleName, Unknown, UnknownBase, Value
 from placelint.syntax.tree import Node
 
 HASH = "its hash"  # The key under which the result of `hash` keeps the real one.
+_MAKES_A_PROPERTY = re.compile(r"property|reify|lazy_?attr", re.IGNORECASE)
 _IMPLICITLY_WRAPPED = {
     "__new__": staticmethod,
     "__init_subclass__": classmethod,
@@ -30,9 +32,17 @@ class Decorated(Model):
     def __init__(self, function: Value, decorator: Unknown) -> None:
         self.__wrapped__ = function
         self.__decorator = decorator
+        self.__values: dict[int, tuple[Value, Value]] = {}
 
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
-        return self if instance is None else MethodType(self, instance)
+        if instance is None:
+            return self
+        if not _MAKES_A_PROPERTY.search(self.__decorator.cause):
+            return MethodType(self, instance)
+        if id(instance) not in self.__values:
+            self.__values[id(instance)] = (instance, self(instance))
+        value = self.__values[id(instance)][1]
+        return Unknown(self.__decorator.cause) if type(value) in PRIMITIVES else value
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         with current().library.unknown_scope(self.__decorator):

@@ -9,7 +9,6 @@ from placelint.interpreter.methods import entries
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
-    PRIMITIVES,
     Lazy,
     Model,
     Unknown,
@@ -41,17 +40,7 @@ class Globals(Model):
         return value.derive("is defined") if isinstance(value, Unknown) else value is not NOTHING
 
     def __setitem__(self, name: Value, value: Value) -> None:
-        module = self._module
-        if isinstance(name, str) and not is_vague(name):
-            module.machine.store(module.variables, name, value)
-            return
-        # It may have added any name, or replaced a setting. Hardly any program replaces its own functions so.
-        module.machine.spend(len(module.variables) // 4)
-        if not any(isinstance(source, Unknown) for source in module.star_imports):
-            module.star_imports.append(Unknown(module.name))
-        for known, old in module.variables.items():
-            if type(old) in (*PRIMITIVES, list, tuple) and not known.startswith("_"):
-                module.variables[known] = Unknown(f"the global {known}")
+        self._module.set(name, value)
 
     def __delitem__(self, name: Value) -> None:
         if isinstance(name, str):

@@ -117,7 +117,10 @@ def _slice(sequence: Value, span: slice) -> Value:
 
 def set_item(container: Value, index: Value, value: Value) -> None:
     if isinstance(container, Unknown):
-        if container is not MORE and type(index) in PRIMITIVES:
+        if type(index) not in PRIMITIVES or is_vague(index):
+            container.forget_stored()
+        elif container is not MORE:
+            container.derived.pop(index, None)
             current().store(container.derived, ("[]", index), value)
     elif is_builtin(container, "__setitem__"):
         set_builtin_item(container, index, value)

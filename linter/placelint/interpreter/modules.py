@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -14,9 +14,9 @@ from placelint.interpreter.calls import call
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.globals import Globals
 from placelint.interpreter.machine import Gap, Machine, was_thrown
-from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.interpreter.values import NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
 from placelint.source import Site, Source
-from placelint.syntax.tree import Node
+from placelint.syntax.tree import Block, Node
 from placelint.syntax.unit import Unit, Unparsable
 
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
@@ -58,7 +58,16 @@ class Module(Namespace):
             self.report_unparsable(problem)
             self.star_imports.append(Unknown(self.name))
             return
-        self._at_top_level(lambda frame: self.machine.execute(body, frame))
+        self._at_top_level(partial(self._run_each if self.is_lazy else self.machine.execute, body))
+
+    def _run_each(self, body: Block, frame: Frame) -> None:
+        """Someone imports the module with success, so a statement that fails must not hide the rest."""
+        for statement in body:
+            try:
+                self.machine.execute((statement,), frame)
+            except Exception as error:
+                if not was_thrown(error):
+                    raise
 
     def run_deferred(self, work: Callable[[Frame], Value]) -> Value:
         """Does top-level work that was put off, as it would have been done at import."""
@@ -124,6 +133,19 @@ class Module(Namespace):
         if value is NOTHING and "__getattr__" in self.variables:
             return call(self.get("__getattr__"), name)
         return value
+
+    def set(self, name: Value, value: Value) -> None:
+        self.ensure_run()
+        if isinstance(name, str) and not is_vague(name):
+            super().set(name, value)
+            return
+        # It may have added any name, or replaced a setting. Hardly any program replaces its functions so.
+        self.machine.spend(len(self.variables) // 4)
+        if not any(isinstance(source, Unknown) for source in self.star_imports):
+            self.star_imports.append(Unknown(self.name))
+        for known, old in self.variables.items():
+            if type(old) in (*PRIMITIVES, list, tuple) and not known.startswith("_"):
+                self.variables[known] = Unknown(f"the global {known}")
 
     def _may_define(self, name: str) -> bool:
         text = self.source.text

@@ -91,6 +91,15 @@ class Unknown:
             found = self.derived[key] = Unknown(self.cause + suffix, self.sources)
         return found
 
+    def forget_stored(self, depth: int = 3) -> None:
+        """Drops the plain values that the program stored in it, because something may have replaced them."""
+        active.machine.spend(len(self.derived) // 20)
+        for key, value in list(self.derived.items()):
+            if isinstance(value, (*PRIMITIVES, list, tuple)):
+                del self.derived[key]
+            elif depth and type(key) is str and isinstance(value, Unknown):
+                value.forget_stored(depth - 1)
+
     def negated(self) -> Unknown:
         if self.negates is not None:
             return self.negates
@@ -112,7 +121,9 @@ class Unknown:
         return active.machine.library.call_unknown(self, arguments, keywords)
 
     def __getitem__(self, index: Value) -> Value:
-        return self.derive(("[]", index if type(index) in PRIMITIVES else object()), "[]")
+        return self.derive(
+            ("[]", index if type(index) in PRIMITIVES and not is_vague(index) else object()), "[]"
+        )
 
     def __iter__(self) -> Iterator[Value]:
         active.machine.has_open_containers = True
@@ -257,8 +268,14 @@ def unknown_from(cause: str, *values: Value) -> Unknown:
 class UnknownBase(Model):
     """Stands in for a base class that the analysis cannot see."""
 
-    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
-        pass
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        """It may be a record class, whose constructor overrides the defaults in the class body."""
+        own = object.__getattribute__(self, "__dict__")
+        for cls in filter(is_user_class, type(self).__mro__):
+            fields = vars(cls).get("__annotations__", ()) if arguments or HOLE in keywords else ()
+            for name in (*fields, *keywords):
+                if name in vars(cls) and not hasattr(type(vars(cls)[name]), "__get__"):
+                    own.setdefault(name, Unknown(f"the field {name}"))
 
     def __init_subclass__(cls, /, **_keywords: Value) -> None:
         pass
@@ -274,6 +291,10 @@ class Namespace:
     def get(self, name: str) -> Value:
         """The member, or NOTHING if it is certainly absent."""
         return self.variables.get(name, NOTHING)
+
+    def set(self, name: Value, value: Value) -> None:
+        if isinstance(name, str) and HOLE not in name:
+            active.machine.store(self.variables, name, value)
 
     def submodule(self, name: str) -> Value:
         return self.get(name)

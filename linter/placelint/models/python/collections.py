@@ -1,11 +1,11 @@
-"""`collections`."""
+"""`collections` and `easydict`."""
 
 from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter import items
+from placelint.interpreter import items, methods
 from placelint.interpreter.access import get_attribute
 from placelint.interpreter.calls import apply, call
 from placelint.interpreter.definitions import make_class
@@ -126,6 +126,31 @@ class Deque(list[Value], Plain):
         elif self:
             cut = -steps % len(self)
             self[:] = self[cut:] + self[:cut]
+
+
+class EasyDict(dict[Value, Value], Plain):
+    """A dictionary whose keys are also attributes, as are those of the dictionaries in it."""
+
+    def __init__(self, d: Value = None, /, **entries: Value) -> None:
+        self.update(() if d is None else d, **entries)
+
+    def update(self, e: Value = (), /, **entries: Value) -> None:  # type: ignore[override]
+        for key, value in methods.update({}, [e], entries).items():
+            self[key] = value
+
+    def __setitem__(self, key: Value, value: Value) -> None:
+        items.set_builtin_item(self, key, EasyDict(value) if type(value) is dict else value)
+
+    __setattr__ = __setitem__
+
+    def __getattr__(self, name: str) -> Value:
+        if not dict.__contains__(self, name) and (name.startswith("__") or not is_open(self)):
+            raise AttributeError(name)
+        return items.get_builtin_item(self, name)
+
+
+def easydict_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("easydict", {"EasyDict": EasyDict})
 
 
 def collections_module(_library: PythonLibrary) -> LibraryModule:

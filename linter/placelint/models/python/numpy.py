@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 
 from placelint.interpreter.calls import call, fold
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.operators import binary
 from placelint.interpreter.values import Model, Staged, Unknown, Value, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
@@ -143,16 +141,6 @@ def _dtype(dtype: Value, *_arguments: Value, **_keywords: Value) -> Value:
     return Unknown("numpy.dtype()") if name is None else NumpyDtype(name)
 
 
-def _product(values: Value, *axes: Value, **options: Value) -> Value:
-    """Programs work out layer sizes this way, and a count may come of it."""
-    if axes or options or not isinstance(values, list | tuple) or not all(type(v) is int for v in values):
-        return Unknown("numpy.prod()")
-    total = 1
-    for value in collect(values):
-        total = binary("*", total, value)
-    return total
-
-
 def _on_a_number(name: str) -> Callable[..., Value]:
     def compute(value: Value, *others: Value, **options: Value) -> Value:
         if type(value) not in (int, float) or others or options:
@@ -167,15 +155,17 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
         return "float64"
 
     like_first = _maker(1, lambda arguments: _inferred(arguments[0]) if arguments else None)
-    draws = ("normal", "rand", "randn", "random", "random_sample", "standard_normal", "uniform")
-    random: dict[str, Value] = dict.fromkeys(draws, lambda *sizes, **options: _draw(sizes, options))
+    random: dict[str, Value] = {
+        **dict.fromkeys(("rand", "randn", "random", "random_sample", "standard_normal"), _draw),
+        **dict.fromkeys(
+            ("normal", "uniform"), lambda *arguments, **options: _draw(*arguments[2:], **options)
+        ),
+    }
     random["randint"] = lambda *bounds, **options: (
         _maker(3, lambda _: "int64")(*bounds, **options)
         if len(bounds) > 2 or "size" in options
         else Unknown("numpy.random.randint()")
     )
-    for name in ("normal", "uniform"):
-        random[name] = lambda *arguments, **options: _draw(arguments[2:], options)
     return LibraryModule(
         "numpy",
         {
@@ -191,19 +181,18 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
             "newaxis": None,
             **dict.fromkeys(("zeros", "ones", "empty", "identity"), _maker(1, doubles)),
             **dict.fromkeys(("array", "asarray", "zeros_like", "ones_like"), like_first),
-            **{name: _on_a_number(name) for name in ("ceil", "floor", "sqrt", "log2")},
+            **{name: _on_a_number(name) for name in ("ceil", "floor")},
             "arange": _maker(3, _inferred),
             "dtype": _dtype,
             "eye": _maker(3, doubles),
             "full": _maker(2, lambda arguments: _inferred(arguments[1:2])),
             "linspace": _maker(5, doubles),
             "ndarray": Array,
-            "prod": _product,
             "random": LibraryModule("numpy.random", random),
         },
     )
 
 
-def _draw(sizes: tuple[Value, ...], options: dict[str, Value]) -> Value:
+def _draw(*sizes: Value, **options: Value) -> Value:
     """With no size, the result is a Python float."""
     return Array("float64") if sizes or "size" in options else Unknown("numpy.random.random()")

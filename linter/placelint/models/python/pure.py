@@ -1,4 +1,4 @@
-"""`math`, `string`, `json`, and the functions that reorder a list in place."""
+"""`math`, `string`, `ast.literal_eval`, `json`, and the functions that reorder a list in place."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import math
 import string
 
 from placelint.interpreter import items, text
+from placelint.interpreter.builtins import literal
 from placelint.interpreter.calls import pure
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
@@ -32,6 +33,10 @@ def math_module(_library: PythonLibrary) -> LibraryModule:
         if name[0] != "_" and name not in _UNBOUNDED
     }
     return LibraryModule("math", {**members, "prod": _product})
+
+
+def ast_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("ast", {"literal_eval": literal})
 
 
 def string_module(_library: PythonLibrary) -> LibraryModule:

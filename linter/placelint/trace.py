@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -29,6 +29,8 @@ class Execution:
     is_local: bool = False  # It sees one machine, as a session with no target does.
     is_expected: bool = False  # The program catches the failure and carries on.
     has_assumed_devices: bool = False  # `devices` stands in for hardware that is not known.
+    assigned: Mapping[Node, DeviceName] = field(default_factory=dict)  # What earlier runs had fixed.
+    default_device: DeviceName | None = None  # For a function, its caller's device.
 
 
 class Rejection(NamedTuple):

@@ -10,7 +10,7 @@ from types import MethodType
 
 from placelint.analysis.jobs import Call
 from placelint.analysis.scopes import Owners
-from placelint.interpreter.access import find_attribute
+from placelint.interpreter.access import Guarded, find_attribute
 from placelint.interpreter.calls import apply
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.generators import Generator
@@ -22,6 +22,7 @@ from placelint.source import Site
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Node
 from placelint.syntax.walk import walk
 
+_MOST_DECORATORS = 4
 _TEST_SET_UP = ("setUp", "setup_method")
 
 
@@ -43,34 +44,35 @@ def _attempt(action: Callable[[], Value]) -> Value:
 def _arguments(
     function: Function, given: list[Value], use_defaults: bool
 ) -> tuple[list[Value], dict[str, Value]]:
-    """An unknown for each parameter that is not given, unless it may take its default."""
+    """A value for each parameter that is not given: an unknown, or its default if that is wanted."""
     arguments, keywords = list(given), {}
-    for name, kind, default in function.parameters[len(given) :]:
-        if kind == VAR_POSITIONAL:
-            arguments += [] if use_defaults else [Unknown(name), more()]
-        elif kind != VAR_KEYWORD and not (use_defaults and default is not None):
-            if kind == KEYWORD_ONLY:
-                keywords[name] = Unknown(name)
-            else:
-                arguments.append(Unknown(name))
-        elif kind == VAR_KEYWORD and not use_defaults:
+    for name, kind, _ in function.parameters[len(given) :]:
+        value = function.defaults[name] if use_defaults and name in function.defaults else Unknown(name)
+        if kind == KEYWORD_ONLY:
+            keywords[name] = value
+        elif kind < VAR_POSITIONAL:
+            arguments.append(value)
+        elif kind == VAR_POSITIONAL and not use_defaults:
+            arguments += [value, more()]
+        elif not use_defaults:
             keywords[ANY_KEYWORDS] = None
     return arguments, keywords
+
+
+def _constructor(cls: type) -> Value:
+    found = find_attribute(cls, "__init__")
+    for _ in range(_MOST_DECORATORS):
+        inner = NOTHING if isinstance(found, Unknown) else find_attribute(found, "__wrapped__")
+        found = found if inner is NOTHING or isinstance(inner, Unknown) else inner
+    return found
 
 
 def _instance_of(cls: Value, use_defaults: bool) -> Value:
     if not isinstance(cls, type) or not is_user_class(cls):
         return Unknown("self")
-    constructor = find_attribute(cls, "__init__")
-    while (
-        not isinstance(constructor, Unknown)
-        and (inner := find_attribute(constructor, "__wrapped__")) is not NOTHING
-    ):
-        if isinstance(inner, Unknown):
-            break
-        constructor = inner
+    constructor = _constructor(cls)
     arguments: list[Value] = [None]
-    keywords: dict[str, Value] = {ANY_KEYWORDS: None}
+    keywords: dict[str, Value] = {} if isinstance(constructor, Guarded) else {ANY_KEYWORDS: None}
     if isinstance(constructor, Function):
         arguments, keywords = _arguments(constructor, arguments, use_defaults)
     instance = _attempt(lambda: apply(cls, arguments[1:], keywords))

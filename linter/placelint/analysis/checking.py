@@ -15,17 +15,21 @@ from placelint.models.tensorflow.visibility import Configuration
 from placelint.rule import Rule
 
 _MANY_GPUS = 8
+_NEEDS_FLAGS = "The program gets here only if it is given flags. Name them with `--args`."
 
 
 def check(job: Job, project: Project, rules: Sequence[Rule]) -> Report:
     assert job.found.unit is not None
     explorer = Explorer(job.found.unit, rules)
-    declared = Assumptions(job.version, job.hardware)
+    is_declared = job.hardware is not None or bool(job.arguments)
+    declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not is_declared)
     if job.as_program:
         run = explorer.explore(Entry(job, project), declared)
         if job.hardware is None and run.machine.aborted_by and run.runtime.state(Configuration).was_asked:
             run = explorer.explore(Entry(job, project), declared._replace(gpus=_MANY_GPUS))
         explorer.coverage.note_program(run)
+        if is_declared and run.machine.has_empty_inputs and not run.trace.executions:
+            explorer.explore(Entry(job, project), declared._replace(supplies_empty_flags=True), _NEEDS_FLAGS)
     for call in job.calls:
         explorer.explore(Entry(job, project, partial(call_named, call=call)), declared)
     if job.as_library:

@@ -15,6 +15,8 @@ from placelint.rule import Rule
 from placelint.source import Site
 from placelint.syntax.unit import Unit
 
+_CHEAP_ENOUGH_TO_REPEAT = 300_000  # Steps.
+
 
 class Explorer:
     def __init__(self, unit: Unit, rules: Sequence[Rule]) -> None:
@@ -23,11 +25,12 @@ class Explorer:
         self.findings: dict[Key, Finding] = {}
         self.called: set[Site] = set()
 
-    def explore(self, entry: Entry, assumptions: Assumptions) -> Run:
+    def explore(self, entry: Entry, assumptions: Assumptions, doubt: str = "") -> Run:
         """Follows the likeliest path, and then the other arms of its undecided conditions."""
-        first = self.follow(entry, assumptions, Plan())
-        if first.machine.decisions and first.trace.scopes:
-            self.follow(entry, assumptions, Plan(inverted=True))
+        first = self.follow(entry, assumptions, Plan(), doubt)
+        is_promising = first.trace.scopes or any(not scope.owners for scope in self.coverage.written)
+        if first.machine.decisions and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
+            self.follow(entry, assumptions, Plan(inverted=True), doubt)
         return first
 
     def follow(self, entry: Entry, assumptions: Assumptions, plan: Plan, doubt: str = "") -> Run:

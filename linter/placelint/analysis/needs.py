@@ -9,8 +9,6 @@ from placelint.trace import Trace
 
 def hardware_needed(trace: Trace) -> str:
     requests = {node.requested for execution in trace.executions for node in execution.nodes}
-    if not any(request.type or request.job for request in requests):
-        return ""
     names = sorted({request.job or "" for request in requests} - {"", "localhost", UNKNOWN}) or ["localhost"]
     jobs = []
     for name in names:
@@ -18,7 +16,7 @@ def hardware_needed(trace: Trace) -> str:
         own = [each for each in requests if each.job == name or (each.job not in names and name == names[-1])]
         tasks = max([1, *(each.task + 1 for each in own if isinstance(each.task, int))])
         jobs.append(Job(name, tasks, max(_count(own, "CPU"), 1), _count(own, "GPU")))
-    return str(Hardware(tuple(jobs)))
+    return "" if jobs == [Job("localhost", 1, 1, 0)] else str(Hardware(tuple(jobs)))
 
 
 def _count(requests: list[DeviceName], kind: str) -> int:

@@ -30,6 +30,7 @@ class Entry:
 class Run:
     machine: Machine
     runtime: Runtime
+    steps: int
 
     @property
     def trace(self) -> Trace:
@@ -43,6 +44,7 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
     library = Libraries(assumptions, arguments, job.found.unit.source.shown)
     budget = limits.FUNCTION_STEPS if assumptions.has_unknown_caller else limits.PROGRAM_STEPS
     machine = new_machine(library, entry.project, plan, budget, lazy_imports=assumptions.has_unknown_caller)
+    machine.supplies_empty_inputs = assumptions.supplies_empty_flags
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]
     module = Module(machine, "__main__" if entry.call is None else job.module, job.found, package)
     machine.importer.modules[module.name] = module
@@ -55,4 +57,4 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
     # A program that failed for some other reason never got as far as running its graph.
     if machine.aborted_by is None or entry.call is not None:
         place_unrun_graphs()
-    return Run(machine, library.runtime)
+    return Run(machine, library.runtime, budget - machine.steps_left + machine.steps_spent_importing)

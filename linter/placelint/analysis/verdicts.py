@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from placelint.analysis.paths import run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
@@ -14,6 +15,7 @@ from placelint.rule import Rule
 from placelint.source import Site
 
 Key = tuple[str, str, int]
+_STEPS_FOR_VARIATIONS = 3_000_000
 _OTHER_MACHINES = (0, 1, 8)
 
 
@@ -48,7 +50,8 @@ class Judge:
         """The run's findings, other than those `known`, with each error that may not happen made a warning."""
         found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
         sites = list(dict.fromkeys(decision.site for decision in run.machine.decisions))
-        for varied, flipped in variations(plan, sites):
+        # The first variation flips every condition. A long program cannot afford many of the others.
+        for varied, flipped in islice(variations(plan, sites), max(3, _STEPS_FOR_VARIATIONS // (run.steps + 1))):
             if not any(each.severity == "error" for each in found.values()):
                 break
             for key, finding in found.items():

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # The type of an op that stands for whatever code that was not followed may have made.
 OPAQUE: Final = "?"
 _UNCOUNTED = -1
+_STEPS_FOR_AN_OP = 8
 
 
 class DeviceFrame(NamedTuple):
@@ -96,7 +97,7 @@ class Builder:
     def add(self, node: Node, *, certain: bool = True) -> Node:
         """Gives a new op the device and colocation of the open scopes. It may not exist unless `certain`."""
         machine, runtime = active.machine, self.runtime
-        machine.spend(1)
+        machine.spend(_STEPS_FOR_AN_OP)
         machine.growth += 1
         node.control_inputs += self.control_inputs
         node.internal |= runtime.library_depth > 0

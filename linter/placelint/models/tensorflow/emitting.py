@@ -76,6 +76,16 @@ def opaque(*inputs: Value, dtype: str | None = None) -> Tensor:
     return tensor(graph, Output(node))
 
 
+def absent(dtype: str | None) -> Tensor:
+    """An input that does not bear on placement, and so is in no graph."""
+    graph = runtime().graph
+    found: Tensor | None = graph.wrappers.get(("absent", dtype))
+    if found is None:
+        node = Node(HOLE, "Const", current().stack(), [], (dtype,), EVERY_KERNEL, internal=True)
+        found = graph.wrappers["absent", dtype] = Tensor(graph, Output(node))
+    return found
+
+
 def opaque_op(*inputs: Value, name: str = HOLE, dtype: str | None = None, certain: bool = False) -> Tensor:
     """Some op with unknown kernels, under the open scopes and tied to the resources among its inputs."""
     tensors = [convert(given) for given in inputs]
@@ -240,7 +250,7 @@ def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) 
         elif (arg.is_ref or dtype == "resource") and not isinstance(item, Tensor):
             tensors.append(opaque(dtype=f"{dtype or ''}_ref" if arg.is_ref else dtype))
         elif arg.type_attr and dtype is None and not _has_own_dtype(item):
-            tensors.append(opaque())  # It takes the dtype of another input, which is unknown.
+            tensors.append(absent(None))  # It takes the dtype of another input, which is unknown.
         elif isinstance(item, Operand):
             is_lost = dtype == "resource" and isinstance(item, Tensor) and item.dtype_ is None
             tensors.append(opaque(dtype=dtype) if is_lost else item.as_tensor_())

@@ -90,7 +90,11 @@ def value_of(version: str, member: Member) -> Value:
         return _class(version, member.target)
     if member.kind == "function":
         return _function(version, member.target)
-    return model_for(catalog.load(version), member.target) or Unknown(f"tensorflow.{member.target}")
+    return model_for(catalog.load(version), member.target) or _unknown(member.target)
+
+
+def _unknown(target: str, suffix: str = "", sources: tuple[Model, ...] = ()) -> Unknown:
+    return Unknown(f"tensorflow.{target.removeprefix('tensorflow.')}{suffix}", sources)
 
 
 _symbol = cache(Symbol)
@@ -111,7 +115,7 @@ class Stub(UnknownBase, metaclass=_StubType):
     origin_ = ("2.22", "")
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
-        current().library.call_unknown(Unknown(f"tensorflow.{self.origin_[1]}"), arguments, keywords)
+        current().library.call_unknown(_unknown(self.origin_[1]), arguments, keywords)
 
 
 @cache
@@ -169,11 +173,11 @@ class LibraryFunction(Model):
                 return replay(target, given, self.defaults_)
         machine = current()
         if not known.is_pure(target):
-            return machine.library.call_unknown(Unknown(f"tensorflow.{target}"), arguments, keywords)
+            return machine.library.call_unknown(_unknown(target), arguments, keywords)
         machine.unknown_calls[f"tensorflow.{target}"] += 1
         for use in runtime().open_scopes:
             use.is_opaque = True
-        return Unknown(f"tensorflow.{target}()", sources_of([*arguments, *keywords.values()]))
+        return _unknown(target, "()", sources_of([*arguments, *keywords.values()]))
 
     def _call_model(self, given: dict[str, Value]) -> Value:
         code = self.model_.__code__

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from placelint.interpreter.calls import call
 from placelint.interpreter.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.interpreter.values import MORE, Unknown, Value, more, sources_of
 from placelint.models.tensorflow.registry import models
 
 
@@ -68,7 +68,7 @@ def _map_structure(func: Value, structure: Value) -> Value:
             each.derive("a leaf", "[]") if isinstance(each, Unknown) else leaves(each)[0]
             for each in structure
         ]
-        return current().library.call_unknown(Unknown("a mapped structure"), [call(func, *parts)], {})
+        return Unknown("a mapped structure", sources_of([call(func, *parts)]))
     rest = [iter(leaves(other)) for other in others]
     return map_leaves(lambda leaf: call(func, leaf, *(next(each, more()) for each in rest)), first)
 

@@ -43,6 +43,7 @@ def execute(
         default_device=default_device,
     )
     execution = Execution(kind, stack or current().stack(), nodes, devices, soft, placement)
+    execution.assigned, execution.default_device = assigned, default_device
     if soft is None:
         strict = place(
             nodes, devices, soft=False, version=version, assigned=assigned, default_device=default_device

@@ -25,6 +25,7 @@ class Assumptions(NamedTuple):
     hardware: Hardware | None  # As declared.
     gpus: int = 2  # What hardware guards see if none is declared.
     has_only_those: bool = False  # The machine has those GPUs and no more, instead of all that are asked for.
+    supplies_empty_flags: bool = False  # Whoever runs the program sets the flags that default to "".
     has_unknown_caller: bool = False
     has_outer_scopes: bool = False  # The caller may have opened any scopes, and made any variables.
     starts_eager: bool | None = None  # None is the version's default.

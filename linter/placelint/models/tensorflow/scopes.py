@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Literal
 
-from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, parse_python
+from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
 from placelint.graph.hardware import LOCALHOST
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node
 from placelint.interpreter.iteration import collect
@@ -134,6 +134,8 @@ def _frame(
     name: DeviceName | None = ANYWHERE
     if isinstance(text, str):
         name = parse_python(text, runtime().version)
+        if name is not None and name.job == "" and machine.has_empty_inputs:
+            name = name._replace(job=UNKNOWN)  # From a flag that whoever runs the program must set.
         if name is not None and graph.is_eager and name != UNSET:
             name = name if outer and outer.merged != UNSET else _HOST.overlay(name)
         if name is None and checks:

@@ -8,10 +8,13 @@ from contextlib import ExitStack
 from placelint.interpreter.values import Unknown, Value, is_open, more, sources_of
 from placelint.models.catalog import Ref, Results, Step, Template
 from placelint.models.tensorflow.dtypes import dtype_name, literal_dtype
-from placelint.models.tensorflow.emitting import Outputs, as_name, convert, dtype_of, emit_op, opaque
+from placelint.models.tensorflow.emitting import Outputs, absent, as_name, convert, dtype_of, emit_op, opaque
 from placelint.models.tensorflow.runtime import api, runtime
 from placelint.models.tensorflow.scopes import colocated, named, on_device
 from placelint.models.tensorflow.tensors import Operand, Operation, Tensor
+
+# Such a constant goes wherever the op that uses it can, so leaving it out loses nothing.
+_ON_EVERY_DEVICE = ("int32", "int64", "float32")
 
 
 def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value]) -> Value:
@@ -119,8 +122,10 @@ class _Replay:
         return op.outputs[ref[2]] if ref[2] < len(op.node_.dtypes) else opaque(made)
 
     def _step(self, step: Step, *, is_last: bool) -> Tensor | Operation:
-        inputs = [self._value(ref) for ref in step.inputs]
         attrs = {name: self._type(value) for name, value in step.attrs.items()}
+        if step.op == "Const" and not is_last and attrs["dtype"] in _ON_EVERY_DEVICE:
+            return absent(attrs["dtype"])
+        inputs = [self._value(ref) for ref in step.inputs]
         with ExitStack() as scopes:
             for ref in step.colocate if step.certain else ():
                 scopes.enter_context(colocated(self._value(ref)))

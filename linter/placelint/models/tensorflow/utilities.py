@@ -1,0 +1,63 @@
+"""Decorators and helpers that make no op."""
+
+from __future__ import annotations
+
+from placelint.interpreter.access import get_attribute
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import Unknown, Value
+from placelint.models.tensorflow.registry import models
+from placelint.models.tensorflow.runtime import runtime
+from placelint.source import HOLE
+
+_DEPRECATIONS = ("deprecated", "deprecated_args", "deprecated_arg_values", "deprecated_endpoints")
+_DOC_CONTROLS = ("do_not_generate_docs", "do_not_doc_inheritable", "for_subclass_implementers", "doc_private")
+
+
+def _unchanged(target: Value, /, *_: Value, **__: Value) -> Value:
+    return target
+
+
+@models(
+    *(f"python.util.deprecation.{name}" for name in _DEPRECATIONS),
+    "python.util.tf_export.tf_export",
+    "python.util.tf_export.keras_export",
+    "python.util.tf_export.api_export",
+    "python.util.tf_export.estimator_export",
+    "contrib.framework.deprecated",
+    "tf_keras.utils.register_keras_serializable",
+    "keras.utils.register_keras_serializable",
+)
+def _leaves_unchanged(**_: Value) -> Value:
+    return _unchanged
+
+
+@models("python.util.dispatch.add_dispatch_support", "autograph.experimental.do_not_convert")
+def _decorator(**given: Value) -> Value:
+    target = given.get("target", given.get("func"))
+    return _unchanged if target is None else target
+
+
+for _name in _DOC_CONTROLS:
+    models(f"tensorflow.tools.docs.doc_controls.{_name}")(lambda obj: obj)
+
+
+@models("python.util.tf_decorator.make_decorator", "compat.v2.__internal__.decorator.make_decorator")
+def _make_decorator(decorator_func: Value) -> Value:
+    return decorator_func
+
+
+@models("python.util.tf_contextlib.contextmanager")
+def _contextmanager(target: Value) -> Value:
+    return get_attribute(current().importer.load("contextlib"), "contextmanager")(target)
+
+
+@models("python.tf2.enabled", "compat.v2.__internal__.tf2.enabled")
+def _is_version_2() -> Value:
+    state = runtime()
+    return Unknown("whether TensorFlow 2 is on") if state.assumptions.has_unknown_caller else state.tensor_equality
+
+
+@models("compat.as_str", "compat.as_text", "compat.as_str_any")
+def _as_text(**given: Value) -> str:
+    value = given.get("bytes_or_text", given.get("value"))
+    return value if isinstance(value, str) else value.decode(errors="replace") if isinstance(value, bytes) else HOLE

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 from placelint.interpreter import access, items, operators, text
 from placelint.interpreter.calls import apply
+from placelint.interpreter.containers import entries
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.generators import Generator
 from placelint.interpreter.iteration import collect, iterate, unpack
 from placelint.interpreter.loops import run_loop
-from placelint.interpreter.methods import entries
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from placelint.interpreter.methods import entries
+from placelint.interpreter.containers import entries
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from itertools import islice
 
 from placelint.interpreter.access import is_visible
@@ -61,6 +61,8 @@ def get_builtin_item(container: Value, index: Value) -> Value:
         if isinstance(container, dict):
             index = as_key(index)
             if not dict.__contains__(container, index) and (is_vague(index) or is_open(container)):
+                if isinstance(container, defaultdict) and not is_open(container):
+                    forget_items(container)  # The lookup may have added an entry.
                 return _any_of(list(islice(dict.values(container), _MOST_CANDIDATES)), index)
             return dict.__getitem__(container, index)
         if isinstance(index, slice):
@@ -89,6 +91,9 @@ def _any_of(items: Value, index: Value) -> Value:
         and all(item is items[0] for item in items)
     ):
         return items[0]
+    for item in islice(items, _MOST_CANDIDATES):
+        if type(item) is list and not item:
+            item.append(more())  # An empty list is looked up in order to add to it.
     return Unknown(index.cause if isinstance(index, Unknown) else "an item", sources_of(items))
 
 

@@ -91,6 +91,7 @@ class Machine:
         self.has_open_containers = False
         self.closed_prefixes: dict[int, tuple[Value, int]] = {}  # How much of a long list holds no MORE.
         self.lost_iterators: dict[int, Value] = {}  # A loop of unknown length advanced them.
+        self.supplies_empty_inputs = False  # A flag that defaults to "" is unknown.
         self.has_empty_inputs = False  # A flag defaults to None or "", so the user must be supplying it.
         # Models advance these, and loops read them to tell building a graph from running one.
         self.growth = 0

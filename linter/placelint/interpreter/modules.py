@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -16,10 +16,9 @@ from placelint.interpreter.globals import Globals
 from placelint.interpreter.machine import Gap, Machine, was_thrown
 from placelint.interpreter.values import NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
 from placelint.source import Site, Source
-from placelint.syntax.tree import Block, Node
+from placelint.syntax.tree import Block
 from placelint.syntax.unit import Unit, Unparsable
 
-_DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
 _MUST_RUN: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()  # It depends only on the text.
 _EMPTY = Unit(Source("", ""))
 
@@ -104,10 +103,6 @@ class Module(Namespace):
         self.machine.spend(len(self.source.text) // 2000)
         if gap not in self.machine.limits_hit:
             self.machine.limits_hit.append(gap)
-
-    @cached_property
-    def names_defined_in_text(self) -> frozenset[str]:
-        return frozenset(_DEFINITION.findall(self.source.text))
 
     def ensure_run(self) -> None:
         if not self.has_run:
@@ -239,67 +234,3 @@ class Importer:
         if source not in _MUST_RUN:
             _MUST_RUN[source] = self._machine.library.must_run_at_import(source)
         return _MUST_RUN[source]
-
-
-def _import(name: str, frame: Frame) -> Value:
-    module = frame.machine.importer.load(name)
-    if module is NOTHING:
-        frame.machine.fail(ModuleNotFoundError(name))
-        return Unknown(name)
-    return module
-
-
-def run_import(node: Node, frame: Frame) -> None:
-    frame.node = node
-    for name, alias in node[3]:
-        module, top = _import(name, frame), name.partition(".")[0]
-        frame.owner_of(alias or top)[alias or top] = module if alias else _import(top, frame)
-
-
-def run_import_from(node: Node, frame: Frame) -> None:
-    frame.node = node
-    name = frame.machine.importer.absolute(node[3], node[4], frame.module.package)
-    for member, alias in node[5]:
-        if member == "*":
-            _import_all(_import(name, frame), frame)
-        elif not name:  # `from . import sibling` in a script's own folder.
-            frame.owner_of(alias or member)[alias or member] = _import(member, frame)
-        else:
-            frame.owner_of(alias or member)[alias or member] = _member(_import(name, frame), member, frame)
-
-
-def _member(module: Value, name: str, frame: Frame) -> Value:
-    machine = frame.machine
-
-    def fetch() -> Value:
-        value = machine.importer.start(find_attribute(module, name))
-        if value is NOTHING:
-            machine.fail(ImportError(name))
-            return Unknown(f"{module.name if isinstance(module, Namespace) else ''}.{name}")
-        return value
-
-    is_put_off = type(module) is Module and (module.is_lazy or not module.has_run)
-    if is_put_off and not frame.handlers and not frame.is_class_body:
-        child = module.submodule(name)
-        if type(child) is Module:
-            machine.importer.start(child)
-        return Lazy(fetch)
-    return fetch()
-
-
-def _import_all(module: Value, frame: Frame) -> None:
-    """Names from a star import are looked up as they are needed, apart from those that it rebinds."""
-    frame.module.star_imports.append(module)
-    if isinstance(module, Namespace):
-        for name in [name for name in frame.variables if not name.startswith("_")]:
-            if type(module) is not Module or module.has_run:
-                if module.exports(name):
-                    frame.variables[name] = module.get(name)
-            elif name in module.names_defined_in_text:
-                frame.variables[name] = _rebound(module, name, frame.variables[name])
-
-
-def _rebound(module: Module, name: str, old: Value) -> Lazy:
-    return Lazy(
-        lambda: module.get(name) if module.exports(name) else old.force() if type(old) is Lazy else old
-    )

@@ -8,11 +8,11 @@ from itertools import count
 from placelint.interpreter import operators
 from placelint.interpreter.access import is_visible
 from placelint.interpreter.calls import apply, call
+from placelint.interpreter.containers import sort
 from placelint.interpreter.generators import Generator
 from placelint.interpreter.iteration import collect, iterate
 from placelint.interpreter.loops import run_loop
 from placelint.interpreter.machine import current
-from placelint.interpreter.methods import sort
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

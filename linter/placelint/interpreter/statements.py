@@ -10,10 +10,10 @@ from placelint.interpreter.calls import apply
 from placelint.interpreter.definitions import run_definition
 from placelint.interpreter.expressions import assign, evaluate, test
 from placelint.interpreter.frames import Frame, Handler
+from placelint.interpreter.imports import run_import, run_import_from
 from placelint.interpreter.loops import Ending, Jump, run_loop, run_while
 from placelint.interpreter.machine import catches, was_thrown
 from placelint.interpreter.managers import enter
-from placelint.interpreter.modules import run_import, run_import_from
 from placelint.interpreter.patterns import run_match
 from placelint.interpreter.values import Staged, Value, alternatives, more
 from placelint.syntax.tree import Block, Node

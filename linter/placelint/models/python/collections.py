@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter import items, methods
+from placelint.interpreter import containers, items
 from placelint.interpreter.access import get_attribute
 from placelint.interpreter.calls import apply, call
 from placelint.interpreter.definitions import make_class
@@ -135,7 +135,7 @@ class EasyDict(dict[Value, Value], Plain):
         self.update(() if d is None else d, **entries)
 
     def update(self, e: Value = (), /, **entries: Value) -> None:  # type: ignore[override]
-        for key, value in methods.update({}, [e], entries).items():
+        for key, value in containers.update({}, [e], entries).items():
             self[key] = value
 
     def __setitem__(self, key: Value, value: Value) -> None:

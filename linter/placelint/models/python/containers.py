@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from placelint.interpreter import items, methods, operators
-from placelint.interpreter.builtins import get_attribute
+from placelint.interpreter import containers, items, operators
 from placelint.interpreter.calls import call
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
+from placelint.interpreter.questions import get_attribute
 from placelint.interpreter.sequences import length
 from placelint.interpreter.values import MORE, NOTHING, Plain, Unknown, Value
 from placelint.models.python.classes import abstract
@@ -37,7 +37,7 @@ class MappingMethods(Plain):
 
 class MutableMappingMethods(MappingMethods):
     def update(self, other: Value = (), /, **keywords: Value) -> None:
-        for key, value in methods.update({}, [other], keywords).items():
+        for key, value in containers.update({}, [other], keywords).items():
             items.set_item(self, key, value)
 
     def setdefault(self, key: Value, default: Value = None) -> Value:

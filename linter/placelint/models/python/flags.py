@@ -85,6 +85,8 @@ class Flag(Model):
             return self._value
         if given is None or (self._is_required and self.default is None):
             return self._unknown
+        if isinstance(self.default, str) and not self.default and current().supplies_empty_inputs:
+            return self._unknown
         if self.default is None or (isinstance(self.default, str) and not self.default):
             current().has_empty_inputs = True
         return self.default

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from types import MethodType
 
 from placelint.interpreter import access, items, operators
-from placelint.interpreter.builtins import get_attribute
 from placelint.interpreter.calls import apply, call
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
+from placelint.interpreter.questions import get_attribute
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

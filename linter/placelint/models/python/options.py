@@ -103,6 +103,8 @@ def fill_in_default(action: Action, namespace: Value) -> None:
         set_attribute(namespace, action.dest, Unknown(f"the argument {action.dest}"))
     elif value is None and not action.option_strings and action.nargs in ("*", REMAINDER):
         set_attribute(namespace, action.dest, [])
+    elif isinstance(value, str) and not value and current().supplies_empty_inputs:
+        set_attribute(namespace, action.dest, Unknown(f"the argument {action.dest}"))
     elif value is None or (isinstance(value, str) and not value and action.type in (None, str)):
         current().has_empty_inputs = True
     elif isinstance(value, str) and value is action.default:

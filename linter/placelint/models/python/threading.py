@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from placelint.interpreter.calls import apply, call
+from placelint.interpreter.containers import entries
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current, was_thrown
-from placelint.interpreter.methods import entries
 from placelint.interpreter.values import Model, Plain, Value
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, nothing

@@ -1,0 +1,82 @@
+"""Import statements."""
+
+from __future__ import annotations
+
+import re
+
+from placelint.interpreter.access import find_attribute
+from placelint.interpreter.frames import Frame
+from placelint.interpreter.modules import Module
+from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.syntax.tree import Node
+
+_DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
+
+
+def _import(name: str, frame: Frame) -> Value:
+    module = frame.machine.importer.load(name)
+    if module is NOTHING:
+        frame.machine.fail(ModuleNotFoundError(name))
+        return Unknown(name)
+    return module
+
+
+def run_import(node: Node, frame: Frame) -> None:
+    frame.node = node
+    for name, alias in node[3]:
+        module, top = _import(name, frame), name.partition(".")[0]
+        frame.owner_of(alias or top)[alias or top] = module if alias else _import(top, frame)
+
+
+def run_import_from(node: Node, frame: Frame) -> None:
+    frame.node = node
+    name = frame.machine.importer.absolute(node[3], node[4], frame.module.package)
+    for member, alias in node[5]:
+        if member == "*":
+            _import_all(_import(name, frame), frame)
+        elif not name:  # `from . import sibling` in a script's own folder.
+            frame.owner_of(alias or member)[alias or member] = _import(member, frame)
+        else:
+            frame.owner_of(alias or member)[alias or member] = _member(_import(name, frame), member, frame)
+
+
+def _member(module: Value, name: str, frame: Frame) -> Value:
+    machine = frame.machine
+
+    def fetch() -> Value:
+        value = machine.importer.start(find_attribute(module, name))
+        if value is NOTHING:
+            machine.fail(ImportError(name))
+            return Unknown(f"{module.name if isinstance(module, Namespace) else ''}.{name}")
+        return value
+
+    is_put_off = type(module) is Module and (module.is_lazy or not module.has_run)
+    if is_put_off and not frame.handlers and not frame.is_class_body:
+        child = module.submodule(name)
+        if type(child) is Module:
+            machine.importer.start(child)
+        return Lazy(fetch)
+    return fetch()
+
+
+def _import_all(module: Value, frame: Frame) -> None:
+    """Names from a star import are looked up as they are needed, apart from those that it rebinds."""
+    frame.module.star_imports.append(module)
+    if isinstance(module, Namespace):
+        defined = (
+            set(_DEFINITION.findall(module.source.text))
+            if type(module) is Module and not module.has_run
+            else ()
+        )
+        for name in [name for name in frame.variables if not name.startswith("_")]:
+            if type(module) is not Module or module.has_run:
+                if module.exports(name):
+                    frame.variables[name] = module.get(name)
+            elif name in defined:
+                frame.variables[name] = _rebound(module, name, frame.variables[name])
+
+
+def _rebound(module: Module, name: str, old: Value) -> Lazy:
+    return Lazy(
+        lambda: module.get(name) if module.exports(name) else old.force() if type(old) is Lazy else old
+    )

@@ -1,0 +1,366 @@
+"""The base of all layers: weights, tracking, and building on the first call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+
+from placelint.interpreter.calls import apply, call
+from placelint.interpreter.machine import current
+from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.models.python.numpy import Array
+from placelint.models.tensorflow.dtypes import dtype_name
+from placelint.models.tensorflow.emitting import dtype_of, opaque
+from placelint.models.tensorflow.keras.computing import computed
+from placelint.models.tensorflow.keras.family import Configured, automatic_name, in_keras
+from placelint.models.tensorflow.keras.symbolic import is_symbolic, record_call
+from placelint.models.tensorflow.keras.tracking import Tracked, attributes, distinct, keeping
+from placelint.models.tensorflow.keras.weights import (
+    SHAPE,
+    KerasVariable,
+    SeedGenerator,
+    Settings,
+    make_weight,
+    rehearse,
+    wrapped,
+)
+from placelint.models.tensorflow.nest import leaves, map_leaves
+from placelint.models.tensorflow.runtime import internal, runtime
+from placelint.models.tensorflow.scopes import init_scope, named, replacing, under_unknown_scope
+from placelint.models.tensorflow.tensors import Operand, Tensor
+from placelint.models.tensorflow.unseen import may_have_made_variables
+from placelint.models.tensorflow.variables import Variable
+
+_WEIGHT_PARAMETERS_2 = ("name", "shape", "dtype", "initializer", "regularizer", "trainable")
+_WEIGHT_PARAMETERS_3 = ("shape", "initializer", "dtype", "trainable")
+
+
+@dataclass
+class Calls:
+    """What a layer's call passes down to the calls inside it."""
+
+    training: Value = None
+
+
+def parameter_names(method: Value) -> list[str]:
+    function = getattr(method, "__func__", method)
+    function = getattr(function, "__wrapped__", function)
+    return [] if isinstance(function, Unknown) else [each[0] for each in getattr(function, "parameters", ())]
+
+
+class Stateful(Configured):
+    """Whatever has `add_weight`."""
+
+    made_: list[Value] = ()  # type: ignore[assignment]
+    name_: Value = None
+    dtype_policy_: Value = None
+    has_unseen_weights_ = False
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        self.configure_(arguments, keywords)
+        settings = runtime().state(Settings)
+        self.made_ = []
+        name = self.option_("name")
+        self.name_ = automatic_name(self) if name is None else name
+        given = self.option_("dtype")
+        self.dtype_policy_ = settings.policy if given is None else given
+        if self.dtype_policy_ is None:
+            self.dtype_policy_ = settings.floatx
+
+    @property
+    def name(self) -> Value:
+        return self.name_
+
+    @name.setter
+    def name(self, name: Value) -> None:
+        self.name_ = name
+
+    @property
+    def dtype(self) -> Value:
+        policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
+        is_mixed = isinstance(policy, str) and policy.startswith("mixed_")
+        return "float32" if is_mixed else dtype_name(policy) or Unknown("a dtype")
+
+    variable_dtype = dtype
+
+    @property
+    def compute_dtype(self) -> Value:
+        policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
+        return dtype_name(policy.removeprefix("mixed_") if isinstance(policy, str) else policy) or Unknown("a dtype")
+
+    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Value:
+        is_by_shape = self.is_keras_3_ and not (arguments and isinstance(arguments[0], str))
+        given = dict(zip(_WEIGHT_PARAMETERS_3 if is_by_shape else _WEIGHT_PARAMETERS_2, arguments, strict=False))
+        if any(each is MORE for each in arguments) or any(not name.isidentifier() for name in keywords):
+            given = {"dtype": Unknown("a dtype"), "trainable": Unknown("trainable"), "name": Unknown("a name")} | given
+        return self.weight_(**{name: value for name, value in (given | keywords).items() if name.isidentifier()})
+
+    add_variable = add_weight
+
+    def weight_(
+        self,
+        name: Value = None,
+        shape: Value = None,
+        dtype: Value = None,
+        initializer: Value = None,
+        trainable: Value = True,
+        regularizer: Value = None,
+        **_options: Value,
+    ) -> Value:
+        dtype = self.dtype if dtype is None else dtype
+        trainable = True if trainable is None else trainable
+        if self.is_keras_3_:
+            name = "variable" if name is None else name
+            weight = wrapped(make_weight(name, shape, dtype, initializer, trainable), name)
+        else:
+            weight = make_weight(name, shape, dtype, initializer, trainable)
+        self.made_ = [*self.made_, weight if isinstance(weight, Variable) else more()]
+        return weight
+
+    def parts_(self) -> Iterable[Value]:
+        """The weights, layers and metrics that it holds directly."""
+        return [*self.made_, *attributes(self), *([more()] if self.has_unseen_weights_ else [])]
+
+    def own_weights_(self) -> list[Value]:
+        kind = KerasVariable if self.is_keras_3_ else Variable
+        return [part for part in self.parts_() if part is MORE or isinstance(part, kind)]
+
+
+@in_keras("layers.Layer", subclasses=True)
+class Layer(Stateful, Tracked):
+    built: Value = False
+    trainable: Value = True
+    supports_jit: Value = True
+    is_lazy_ = False  # The library's `build` makes weights.
+    may_be_built_ = False  # Code that was not followed may have called it.
+    has_losses_ = False
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        super().__init__(*arguments, **keywords)
+        self.trainable = self.option_("trainable", True)
+        self.set_up_()
+        if self.is_lazy_:
+            for use in runtime().open_scopes:
+                use.lazy_layers.append(current().site())
+
+    def __init_subclass__(cls, /, **_keywords: Value) -> None:
+        build = vars(cls).get("build")
+        if parameter_names(build):
+            cls.build = _building(build)  # type: ignore[method-assign]
+
+    def set_up_(self) -> None:
+        """The rest of a library class's constructor."""
+        if self.kind_ not in ("Layer", "Model", "Network", "RNNCell", "AbstractRNNCell"):
+            self.has_unseen_weights_, self.supports_jit = True, Unknown(f"whether XLA can compile {self.kind_}")
+
+    def _escape_(self) -> None:
+        for layer in self.flattened_():
+            if layer is not MORE:
+                layer.may_be_built_ = True
+
+    # Tracking
+
+    def held_(self) -> Iterable[Value]:
+        return () if self.is_keras_3_ else self.parts_()
+
+    def flattened_(self) -> list[Value]:
+        """This layer and all those inside it."""
+        found: dict[int, Value] = {}
+        pending: list[Value] = [self]
+        while pending:
+            layer = pending.pop()
+            if id(layer) not in found:
+                found[id(layer)] = layer
+                pending += reversed(layer.sublayers_()) if layer is not MORE else ()
+        return distinct(found.values())
+
+    def sublayers_(self) -> list[Value]:
+        return distinct(part for part in self.parts_() if part is MORE or isinstance(part, Layer))
+
+    def gather_(self, *, only_trainable: bool, seen: set[int]) -> Iterator[Value]:
+        if id(self) in seen or (only_trainable and self.trainable is False):
+            return
+        seen.add(id(self))
+        if (self.may_be_built_ and not self.built) or (only_trainable and self.trainable is not True):
+            yield more()
+            return
+        yield from self.own_weights_()
+        for part in self.parts_():
+            if isinstance(part, Layer):
+                yield from part.gather_(only_trainable=only_trainable, seen=seen)
+            elif isinstance(part, Tracked) and not self.is_keras_3_:
+                yield from getattr(part, "variables", ())
+
+    @property
+    def weights(self) -> list[Value]:
+        return distinct(self.gather_(only_trainable=False, seen=set()))
+
+    @property
+    def variables(self) -> list[Value]:
+        parts = [part for layer in self.flattened_() if layer is not MORE for part in layer.parts_()]
+        return distinct([*self.weights, *(part.state for part in parts if isinstance(part, SeedGenerator))])
+
+    @property
+    def trainable_weights(self) -> list[Value]:
+        return keeping(self.gather_(only_trainable=True, seen=set()), trainable=True)
+
+    @property
+    def non_trainable_weights(self) -> list[Value]:
+        trained = {id(weight) for weight in self.trainable_weights if weight is not MORE}
+        return [weight for weight in self.weights if id(weight) not in trained]
+
+    trainable_variables, non_trainable_variables = trainable_weights, non_trainable_weights
+
+    @property
+    def losses(self) -> list[Value]:
+        layers = self.flattened_()
+        has_any = any(layer is MORE or layer.has_losses_ or layer.is_regularized_() for layer in layers)
+        return [opaque(dtype=dtype_name(self.dtype)), more()] if has_any else []
+
+    def is_regularized_(self) -> bool:
+        return any(name.endswith("regularizer") and value is not None for name, value in self.options_.items())
+
+    def weight_(self, name: Value = None, **options: Value) -> Value:  # type: ignore[override]
+        self.has_losses_ |= options.get("regularizer") is not None
+        return super().weight_(name, **options)
+
+    def add_loss(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        self.has_losses_ = True
+
+    def get_weights(self) -> Value:
+        return Unknown("a tensor's value")
+
+    def set_weights(self, weights: Value) -> None:
+        pass
+
+    def count_params(self) -> Value:
+        return Unknown("the number of parameters")
+
+    def compute_output_shape(self, input_shape: Value) -> Value:
+        return Unknown(SHAPE)
+
+    # Building and calling
+
+    def build(self, input_shape: Value = None, *_: Value, **__: Value) -> None:
+        with self.building_():
+            if self.has_unseen_weights_:
+                may_have_made_variables()
+            self.make_weights_()
+        self.built = True
+
+    def make_weights_(self) -> None:
+        pass
+
+    @contextmanager
+    def building_(self) -> Iterator[None]:
+        is_named = runtime().graph.name_prefix.endswith(f"{self.name_}/") or not self.is_keras_3_
+        with nullcontext() if is_named else named(self.name_):
+            yield
+
+    def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
+        if not self.has_unseen_weights_:
+            return inputs
+        return Unknown(f"tensorflow.keras.{self.kind_}()", (computed(self.kind_, inputs, *arguments, certain=False),))
+
+    def in_scope_(self) -> AbstractContextManager[object]:
+        return named(self.name_)
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        state = runtime()
+        given = [map_leaves(self.as_input_, arguments[0]), *arguments[1:]] if arguments else []
+        if not is_symbolic(given, keywords):
+            return self.run_(given, keywords)
+        if state.outermost.is_eager or self.is_keras_3_:
+            results = rehearse(lambda: self.run_(*_fresh([given, keywords])), defers_weights=self.is_keras_3_)
+            outputs = _fresh(results, keep_unknown=False)
+        else:
+            outputs = self.run_(given, keywords)
+        record_call(self, given, keywords, outputs)
+        return outputs
+
+    apply = __call__
+
+    def as_input_(self, leaf: Value) -> Value:
+        """Keras casts floating inputs to the layer's own dtype."""
+        wanted = dtype_name(self.compute_dtype)
+        if isinstance(leaf, Array):
+            given = dtype_name(leaf.dtype_name)
+            return opaque(dtype=wanted if given and "float" in given else given)
+        is_cast = isinstance(leaf, Tensor) and "float" in (leaf.dtype_ or "") and leaf.dtype_ != wanted
+        if is_cast and (not runtime().is_v1) and not is_symbolic(leaf):
+            return computed("Cast", leaf, dtype=wanted, certain=False) if wanted else opaque(leaf)
+        return leaf
+
+    def run_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+        calls = runtime().state(Calls)
+        names = parameter_names(self.call)
+        position = names.index("training") - 1 if "training" in names else len(arguments)
+        training = arguments[position] if position < len(arguments) else keywords.get("training")
+        training = calls.training if training is None else training
+        keywords = {name: value for name, value in keywords.items() if name != "training"}
+        if "training" in names and position >= len(arguments) and training is not None:
+            keywords["training"] = training
+        with self.in_scope_(), replacing(calls, training=training):
+            if not self.built or isinstance(self.built, Unknown):
+                with under_unknown_scope() if self.may_be_built_ else nullcontext():
+                    self.build_for_(arguments, keywords)
+                self.built = True
+            if self.overrides_("call"):
+                return apply(self.call, arguments, keywords)
+            return self.call(*arguments, **keywords)
+
+    def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
+        shapes = map_leaves(lambda _: Unknown(SHAPE), arguments[0] if arguments else None)
+        extras = [Unknown(SHAPE) for name in parameter_names(self.build)[2:] if name.endswith("_shape")]
+        if not self.is_keras_3_:
+            with init_scope() if runtime().outermost.is_eager else nullcontext():
+                call(self.build, shapes)
+            if self.may_be_built_ and self.overrides_("call"):
+                rehearse(lambda: apply(self.call, *_fresh([arguments, keywords])), defers_weights=False)
+            return
+        is_rehearsing = runtime().state(Settings).deferral is not None
+        if (
+            self.builds_by_running_()
+            and (not is_rehearsing or self.may_be_built_)
+            and any(layer is not MORE and not layer.built for layer in self.sublayers_())
+        ):
+            rehearse(lambda: apply(self.call, *_fresh([arguments, keywords])), defers_weights=True)
+        call(self.build, shapes, *extras)
+
+    def builds_by_running_(self) -> bool:
+        return self.overrides_("call") and not self.overrides_("build") and not self.is_lazy_
+
+    def use_(self, *weights: Value) -> None:
+        """Reads weights for a purpose that no gradient flows through."""
+        with internal():
+            for weight in leaves(weights):
+                if isinstance(weight, Variable):
+                    weight.as_tensor_()
+
+
+def _building(build: Value) -> Value:
+    """Keras 3 marks a layer as built once the user's `build` returns, whoever called it."""
+
+    def method(self: Layer, /, *arguments: Value, **keywords: Value) -> Value:
+        with self.building_():
+            result = call(build, self, *arguments, **keywords)
+        if self.is_keras_3_ or not self.origin_[1].startswith("keras."):
+            self.built = True
+        return result
+
+    vars(method)["__wrapped__"] = build
+    return method
+
+
+def _fresh(structure: Value, *, keep_unknown: bool = True) -> Value:
+    """The structure, with new tensors that lead back to nothing."""
+
+    def replace(leaf: Value) -> Value:
+        if isinstance(leaf, Operand) and not isinstance(leaf, Variable):
+            return opaque(dtype=dtype_of(leaf))
+        if not isinstance(leaf, Unknown):
+            return leaf
+        return Unknown(leaf.cause, () if keep_unknown else (opaque(),)) if leaf.sources or not keep_unknown else leaf
+
+    return map_leaves(replace, structure)

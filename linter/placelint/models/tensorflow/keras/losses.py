@@ -1,0 +1,59 @@
+"""Losses, regularizers and activation functions, none of which has variables."""
+
+from __future__ import annotations
+
+from placelint.interpreter.calls import call
+from placelint.interpreter.values import Value
+from placelint.models.tensorflow.emitting import dtype_of
+from placelint.models.tensorflow.keras.computing import computed
+from placelint.models.tensorflow.keras.family import Configured, in_keras
+
+_LOSS_FUNCTIONS = (
+    *("binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy", "hinge", "huber"),
+    *("mean_absolute_error", "mean_squared_error", "MAE", "MSE", "KLD", "cosine_similarity"),
+)
+_ACTIVATION_FUNCTIONS = ("elu", "gelu", "relu", "selu", "sigmoid", "silu", "softmax", "softplus", "swish", "tanh")
+
+
+def some_loss(y_true: Value, y_pred: Value) -> Value:
+    return computed("Loss", y_pred, y_true, dtype=dtype_of(y_pred), certain=False)
+
+
+in_keras(*(f"losses.{name}" for name in _LOSS_FUNCTIONS))(some_loss)
+
+
+@in_keras(*(f"activations.{name}" for name in _ACTIVATION_FUNCTIONS))
+def _activation(x: Value) -> Value:
+    return computed("Activation", x, certain=False)
+
+
+class _Stateless(Configured):
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        self.configure_(arguments, keywords)
+
+
+@in_keras("losses.Loss", subclasses=True)
+class Loss(_Stateless):
+    def call(self, y_true: Value, y_pred: Value) -> Value:
+        return some_loss(y_true, y_pred)
+
+    def __call__(self, y_true: Value, y_pred: Value, sample_weight: Value = None) -> Value:
+        losses = call(self.call, y_true, y_pred)
+        return computed("Loss", losses, certain=False) if self.overrides_("call") else losses
+
+
+@in_keras("regularizers.Regularizer", subclasses=True)
+class _Regularizer(_Stateless):
+    def __call__(self, x: Value) -> Value:
+        return computed("Regularizer", x, certain=False)
+
+
+@in_keras("optimizers.schedules.LearningRateSchedule", subclasses=True)
+class Schedule(_Stateless):
+    def __call__(self, step: Value) -> Value:
+        return computed("Schedule", step, dtype="float32", certain=False)
+
+
+@in_keras("callbacks.Callback", "constraints.Constraint", subclasses=True)
+class _Inert(_Stateless):
+    pass

@@ -1,0 +1,89 @@
+"""Keras's recurrent layers and cells."""
+
+from __future__ import annotations
+
+from copy import copy
+
+from placelint.interpreter.calls import call
+from placelint.interpreter.values import Unknown, Value, is_vague
+from placelint.models.tensorflow.emitting import opaque
+from placelint.models.tensorflow.keras.builtin import Known, layer_models
+from placelint.models.tensorflow.keras.computing import computed
+from placelint.models.tensorflow.keras.weights import SHAPE, SeedGenerator
+from placelint.models.tensorflow.scopes import named
+
+# With these settings Keras 3 keeps a layer for cuDNN, and so does not compile its model.
+_FOR_CUDNN = {"activation": "tanh", "recurrent_activation": "sigmoid", "unroll": False, "use_bias": True}
+
+
+@layer_models("LSTMCell", "GRUCell", "SimpleRNNCell")
+class _Cell(Known):
+    is_lazy_ = True
+    seed_generator: Value = None
+
+    def set_up_(self) -> None:
+        if self.is_keras_3_:
+            with named("seed_generator"):
+                self.seed_generator = SeedGenerator()
+
+    def make_weights_(self) -> None:
+        self.parameter_("kernel", "glorot_uniform")
+        self.weight_("recurrent_kernel", shape=Unknown(SHAPE), initializer="glorot_uniform")
+        self.optional_("bias", "zeros", "use_bias")
+
+    def states_(self, outputs: Value) -> list[Value]:
+        return [computed("State", outputs, certain=False) for _ in range(2 if "LSTM" in self.kind_ else 1)]
+
+    def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
+        given = [inputs, *arguments, keywords.get("states"), keywords.get("initial_state")]
+        outputs = computed(self.kind_, given, self.made_, dtype=self.result_dtype_)
+        return self.results_(outputs)
+
+    def results_(self, outputs: Value) -> Value:
+        return outputs, self.states_(outputs)
+
+
+@layer_models("LSTM", "GRU", "SimpleRNN")
+class _Recurrent(_Cell):
+    def set_up_(self) -> None:
+        super().set_up_()
+        self.has_unseen_weights_ = self.option_("stateful", False) is not False
+        if self.kind_ == "SimpleRNN":
+            return
+        given = [self.option_(name, usual) for name, usual in _FOR_CUDNN.items()]
+        use_cudnn = self.option_("use_cudnn", "auto")
+        if is_vague([*given, use_cudnn]) or any(map(callable, given)):
+            self.supports_jit = Unknown(f"whether XLA can compile {self.kind_}")
+        else:
+            self.supports_jit = given != list(_FOR_CUDNN.values()) or use_cudnn is False
+
+    def make_weights_(self) -> None:
+        has_cell = self.is_keras_3_ or self.origin_[0] != "1.15"
+        with named(f"{'simple_rnn' if self.kind_ == 'SimpleRNN' else self.kind_.lower()}_cell") if has_cell else self.building_():
+            super().make_weights_()
+
+    def results_(self, outputs: Value) -> Value:
+        return [outputs, *self.states_(outputs)] if self.option_("return_state", False) else outputs
+
+
+@layer_models("Bidirectional")
+class _Bidirectional(Known):
+    def set_up_(self) -> None:
+        layer, backward = self.option_("layer"), self.option_("backward_layer")
+        self.forward_layer = self.copied_(layer, "forward")
+        self.backward_layer = self.copied_(layer, "backward") if backward is None else backward
+
+    def copied_(self, layer: Value, direction: str) -> Value:
+        if not isinstance(layer, _Recurrent) or layer.overrides_("__init__"):
+            return Unknown("a copy of a layer")
+        twin = copy(layer)
+        twin.name_ = f"{direction}_{layer.name_}"
+        return twin
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        both = [call(self.forward_layer, inputs), call(self.backward_layer, inputs)]
+        if any(isinstance(each, Unknown) for each in both) or self.option_("merge_mode", "concat") is None:
+            return Unknown("a recurrent layer's outputs", (opaque(both),))
+        if not isinstance(both[0], list):
+            return computed("Concatenate", both)
+        return [computed("Concatenate", both[0][0], both[1][0]), *both[0][1:], *both[1][1:]]

@@ -30,7 +30,7 @@ IMPORTER = CONFLICT.replace('"/gpu:0"', "DEVICE").replace("as tf\n", "as tf; fro
 
 def on_device(device):
     """A program whose scope is on line 3."""
-    return f'{HEADER}with tf.device({device}):\n    a = tf.Variable([1.0], name="a")\n{RUN}'
+    return f'{HEADER}with tf.device({device}):\n    a = tf.Variable([1.0], name="a")\ntf.Session().run(a)\n'
 
 
 def notebook(*cells):

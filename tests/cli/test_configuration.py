@@ -37,7 +37,7 @@ def test_the_nearest_configuration_applies(folder, monkeypatch, files):
         ('extend_select = ["ALL"]', "did you mean `extend-select`?"),
         ('ignore = ["no-kernal"]', "`ignore`: unknown rule `no-kernal`; did you mean `no-kernel`?"),
         ('severity = { no-kernel = "warn" }', "did you mean `warning`?"),
-        ('profiles.ci = "gpus=1"', "`profiles`: `ci`: bad hardware"),
+        ('profiles.ci = "gpus=1"', "`profiles`: `ci`: `devices`: bad hardware"),
         ('[[overrides]]\ndevices = "gpu=1"', "needs `include`"),
         ("devices = 2", "expected a string"),
         ('src = ["absent"]', "no folder `absent`"),

@@ -52,10 +52,12 @@ class DeviceName(NamedTuple):
 
     def matches(self, device: DeviceName) -> bool:
         """Whether the two names agree on every field that both are known to set."""
-        return all(
-            mine == theirs or mine in (None, UNKNOWN) or theirs in (None, UNKNOWN)
-            for mine, theirs in zip(self, device, strict=True)
-        )
+        return _agree(self, device)
+
+
+@lru_cache(maxsize=8192)
+def _agree(a: DeviceName, b: DeviceName) -> bool:
+    return all(x == y or x in (None, UNKNOWN) or y in (None, UNKNOWN) for x, y in zip(a, b, strict=True))
 
 
 UNSET: Final = DeviceName()

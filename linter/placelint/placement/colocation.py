@@ -15,8 +15,9 @@ from placelint.placement.explaining import Explainer
 from placelint.placement.groups import Group
 from placelint.placement.ordering import import_order
 from placelint.placement.results import Conflict, ConflictKind, Notice, Pin, Tie, TieKind
+from placelint.placement.variants import host_bound
 
-_HOST_DTYPES = ("string", "resource")
+_ON_HOST = (("CPU", 0),)
 _MAX_CALL_DEPTH = 64
 
 
@@ -45,6 +46,7 @@ class ColocationGraph:
         self._depth = depth
         self._present = set(nodes)
         self._version = context.finder.version
+        self._constraints: dict[object, Constraint] = {}
         self._blamed: set[Node] = set()
         self._torn: set[frozenset[Node]] = set()
         # A resource that a call returns is on a device of its own, so a stand-in node carries it.
@@ -58,6 +60,13 @@ class ColocationGraph:
             self._keep_variants_on_host()
 
     def own_constraint(self, node: Node) -> Constraint:
+        key = node.kernels, node.requested, node.malformed, self._assigned.get(node), ops.makes_resource(node)
+        known = self._constraints.get(key)
+        if known is None:
+            known = self._constraints[key] = self._work_out_constraint(node)
+        return known
+
+    def _work_out_constraint(self, node: Node) -> Constraint:
         types = self._context.finder.supported(node.kernels)
         exact = node.kernels is not None
         if not types and self._may_run_elsewhere(node):
@@ -160,7 +169,7 @@ class ColocationGraph:
                 self._report("resource-edge-conflict", tie, source, target, helps)
                 return
             if overrode:
-                pins = source.suppliers()
+                pins = tuple(source.standing_pins()[:1])
                 context.notices.append(
                     Notice("device-overridden", tie.target, theirs.requested, None, None, pins)
                 )
@@ -301,27 +310,10 @@ class ColocationGraph:
         self._context.notices.append(Notice("colocation-dropped", tie.target, wanted, None, culprit, pins))
 
     def _keep_variants_on_host(self) -> None:
-        """A list of strings cannot leave host memory, and neither can a dataset that is passed on."""
-        on_host: dict[Node, bool | None] = {}  # For the makers and users of lists; None if unknown.
-        for node in self.nodes:
-            if node.op in ops.TENSOR_LISTS and node.attrs.get("element_dtype", "variant") != "variant":
-                element = node.attrs["element_dtype"]
-                on_host[node] = None if element is None else element in _HOST_DTYPES
-            sources = [
-                source
-                for source, position in node.inputs
-                if "variant" in source.dtypes and source.dtypes[position : position + 1] == ("variant",)
-            ]
-            if not sources:
-                continue
-            lists = [source for source in sources if source in on_host]
-            if lists and node not in on_host:
-                on_host[node] = on_host[lists[-1]]
-            verdict = on_host.get(node, False)
-            if node.op in ops.FORWARDERS and any(map(ops.is_dataset, sources)):
-                verdict = verdict or self.group(node).constraint.assigned == UNSET
-            if verdict is not False:
-                group = self.group(node)
-                group.constraint = constraints.narrow(group.constraint, (("CPU", 0),), surely=bool(verdict))
-                if verdict:
-                    group.kernels.setdefault((("CPU", 0),), node)
+        for node, surely in host_bound(
+            self.nodes, lambda each: self.group(each).constraint.assigned != UNSET
+        ):
+            group = self.group(node)
+            group.constraint = constraints.narrow(group.constraint, _ON_HOST, surely=surely)
+            if surely:
+                group.kernels.setdefault(_ON_HOST, node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.nodes import Kernels, Node
@@ -38,11 +39,15 @@ class Group:
     def standing_pins(self) -> list[Pin]:
         """The pins that no edge overrode, the most telling first."""
         requested = self.constraint.requested
-        standing = [pin for pin in self.pins.values() if pin.why != "requested" or _within(pin, requested)]
+        standing = [
+            pin for pin in self.pins.values() if pin.why != "requested" or _within(pin.device, requested)
+        ]
         return sorted(standing or self.pins.values(), key=pin_rank)
 
     def suppliers(self) -> tuple[Pin, ...]:
         """A few pins that together ask for the group's device."""
+        if (whole := self.pins.get(self.constraint.requested)) and len(self.pins) == 1:
+            return (whole,)
         unexplained = {index for index, field in enumerate(self.constraint.requested) if field is not None}
         chosen = []
         for pin in self.standing_pins():
@@ -58,9 +63,10 @@ class Group:
         return min(lacking, key=_culprit_rank, default=None)
 
 
-def _within(pin: Pin, requested: DeviceName) -> bool:
-    return pin.device.matches(requested) and all(
-        mine is None or theirs is not None for mine, theirs in zip(pin.device, requested, strict=True)
+@lru_cache(maxsize=8192)
+def _within(device: DeviceName, requested: DeviceName) -> bool:
+    return device.matches(requested) and all(
+        mine is None or theirs is not None for mine, theirs in zip(device, requested, strict=True)
     )
 
 

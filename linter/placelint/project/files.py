@@ -81,9 +81,10 @@ class Files:
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     is_link = entry.is_symlink()
+                    is_followed = is_link and os.path.exists(entry.path)
                     is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
                     kind = listing.folders if is_folder else listing.files
-                    kind[entry.name] = os.path.realpath(entry.path) if is_link else entry.path
+                    kind[entry.name] = os.path.realpath(entry.path) if is_followed else entry.path
             for path in self.buffers:
                 if os.path.dirname(path) == folder:
                     listing.files[os.path.basename(path)] = path

@@ -1,0 +1,302 @@
+"""How one op got its device, as steps that each point at a line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from placelint.graph.devices import UNSET, DeviceName, parse_python
+from placelint.graph.nodes import DeviceScope, Node
+from placelint.models import catalog
+from placelint.output.survey import PlacedOp, Survey, name_of
+from placelint.output.terminal import counted
+from placelint.placement import ops
+from placelint.placement.results import Conflict, Pin, Tie
+from placelint.source import HOLE, Site
+
+_MOST_CALLERS = 4
+_MOST_TIES = 10
+_INPUTS = {"resource": "as a resource input", "ref": "by reference", "dataset": "as its dataset"}
+
+
+class Step(NamedTuple):
+    text: str  # Names from the program are between backquotes.
+    site: Site | None = None
+
+
+class Explanation(NamedTuple):
+    title: str
+    steps: tuple[Step, ...]
+
+
+def explain(survey: Survey, op: PlacedOp) -> Explanation:
+    node = op.node
+    callers = islice(dict.fromkeys(node.stack.sites()), 1, _MOST_CALLERS + 1)
+    steps = [
+        Step("A library call here makes it." if node.internal else "It is made here.", node.stack.site),
+        *(Step("That line is reached from here.", site) for site in callers),
+        *_Reasoner(survey, op).steps(),
+    ]
+    if op.device is not None:
+        outcome = f"is placed on {op.device.short}"
+    else:
+        outcome = "cannot be placed" if survey.conflict(op) else "has no known device"
+    return Explanation(
+        f"`{op.name}` ({node.op}) {outcome}",
+        tuple(dict.fromkeys(Step(text.replace(HOLE, "?"), site) for text, site in steps)),
+    )
+
+
+class _Reasoner:
+    def __init__(self, survey: Survey, op: PlacedOp) -> None:
+        self._survey, self._op = survey, op
+        self._node, self._execution = op.node, op.execution
+        self._workings = survey.workings(op)
+        self._group = self._workings.group(op.node)
+
+    def steps(self) -> Iterator[Step]:
+        survey, op, node = self._survey, self._op, self._node
+        conflict = survey.conflict(op)
+        if conflict is None and node in self._execution.assigned:
+            yield from self._placed_earlier()
+            return
+        yield from _scopes(node)
+        if conflict is None and (resource := survey.eager_resource(op)):
+            yield Step(
+                f"An eager op runs where its resource is, whatever the scope, and it uses `{resource.name}`.",
+                resource.node.stack.site,
+            )
+            yield from _pinned(Pin(resource.node, resource.node.requested, "resource"))
+            yield from _Reasoner(survey, resource)._choice()
+            return
+        yield _request(node)
+        if others := len(self._group.members) - 1:
+            yield Step(f"It must share a device with {counted(others, 'other op')}: its colocation group.")
+        if conflict is not None:
+            yield from self._failure(conflict)
+        else:
+            yield from self._pins(self._group.suppliers())
+            yield from self._set_aside()
+            yield from self._choice()
+
+    def _placed_earlier(self) -> Iterator[Step]:
+        first = self._survey.first_placed(self._node)
+        if first is None or first.node in first.execution.assigned:
+            yield Step("It stands for a resource that already has its device.")
+            return
+        if first.node.op != self._node.op:
+            yield Step(f"It stands for `{first.name}`, and what follows is about that.", first.node.stack.site)
+        yield from _Reasoner(self._survey, first).steps()
+        if first.execution.kind == "session":
+            yield Step("This run fixes its device, and later runs keep it.", first.execution.stack.site)
+
+    def _pins(self, pins: Iterable[Pin]) -> Iterator[Step]:
+        for pin in pins:
+            is_own_request = pin.why == "requested" and pin.device == self._node.requested
+            if pin.node is not self._node and not is_own_request:
+                yield from self._route(pin.node)
+                yield from _pinned(pin)
+
+    def _route(self, end: Node) -> Iterator[Step]:
+        return _ties(self._workings.path(self._node, end))
+
+    def _set_aside(self) -> Iterator[Step]:
+        """The requests and colocations that did not hold."""
+        node, wanted = self._node, self._group.constraint.requested
+        is_outranked = False
+        for notice in self._execution.placement.notices:
+            if notice.kind == "colocation-dropped" and notice.node is node:
+                yield from self._pins(notice.pins)
+                if notice.culprit is not None:
+                    yield self._no_kernel(notice.culprit, notice.wanted.type)
+                yield self._soft("drops its colocation, which cannot be met")
+            elif notice.kind == "request-outranked" and self._workings.group(notice.node) is self._group:
+                is_outranked = True
+                yield from self._pins([Pin(notice.node, notice.wanted, "requested"), *notice.pins])
+                yield self._soft("sets aside a request that another member of the group contradicts")
+                break
+        if not is_outranked and not node.requested.matches(wanted):
+            yield Step(f"A resource's device wins, so the request for {node.requested.short} is set aside.")
+
+    def _choice(self) -> Iterator[Step]:
+        device = self._op.device or self._survey.assumed_device(self._op)
+        candidates, wanted = self._workings.candidates(self._node), self._group.constraint.requested
+        if device is None or candidates is None:
+            yield self._doubt()
+            return
+        if self._op.device is None:
+            yield Step(
+                "No hardware is declared, and the device depends on it: give `--devices`, or `devices` in the "
+                "configuration. The rest assumes a GPU and every device that the program asks for."
+            )
+        present = {each.type for each in self._workings.finder.matching(wanted)}
+        if not wanted.matches(device):
+            if not present:
+                yield Step(f"There is no {wanted.short} here.")
+            elif culprit := self._group.lacking(present):
+                yield from self._route(culprit)
+                yield self._no_kernel(culprit, wanted.type)
+            yield self._soft(f"moves it from {wanted.short} to {device.short}")
+            return
+        if device.type != "GPU" and "GPU" in present and (culprit := self._group.lacking({"GPU"})):
+            yield from self._route(culprit)
+            yield self._no_kernel(culprit, "GPU")
+        if any(len(devices) > 1 for devices in candidates.lists):
+            yield self._preference(device, candidates.default)
+        elif None in (wanted.type, wanted.id):
+            yield Step(f"{device.short} is the only device that fits.")
+        else:
+            yield Step(f"{device.short} is there, and has the kernels that are needed.")
+        if self._execution.strict_conflicts and self._fails_when_strict():
+            yield Step("It fails to place if soft placement is off, which the source does not settle.")
+
+    def _fails_when_strict(self) -> bool:
+        group_of = self._workings.group
+        return any(group_of(conflict.node) is self._group for conflict in self._execution.strict_conflicts)
+
+    def _preference(self, device: DeviceName, default: DeviceName | None) -> Step:
+        node, devices = self._node, self._execution.placement.devices
+        consumers = self._workings.consumers.get(node, ())
+        is_alone = len(self._group.members) == 1
+        if ops.is_generator(node) and consumers and (is_alone or device != default):
+            placed = devices if self._op.device else self._workings.devices
+            if all(placed.get(consumer) == device for consumer in consumers):
+                user = consumers[0]
+                text = f"An op with no inputs goes with its users, and `{name_of(user)}` is on {device.short}."
+                return Step(text, user.stack.site)
+        if device != default:
+            if node.inputs and node.op in ops.METADATA | ops.IDENTITIES and is_alone:
+                source = node.inputs[0].node
+                text = f"{node.op} goes with its input, and `{name_of(source)}` is on {device.short}."
+                return Step(text, source.stack.site)
+            return Step(f"Another member of the group goes with an op on {device.short}, and takes it along.")
+        if device == self._execution.default_device:
+            return Step(f"It takes {device.short}, the device of this call.", self._execution.stack.site)
+        is_open = self._group.constraint.requested.type is None
+        if is_open and device.type != "GPU" and "GPU" in dict(self._group.constraint.types):
+            fitting = self._workings.finder.matching(self._group.constraint.requested)
+            if any(each.type == "GPU" for each in fitting):
+                return Step(f"Its {device.type} kernel has priority over its GPU kernel: {device.short}.")
+        order = "GPUs before CPUs, then by name" if is_open else "by name"
+        if self._survey.trace.version != "1.15" and not self._execution.is_local:
+            order = order.replace("by name", "the session's own task, then by name")
+        return Step(f"By default it takes the first device that fits ({order}): {device.short}.")
+
+    def _doubt(self) -> Step:
+        constraint = self._group.constraint
+        if not constraint.requested.is_known:
+            return Step("The source does not settle which device is asked for, or whether the op is made.")
+        if not constraint.exact_types:
+            return Step("The device depends on kernels that are not known, as when a dtype is not.")
+        return Step("The device depends on another op, whose device is not known.")
+
+    def _failure(self, conflict: Conflict) -> Iterator[Step]:
+        if conflict.ends is None:
+            yield from self._pins(conflict.pins)
+            yield from self._route(conflict.culprit or conflict.node)
+        else:
+            yield from _ties(conflict.chain)
+            yield from (step for pin in conflict.pins for step in _pinned(pin))
+        if conflict.culprit is not None:
+            yield self._no_kernel(conflict.culprit, conflict.wanted.type)
+        if conflict.kind == "missing-device":
+            yield Step(f"There is no {conflict.pins[0].device.short if conflict.pins else 'such device'} here.")
+        elif conflict.kind == "malformed-device":
+            yield Step(f"`{conflict.node.malformed}` is not a device name.", conflict.node.stack.site)
+        elif conflict.culprit is None:
+            yield Step("No device satisfies all of these.")
+        remedy = "Soft placement would place it." if conflict.soft_helps else "Soft placement does not help."
+        yield Step(f"TensorFlow raises ({conflict.kind}). {remedy}", self._execution.stack.site)
+
+    def _no_kernel(self, node: Node, device_type: str | None) -> Step:
+        subject = f"`{name_of(node)}` ({node.op})"
+        if device_type in dict(node.kernels or ()):
+            return Step(f"{subject} handles data that cannot leave host memory.", node.stack.site)
+        dtype = node.attrs.get(catalog.load(self._survey.trace.version).type_attr(node.op) or "")
+        kernel = f"{device_type} kernel" if device_type else "kernel on a device that fits"
+        with_dtype = f" for {dtype}" if isinstance(dtype, str) else ""
+        return Step(f"{subject} has no {kernel}{with_dtype}.", node.stack.site)
+
+    def _soft(self, action: str) -> Step:
+        if self._execution.soft is None:
+            return Step(f"If soft placement is on, it {action}. The source does not settle that.")
+        return Step(f"Soft placement is on, and {action}.", self._execution.configured_at)
+
+
+def _scopes_around(node: Node) -> list[DeviceScope]:
+    """Outermost first."""
+    scopes, scope = [], node.device_scope
+    while scope is not None:
+        scopes.append(scope)
+        scope = scope.outer
+    return scopes[::-1]
+
+
+def _is_function(scope: DeviceScope) -> bool:
+    return scope.shown.endswith(">")
+
+
+def _described(scope: DeviceScope) -> str:
+    if _is_function(scope):
+        return f"the device function `{scope.shown.partition('<')[0]}`"
+    return f"the device scope `{scope.shown}`" if scope.shown else "an empty device scope"
+
+
+def _scopes(node: Node) -> Iterator[Step]:
+    opened = [(_described(scope), scope.by_user, scope.stack.site) for scope in _scopes_around(node)]
+    opened += [
+        (f"`colocate_with({name_of(scope.anchor)})`", scope.by_user, scope.stack.site)
+        for scope in node.colocation_scopes
+    ]
+    for text, by_user, site in opened:
+        yield Step(f"It is inside {text}{'' if by_user else ', which a library opens'}.", site)
+
+
+def _request(node: Node) -> Step:
+    if node.malformed is not None:
+        return Step(f"It asks for `{node.malformed}`.")
+    if node.requested == UNSET:
+        return Step("It asks for no device.")
+    anchor = next((each for each in node.colocated_with if each is not node), None)
+    is_copied = anchor is not None and anchor.requested == node.requested
+    return Step(f"It asks for {node.requested.short}{', as the op that it is colocated with does' * is_copied}.")
+
+
+def _pinned(pin: Pin) -> Iterator[Step]:
+    node, name = pin.node, name_of(pin.node)
+    if pin.device == UNSET:
+        return
+    if pin.why == "assigned":
+        yield Step(f"`{name}` is already on {pin.device.short}, from an earlier run.", node.stack.site)
+        return
+    scopes = [scope for scope in _scopes_around(node) if _may_supply(scope, pin.device)]
+    if scopes:
+        text = f"`{name}` is pinned to {pin.device.short} by {_described(scopes[-1])}."
+        yield Step(text, scopes[-1].stack.site)
+    else:
+        yield Step(f"`{name}` is pinned to {pin.device.short}.", node.stack.site)
+
+
+def _may_supply(scope: DeviceScope, device: DeviceName) -> bool:
+    name = None if _is_function(scope) else parse_python(scope.shown)
+    return name is None or (name != UNSET and name.matches(device))
+
+
+def _ties(ties: Iterable[Tie]) -> Iterator[Step]:
+    steps = [_tie(tie) for tie in ties]
+    if len(steps) > _MOST_TIES:
+        kept = _MOST_TIES // 2
+        steps[kept:-kept] = [Step(f"The chain goes on through {counted(len(steps) - 2 * kept, 'more tie')}.")]
+    return iter(steps)
+
+
+def _tie(tie: Tie) -> Step:
+    source, target, site = name_of(tie.source), name_of(tie.target), tie.target.stack.site
+    if tie.kind == "colocation":
+        anchors = (tie.source, tie.source.attrs.get("origin"))
+        site = next((each.stack.site for each in tie.target.colocation_scopes if each.anchor in anchors), site)
+        return Step(f"`{target}` is colocated with `{source}`.", site)
+    if tie.kind == "call":
+        return Step(f"A function call passes `{source}` on as `{target}`.", site)
+    return Step(f"`{target}` takes `{source}` {_INPUTS[tie.kind]}.", site)

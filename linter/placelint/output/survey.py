@@ -1,0 +1,144 @@
+"""A program's ops, each with the run that placed it: what `--why`, the page, dumps and hovers draw on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Final
+
+from placelint.graph.devices import DeviceName
+from placelint.graph.nodes import Node
+from placelint.placement import ops
+from placelint.placement.groups import Group
+from placelint.placement.results import Conflict
+from placelint.placement.workings import Workings
+from placelint.project.placed import Placed, executions_by_graph
+from placelint.source import HOLE
+from placelint.trace import Execution
+
+KINDS: Final = {
+    "session": "run by a session",
+    "unrun": "built and not run",
+    "eager": "eager",
+    "function": "a tf.function",
+}
+
+
+@dataclass(eq=False, slots=True)
+class PlacedOp:
+    node: Node
+    execution: Execution
+
+    @property
+    def name(self) -> str:
+        return name_of(self.node)
+
+    @property
+    def device(self) -> DeviceName | None:
+        device = self.execution.placement.devices.get(self.node)
+        return device if device is not None and device.is_known else None
+
+
+@dataclass(eq=False)
+class PlacedGraph:
+    kind: str
+    ops: list[PlacedOp] = field(default_factory=list)
+    op_of: dict[Node, PlacedOp] = field(default_factory=dict)  # Each run may have its own copy of a node.
+    conflicts: list[Conflict] = field(default_factory=list)
+
+
+def name_of(node: Node) -> str:
+    return node.name.replace(HOLE, "?")
+
+
+class Survey:
+    def __init__(self, placed: Placed) -> None:
+        self.placed = placed
+        self.trace = placed.trace
+        self.graphs = [_merged(executions) for executions in executions_by_graph(placed.trace)]
+        self._first: dict[Node, PlacedOp] = {}
+        self._workings: dict[Execution | Node, Workings] = {}
+        self._conflicts: dict[Workings, dict[Group, Conflict]] = {}
+        for execution in reversed(self.trace.executions):
+            for node in execution.nodes:
+                if node not in execution.assigned:
+                    self._first[_origin(node)] = PlacedOp(node, execution)
+
+    def ops(self) -> Iterator[PlacedOp]:
+        """An eager variable belongs to every graph that uses it, and comes only once."""
+        seen: set[Node] = set()
+        for graph in self.graphs:
+            yield from (op for op in graph.ops if op.node not in seen)
+            seen.update(op.node for op in graph.ops)
+
+    def first_placed(self, node: Node) -> PlacedOp | None:
+        """The op, or the variable that it stands for, in the run that first gave it a device."""
+        return self._first.get(_origin(node)) or self._first.get(node.attrs.get("variable", node))
+
+    def eager_resource(self, op: PlacedOp) -> PlacedOp | None:
+        """The resource whose device an eager op takes."""
+        if op.execution.kind != "eager" or op.node.op in ops.EXEMPT:
+            return None
+        resources = (given.node for given in op.node.inputs if given.dtype == "resource")
+        return next(filter(None, map(self.first_placed, resources)), None)
+
+    def workings(self, op: PlacedOp) -> Workings:
+        execution = op.execution
+        is_alone = execution.kind == "eager"
+        key = op.node if is_alone else execution
+        if key not in self._workings:
+            self._workings[key] = Workings(
+                [op.node] if is_alone else list(execution.placement.devices),
+                execution.devices,
+                soft=execution.soft is not False,
+                version=self.trace.version,
+                assigned={} if is_alone else execution.assigned,
+                default_device=execution.default_device,
+            )
+        return self._workings[key]
+
+    def conflict(self, op: PlacedOp) -> Conflict | None:
+        """What keeps the op's group from having a device."""
+        conflicts = op.execution.placement.conflicts
+        if not conflicts or op.device is not None:
+            return None
+        workings = self.workings(op)
+        if workings not in self._conflicts:
+            self._conflicts[workings] = {
+                workings.group(node): conflict
+                for conflict in reversed(conflicts)
+                for node in (conflict.node, *(conflict.ends or ()))
+            }
+        return self._conflicts[workings].get(workings.group(op.node))
+
+    def assumed_device(self, op: PlacedOp) -> DeviceName | None:
+        """With no hardware declared: the device on a machine that has a GPU and all that is asked for."""
+        if self.trace.hardware is not None:
+            return None
+        if op.node in op.execution.assigned:
+            op = self.first_placed(op.node) or op
+        op = self.eager_resource(op) or op
+        device = self.workings(op).devices.get(op.node)
+        return device if device is not None and device.is_known else None
+
+
+def _origin(node: Node) -> Node:
+    origin: Node = node.attrs.get("origin", node)
+    return origin if origin.op == node.op else node
+
+
+def _merged(executions: list[Execution]) -> PlacedGraph:
+    """The latest run has the last word on each op."""
+    graph = PlacedGraph(executions[0].kind)
+    known: dict[tuple[Node, str, int], PlacedOp] = {}
+    for execution in executions:
+        graph.conflicts += execution.placement.conflicts
+        copies: Counter[tuple[Node, str]] = Counter()
+        for node in execution.nodes:
+            kind = node.attrs.get("origin", node), node.op
+            copies[kind] += 1
+            op = graph.op_of[node] = known.setdefault((*kind, copies[kind]), PlacedOp(node, execution))
+            op.node, op.execution = node, execution
+    graph.ops = list(known.values())
+    return graph

@@ -1,0 +1,85 @@
+"""`place --why NAME`: finds the op, and prints how it got its device."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from placelint.output.reasons import Explanation, explain
+from placelint.output.survey import PlacedOp, Survey
+from placelint.output.terminal import Style, counted, printable, width
+from placelint.placement import ops
+from placelint.project.errors import UsageError
+from placelint.project.placed import Placed
+from placelint.project.results import Sources
+
+_MOST_EXPLAINED = 8
+_MOST_SUGGESTED = 5
+_ASSIGNED_TO = re.compile(r"\s*([^\W\d][\w.]*)\s*(?::[^=]+)?=\s*")
+
+
+def render(placed: Placed, name: str, style: Style) -> str:
+    survey = Survey(placed)
+    found = find_ops(survey, name)
+    # Eager ops share names, and a loop makes the same op many times.
+    distinct = list({(op.name, op.node.stack, op.device): op for op in found}.values())
+    parts = [as_text(explain(survey, op), placed.sources, style) for op in distinct[:_MOST_EXPLAINED]]
+    if rest := len(distinct[_MOST_EXPLAINED:]):
+        parts.append(f"{counted(rest, 'more op')} of that name: `placelint place` lists them.")
+    return "\n\n".join(parts) + "\n"
+
+
+def as_text(explanation: Explanation, sources: Sources, style: Style) -> str:
+    steps = explanation.steps
+    places = [printable(str(sources.place(site.source.path, site.line))) if site else "" for _, site in steps]
+    widest = max(map(width, places))
+    lines = [
+        f"  {style.paint(place, 'frame')}{' ' * (widest - width(place))}  {printable(step.text)}"
+        for place, step in zip(places, steps, strict=True)
+    ]
+    return "\n".join([style.paint(printable(explanation.title), "strong"), *lines])
+
+
+def find_ops(survey: Survey, name: str) -> list[PlacedOp]:
+    """By an op's or a tensor's name; else by the Python name it is given; else by the end of its name."""
+    every = list(survey.ops())
+    wanted = re.sub(r":[0-9]+$", "", name).removeprefix("^")
+    tests: list[Callable[[PlacedOp], bool]] = [
+        lambda op: op.name == wanted,
+        lambda op: _assigned_to(op) == wanted and ops.makes_resource(op.node),
+        lambda op: op.name.endswith(f"/{wanted}"),
+    ]
+    for test in tests:
+        if found := list(filter(test, every)):
+            return found
+    if results := {(op.node.stack, op.device): op for op in every if _assigned_to(op) == wanted}:
+        return list(results.values())
+    raise _not_found(survey.placed, wanted, every)
+
+
+def _assigned_to(op: PlacedOp) -> str | None:
+    source, start, _ = op.node.stack.site
+    line, column = source.position(start)
+    target = _ASSIGNED_TO.fullmatch(source.line_text(line)[: column - 1])
+    return target[1] if target else None
+
+
+def _not_found(placed: Placed, name: str, every: list[PlacedOp]) -> UsageError:
+    message = f"no op is named `{name}`"
+    names = list(dict.fromkeys(op.name for op in sorted(every, key=lambda op: op.node.internal)))
+    by_ending = {each.rpartition("/")[2]: each for each in reversed(names)}
+    near = [
+        *get_close_matches(name, names, n=3),
+        *(by_ending[ending] for ending in get_close_matches(name, by_ending, n=2)),
+        *(each for each in names if name.lower() in each.lower()),
+    ]
+    if near:
+        listed = ", ".join(f"`{each}`" for each in list(dict.fromkeys(near))[:_MOST_SUGGESTED])
+        message += f"; did you mean {listed}?"
+    elif every:
+        message += "; `placelint place` lists the names"
+    else:
+        message += ": run as a program, the file makes no ops"
+    omissions = (f"{placed.sources.place(path, line)}: {reason}" for path, line, reason in placed.incomplete)
+    return UsageError("\n".join([message, *omissions]))

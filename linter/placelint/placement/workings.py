@@ -1,0 +1,84 @@
+"""The placer's working for one graph, done again on demand so that a plain check need not keep it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from placelint.graph.devices import DeviceName
+from placelint.graph.hardware import DeviceSet
+from placelint.graph.nodes import Node
+from placelint.placement.candidates import Candidates, DeviceFinder
+from placelint.placement.colocation import ColocationGraph, Context
+from placelint.placement.explaining import Explainer
+from placelint.placement.placer import place
+from placelint.placement.results import Tie
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Workings:
+    """Takes the arguments of `place`."""
+
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        devices: DeviceSet,
+        *,
+        soft: bool,
+        version: str,
+        assigned: Mapping[Node, DeviceName],
+        default_device: DeviceName | None,
+    ) -> None:
+        self.finder = DeviceFinder(devices, version, default_device)
+        self._nodes = nodes
+        self._context = Context(self.finder, Explainer(self.finder), soft)
+        self._place = partial(
+            place,
+            nodes,
+            devices,
+            soft=soft,
+            version=version,
+            assigned=assigned,
+            default_device=default_device,
+        )
+        self.group = ColocationGraph(nodes, self._context, assigned).group
+
+    @cached_property
+    def devices(self) -> Mapping[Node, DeviceName | None]:
+        return self._place().devices
+
+    @cached_property
+    def consumers(self) -> Mapping[Node, Sequence[Node]]:
+        consumers: dict[Node, list[Node]] = {}
+        for node in self._nodes:
+            for source in (*(given.node for given in node.inputs), *node.control_inputs):
+                consumers.setdefault(source, []).append(node)
+        return consumers
+
+    def candidates(self, node: Node) -> Candidates | None:
+        return self.finder.candidates(self.group(node).constraint, self._context.soft)
+
+    def path(self, start: Node, end: Node) -> list[Tie]:
+        """The fewest ties that lead from one member of a group to another."""
+        if start is end:
+            return []
+        import networkx
+
+        try:
+            steps = pairwise(networkx.shortest_path(self._ties, start, end))
+        except (networkx.NetworkXNoPath, networkx.NodeNotFound):
+            return []
+        return [self._ties.edges[step]["tie"] for step in steps]
+
+    @cached_property
+    def _ties(self) -> networkx.Graph[Node]:
+        import networkx
+
+        graph: networkx.Graph[Node] = networkx.Graph()
+        ties = reversed(self._context.explainer.ties)  # So that the earliest between two nodes stays.
+        graph.add_edges_from((tie.source, tie.target, {"tie": tie}) for tie in ties)
+        return graph

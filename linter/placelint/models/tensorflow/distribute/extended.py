@@ -76,7 +76,9 @@ class Extended(Model):
     @property
     def worker_devices(self) -> Value:
         devices = self.strategy_.devices_
-        return tuple(devices) if devices and not self.strategy_.is_default_ else Unknown("the replicas' devices")
+        return (
+            tuple(devices) if devices and not self.strategy_.is_default_ else Unknown("the replicas' devices")
+        )
 
     @property
     def parameter_devices(self) -> Value:
@@ -127,7 +129,9 @@ class Extended(Model):
     def reduce_to(self, reduce_op: Value, value: Value, *_: Value, **__: Value) -> Value:
         return reduced(value)
 
-    def batch_reduce_to(self, reduce_op: Value, value_destination_pairs: Value, *_: Value, **__: Value) -> Value:
+    def batch_reduce_to(
+        self, reduce_op: Value, value_destination_pairs: Value, *_: Value, **__: Value
+    ) -> Value:
         pairs = value_destination_pairs
         return [reduced(pair[0]) for pair in pairs] if isinstance(pairs, list | tuple) else Unknown("tensors")
 

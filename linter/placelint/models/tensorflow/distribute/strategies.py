@@ -315,7 +315,11 @@ def _in_cross_replica_context() -> Value:
 def _get_replica_context() -> Value:
     now = context()
     if now is None:
-        return Unknown("a replica context") if may_be_in_unseen_strategy() else ReplicaContext(current_strategy(), 0)
+        return (
+            Unknown("a replica context")
+            if may_be_in_unseen_strategy()
+            else ReplicaContext(current_strategy(), 0)
+        )
     return None if now.replica is None or now.is_update else ReplicaContext(now.strategy, now.replica)
 
 

@@ -112,6 +112,8 @@ def reduced(structure: Value) -> Value:
         parts = leaf.values if isinstance(leaf, PerReplica) else (leaf,)
         if parts[0] is None:
             return None
-        return opaque(*parts, dtype=getattr(parts[0], "dtype_", None) if isinstance(parts[0], Operand) else None)
+        return opaque(
+            *parts, dtype=getattr(parts[0], "dtype_", None) if isinstance(parts[0], Operand) else None
+        )
 
     return map_leaves(combine, structure)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from placelint.interpreter.calls import call
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.values import Unknown, Value, more
 from placelint.models.tensorflow.basics import gather
 from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import dtype_of, opaque
-from placelint.models.tensorflow.keras.computing import activated, computed, update_average, usual_op
+from placelint.models.tensorflow.keras.computing import activated, computed, linear, update_average, usual_op
 from placelint.models.tensorflow.keras.family import in_keras
 from placelint.models.tensorflow.keras.layer import Calls, Layer
 from placelint.models.tensorflow.keras.weights import SHAPE, SeedGenerator
@@ -144,7 +144,9 @@ class Linear(Known):
     def kernel_names_(self) -> list[str]:
         if self.kind_.startswith("Separable"):
             return ["depthwise_kernel", "pointwise_kernel"]
-        return ["depthwise_kernel" if self.kind_.startswith("Depthwise") and not self.is_keras_3_ else "kernel"]
+        return [
+            "depthwise_kernel" if self.kind_.startswith("Depthwise") and not self.is_keras_3_ else "kernel"
+        ]
 
     def make_weights_(self) -> None:
         for name in self.kernel_names_():
@@ -152,11 +154,8 @@ class Linear(Known):
         self.optional_("bias", "zeros", "use_bias")
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
-        kernels, dtype = [vars(self)[name] for name in self.kernel_names_()], self.result_dtype_
-        op = {"Dense": "MatMul", "Conv2D": "Conv2D", "Conv3D": "Conv3D"}.get(self.kind_)
-        outputs = usual_op(op, [inputs, *kernels], dtype) if op else computed(self.kind_, inputs, kernels, dtype=dtype)
-        if self.bias is not None:
-            outputs = usual_op("BiasAdd", [outputs, self.bias], dtype)
+        kernels = [vars(self)[name] for name in self.kernel_names_()]
+        outputs = linear(self.kind_, inputs, kernels, self.bias, self.result_dtype_)
         return activated(self.option_("activation"), outputs)
 
 
@@ -199,8 +198,6 @@ class Scaling(Known):
 
 @layer_models("BatchNormalization")
 class BatchNormalization(Scaling):
-    updates_: list[Value] = ()  # type: ignore[assignment]
-
     def make_weights_(self) -> None:
         super().make_weights_()
         self.make_averages_()
@@ -211,19 +208,19 @@ class BatchNormalization(Scaling):
         self.parameter_("moving_mean", "zeros", trainable=False)
         self.parameter_("moving_variance", "ones", trainable=False)
 
-    @property
-    def updates(self) -> list[Value]:
-        return list(self.updates_)
-
     def call(self, inputs: Value = None, *arguments: Value, **_: Value) -> Value:
         training = arguments[0] if arguments else is_training()
         averages = [vars(self)["moving_mean"], vars(self)["moving_variance"]]
         outputs = super().call(inputs)
-        if training is None or training is False or self.is_frozen_() or isinstance(training, Unknown):
+        if training is None or training is False or self.is_frozen_():
             self.use_(averages)
+        elif isinstance(training, Unknown):
+            self.use_(averages)
+            self.updated_([more()])
         else:
-            made = [update_average(each, outputs, may_be_in_branch=training is not True) for each in averages]
-            self.updates_ = [*self.updates_, *made]
+            self.updated_(
+                [update_average(each, outputs, may_be_in_branch=training is not True) for each in averages]
+            )
         return outputs
 
     def is_frozen_(self) -> bool:

@@ -13,6 +13,7 @@ from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import colocated, named
 from placelint.models.tensorflow.tensors import Operand, Tensor
 
+_PRODUCTS = {"Dense": "MatMul", "Conv2D": "Conv2D", "Conv3D": "Conv3D"}
 _ACTIVATIONS = {
     "relu": "Relu",
     "relu6": "Relu6",
@@ -54,6 +55,13 @@ def usual_op(op: str, inputs: Sequence[Value], dtype: str | None, name: str = ""
     with internal():
         made: Tensor = emit_op(op, given, {"T": dtype}, name or op, sure_of_kernels=False)
     return made
+
+
+def linear(kind: str, inputs: Value, kernels: Sequence[Value], bias: Value, dtype: str | None) -> Tensor:
+    """A dense or convolutional layer, up to its activation."""
+    op = _PRODUCTS.get(kind)
+    outputs = usual_op(op, [inputs, *kernels], dtype) if op else computed(kind, inputs, kernels, dtype=dtype)
+    return outputs if bias is None else usual_op("BiasAdd", [outputs, bias], dtype)
 
 
 def activated(activation: Value, value: Tensor) -> Value:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
@@ -12,6 +11,7 @@ from placelint.interpreter.machine import current
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class
 from placelint.models import catalog
 from placelint.models.tensorflow.arguments import bind, defaults
+from placelint.models.tensorflow.modules import snake_case
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import runtime
 from placelint.source import HOLE
@@ -84,11 +84,6 @@ class Configured(Model, metaclass=_Family):
 
     def get_config(self) -> Value:
         return Unknown("a configuration")
-
-
-def snake_case(name: str) -> str:
-    words = re.sub(r"(.)([A-Z][a-z]+)", r"\1_\2", name)
-    return re.sub(r"([a-z])([A-Z])", r"\1_\2", words).lower()
 
 
 class _Names(Counter[str]):

@@ -49,7 +49,10 @@ class OptimizerV2(BaseOptimizer):
         self.hypers_: dict[str, Value] = {}
         self.counter_: Value = None
         momentum = self.options_.get("momentum", 0)
-        plain = type(momentum) in (int, float) and not any(self.options_.get(each) is not None and self.options_[each] is not False for each in ("centered", "amsgrad"))
+        plain = type(momentum) in (int, float) and not any(
+            self.options_.get(each) is not None and self.options_[each] is not False
+            for each in ("centered", "amsgrad")
+        )
         table = _WITH_MOMENTUM if is_set(momentum) else _KINDS
         self.plan_ = table.get(self.kind_) if plain and not self.overrides_("_resource_apply_dense") else None
 
@@ -74,7 +77,9 @@ class OptimizerV2(BaseOptimizer):
         return gradients(loss, params, colocate_gradients_with_ops=False)
 
     def get_updates(self, loss: Value, params: Value) -> Value:
-        return [self.apply_gradients(list(zip(self.get_gradients(loss, params), collect(params), strict=False)))]
+        return [
+            self.apply_gradients(list(zip(self.get_gradients(loss, params), collect(params), strict=False)))
+        ]
 
     def create_weights_(self, variables: list[Variable]) -> None:
         _ = self.iterations
@@ -83,7 +88,11 @@ class OptimizerV2(BaseOptimizer):
             return
         with self.in_strategy_():
             for name in () if self.hypers_ else sorted(["decay", "learning_rate", *self.plan_[0].split()]):
-                given = self.options_.get("lr", self.options_.get(name, 0)) if name == "learning_rate" else self.options_.get(name, 0)
+                given = (
+                    self.options_.get("lr", self.options_.get(name, 0))
+                    if name == "learning_rate"
+                    else self.options_.get(name, 0)
+                )
                 if isinstance(given, Unknown):
                     may_have_made_variables()
                 self.hypers_[name] = self.variable_(name, None) if isinstance(given, int | float) else None
@@ -99,10 +108,14 @@ class OptimizerV2(BaseOptimizer):
 
     def apply_gradients(self, grads_and_vars: Value, name: Value = None, *_: Value, **__: Value) -> Value:
         given = pairs_of(grads_and_vars)
-        pairs = [(gradient, variable) for gradient, variable in given if is_surely_trained(gradient, variable)]
+        pairs = [
+            (gradient, variable) for gradient, variable in given if is_surely_trained(gradient, variable)
+        ]
         with named(self.name):
             with init_scope():
-                if any(gradient is not None and not is_surely_trained(gradient, each) for gradient, each in given):
+                if any(
+                    gradient is not None and not is_surely_trained(gradient, each) for gradient, each in given
+                ):
                     may_have_made_variables()
                 self.create_weights_([variable for _, variable in pairs])
             with internal():
@@ -125,7 +138,11 @@ class OptimizerV2(BaseOptimizer):
         value = convert(gradient.values if is_sparse else gradient)
         handles = [each.handle_ for each in (variable, *self.slots_.get(id(variable), {}).values())]
         groups = [handles] if "Apply" in op and not is_uncertain(gradient) else [[each] for each in handles]
-        scope = extended.beside_(variable, "the optimizer") if context() is None else extended.updating_(variable)
+        scope = (
+            extended.beside_(variable, "the optimizer") if context() is None else extended.updating_(variable)
+        )
         with scope, named(f"update_{variable.handle_.node_.name}"):
-            nodes = [add_node(op, [*each, value], [], op, kernels, attrs=attrs, stateful=True) for each in groups]
+            nodes = [
+                add_node(op, [*each, value], [], op, kernels, attrs=attrs, stateful=True) for each in groups
+            ]
         return [operation(state.graph, node) for node in nodes]

@@ -15,7 +15,6 @@ from placelint.models.tensorflow.emitting import dtype_of, opaque
 from placelint.models.tensorflow.keras.computing import computed
 from placelint.models.tensorflow.keras.family import Configured, automatic_name, in_keras
 from placelint.models.tensorflow.keras.symbolic import is_symbolic, record_call
-from placelint.models.tensorflow.keras.tracking import Tracked, attributes, distinct, keeping
 from placelint.models.tensorflow.keras.weights import (
     SHAPE,
     KerasVariable,
@@ -25,6 +24,7 @@ from placelint.models.tensorflow.keras.weights import (
     rehearse,
     wrapped,
 )
+from placelint.models.tensorflow.modules import Tracked, attributes, distinct, keeping
 from placelint.models.tensorflow.nest import leaves, map_leaves
 from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import init_scope, named, replacing, under_unknown_scope
@@ -87,14 +87,24 @@ class Stateful(Configured):
     @property
     def compute_dtype(self) -> Value:
         policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
-        return dtype_name(policy.removeprefix("mixed_") if isinstance(policy, str) else policy) or Unknown("a dtype")
+        return dtype_name(policy.removeprefix("mixed_") if isinstance(policy, str) else policy) or Unknown(
+            "a dtype"
+        )
 
     def add_weight(self, /, *arguments: Value, **keywords: Value) -> Value:
         is_by_shape = self.is_keras_3_ and not (arguments and isinstance(arguments[0], str))
-        given = dict(zip(_WEIGHT_PARAMETERS_3 if is_by_shape else _WEIGHT_PARAMETERS_2, arguments, strict=False))
+        given = dict(
+            zip(_WEIGHT_PARAMETERS_3 if is_by_shape else _WEIGHT_PARAMETERS_2, arguments, strict=False)
+        )
         if any(each is MORE for each in arguments) or any(not name.isidentifier() for name in keywords):
-            given = {"dtype": Unknown("a dtype"), "trainable": Unknown("trainable"), "name": Unknown("a name")} | given
-        return self.weight_(**{name: value for name, value in (given | keywords).items() if name.isidentifier()})
+            given = {
+                "dtype": Unknown("a dtype"),
+                "trainable": Unknown("trainable"),
+                "name": Unknown("a name"),
+            } | given
+        return self.weight_(
+            **{name: value for name, value in (given | keywords).items() if name.isidentifier()}
+        )
 
     add_variable = add_weight
 
@@ -106,17 +116,28 @@ class Stateful(Configured):
         initializer: Value = None,
         trainable: Value = True,
         regularizer: Value = None,
-        **_options: Value,
+        **options: Value,
     ) -> Value:
-        dtype = self.dtype if dtype is None else dtype
-        trainable = True if trainable is None else trainable
-        if self.is_keras_3_:
-            name = "variable" if name is None else name
-            weight = wrapped(make_weight(name, shape, dtype, initializer, trainable), name)
-        else:
-            weight = make_weight(name, shape, dtype, initializer, trainable)
+        weight = self.create_(
+            name,
+            regularizer,
+            shape=shape,
+            dtype=self.dtype if dtype is None else dtype,
+            initializer=initializer,
+            trainable=True if trainable is None else trainable,
+            partitioner=options.get("partitioner"),
+        )
         self.made_ = [*self.made_, weight if isinstance(weight, Variable) else more()]
         return weight
+
+    def create_(self, name: Value, regularizer: Value, **options: Value) -> Value:
+        if options.pop("partitioner") is not None:
+            may_have_made_variables()
+            return Unknown("a partitioned variable")
+        if not self.is_keras_3_:
+            return make_weight(name, **options)
+        name = "variable" if name is None else name
+        return wrapped(make_weight(name, **options), name)
 
     def parts_(self) -> Iterable[Value]:
         """The weights, layers and metrics that it holds directly."""
@@ -135,6 +156,7 @@ class Layer(Stateful, Tracked):
     is_lazy_ = False  # The library's `build` makes weights.
     may_be_built_ = False  # Code that was not followed may have called it.
     has_losses_ = False
+    updates_: Sequence[Value] = ()
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
@@ -151,8 +173,11 @@ class Layer(Stateful, Tracked):
 
     def set_up_(self) -> None:
         """The rest of a library class's constructor."""
-        if self.kind_ not in ("Layer", "Model", "Network", "RNNCell", "AbstractRNNCell"):
-            self.has_unseen_weights_, self.supports_jit = True, Unknown(f"whether XLA can compile {self.kind_}")
+        if self.kind_ not in ("Layer", "Model", "Network", "RNNCell", "LayerRNNCell", "AbstractRNNCell"):
+            self.has_unseen_weights_, self.supports_jit = (
+                True,
+                Unknown(f"whether XLA can compile {self.kind_}"),
+            )
 
     def _escape_(self) -> None:
         for layer in self.flattened_():
@@ -219,7 +244,9 @@ class Layer(Stateful, Tracked):
         return [opaque(dtype=dtype_name(self.dtype)), more()] if has_any else []
 
     def is_regularized_(self) -> bool:
-        return any(name.endswith("regularizer") and value is not None for name, value in self.options_.items())
+        return any(
+            name.endswith("regularizer") and value is not None for name, value in self.options_.items()
+        )
 
     def weight_(self, name: Value = None, **options: Value) -> Value:  # type: ignore[override]
         self.has_losses_ |= options.get("regularizer") is not None
@@ -227,6 +254,21 @@ class Layer(Stateful, Tracked):
 
     def add_loss(self, /, *_arguments: Value, **_keywords: Value) -> None:
         self.has_losses_ = True
+
+    def add_update(self, /, updates: Value, *_: Value, **__: Value) -> None:
+        given = leaves(updates)
+        self.updated_(
+            [call(each) if callable(each) and not isinstance(each, Unknown) else each for each in given]
+        )
+
+    def updated_(self, updates: Sequence[Value]) -> None:
+        if not runtime().outermost.is_eager:
+            self.updates_ = [*self.updates_, *updates]
+
+    @property
+    def updates(self) -> list[Value]:
+        layers = self.flattened_()
+        return distinct(each for layer in layers for each in ([layer] if layer is MORE else layer.updates_))
 
     def get_weights(self) -> Value:
         return Unknown("a tensor's value")
@@ -261,7 +303,9 @@ class Layer(Stateful, Tracked):
     def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
         if not self.has_unseen_weights_:
             return inputs
-        return Unknown(f"tensorflow.keras.{self.kind_}()", (computed(self.kind_, inputs, *arguments, certain=False),))
+        return Unknown(
+            f"tensorflow.keras.{self.kind_}()", (computed(self.kind_, inputs, *arguments, certain=False),)
+        )
 
     def in_scope_(self) -> AbstractContextManager[object]:
         return named(self.name_)
@@ -361,6 +405,10 @@ def _fresh(structure: Value, *, keep_unknown: bool = True) -> Value:
             return opaque(dtype=dtype_of(leaf))
         if not isinstance(leaf, Unknown):
             return leaf
-        return Unknown(leaf.cause, () if keep_unknown else (opaque(),)) if leaf.sources or not keep_unknown else leaf
+        return (
+            Unknown(leaf.cause, () if keep_unknown else (opaque(),))
+            if leaf.sources or not keep_unknown
+            else leaf
+        )
 
     return map_leaves(replace, structure)

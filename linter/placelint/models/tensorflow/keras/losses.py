@@ -12,7 +12,18 @@ _LOSS_FUNCTIONS = (
     *("binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy", "hinge", "huber"),
     *("mean_absolute_error", "mean_squared_error", "MAE", "MSE", "KLD", "cosine_similarity"),
 )
-_ACTIVATION_FUNCTIONS = ("elu", "gelu", "relu", "selu", "sigmoid", "silu", "softmax", "softplus", "swish", "tanh")
+_ACTIVATION_FUNCTIONS = (
+    "elu",
+    "gelu",
+    "relu",
+    "selu",
+    "sigmoid",
+    "silu",
+    "softmax",
+    "softplus",
+    "swish",
+    "tanh",
+)
 
 
 def some_loss(y_true: Value, y_pred: Value) -> Value:

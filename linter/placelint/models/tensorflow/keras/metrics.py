@@ -9,8 +9,8 @@ from placelint.models.tensorflow.emitting import opaque
 from placelint.models.tensorflow.keras.computing import computed
 from placelint.models.tensorflow.keras.family import in_keras
 from placelint.models.tensorflow.keras.layer import Stateful
-from placelint.models.tensorflow.keras.tracking import Tracked, distinct
 from placelint.models.tensorflow.keras.weights import Settings
+from placelint.models.tensorflow.modules import Tracked, distinct
 from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import init_scope, named
 from placelint.models.tensorflow.variables import Variable

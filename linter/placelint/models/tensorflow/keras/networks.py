@@ -61,7 +61,9 @@ class _Model(Trainer):
     is_open_ = is_being_called_ = False
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
-        super().__init__(**{name: value for name, value in keywords.items() if name not in ("inputs", "outputs")})
+        super().__init__(
+            **{name: value for name, value in keywords.items() if name not in ("inputs", "outputs")}
+        )
         ends = [*arguments, *(keywords[name] for name in ("inputs", "outputs") if name in keywords)]
         if len(ends) >= 2:
             self.ends_, self.built = (ends[0], ends[1]), True
@@ -107,7 +109,9 @@ class _Model(Trainer):
             arguments, keywords = _replayed([list(made.arguments), dict(made.keywords)], known)
             _match(made.outputs, apply(made.layer, arguments, keywords), known)
         outputs = _replayed(self.ends_[1], known)
-        return map_leaves(lambda leaf: opaque(leaf, dtype=dtype_of(leaf)), outputs) if self.is_open_ else outputs
+        return (
+            map_leaves(lambda leaf: opaque(leaf, dtype=dtype_of(leaf)), outputs) if self.is_open_ else outputs
+        )
 
 
 def _match(symbolic: Value, given: Value, known: dict[Node, Value]) -> None:
@@ -159,13 +163,19 @@ class _Sequential(Trainer):
         if not isinstance(first, Layer):
             self.may_be_built_ = True
             return
-        options = _SHAPE_OPTIONS[:2] if "Embedding" in first.kinds_() or "Dense" not in first.kinds_() else _SHAPE_OPTIONS
+        options = (
+            _SHAPE_OPTIONS[:2]
+            if "Embedding" in first.kinds_() or "Dense" not in first.kinds_()
+            else _SHAPE_OPTIONS
+        )
         shapes = [first.option_(name) for name in options]
         is_shaped = getattr(first, "calls_", None) is not None or getattr(first, "tip_", None) is not None
         if any(isinstance(shape, Unknown) and shape.cause in options for shape in shapes):
             self.may_be_built_ = True
-        elif is_shaped or any(shape is not None for shape in shapes) or (
-            "Embedding" in first.kinds_() and not self.is_keras_3_
+        elif (
+            is_shaped
+            or any(shape is not None for shape in shapes)
+            or ("Embedding" in first.kinds_() and not self.is_keras_3_)
         ):
             self.tip_ = _input()
 

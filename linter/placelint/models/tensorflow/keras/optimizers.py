@@ -17,8 +17,8 @@ from placelint.models.tensorflow.gradients import backpropagate, is_uncertain
 from placelint.models.tensorflow.keras.computing import computed
 from placelint.models.tensorflow.keras.family import Configured, automatic_name, in_keras
 from placelint.models.tensorflow.keras.losses import Schedule
-from placelint.models.tensorflow.keras.tracking import distinct
 from placelint.models.tensorflow.keras.weights import KerasVariable, make_weight, wrapped
+from placelint.models.tensorflow.modules import distinct
 from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import init_scope, named, under_unknown_scope
 from placelint.models.tensorflow.tensors import IndexedSlices
@@ -95,7 +95,9 @@ class BaseOptimizer(Configured):
 
     def minimize(self, loss: Value, var_list: Value, *_: Value, **__: Value) -> Value:
         value = call(loss) if callable(loss) and not isinstance(loss, Unknown) else loss
-        variables = collect(call(var_list) if callable(var_list) and not isinstance(var_list, Unknown) else var_list)
+        variables = collect(
+            call(var_list) if callable(var_list) and not isinstance(var_list, Unknown) else var_list
+        )
         return call(self.apply_gradients, list(zip(backpropagate(value, variables), variables, strict=True)))
 
     def scale_loss(self, loss: Value) -> Value:
@@ -122,7 +124,9 @@ class Optimizer(BaseOptimizer):
             self.rate_ = self.variable_("learning_rate", None) if isinstance(rate, int | float) else rate
         # `tf_keras` compiles the update of each variable.
         wanted = self.option_("jit_compile", True)
-        self.compiles_: Value = not self.is_keras_3_ and wanted is not False and (sees_gpu() if wanted is True else wanted)
+        self.compiles_: Value = (
+            not self.is_keras_3_ and wanted is not False and (sees_gpu() if wanted is True else wanted)
+        )
         automatic = "jit_compile" not in keywords
         self.compiled_step_ = TracedFunction(self.step_, compiled=(current().site(), automatic))
         self.compiled_step_.name_ = f"{self.kind_}.update_step"
@@ -146,10 +150,14 @@ class Optimizer(BaseOptimizer):
     def build(self, var_list: Value = (), **keywords: Value) -> None:
         if self.built is True:
             return
-        variables = [each for each in collect(keywords.get("variables", var_list)) if isinstance(each, Variable)]
+        variables = [
+            each for each in collect(keywords.get("variables", var_list)) if isinstance(each, Variable)
+        ]
         with named(self.name):
             for variable in variables:
-                slots = {name: self.add_variable_from_reference(variable, name) for name in self.slot_names_()}
+                slots = {
+                    name: self.add_variable_from_reference(variable, name) for name in self.slot_names_()
+                }
                 self.slots_[_key(variable)] = slots
         self.built = True
 
@@ -169,7 +177,9 @@ class Optimizer(BaseOptimizer):
     def apply(self, grads: Value, trainable_variables: Value = None) -> Value:
         if trainable_variables is None:
             return self.apply_([[Unknown("a gradient")] * 2])
-        return self.apply_([list(pair) for pair in zip(collect(grads), collect(trainable_variables), strict=False)])
+        return self.apply_(
+            [list(pair) for pair in zip(collect(grads), collect(trainable_variables), strict=False)]
+        )
 
     def apply_(self, pairs: Sequence[Sequence[Value]]) -> Value:
         if not pairs:
@@ -213,7 +223,9 @@ def _key(variable: Variable) -> int:
 
 def _dense(gradient: Value, variable: Variable) -> Value:
     """Sparse updates use scatter ops, which have the kernels that assignments have."""
-    return opaque(gradient, dtype=variable.dtype_) if isinstance(gradient, IndexedSlices | Unknown) else gradient
+    return (
+        opaque(gradient, dtype=variable.dtype_) if isinstance(gradient, IndexedSlices | Unknown) else gradient
+    )
 
 
 @in_keras("mixed_precision.LossScaleOptimizer", "mixed_precision.experimental.LossScaleOptimizer")

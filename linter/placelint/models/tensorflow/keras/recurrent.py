@@ -59,7 +59,11 @@ class _Recurrent(_Cell):
 
     def make_weights_(self) -> None:
         has_cell = self.is_keras_3_ or self.origin_[0] != "1.15"
-        with named(f"{'simple_rnn' if self.kind_ == 'SimpleRNN' else self.kind_.lower()}_cell") if has_cell else self.building_():
+        with (
+            named(f"{'simple_rnn' if self.kind_ == 'SimpleRNN' else self.kind_.lower()}_cell")
+            if has_cell
+            else self.building_()
+        ):
             super().make_weights_()
 
     def results_(self, outputs: Value) -> Value:

@@ -59,7 +59,9 @@ def is_symbolic(*values: Value) -> bool:
     return any(verdicts[root] for root in roots)
 
 
-def record_call(layer: Value, arguments: Sequence[Value], keywords: Mapping[str, Value], outputs: Value) -> None:
+def record_call(
+    layer: Value, arguments: Sequence[Value], keywords: Mapping[str, Value], outputs: Value
+) -> None:
     symbols = runtime().state(_Symbols)
     made = LayerCall(len(symbols.calls), layer, arguments, keywords, outputs)
     for node in set(nodes_in(outputs)) - set(nodes_in(arguments, dict(keywords))):
@@ -89,7 +91,9 @@ def calls_between(inputs: Value, outputs: Value) -> tuple[list[LayerCall], bool]
 
 
 def _is_lost(structure: Value) -> bool:
-    return any(isinstance(leaf, Unknown) and not leaf.cause.startswith(_KERAS_OPS) for leaf in leaves(structure))
+    return any(
+        isinstance(leaf, Unknown) and not leaf.cause.startswith(_KERAS_OPS) for leaf in leaves(structure)
+    )
 
 
 def known_ancestors(value: Value, known: Mapping[Node, Value]) -> list[Value]:

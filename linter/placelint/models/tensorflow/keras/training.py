@@ -21,8 +21,8 @@ from placelint.models.tensorflow.keras.layer import Layer, parameter_names
 from placelint.models.tensorflow.keras.losses import some_loss
 from placelint.models.tensorflow.keras.metrics import Metric
 from placelint.models.tensorflow.keras.optimizers import BaseOptimizer, Optimizer, sees_gpu
-from placelint.models.tensorflow.keras.tracking import distinct
 from placelint.models.tensorflow.keras.weights import Settings, rehearse
+from placelint.models.tensorflow.modules import distinct
 from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.runtime import api, runtime
 from placelint.models.tensorflow.scopes import under_unknown_scope
@@ -161,7 +161,9 @@ class Trainer(Layer):
     def reset_metrics(self) -> None:
         pass
 
-    def compute_loss(self, x: Value = None, y: Value = None, y_pred: Value = None, *_: Value, **__: Value) -> Value:
+    def compute_loss(
+        self, x: Value = None, y: Value = None, y_pred: Value = None, *_: Value, **__: Value
+    ) -> Value:
         losses = [each for each in leaves(self.loss_) if callable(each) and not isinstance(each, Unknown)]
         if len(losses) == 1 and isinstance(y_pred, Operand):
             return computed("Loss", call(losses[0], y, y_pred), self.losses, certain=False)
@@ -199,7 +201,9 @@ class Trainer(Layer):
         x, y, y_pred, loss = self.forward_(data, training=True)
         weights = [weight for weight in self.trainable_weights if weight is not MORE]
         if weights and isinstance(self.optimizer_, BaseOptimizer):
-            call(self.optimizer_.apply_gradients, list(zip(backpropagate(loss, weights), weights, strict=True)))
+            call(
+                self.optimizer_.apply_gradients, list(zip(backpropagate(loss, weights), weights, strict=True))
+            )
         return call(self.compute_metrics, x, y, y_pred, sample_weight=None)
 
     def test_step(self, data: Value) -> Value:

@@ -47,7 +47,9 @@ class KerasVariable(VariableWrapper):
     ) -> None:
         is_drawn = callable(initializer) or isinstance(initializer, str)
         if dtype is None and not is_drawn:
-            dtype = dtype_object(initializer.dtype_) if isinstance(initializer, Operand) else Unknown("a dtype")
+            dtype = (
+                dtype_object(initializer.dtype_) if isinstance(initializer, Operand) else Unknown("a dtype")
+            )
         made = make_weight(name or "variable", shape, dtype, initializer if is_drawn else "zeros", trainable)
         self.wrap_(made, name or "variable")
 
@@ -159,4 +161,3 @@ class SeedGenerator(Model):
     def next(self, ordered: Value = True) -> Value:
         self.state.assign(opaque(dtype="int64"))
         return opaque(dtype="int64")
-

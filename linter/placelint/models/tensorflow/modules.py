@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from types import MethodType
 
 from placelint.interpreter.calls import call
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, Model, Plain, Unknown, UnknownBase, Value, more
-from placelint.models.tensorflow.keras.family import snake_case
 from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.scopes import Scope, named
@@ -17,9 +17,18 @@ from placelint.models.tensorflow.variables import Variable
 _NEVER_TRACKED = ("a tensor's shape", "a tensor's value", "a dtype", "the number of")
 
 
+def snake_case(name: str) -> str:
+    words = re.sub(r"(.)([A-Z][a-z]+)", r"\1_\2", name)
+    return re.sub(r"([a-z])([A-Z])", r"\1_\2", words).lower()
+
+
 def attributes(owner: object, *, in_order_of_name: bool = False) -> Iterator[Value]:
     """What the user's code stored on an object, with MORE for whatever may be a layer or a variable."""
-    own = {name: value for name, value in vars(owner).items() if not (isinstance(name, str) and name[-1:] == "_" and hasattr(type(owner), name))}
+    own = {
+        name: value
+        for name, value in vars(owner).items()
+        if not (isinstance(name, str) and name[-1:] == "_" and hasattr(type(owner), name))
+    }
     current().spend(1 + len(own) // 8)
     if MORE in own:
         yield more()
@@ -93,7 +102,9 @@ class Module(Tracked, Plain):
 
     @property
     def variables(self) -> tuple[Value, ...]:
-        return tuple(distinct(item for item in self.contents_() if item is MORE or isinstance(item, Variable)))
+        return tuple(
+            distinct(item for item in self.contents_() if item is MORE or isinstance(item, Variable))
+        )
 
     @property
     def trainable_variables(self) -> tuple[Value, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 from itertools import islice
 from types import MethodType
@@ -24,6 +25,14 @@ from placelint.syntax.walk import walk
 
 _MOST_DECORATORS = 4
 _TEST_SET_UP = ("setUp", "setup_method")
+
+
+class Caller(Enum):
+    """What the stand-in caller supplies."""
+
+    ANY = auto()  # Unknown arguments, and a `self` that the class's constructor built from such.
+    DEFAULTS = auto()  # The same, but it leaves out the arguments that have defaults.
+    ANY_SELF = auto()  # `self` is unknown too, for a class that cannot be built or that is set up later.
 
 
 def is_test(owners: Owners) -> bool:
@@ -80,7 +89,7 @@ def _instance_of(cls: Value, use_defaults: bool) -> Value:
     return instance if isinstance(instance, cls) else Unknown("self")
 
 
-def call_owners(module: Module, owners: Owners, use_defaults: bool = False) -> None:
+def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
     """Calls each of some nested functions in turn, unless the one around it already has."""
     machine = current()
     cls: Value = None
@@ -94,7 +103,7 @@ def call_owners(module: Module, owners: Owners, use_defaults: bool = False) -> N
         if function is None:
             return
         if site not in machine.called:
-            _call(function, cls, node, use_defaults)
+            _call(function, None if caller is Caller.ANY_SELF else cls, node, caller is Caller.DEFAULTS)
         cls = None
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from placelint.analysis.callers import call_owners, is_test
+from placelint.analysis.callers import Caller, call_owners, is_test
 from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import Job, Project
 from placelint.analysis.runs import Entry, Run
@@ -66,13 +66,15 @@ class Library:
             self._call(self._job, scope.owners, plan.flipping(run.machine.decisions[-1].site))
         if not self._coverage.has_reached(scope):
             self._call(self._job, scope.owners, plan, in_other_mode=True)
+        if not self._coverage.has_reached(scope) and any(node[0] == "Class" for node in scope.owners):
+            self._call(self._job, scope.owners, plan, Caller.ANY_SELF)
 
     def _resolve(self, scope: WrittenScope, functions: list[Owners]) -> None:
         """Looks for the scope's device in default arguments, then in callers, then in tests."""
         if self._coverage.has_resolved(scope):
             return
         plan = Plan(goal=Site(self._source, scope.call[1], scope.call[2]))
-        self._call(self._job, scope.owners, plan, use_defaults=True)
+        self._call(self._job, scope.owners, plan, Caller.DEFAULTS)
         names = "|".join(re.escape(node[3]) for node in scope.owners[:2] if not node[3].startswith("__"))
         mention = re.compile(rf"\b({names})\b")
         callers = (
@@ -102,12 +104,12 @@ class Library:
         job: Job,
         owners: Owners,
         plan: Plan = Plan(),  # noqa: B008
+        caller: Caller = Caller.ANY,
         *,
-        use_defaults: bool = False,
         in_other_mode: bool = False,
     ) -> Run | None:
         assert job.found.unit is not None
-        attempt = (job.module, owners[-1][1], plan, use_defaults, in_other_mode)
+        attempt = (job.module, owners[-1][1], plan, caller, in_other_mode)
         if attempt in self._tried:
             return None
         self._tried.add(attempt)
@@ -121,8 +123,10 @@ class Library:
             has_outer_scopes=not is_test(owners),
             starts_eager=is_graph_code == in_other_mode,
         )
-        entry = Entry(job, self._project, partial(call_owners, owners=owners, use_defaults=use_defaults))
-        doubt = _NOT_REACHED if may_be_guarded and job.as_program else _WITH_DEFAULTS if use_defaults else ""
+        entry = Entry(job, self._project, partial(call_owners, owners=owners, caller=caller))
+        doubt = _WITH_DEFAULTS if caller is Caller.DEFAULTS else ""
+        if may_be_guarded and job.as_program:
+            doubt = _NOT_REACHED
         return self._explorer.follow(entry, assumptions, plan, doubt)
 
     def _is_referenced(self, owners: Owners) -> bool:

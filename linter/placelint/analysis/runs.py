@@ -54,7 +54,8 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
         else:
             module.ensure_run()
             entry.call(module)
-    # A program that failed for some other reason never got as far as running its graph.
-    if machine.aborted_by is None or entry.call is not None:
+    # Nobody runs the graph that a test leaves behind, or that of a program that failed for another reason.
+    is_test = assumptions.has_unknown_caller and not assumptions.has_outer_scopes
+    if not is_test and (machine.aborted_by is None or entry.call is not None):
         place_unrun_graphs()
     return Run(machine, library.runtime, budget - machine.steps_left + machine.steps_spent_importing)

@@ -47,11 +47,12 @@ class Judge:
         self._found: dict[tuple[Assumptions, Plan], tuple[dict[Key, Finding], bool]] = {}
 
     def confirmed(self, run: Run, plan: Plan, known: set[Key]) -> dict[Key, Finding]:
-        """The run's findings, other than those `known`, with each error that may not happen made a warning."""
+        """The run's findings, but for those `known`. An error that may not happen becomes a warning."""
         found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
         sites = list(dict.fromkeys(decision.site for decision in run.machine.decisions))
         # The first variation flips every condition. A long program cannot afford many of the others.
-        for varied, flipped in islice(variations(plan, sites), max(3, _STEPS_FOR_VARIATIONS // (run.steps + 1))):
+        affordable = max(3, _STEPS_FOR_VARIATIONS // (run.steps + 1))
+        for varied, flipped in islice(variations(plan, sites), affordable):
             if not any(each.severity == "error" for each in found.values()):
                 break
             for key, finding in found.items():

@@ -22,17 +22,22 @@ class _EagerWriter(Writer):
         self.tensors: list[str] = []
         self.functions: list[str] = []
         self.compilable: list[str] = []
-        self.in_function = self.in_compiled = False
+        self.in_function = self.in_compiled = self.returns_handles = False
 
     def write(self) -> str:
-        self.line(f"# devices: cpu=1,gpu={self.gpus}\nimport tensorflow as tf\n")
+        self.line(f"# devices: cpu=1,gpu={self.gpus}\nimport tensorflow as tf\n\nmade = {{}}")
+        self.configure_devices()
         if self.chance(0.5):
             self.line(f"tf.config.set_soft_device_placement({self.chance(0.1)})")
         for _ in range(self.random.randint(2, 4)):
             with self.block(f"with {self.device_scope()}" if self.chance(0.7) else "if True"):
                 self.variable()
         self.line("x = tf.constant([[1.0, 2.0], [3.0, 4.0]])")
-        self.tensors = ["x"]
+        with self.block(f"with {self.device_scope()}" if self.chance(0.3) else "if True"):
+            self.line("captured = tf.ones([2, 2])")
+        self.tensors = ["x", "captured"]
+        if self.chance(0.3):
+            self.handle_function()
         for _ in range(self.pick(0, 1, 1, 2, 2, 3)):
             self.function()
         for _ in range(self.random.randint(1, 3)):
@@ -41,6 +46,16 @@ class _EagerWriter(Writer):
             with self.block(f"with {self.device_scope()}" if self.chance(0.5) else "if True"):
                 self.line(f"{self.functions[-1]}(x, {self.pick(*self.variables)})")
         return self.text
+
+    def configure_devices(self) -> None:
+        cards = 'tf.config.list_physical_devices("GPU")'
+        if self.gpus and self.chance(0.15):
+            halves = "[tf.config.LogicalDeviceConfiguration(memory_limit=64)] * 2"
+            self.line(f"tf.config.set_logical_device_configuration({cards}[0], {halves})")
+            self.gpus += 1
+        elif self.gpus and self.chance(0.1):
+            self.line(f'tf.config.set_visible_devices({cards}[1:], "GPU")')
+            self.gpus -= self.chance(0.7)  # Or else the scopes still count on the hidden card.
 
     def device_scope(self) -> str:
         if self.chance(self.slip):
@@ -63,7 +78,7 @@ class _EagerWriter(Writer):
     def function(self) -> None:
         name, is_compiled = self.fresh("f"), self.chance(self.compiled_share)
         outer = self.tensors
-        self.in_function, self.in_compiled, self.tensors = True, is_compiled, ["x"]
+        self.in_function, self.in_compiled, self.tensors = True, is_compiled, ["captured", "x"]
         self.line(f"\n@tf.function{'(jit_compile=True)' if is_compiled else ''}")
         with self.block(f"def {name}(x, w)"):
             for _ in range(self.random.randint(1, 4)):
@@ -74,6 +89,15 @@ class _EagerWriter(Writer):
         if is_compiled:
             self.compilable.append(name)
 
+    def handle_function(self) -> None:
+        """Writes `handle_of`, which returns a resource: its argument's, or one that it captures."""
+        self.line("\n@tf.function")
+        with self.block("def handle_of(w)"):
+            handle = f"{self.pick('w', 'w', self.pick(*self.variables))}.handle"
+            with self.block(f"with {self.device_scope()}" if self.chance(0.3) else "if True"):
+                self.line(f"return {self.pick(handle, f'tf.identity({handle})')}\n")
+        self.returns_handles = True
+
     def statement(self) -> None:
         self.do_one(
             {
@@ -83,6 +107,8 @@ class _EagerWriter(Writer):
                 self.host_op: 0 if self.in_compiled else 0.7,
                 self.call: 2,
                 self.control_flow: 0.6 if self.in_function else 0,
+                self.lifted: 0.5 if self.in_function else 0,
+                self.returned_handle: 2 if self.returns_handles and not self.in_compiled else 0,
                 self.scope: 5 if self.depth < 3 else 0,
             }
         )
@@ -97,6 +123,27 @@ class _EagerWriter(Writer):
         with self.block(f"with {scope}"):
             for _ in range(self.random.randint(1, 2)):
                 self.statement()
+
+    def lifted(self) -> None:
+        """Runs an op, or makes a variable, while the function is being traced."""
+        name = self.fresh("lifted")
+        if self.chance(0.5):
+            with self.block("with tf.init_scope()"):
+                self.line(f"{name} = tf.square({self.pick(*self.variables)})")
+        else:
+            with self.block(f'if "{name}" not in made'), self.block("with tf.init_scope()"):
+                self.line(f'made["{name}"] = tf.Variable(tf.ones([2, 2]))')
+            self.line(f'{name} = made["{name}"] * 2.0')
+        self.tensors.append(name)
+
+    def returned_handle(self) -> None:
+        handle = f"handle_of({self.some_variable()})"
+        if self.chance(0.6):
+            read = f"tf.raw_ops.ReadVariableOp(resource={handle}, dtype=tf.float32)"
+            self.tensors.append(self.op(f"tf.reshape({read}, [2, 2]"))
+        else:
+            state = f"var={handle}, accum={self.some_variable()}.handle"
+            self.op(f"tf.raw_ops.ResourceApplyMomentum({state}, lr=0.1, grad=x, momentum=0.9")
 
     def arithmetic(self) -> None:
         a, b = self.pick(*self.tensors), self.pick(self.pick(*self.tensors), self.some_variable())

@@ -18,7 +18,7 @@ from tools.compare.writing import Program
 Answer: TypeAlias = dict[str, Any]
 
 _REFEREE = Path(__file__).parents[1] / "referee"
-_BATCH = 200
+_BATCH = 500
 
 
 class RefereeError(Exception):

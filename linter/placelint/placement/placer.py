@@ -160,6 +160,8 @@ class _Placer:
             for source, _ in node.inputs:
                 if not source.inputs or source.op in ops.IDENTITIES:
                     consumers.setdefault(source, []).append(node)
+            for source, _ in node.attrs.get("sources", ()):
+                consumers.setdefault(source, []).append(node)
             for source in node.control_inputs:
                 consumers.setdefault(source, []).append(node)
         return consumers

@@ -68,7 +68,10 @@ def _as_dtype(type_value: Value) -> Value:
 def _filler(default_name: str) -> Value:
     def fill(shape: Value, dtype: Value, name: Value = None) -> Value:
         if not isinstance(shape, Operand) and dtype_of(shape) is None:
-            return _made_from(NOTHING, dtype, as_name(name, default_name))
+            filled = _made_from(NOTHING, dtype, as_name(name, default_name))
+            if isinstance(shape, list | tuple) and all(type(size) is int for size in shape):
+                filled.shape_ = tuple(shape)
+            return filled
         with named(name, default_name) as scope:
             return emit_op("Fill", [shape, _made_from(0, dtype, "Const")], {}, scope, sure_of_kernels=False)
 
@@ -128,6 +131,24 @@ def _measure(op: str) -> Value:
 
 for _op in ("Shape", "Size", "Rank"):
     models(_op.lower())(_measure(_op))
+
+
+@models("shape_n")
+def _shape_n(input: Value, name: Value = None, out_type: Value = None) -> Value:
+    return emit("ShapeN", input, name=name, out_type=out_type)
+
+
+@models("matmul")
+def _matmul(a: Value, b: Value, name: Value = None, **options: Value) -> Value:
+    """The rank chooses between MatMul and BatchMatMulV2, so only what holds for both is sure."""
+    with named(name, "MatMul") as scope:
+        dtype = dtype_of([a, b])
+        if options.get("output_type") is not None:
+            return opaque_op(a, b, name=scope, dtype=dtype_name(options["output_type"]), certain=True)
+        kernels = runtime().catalog.kernels
+        on_gpu = {"GPU" in dict(kernels(op, {"T": dtype}) or ()) for op in ("MatMul", "BatchMatMulV2")}
+        is_sure = dtype not in (None, "bfloat16") and len(on_gpu) == 1
+        return emit_op("MatMul", [a, b], {}, scope, sure_of_kernels=is_sure)
 
 
 @models("gather")

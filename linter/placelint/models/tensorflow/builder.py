@@ -56,9 +56,11 @@ class Builder:
         self.nodes: list[Node] = []
         self.name_prefix = ""
         self.devices: DeviceFrame | None = None
+        self.suspended: tuple[DeviceFrame | None, ...] = ()  # The device stack outside each `colocate_with`.
         self.colocations: tuple[ColocationScope, ...] = ()
         self.control_inputs: tuple[Node, ...] = ()
         self.captures: dict[Output, tuple[Value, Value]] = {}  # The tensor outside, and its stand-in here.
+        self.aliases: dict[Output, Value] = {}  # Stand-ins that replace a capture; None where unknown.
         self.wrappers: dict[object, Value] = {}  # The one object that the user's code sees for each part.
         self.is_consumed = False  # A session ran it, or the program exported or dropped it.
         self.has_escaped = False

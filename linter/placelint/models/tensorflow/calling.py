@@ -2,32 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import reduce
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
 from placelint.graph.hardware import DeviceSet
-from placelint.graph.nodes import Node
+from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.machine import current
-from placelint.models.tensorflow.eager import device_of, eager_soft
+from placelint.models.tensorflow.eager import EagerState, device_of, eager_soft
 from placelint.models.tensorflow.errors import error_class
 from placelint.models.tensorflow.placing import execute, record
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.visibility import eager_devices
 from placelint.placement.inlining import inline_calls
-from placelint.placement.ops import CALLS
+from placelint.placement.names import either
+from placelint.placement.ops import CALLS, EVERY_KERNEL
 from placelint.trace import CompiledCall, Execution, Resource
 
 COMPILED = "_XlaMustCompile"
+_IN_HOST_MEMORY = (None, "int32", "string", "variant")
 
 
-class _Placed(set[Hashable]):
-    """The calls that have run, by everything that their placement depends on."""
+class _Placed(dict[Hashable, DeviceName]):
+    """Where each call that has run left its results, by everything that its placement depends on."""
+
+
+class _Colocating(dict[Function, bool]):
+    """Whether a body holds a `colocate_with`. Only then do the devices of its plain tensors matter."""
+
+    def __missing__(self, body: Function) -> bool:
+        self[body] = any(
+            any(scope.by_user for scope in node.colocation_scopes) or any(self[f] for f in node.functions)
+            for node in body.nodes
+        )
+        return self[body]
 
 
 def run_eager_call(call: Node) -> None:
     """The call itself has already been given a device, like any eager op."""
-    devices = {given.node: device_of(given.node) for given in call.inputs if given.dtype == "resource"}
-    _run(call, device_of(call), devices, None, eager_soft())
+    state = runtime()
+    colocates = state.state(_Colocating)[call.functions[0]]
+    devices = {
+        given: ANYWHERE if given.dtype in _IN_HOST_MEMORY else device_of(given.node)
+        for given in call.inputs
+        if given.dtype == "resource" or colocates
+    }
+    state.state(EagerState).devices[call] = _run(call, device_of(call), devices, None, eager_soft())
 
 
 def run_calls(execution: Execution, needed: Collection[Node] | None = None) -> None:
@@ -39,29 +59,33 @@ def run_calls(execution: Execution, needed: Collection[Node] | None = None) -> N
             and node.functions
             and (needed is None or node.attrs.get("origin", node) in needed)
         ):
-            devices = {given.node: placed.get(given.node) or ANYWHERE for given in node.inputs}
+            resources = [given for given in node.inputs if given.dtype == "resource"]
+            devices = {given: placed.get(given.node) or ANYWHERE for given in resources}
             _run(node, placed[node] or ANYWHERE, devices, execution, execution.soft)
 
 
 def _run(
     call: Node,
     device: DeviceName,
-    inputs: Mapping[Node, DeviceName],
+    inputs: Mapping[Output, DeviceName],
     outer: Execution | None,
     soft: bool | None,
-) -> None:
+) -> DeviceName:
+    """Returns the device of the results."""
     state = runtime()
     body = call.functions[0]
     assigned = {
-        argument: inputs[given.node]
+        argument: inputs[given]
         for argument, given in zip(body.arguments, call.inputs, strict=False)
-        if given.dtype == "resource"
+        if given in inputs
     }
     key = (body, device, soft, *assigned.values())
-    if key in state.state(_Placed):
-        return
+    done = state.state(_Placed)
+    if key in done:
+        return done[key]
     if call.attrs.get(COMPILED):
         _compile(call, device, assigned)
+        done[key] = device
     else:
         current().spend(len(body.nodes) // 4)
         nodes = inline_calls(body.nodes, state.version)
@@ -73,12 +97,53 @@ def _run(
         if outer is not None and not (outer.has_assumed_devices and outer.is_local):
             devices, assumed = outer.devices, outer.has_assumed_devices
         default = device if device.is_known else None
+        homes = {result: _home(result, assigned, devices, device) for result in body.results}
+        for result, home in homes.items():
+            if result.dtype == "resource" and home.is_known and (source := _copy_of(result.node, nodes)):
+                returned = Node(
+                    source.name, "_Retval", source.stack, [Output(source, result.position)], (), EVERY_KERNEL
+                )
+                returned.device_scope, returned.internal = _source(result).device_scope, True
+                nodes.append(returned)
+                assigned[returned] = home
         execution = execute("function", nodes, devices, soft, assigned, default_device=default)
         execution.has_assumed_devices, execution.is_local = assumed, outer is None or outer.is_local
         execution.configured_at = state.soft_at if outer is None else outer.configured_at
         record(execution)
         run_calls(execution, {node.attrs.get("origin", node) for node in nodes if node.attrs.get(COMPILED)})
-    state.state(_Placed).add(key)
+        done[key] = reduce(either, homes.values()) if homes else device
+    return done[key]
+
+
+def _source(result: Output) -> Node:
+    node = result.node
+    while node.op == "Identity" and node.requested == UNSET and not node.colocated_with:
+        node = node.inputs[0].node
+    return node
+
+
+def _home(
+    result: Output, assigned: Mapping[Node, DeviceName], devices: DeviceSet, default: DeviceName
+) -> DeviceName:
+    """A result is pinned, before placement, to the device that its maker asks for."""
+    source = _source(result)
+    if source in assigned:
+        return assigned[source]
+    if source.colocated_with or source.op == "_Arg" or result.dtype in _IN_HOST_MEMORY:
+        return ANYWHERE
+    if result.dtype == "resource" and (source.requested == UNSET or source.functions):
+        return ANYWHERE
+    if not source.requested.is_known:
+        return ANYWHERE
+    matching = [device for device in devices.devices if device.matches(source.requested)]
+    if not matching or default in matching:
+        return default
+    return matching[0] if len(matching) == 1 else ANYWHERE
+
+
+def _copy_of(original: Node, inlined: Sequence[Node]) -> Node | None:
+    copies = (node for node in inlined if node.attrs.get("origin", node) is original)
+    return next((node for node in copies if node.op == original.op), None)
 
 
 def _compile(call: Node, device: DeviceName, assigned: Mapping[Node, DeviceName]) -> None:
@@ -87,7 +152,7 @@ def _compile(call: Node, device: DeviceName, assigned: Mapping[Node, DeviceName]
     resources = tuple(
         _resource(argument.attrs.get("variable", argument), place, device)
         for argument, place in assigned.items()
-        if place.is_known
+        if place.is_known and argument.dtypes == ("resource",)
     )
     if any(resource.device != device for resource in resources):
         error = error_class("InvalidArgumentError")(None, None, "Trying to access resource")

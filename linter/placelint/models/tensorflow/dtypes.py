@@ -114,4 +114,9 @@ def literal_dtype(value: Value, depth: int = 6) -> str | None:
 
 
 def is_differentiable(name: str | None) -> bool:
-    return name is None or name == "_ref" or "float" in name or name.startswith(("complex", "resource", "variant"))
+    return (
+        name is None
+        or name == "_ref"
+        or "float" in name
+        or name.startswith(("complex", "resource", "variant"))
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from placelint.graph.devices import ANYWHERE
@@ -19,6 +20,7 @@ from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
 
 _MOST_OUTPUTS = 512
+_MOST_DIMENSIONS = 8
 _RARE_DTYPES = frozenset({"bfloat16", "float16", "int8", "int16", "uint8", "uint16", "uint32", "uint64"})
 
 
@@ -101,8 +103,17 @@ def captured(outside: Tensor) -> Tensor:
         return outside
     if not graph.is_function:
         return opaque(dtype=outside.dtype_)
+    if outside.output_ in graph.aliases:
+        alias: Tensor | None = graph.aliases[outside.output_]
+        return opaque(dtype=outside.dtype_) if alias is None else alias
     if outside.output_ not in graph.captures:
-        graph.captures[outside.output_] = (outside, argument(graph, outside))
+        parameter = argument(graph, outside)
+        graph.captures[outside.output_] = (outside, parameter)
+        # TensorFlow makes the parameter where it is first needed, under the colocations open there.
+        if scopes := tuple(scope for scope in graph.colocations if scope.by_user):
+            groups = (scope.anchor.colocated_with or (scope.anchor,) for scope in scopes)
+            parameter.node_.colocated_with = tuple(dict.fromkeys(chain.from_iterable(groups)))
+            parameter.node_.colocation_scopes += scopes
     stand_in: Tensor = graph.captures[outside.output_][1]
     return stand_in
 
@@ -124,8 +135,16 @@ def constant(value: Value, dtype: str | None, name: str = "Const", *, internal: 
     # An eager constant is made on the host and copied.
     kernels = EVERY_KERNEL if state.graph.is_eager else state.catalog.kernels("Const", {"dtype": dtype})
     made = output_of(add_node("Const", (), [dtype], name, kernels, attrs={"dtype": dtype}, internal=internal))
-    made.constant_ = value
+    made.constant_, made.shape_ = value, _literal_shape(value)
     return made
+
+
+def _literal_shape(value: Value) -> tuple[int, ...] | None:
+    shape: list[int] = []
+    while type(value) in (list, tuple) and value and not is_open(value) and len(shape) < _MOST_DIMENSIONS:
+        shape.append(len(value))
+        value = value[0]
+    return tuple(shape) if type(value) in (bool, int, float) else None
 
 
 def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tensor:
@@ -255,7 +274,9 @@ def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) 
             is_lost = dtype == "resource" and isinstance(item, Tensor) and item.dtype_ is None
             tensors.append(opaque(dtype=dtype) if is_lost else item.as_tensor_())
         else:
-            tensors.append(convert(item, dtype, f"{op_name.rstrip('/').rpartition('/')[2]}/{arg.name}"))
+            # A name that ends in a slash is a scope that is already open.
+            own = arg.name if op_name.endswith("/") else f"{op_name.rpartition('/')[2]}/{arg.name}"
+            tensors.append(convert(item, dtype, own))
     if arg.type_attr and dtype is None:
         attrs[arg.type_attr] = dtype_of(tensors)
     if arg.number_attr:

@@ -16,10 +16,12 @@ from placelint.models.tensorflow.calling import COMPILED, run_eager_call
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
 from placelint.models.tensorflow.emitting import add_node, argument, captured, convert, opaque, output_of
 from placelint.models.tensorflow.nest import leaves, map_leaves
+from placelint.models.tensorflow.placing import settled
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.scopes import replacing
 from placelint.models.tensorflow.tensors import Operand, Operation, Tensor
+from placelint.models.tensorflow.variables import ResourceVariable, Variable
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import Site
 
@@ -117,6 +119,7 @@ class TracedFunction(Model):
         self.compiled_, self.autograph_ = compiled, autograph
         self.name_ = str(getattr(getattr(function, "__func__", function), "name", "function"))
         self.traces_: dict[Hashable, tuple[Traced, Value]] = {}
+        self.passed_: dict[Hashable, list[list[Variable]]] = {}  # Each trace's, by its other arguments.
 
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         return self if instance is None else MethodType(self, instance)
@@ -157,7 +160,15 @@ class TracedFunction(Model):
             if len(self.traces_) >= _MOST_TRACES:
                 return None
 
+            variables = [leaf for leaf in flat if type(leaf) is ResourceVariable]
+            kinds = (
+                *keywords,
+                *("variable" if type(leaf) is ResourceVariable else _signature(leaf) for leaf in flat),
+            )
+            earlier = self.passed_.setdefault(kinds, [])
+
             def body(parameters: list[Tensor]) -> Value:
+                _pass_variables(variables, earlier)
                 remaining = iter(parameters)
                 positional, named = map_leaves(
                     lambda leaf: next(remaining) if _is_input(leaf) else leaf, given
@@ -170,8 +181,46 @@ class TracedFunction(Model):
                 # The trace that makes variables holds their initializers, and is not the one that runs.
                 if state.variables_made > made_before and not self.traces_ and state.outermost.is_eager:
                     traced = trace_function(self.name_, body, inputs, autograph=self.autograph_)
+            if not state.is_v1:
+                earlier.append(variables)
             self.traces_[key] = (traced, flat)  # Keeping the arguments keeps their ids from being reused.
         return self.traces_[key][0], inputs
+
+
+def _pass_variables(variables: list[Variable], earlier: list[list[Variable]]) -> None:
+    """A variable is a parameter, used or not.
+
+    TensorFlow reuses a trace for variables of the same shapes. Wherever that trace names a variable that
+    was passed to it, even through a closure, it then gets the one that is passed now.
+    """
+    graph = runtime().graph
+    stand_ins = [captured(variable.handle_) for variable in variables]
+    is_first = True
+    for before in earlier:
+        alike = list(map(_is_alike, before, variables))
+        if False in alike:
+            continue
+        for old, stand_in in zip(before, stand_ins, strict=True):
+            if old.handle_.output_ in graph.captures:
+                continue
+            graph.aliases[old.handle_.output_] = stand_in if is_first and all(alike) else None
+        if all(alike):
+            return
+        is_first = False
+
+
+def _shape(variable: Variable) -> tuple[int, ...] | None:
+    return variable.initial_value.shape_ if isinstance(variable.initial_value, Tensor) else None
+
+
+def _is_alike(a: Variable, b: Variable) -> bool | None:
+    if a is b:
+        return True
+    pairs: list[tuple[object, object]] = [(a.dtype_, b.dtype_), (_shape(a), _shape(b))]
+    pairs.append((settled(a.trainable), settled(b.trainable)))
+    if any(None not in pair and pair[0] != pair[1] for pair in pairs):
+        return False
+    return None if any(None in pair for pair in pairs) else True
 
 
 def _functions_in_scope(graph: Builder) -> Hashable:

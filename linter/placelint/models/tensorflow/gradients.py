@@ -182,9 +182,8 @@ def _gather_gradient(node: Node, gradient: Value) -> Value:
     if axis is None:
         return ...
     values = emit("Reshape", convert(gradient), [0])
-    return (
-        IndexedSlices(values, tensor(graph, node.inputs[1]), opaque(dtype="int32")) if axis == 0 else values
-    )
+    indices = emit("Reshape", tensor(graph, node.inputs[1]), [0])
+    return IndexedSlices(values, indices, opaque(dtype="int32")) if axis == 0 else values
 
 
 @models("gradients")

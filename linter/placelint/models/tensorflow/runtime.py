@@ -42,6 +42,7 @@ class Runtime:
         self.trace = Trace(self.version, assumptions.hardware)
         self.graphs: list[Builder] = []
         self.entered: list[Builder] = []
+        self._suspended_at_entry: list[int] = []
         self.global_graph = self.new_graph()
         self.eager = Builder(self, "eager")
         self.eager_enabled = self.resource_variables = self.control_flow_v2 = (
@@ -89,10 +90,24 @@ class Runtime:
     def building(self, graph: Builder) -> Iterator[None]:
         depth = len(self.entered)
         self.entered.append(graph)
+        self._suspended_at_entry.append(len(graph.suspended))
         try:
             yield
         finally:
-            del self.entered[depth:]
+            del self.entered[depth:], self._suspended_at_entry[depth:]
+
+    def lifted_devices(self) -> DeviceFrame | None:
+        """The device stack that `init_scope` keeps.
+
+        A graph that is entered remembers its stack, so that stack returns even inside `colocate_with`.
+        """
+        if self.graph.devices is not None:
+            return self.graph.devices
+        for graph, depth in zip(reversed(self.entered), reversed(self._suspended_at_entry), strict=True):
+            devices = graph.suspended[depth] if depth < len(graph.suspended) else graph.devices
+            if devices is not None or not graph.is_function:
+                return devices
+        return self.global_graph.devices
 
     def state(self, kind: type[_State]) -> _State:
         """This run's instance of a class in which some model keeps its own state."""

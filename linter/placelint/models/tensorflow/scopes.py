@@ -136,7 +136,7 @@ def _frame(
         name = parse_python(text, runtime().version)
         if name is not None and name.job == "" and machine.has_empty_inputs:
             name = name._replace(job=UNKNOWN)  # From a flag that whoever runs the program must set.
-        if name is not None and graph.is_eager and name != UNSET:
+        if name is not None and graph.is_eager and (name != UNSET or use):
             name = name if outer and outer.merged != UNSET else _HOST.overlay(name)
         if name is None and checks:
             reject(Rejection("malformed-name", stack, text), ValueError("Unknown attribute in a device"))
@@ -147,7 +147,9 @@ def _frame(
             reject(Rejection("function-as-device", stack), RuntimeError("tf.device takes no functions"))
     elif not graph.is_eager and type(text) is int and text == 0:
         name = UNSET
-    elif checks and (type(text) in (int, float, list, tuple, dict) or getattr(type(text), "is_physical_", False)):
+    elif checks and (
+        type(text) in (int, float, list, tuple, dict) or getattr(type(text), "is_physical_", False)
+    ):
         kind = "PhysicalDevice" if isinstance(text, Model) else type(text).__name__
         reject(Rejection("not-a-device", stack, kind), ValueError("Expecting a string device name"))
     return DeviceFrame.named(name or ANYWHERE, scope, outer)
@@ -208,7 +210,7 @@ def colocated(target: Value, ignore_existing: Value = False, use: ScopeUse | Non
         scopes += tuple(ColocationScope(each, stack, use is not None) for each in anchors)
         if use:
             use.scope = scopes[-1]
-    with replacing(graph, colocations=scopes, devices=None):
+    with replacing(graph, colocations=scopes, devices=None, suspended=(*graph.suspended, graph.devices)):
         yield
 
 
@@ -278,12 +280,7 @@ def init_scope() -> Iterator[None]:
     """Steps out of any functions that are being traced."""
     state = runtime()
     inner, outer = state.graph, state.outermost
-    devices = outer.devices
-    if not outer.is_eager:
-        graph: Builder | None = inner
-        while graph is not None and graph.devices is None:
-            graph = graph.outer
-        devices = graph.devices if graph else None
+    devices = outer.devices if outer.is_eager else state.lifted_devices()
     with (
         state.building(outer),
         replacing(outer, devices=devices, name_prefix=inner.name_prefix, control_inputs=()),

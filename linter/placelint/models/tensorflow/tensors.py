@@ -130,6 +130,7 @@ class Reference(Model):
 @models("Tensor", "python.framework.ops.EagerTensor", "python.framework.tensor.Tensor")
 class Tensor(Operand):
     constant_: Value = NOTHING  # The Python value that it was made from.
+    shape_: tuple[int, ...] | None = None  # Known only where the source spells it out.
 
     def __init__(self, graph: Builder, output: Output) -> None:
         self.graph_ = graph

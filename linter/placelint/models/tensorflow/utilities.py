@@ -54,10 +54,20 @@ def _contextmanager(target: Value) -> Value:
 @models("python.tf2.enabled", "compat.v2.__internal__.tf2.enabled")
 def _is_version_2() -> Value:
     state = runtime()
-    return Unknown("whether TensorFlow 2 is on") if state.assumptions.has_unknown_caller else state.tensor_equality
+    return (
+        Unknown("whether TensorFlow 2 is on")
+        if state.assumptions.has_unknown_caller
+        else state.tensor_equality
+    )
 
 
 @models("compat.as_str", "compat.as_text", "compat.as_str_any")
 def _as_text(**given: Value) -> str:
     value = given.get("bytes_or_text", given.get("value"))
-    return value if isinstance(value, str) else value.decode(errors="replace") if isinstance(value, bytes) else HOLE
+    return (
+        value
+        if isinstance(value, str)
+        else value.decode(errors="replace")
+        if isinstance(value, bytes)
+        else HOLE
+    )

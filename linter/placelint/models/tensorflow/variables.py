@@ -135,7 +135,7 @@ class Variable(Operand):
     def sparse_read(self, indices: Value, name: Value = None) -> Value:
         with named(name, "Gather") as scope:
             rows = emit("ResourceGather", self.handle_, indices, dtype=dtype_object(self.dtype_), name=scope)
-        return emit("Identity", rows)
+        return emit("Identity", rows) if runtime().is_v1 else rows
 
     def update_(
         self, ref_op: str, resource_op: str, *values: Value, name: Value, read: Value = True
@@ -379,6 +379,13 @@ for _suffix in ("Update", "Add", "Sub"):
 @models("python.ops.resource_variable_ops.is_resource_variable")
 def _is_resource_variable(var: Value) -> Value:
     return Unknown("a variable's kind") if isinstance(var, Unknown) else isinstance(var, ResourceVariable)
+
+
+@models("compat.v1.is_variable_initialized")
+def _is_variable_initialized(variable: Value) -> Value:
+    if not isinstance(variable, Variable):
+        return opaque(variable, dtype="bool")
+    return emit("VarIsInitializedOp" if variable.is_resource_ else "IsVariableInitialized", variable.handle_)
 
 
 @models("compat.v1.variables_initializer", "compat.v1.initialize_variables")

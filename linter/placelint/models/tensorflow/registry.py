@@ -46,6 +46,22 @@ _SOURCES = {
     "training.steps": r"global_step|learning_rate_decay",
     "training.clipping": r"clip_ops|scalar_mul",
     "training.averages": r"moving_averages",
+    "training.savers": r"^training\.saver\.",
+    "training.checkpoints": r"[cC]heckpoint|warm_start",
+    "training.hooks": r"[hH]ook|coordinator",
+    "training.monitored": r"monitored_session|report_uninitialized",
+    "training.supervisors": r"supervisor|session_manager",
+    "training.replicas": r"sync_replicas",
+    "inputs.accumulators": r"ConditionalAccumulator",
+    "inputs.queues": r"Queue|queue_runner|StagingArea",
+    "inputs.producers": r"^training\.input\.|^ops\.io_ops\.\w+Reader",
+    "inputs.tables": r"lookup_ops",
+    "inputs.datasets": r"^data\.|contrib\.data\.",
+    "control.arrays": r"tensor_array_ops",
+    "control.branches": r"\.(smart_)?cond(_for_tf_v2)?$|\.(switch_)?case(_v2)?$",
+    "control.loops": r"while_loop",
+    "control.scans": r"map_fn|^ops\.functional_ops\.",
+    "summaries": r"summary",
 }
 _TOP_LEVEL = ("keras.", "tf_keras.", "tf_slim.", "tensorflow.")
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}

@@ -1,0 +1,79 @@
+"""The ops of control flow v2, whose branches and bodies are functions with one list of arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from placelint.graph.nodes import Function, Node, Output
+from placelint.interpreter.values import Value
+from placelint.models.tensorflow.builder import OPAQUE
+from placelint.models.tensorflow.dtypes import base_dtype
+from placelint.models.tensorflow.emitting import add_node, opaque, output_of
+from placelint.models.tensorflow.functions import Traced, trace_function
+from placelint.models.tensorflow.gradients import is_uncertain
+from placelint.models.tensorflow.runtime import runtime
+from placelint.models.tensorflow.sketches import sketch
+from placelint.models.tensorflow.tensors import Tensor
+from placelint.placement.ops import EVERY_KERNEL
+
+
+def trace_body(name: str, body: Callable[[list[Tensor]], Value], inputs: Sequence[Tensor] = ()) -> Traced:
+    return trace_function(name, body, inputs, autograph=runtime().graph.stages_conditions)
+
+
+def share_captures(bodies: Sequence[Traced]) -> list[Tensor]:
+    """Makes each body take all that any of them captured, and returns those tensors."""
+    shared = {each.output_: each for body in bodies for each in body.captures}
+    for body in bodies:
+        function = body.function
+        declared = len(function.arguments) - len(body.captures)
+        own = dict(zip((each.output_ for each in body.captures), function.arguments[declared:], strict=True))
+        function.arguments[declared:] = [own.get(output) or _unused(function, output) for output in shared]
+    return list(shared.values())
+
+
+def _unused(function: Function, given: Output) -> Node:
+    source = given.node
+    node = Node(
+        source.name, "_Arg", source.stack, [], (base_dtype(given.dtype),), EVERY_KERNEL, internal=True
+    )
+    function.nodes.append(node)
+    return node
+
+
+def add_functional(op: str, inputs: list[Tensor], bodies: Sequence[Traced], name: str) -> list[Tensor]:
+    functions = tuple(body.function for body in bodies)
+    dtypes = [base_dtype(result.dtype) for result in functions[-1].results]
+    node = add_node(op, inputs, dtypes, name, EVERY_KERNEL, functions=functions, stateful=True)
+    node.attrs["gradient"] = lambda incoming: _gradients(node, incoming)
+    return [output_of(node, position) for position in range(len(dtypes))]
+
+
+def _gradients(call: Node, incoming: list[Value]) -> list[Value]:
+    """Dense for the inputs that the results need, unless a body may make one sparse."""
+    needed: set[Node] = set()
+    for function in call.functions:
+        passed_on = set(function.arguments) if call.op == "While" else ()
+        pending = [result.node for result in function.results if result.node not in passed_on]
+        while pending:
+            node = pending.pop()
+            if node not in needed:
+                needed.add(node)
+                pending += [given.node for given in (*node.inputs, *node.attrs.get("sources", ()))]
+    is_dense = not any(node.op == OPAQUE or node.functions or _gathers(node) for node in needed)
+    seed = next(each for each in incoming if each is not None)
+    columns = list(zip(*(function.arguments for function in call.functions), strict=True))
+    results: list[Value] = [None] * (len(call.inputs) - len(columns))
+    for arguments in columns:
+        dtype = arguments[0].attrs.get("variable", arguments[0]).attrs.get("dtype", arguments[0].dtypes[0])
+        if not is_dense or is_uncertain(seed):
+            results.append(opaque())
+        else:
+            results.append(
+                None if needed.isdisjoint(arguments) else sketch("Identity", [], dtype, sure=False)
+            )
+    return results
+
+
+def _gathers(node: Node) -> bool:
+    return node.op in ("Gather", "GatherV2", "ResourceGather")

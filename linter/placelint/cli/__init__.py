@@ -19,6 +19,8 @@ _COMMANDS: Final = {
     "place": "show the device that each op will get",
     "rule": "explain a rule, or list them all",
     "interpolate": "rewrite a TensorFlow error on standard input, with your lines and scopes",
+    "dump": "write the placed graph, one folder a device, as TensorFlow's debugger does",
+    "server": "run the language server for an editor",
     "clean": "empty the cache",
 }
 _INTERRUPTED = 130

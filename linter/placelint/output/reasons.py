@@ -86,7 +86,9 @@ class _Reasoner:
             yield Step("It stands for a resource that already has its device.")
             return
         if first.node.op != self._node.op:
-            yield Step(f"It stands for `{first.name}`, and what follows is about that.", first.node.stack.site)
+            yield Step(
+                f"It stands for `{first.name}`, and what follows is about that.", first.node.stack.site
+            )
         yield from _Reasoner(self._survey, first).steps()
         if first.execution.kind == "session":
             yield Step("This run fixes its device, and later runs keep it.", first.execution.stack.site)
@@ -127,8 +129,8 @@ class _Reasoner:
             return
         if self._op.device is None:
             yield Step(
-                "No hardware is declared, and the device depends on it: give `--devices`, or `devices` in the "
-                "configuration. The rest assumes a GPU and every device that the program asks for."
+                "No hardware is declared, and the device depends on it: give `--devices`, or `devices` in "
+                "the configuration. The rest assumes a GPU and every device that the program asks for."
             )
         present = {each.type for each in self._workings.finder.matching(wanted)}
         if not wanted.matches(device):
@@ -163,7 +165,9 @@ class _Reasoner:
             placed = devices if self._op.device else self._workings.devices
             if all(placed.get(consumer) == device for consumer in consumers):
                 user = consumers[0]
-                text = f"An op with no inputs goes with its users, and `{name_of(user)}` is on {device.short}."
+                text = (
+                    f"An op with no inputs goes with its users, and `{name_of(user)}` is on {device.short}."
+                )
                 return Step(text, user.stack.site)
         if device != default:
             if node.inputs and node.op in ops.METADATA | ops.IDENTITIES and is_alone:
@@ -201,7 +205,9 @@ class _Reasoner:
         if conflict.culprit is not None:
             yield self._no_kernel(conflict.culprit, conflict.wanted.type)
         if conflict.kind == "missing-device":
-            yield Step(f"There is no {conflict.pins[0].device.short if conflict.pins else 'such device'} here.")
+            yield Step(
+                f"There is no {conflict.pins[0].device.short if conflict.pins else 'such device'} here."
+            )
         elif conflict.kind == "malformed-device":
             yield Step(f"`{conflict.node.malformed}` is not a device name.", conflict.node.stack.site)
         elif conflict.culprit is None:
@@ -224,7 +230,7 @@ class _Reasoner:
         return Step(f"Soft placement is on, and {action}.", self._execution.configured_at)
 
 
-def _scopes_around(node: Node) -> list[DeviceScope]:
+def scopes_around(node: Node) -> list[DeviceScope]:
     """Outermost first."""
     scopes, scope = [], node.device_scope
     while scope is not None:
@@ -244,7 +250,7 @@ def _described(scope: DeviceScope) -> str:
 
 
 def _scopes(node: Node) -> Iterator[Step]:
-    opened = [(_described(scope), scope.by_user, scope.stack.site) for scope in _scopes_around(node)]
+    opened = [(_described(scope), scope.by_user, scope.stack.site) for scope in scopes_around(node)]
     opened += [
         (f"`colocate_with({name_of(scope.anchor)})`", scope.by_user, scope.stack.site)
         for scope in node.colocation_scopes
@@ -260,7 +266,9 @@ def _request(node: Node) -> Step:
         return Step("It asks for no device.")
     anchor = next((each for each in node.colocated_with if each is not node), None)
     is_copied = anchor is not None and anchor.requested == node.requested
-    return Step(f"It asks for {node.requested.short}{', as the op that it is colocated with does' * is_copied}.")
+    return Step(
+        f"It asks for {node.requested.short}{', as the op that it is colocated with does' * is_copied}."
+    )
 
 
 def _pinned(pin: Pin) -> Iterator[Step]:
@@ -270,7 +278,7 @@ def _pinned(pin: Pin) -> Iterator[Step]:
     if pin.why == "assigned":
         yield Step(f"`{name}` is already on {pin.device.short}, from an earlier run.", node.stack.site)
         return
-    scopes = [scope for scope in _scopes_around(node) if _may_supply(scope, pin.device)]
+    scopes = [scope for scope in scopes_around(node) if _may_supply(scope, pin.device)]
     if scopes:
         text = f"`{name}` is pinned to {pin.device.short} by {_described(scopes[-1])}."
         yield Step(text, scopes[-1].stack.site)
@@ -295,7 +303,9 @@ def _tie(tie: Tie) -> Step:
     source, target, site = name_of(tie.source), name_of(tie.target), tie.target.stack.site
     if tie.kind == "colocation":
         anchors = (tie.source, tie.source.attrs.get("origin"))
-        site = next((each.stack.site for each in tie.target.colocation_scopes if each.anchor in anchors), site)
+        site = next(
+            (each.stack.site for each in tie.target.colocation_scopes if each.anchor in anchors), site
+        )
         return Step(f"`{target}` is colocated with `{source}`.", site)
     if tie.kind == "call":
         return Step(f"A function call passes `{source}` on as `{target}`.", site)

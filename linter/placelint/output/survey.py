@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -50,6 +50,22 @@ class PlacedGraph:
 
 def name_of(node: Node) -> str:
     return node.name.replace(HOLE, "?")
+
+
+def in_order(devices: Iterable[DeviceName]) -> list[DeviceName]:
+    """Each known device once, with GPU:2 before GPU:10."""
+    return sorted(set(devices), key=lambda device: [(field is not None, field) for field in device])
+
+
+def device_ranges(devices: Iterable[DeviceName]) -> list[str]:
+    """Short names, with `GPU:0-3` for a run of cards."""
+    runs: list[list[DeviceName]] = []
+    for device in in_order(devices):
+        if runs and isinstance(device.id, int) and runs[-1][-1] == device._replace(id=device.id - 1):
+            runs[-1].append(device)
+        else:
+            runs.append([device])
+    return [run[0].short + (f"-{run[-1].id}" if run[1:] else "") for run in runs]
 
 
 class Survey:

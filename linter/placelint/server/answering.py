@@ -1,0 +1,125 @@
+"""Answers the server's questions through the API."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from threading import Event
+
+from placelint.api import Result, Span, UsageError, Workspace
+from placelint.output.survey import Survey
+from placelint.project.disk import read_bytes
+from placelint.project.documents import is_notebook
+from placelint.project.results import Sources
+from placelint.project.running import failure_from
+from placelint.server.annotations import Annotations
+from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Question, Refusal, Snapshot
+
+_MOST_PROGRAMS_TRIED = 4
+
+
+class _Withdrawn(BaseException):
+    """Nobody is waiting for the answer any more."""
+
+
+class Analyst:
+    _workspace: Workspace
+
+    def __init__(self) -> None:
+        self._snapshot: Snapshot | None = None
+        self._unsaved: dict[str, str] = {}
+        self._annotations: dict[tuple[str, str], Annotations] = {}
+
+    def forget_placements(self) -> None:
+        self._annotations.clear()
+
+    def answer(self, question: Question, withdrawn: Event) -> Answer:
+        def stop_if_withdrawn(*_: int) -> None:
+            if withdrawn.is_set():
+                raise _Withdrawn
+
+        try:
+            self._adopt(question.snapshot)
+            if isinstance(question, Check):
+                result = self._workspace.check(
+                    question.path, buffers=self._unsaved, progress=stop_if_withdrawn
+                )
+                return _checked(result)
+            for program in _programs_to_try(question):
+                stop_if_withdrawn()
+                annotations = self._annotate(question.path, program)
+                if annotations.has_ops:
+                    if isinstance(question, Hover):
+                        return annotations.hover(question.line, question.column)
+                    return annotations.hints()
+        except _Withdrawn:
+            return Refusal("withdrawn")
+        except UsageError as problem:
+            return Refusal(str(problem))
+        except Exception as error:
+            failure = failure_from(question.path, error)
+            print(failure.traceback, file=sys.stderr)
+            return Refusal(f"internal error: {failure.reason}")
+        return []
+
+    def _adopt(self, snapshot: Snapshot) -> None:
+        if self._snapshot is None or self._snapshot.options != snapshot.options:
+            self._workspace = Workspace(snapshot.options)
+        if self._snapshot is None or self._snapshot.number != snapshot.number:
+            self.forget_placements()
+            # Results are cached only for files on disk.
+            buffers = snapshot.buffers.items()
+            self._unsaved = {path: text for path, text in buffers if not _is_saved(path, text)}
+        self._snapshot = snapshot
+
+    def _annotate(self, path: str, program: str) -> Annotations:
+        if (path, program) not in self._annotations:
+            survey = Survey(self._workspace.place(program, buffers=self._unsaved))
+            self._annotations[path, program] = Annotations(survey, path)
+        return self._annotations[path, program]
+
+
+def _is_saved(path: str, text: str) -> bool:
+    with suppress(OSError, UnicodeEncodeError):
+        return read_bytes(path) == text.encode()
+    return False
+
+
+def _programs_to_try(question: Hints | Hover) -> list[str]:
+    """A helper's ops get their devices from a program that imports it."""
+    others = [program for program in question.programs if program != question.path]
+    own = [question.path]
+    tried = others[:_MOST_PROGRAMS_TRIED]
+    return own + tried if question.path in question.programs else tried + own
+
+
+def _checked(result: Result) -> Checked:
+    sources = result.sources
+    for failure in result.failures:
+        print(failure.traceback, file=sys.stderr)
+    findings = tuple(
+        finding._replace(
+            span=_outside_cells([finding.span], sources)[0],
+            related=_outside_cells(finding.related, sources),
+            chain=_outside_cells(finding.chain, sources),
+            replacement=tuple(edit for edit in finding.replacement if not is_notebook(edit.path)),
+        )
+        for finding in result.findings
+    )
+    incomplete = tuple(each for each in result.coverage.incomplete if not is_notebook(each.path))
+    spans = (span for each in findings for span in (each.span, *each.related, *each.chain, *each.replacement))
+    wanted = {(span.path, line) for span in spans for line in (span.line, span.end_line)}
+    wanted.update((path, line) for path, line, _ in incomplete)
+    programs = tuple(dict.fromkeys(program.path for program in result.programs))
+    return Checked(findings, incomplete, programs, {place: sources.line_text(*place) for place in wanted})
+
+
+def _outside_cells(spans: Iterable[Span], sources: Sources) -> tuple[Span, ...]:
+    """An editor cannot address a line of a notebook that it has not opened, so the label names it."""
+    return tuple(
+        Span(span.path, 1, 1, 1, 1, f"{sources.place(span.path, span.line)}: {span.message}")
+        if is_notebook(span.path)
+        else span
+        for span in spans
+    )

@@ -1,0 +1,64 @@
+"""What passes between the server and its worker. Lines and columns count code points from 1."""
+
+from __future__ import annotations
+
+import pickle
+import struct
+from collections.abc import Mapping
+from typing import Final, NamedTuple, TypeAlias
+
+from placelint.messages.findings import Finding, Omission, Span
+from placelint.project.options import Options
+
+LENGTH: Final = struct.Struct("!I")
+
+
+class Snapshot(NamedTuple):
+    """The editor's state. `number` changes whenever an answer might."""
+
+    number: int
+    options: Options
+    buffers: Mapping[str, str]
+
+
+class Check(NamedTuple):
+    snapshot: Snapshot
+    path: str
+
+
+class Checked(NamedTuple):
+    findings: tuple[Finding, ...]
+    incomplete: tuple[Omission, ...]
+    programs: tuple[str, ...]  # Those that run the file.
+    lines: Mapping[tuple[str, int], str]  # The text of each line that the above point at.
+
+
+class Hints(NamedTuple):
+    snapshot: Snapshot
+    path: str
+    programs: tuple[str, ...]
+
+
+class Hover(NamedTuple):
+    snapshot: Snapshot
+    path: str
+    programs: tuple[str, ...]
+    line: int
+    column: int
+
+
+class Refusal(NamedTuple):
+    """Why there is no answer."""
+
+    reason: str
+
+
+Question: TypeAlias = Check | Hints | Hover
+# Hints and hovers are spans, with their text as the message.
+Answer: TypeAlias = Checked | list[Span] | Refusal
+
+
+def packed(message: Question | Answer | None) -> bytes:
+    """None withdraws the last question, which still gets an answer."""
+    data = pickle.dumps(message)
+    return LENGTH.pack(len(data)) + data

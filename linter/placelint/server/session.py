@@ -1,0 +1,127 @@
+"""The open documents, and keeping what is known about them up to date."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from placelint.messages.findings import Finding, Omission, Span
+from placelint.server.process import Worker
+from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Refusal, Snapshot
+from placelint.server.settings import Settings
+
+_SECONDS_BEFORE_THE_REST = 0.3  # While the user types, only the edited file is checked.
+
+
+@dataclass(frozen=True)
+class Document:
+    uri: str
+    version: int
+    text: str
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return re.split("\r\n|\r|\n", self.text.removeprefix("\ufeff"))
+
+
+class Session:
+    """Each open file is checked by itself, with the programs that import it."""
+
+    def __init__(self, worker: Worker, settings: Settings, on_checked: Callable[[str], None]) -> None:
+        self.settings = settings
+        self.documents: dict[str, Document] = {}  # By real path, the latest to change last.
+        self.results: dict[str, Checked] = {}
+        self.unchecked: set[str] = set()  # Edited since their results were made.
+        self._worker = worker
+        self._on_checked = on_checked
+        self._number = 0
+        self._checks: dict[str, asyncio.Task[None]] = {}
+        self._requests: set[asyncio.Task[Answer]] = set()
+
+    def put(self, path: str, document: Document) -> None:
+        is_edit = self.documents.pop(path, None) is not None
+        self.documents[path] = document
+        self.unchecked.add(path)
+        self._drop_mentions(path)
+        self.recheck(self.settings.debounce if is_edit else 0)
+
+    def close(self, path: str) -> None:
+        del self.documents[path]
+        self.results.pop(path, None)
+        self.unchecked.discard(path)
+        self.recheck()
+
+    def recheck(self, delay: float = 0) -> None:
+        """Abandons the work in hand."""
+        self._number += 1
+        for task in (*self._checks.values(), *self._requests):
+            task.cancel()
+        self._checks = {}
+        previous = None
+        for index, path in enumerate(reversed(self.documents)):
+            pause = (delay, _SECONDS_BEFORE_THE_REST)[index] if index < 2 else 0
+            previous = self._checks[path] = asyncio.create_task(self._check(path, previous, pause))
+
+    async def settled(self, path: str) -> bool:
+        """Waits for the file's result to be up to date. False if the file is not open."""
+        while path in self._checks and not self._checks[path].done():
+            await asyncio.wait([self._checks[path]])
+        return path in self.results
+
+    async def hints(self, path: str) -> list[Span]:
+        while await self.settled(path):
+            number = self._number
+            spans = await self._spans(Hints(self._snapshot(), path, self.results[path].programs))
+            if number == self._number:
+                return spans
+        return []
+
+    async def hover(self, path: str, line: int, column: int) -> list[Span]:
+        document = self.documents.get(path)
+        if not await self.settled(path) or self.documents[path] is not document:
+            return []
+        return await self._spans(Hover(self._snapshot(), path, self.results[path].programs, line, column))
+
+    async def _spans(self, question: Hints | Hover) -> list[Span]:
+        """Gives up at the next change, so that stale work never holds up a check."""
+        asking = asyncio.create_task(self._worker.ask(question))
+        self._requests.add(asking)
+        try:
+            await asyncio.wait([asking])
+        finally:
+            self._requests.remove(asking)
+            asking.cancel()
+        answer = None if asking.cancelled() else asking.result()
+        return answer if isinstance(answer, list) else []
+
+    def _snapshot(self) -> Snapshot:
+        buffers = {path: document.text for path, document in self.documents.items()}
+        return Snapshot(self._number, self.settings.options, buffers)
+
+    async def _check(self, path: str, previous: asyncio.Task[None] | None, pause: float) -> None:
+        if previous is not None:
+            await asyncio.wait([previous])
+        await asyncio.sleep(pause)
+        answer = await self._worker.ask(Check(self._snapshot(), path))
+        if isinstance(answer, Refusal):
+            first_line = {(path, 1): self.documents[path].lines[0]}
+            answer = Checked((), (Omission(path, 1, answer.reason),), (), first_line)
+        assert isinstance(answer, Checked)
+        self.results[path] = answer
+        self.unchecked.discard(path)
+        self._on_checked(path)
+
+    def _drop_mentions(self, path: str) -> None:
+        """What other files' results say about a changed file may now point at the wrong lines."""
+        for other, result in self.results.items():
+            self.results[other] = result._replace(
+                findings=tuple(each for each in result.findings if path not in _paths(each)),
+                incomplete=tuple(each for each in result.incomplete if each.path != path),
+            )
+
+
+def _paths(finding: Finding) -> Iterator[str]:
+    return (span.path for span in (finding.span, *finding.related, *finding.chain, *finding.replacement))

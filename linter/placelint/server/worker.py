@@ -1,0 +1,51 @@
+"""The process that analyses: it reads questions on standard input, and answers each in turn."""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from queue import SimpleQueue
+from threading import Event, Thread
+
+from placelint.server.answering import Analyst
+from placelint.server.questions import LENGTH, Question, packed
+
+
+def _listen(questions: SimpleQueue[tuple[Question, Event]]) -> None:
+    withdrawn = Event()
+    try:
+        while header := sys.stdin.buffer.read(LENGTH.size):
+            question = pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header)))
+            if question is None:
+                withdrawn.set()
+            else:
+                questions.put((question, withdrawn := Event()))
+    finally:
+        os._exit(0)  # The server is gone, and nobody wants the work in hand.
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A rule from another package may print.
+    questions: SimpleQueue[tuple[Question, Event]] = SimpleQueue()
+    Thread(target=_listen, args=(questions,), daemon=True).start()
+    analyst, modules = Analyst(), 0
+    while True:
+        answers.write(packed(analyst.answer(*questions.get())))
+        answers.flush()
+        # Collecting between questions, and never what imports made, keeps pauses out of the answers.
+        if len(sys.modules) > modules:
+            modules = len(sys.modules)
+            analyst.forget_placements()
+            gc.collect()
+            gc.freeze()
+        elif questions.empty():
+            gc.collect()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -157,7 +157,11 @@ def test_a_counted_while_loop_is_unrolled_past_undecided_conditions(shown):
 def test_a_long_idle_loop_is_cut_short(run):
     result = run("n = 0\nfor i in range(10**9): n += 1\nshow(n)")
     assert sketch(result.shown) == ["?"]
-    assert result.machine.limits_hit == []
+    assert ["cut short" in gap.reason for gap in result.machine.limits_hit] == [True]
+
+
+def test_a_loop_that_waits_is_no_gap_in_the_analysis(run):
+    assert run("import time\nwhile True: time.sleep(1)").machine.limits_hit == []
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ can be reached.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, OrderedDict, defaultdict
 from functools import lru_cache, wraps
 from types import (
@@ -19,6 +20,7 @@ from types import (
     WrapperDescriptorType,
 )
 
+from placelint.interpreter.effects import forget_settings
 from placelint.interpreter.functions import Function
 from placelint.interpreter.machine import current, was_thrown
 from placelint.interpreter.values import (
@@ -30,6 +32,7 @@ from placelint.interpreter.values import (
     Namespace,
     Plain,
     Unknown,
+    UnknownBase,
     Value,
     is_user_class,
     more,
@@ -47,6 +50,7 @@ BUILTIN_TYPES = frozenset(
 _VISIBLE_BASES = (Model, Plain, BaseException)
 # Methods with which a settings object takes in new values.
 _OVERWRITING = ("from_", "load", "merge", "override", "parse", "set", "update", "__dict__")
+_LOADS_SETTINGS = re.compile(r"(from|load|merge|override|parse|update)(_(?!state|weights)|$)")
 _SIMPLE = (list, dict, str)
 _BOUND = (BuiltinFunctionType, MethodWrapperType)
 _UNBOUND = (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType)
@@ -74,6 +78,14 @@ class Guarded:
 
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         return MethodType(self, instance) if instance is not None and self.receiver is NOTHING else self
+
+
+class CodeObject(Model):
+    """A function's `__code__`, which programs read to learn its parameters."""
+
+    def __init__(self, function: Function) -> None:
+        named = [name for name, kind, _ in function.parameters if kind <= POSITIONAL]
+        self.co_name, self.co_argcount, self.co_varnames = function.name, len(named), (*named, more())
 
 
 def is_visible_class(cls: type) -> bool:
@@ -174,9 +186,23 @@ def _missing(owner: Value, name: str, error: AttributeError) -> Value:
     subject = owner.__self__ if kind is super else owner
     cls = subject if isinstance(subject, type) else type(subject)
     if issubclass(cls, Model) and not was_thrown(error):
+        if isinstance(subject, UnknownBase) and _LOADS_SETTINGS.match(name):
+            forget_settings(subject)
         sources = (subject,) if isinstance(subject, Model) else ()
         return Unknown(f"{cls.__name__}.{name}", sources)
-    return Unknown(name) if MORE in _own_attributes(subject) else NOTHING
+    return Unknown(name) if _has_unseen_attributes(subject) else NOTHING
+
+
+def _has_unseen_attributes(owner: Value) -> bool:
+    cls = owner if isinstance(owner, type) else type(owner)
+    return MORE in _own_attributes(owner) or any(HOLE in vars(base) for base in cls.__mro__)
+
+
+def is_uncertain(owner: Value, name: str) -> bool:
+    """Whether the attribute is out of sight, in an object that may have others than it shows."""
+    cls = owner if isinstance(owner, type) else type(owner)
+    is_shown = name in _own_attributes(owner) or any(name in vars(base) for base in cls.__mro__)
+    return not is_shown and _has_unseen_attributes(owner)
 
 
 def _function_attribute(function: Value, name: str) -> Value:
@@ -199,6 +225,8 @@ def _function_attribute(function: Value, name: str) -> Value:
     if name == "__defaults__" and name not in function.attributes:
         positional = [name for name, kind, _ in function.parameters if kind <= POSITIONAL]
         return tuple(function.defaults[name] for name in positional if name in function.defaults) or None
+    if name == "__code__":
+        return CodeObject(function)
     absent = Unknown(name) if name.startswith("__") and name != "__wrapped__" else NOTHING
     return function.attributes.get(name, absent)
 
@@ -217,7 +245,7 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
         machine.store(owner.attributes, name, value)
     elif not is_writable(owner):
         return
-    elif not isinstance(name, str) or HOLE in name:
+    elif not isinstance(name, str) or HOLE in name or (name == "__dict__" and not isinstance(value, dict)):
         forget_attributes(owner)
     elif name == "__del__":
         return  # It would run at the garbage collector's whim.
@@ -246,7 +274,9 @@ def is_writable(owner: Value) -> bool:
 
 def forget_attributes(owner: Value) -> None:
     """Some attribute was set, and the analysis cannot tell which."""
-    if isinstance(owner, Model):
+    if isinstance(owner, type):
+        forget_settings(owner)
+    elif isinstance(owner, Model):
         owner._escape_()
     own = _own_attributes(owner)
     for name, value in own.items():

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import builtins
+import re
 import warnings
 from collections import Counter, OrderedDict, defaultdict
 from contextlib import suppress
 from functools import partial
 
-from placelint.interpreter import access, limits, sequences, text
+from placelint.interpreter import access, effects, limits, sequences, text
 from placelint.interpreter.calls import CONSTRUCTORS, fold, pure
 from placelint.interpreter.containers import set_members, update
 from placelint.interpreter.definitions import HASH, make_class
@@ -20,18 +21,25 @@ from placelint.interpreter.machine import current
 from placelint.interpreter.operators import binary, truth
 from placelint.interpreter.questions import get_attribute, has_attribute, is_instance, is_subclass
 from placelint.interpreter.values import (
+    MORE,
     NOTHING,
     Closing,
     Exit,
     Interrupt,
     Model,
+    Namespace,
+    Plain,
     Unknown,
     Value,
+    is_user_class,
     is_vague,
+    more,
     unknown_from,
 )
+from placelint.source import HOLE
 
 _LONGEST_LITERAL = 500
+_ASSIGNED = re.compile(r"(?:^|;)[ \t]*(\w+)", re.MULTILINE)
 
 
 def _type(value: Value, *definition: Value) -> Value:
@@ -165,6 +173,46 @@ def _evaluate(text: Value, *scopes: Value) -> Value:
     return value
 
 
+def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> None:
+    """`exec` runs nothing, so whatever the text may assign to is unknown afterwards."""
+    frame = current().frame
+    given = [each for each in (scope, local_scope) if each is not None]
+    if isinstance(source, str) and not given:
+        current().spend(len(source) // 10)
+        for name in dict.fromkeys(_ASSIGNED.findall(source)):
+            if name in frame.variables or name in frame.module.variables:
+                value = evaluate(("Name", 0, 0, name), frame)
+                effects.forget_settings(value)
+                if frame.variables is frame.module.variables and effects.is_setting(value):
+                    frame.module.set(name, Unknown(f"the global {name}"))
+    if not given and frame.variables is frame.module.variables:
+        if not isinstance(source, str) or source.lstrip().startswith(HOLE):
+            frame.module.set(HOLE, None)
+        elif not any(isinstance(each, Unknown) for each in frame.module.star_imports):
+            frame.module.star_imports.append(Unknown("builtins.exec()"))
+    for each in given:
+        if isinstance(each, Globals):
+            each[HOLE] = None
+        else:
+            effects.forget_settings(each)
+    current().library.call_unknown(Unknown("builtins.exec"), (source, *given), {})
+
+
+def _directory(owner: Value) -> Value:
+    if isinstance(owner, Namespace):
+        return owner.names()
+    cls = owner if isinstance(owner, type) else type(owner)
+    is_plain = issubclass(cls, Plain) or is_user_class(cls)
+    if not is_plain or issubclass(cls, Model) or cls.__dir__ is not object.__dir__:
+        return Unknown("builtins.dir()")
+    names = {name for base in cls.__mro__ for name in vars(base)} | set(
+        access.find_attribute(owner, "__dict__")
+    )
+    current().spend(len(names) // 4)
+    known = sorted(name for name in names if isinstance(name, str) and name.isidentifier())
+    return [*known, more()] if names & {MORE, HOLE} else known
+
+
 def exit_program(code: Value = None) -> None:
     current().throw(Exit(code))
 
@@ -174,7 +222,9 @@ def _import_module(
 ) -> Value:
     if not isinstance(name, str) or is_vague(name) or not isinstance(level, int):
         return Unknown("a module with an unknown name")
-    importer, package = current().importer, current().frame.module.package
+    importer = current().importer
+    module = globals._module if isinstance(globals, Globals) else current().frame.module
+    package = module.package
     module = importer.load(importer.absolute(name, max(level, 0), package))
     if module is NOTHING:
         return current().fail(ModuleNotFoundError(name))
@@ -220,7 +270,9 @@ BUILTINS: dict[str, Value] = {
     "ascii": lambda value: text.to_text(value, "a"),
     "callable": _callable,
     "delattr": access.delete_attribute,
+    "dir": lambda owner=None: _directory(owner),
     "eval": _evaluate,
+    "exec": _execute,
     "exit": exit_program,
     "format": lambda value, spec="": text.format_value(value, spec),
     "getattr": get_attribute,
@@ -241,6 +293,7 @@ BUILTINS: dict[str, Value] = {
 }
 # Programs written for Python 2 often parse, and these names mean what they did there.
 BUILTINS.update(xrange=range, basestring=str, unicode=str, long=int)
+BUILTINS["execfile"] = lambda _path, *scopes: _execute(HOLE, *scopes)
 
 
 _UNMODELLED = tuple(name for name in vars(builtins) if name not in BUILTINS)

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, MethodType
 
-from placelint.interpreter import limits
+from placelint.interpreter import effects, limits
 from placelint.interpreter.access import Guarded, is_visible
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.machine import Gap, current, was_thrown
@@ -50,6 +50,10 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
     if machine.steps_left < 0:
         machine.spend(0)
     if isinstance(callee, Unknown):
+        effects.allow_for_call(callee, arguments, keywords)
+        for argument in (*arguments, *keywords.values()):
+            if type(argument) is Function:
+                argument.forget_what_it_assigns()
         return machine.library.call_unknown(callee, arguments, keywords)
     if kind is type and callee in CONSTRUCTORS:
         callee = CONSTRUCTORS[callee]

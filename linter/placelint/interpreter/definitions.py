@@ -12,7 +12,16 @@ from placelint.interpreter.expressions import evaluate, evaluate_items, evaluate
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.machine import current, was_thrown
-from placelint.interpreter.values import PRIMITIVES, Lazy, Model, ModuleName, Unknown, UnknownBase, Value
+from placelint.interpreter.values import (
+    PRIMITIVES,
+    Lazy,
+    Model,
+    ModuleName,
+    Unknown,
+    UnknownBase,
+    Value,
+    is_user_class,
+)
 from placelint.syntax.tree import Node
 
 HASH = "its hash"  # The key under which the result of `hash` keeps the real one.
@@ -129,7 +138,10 @@ def make_class(
         metaclass = type(base) if issubclass(type(base), metaclass) else metaclass
     for attempt in (known, [base for base in known if base is not UnknownBase][:1], [UnknownBase]):
         try:
-            return metaclass(name, tuple(attempt), dict(namespace), **options)
+            cls = metaclass(name, tuple(attempt), dict(namespace), **options)
+            if "__slots__" in body and isinstance(cls, type) and is_user_class(cls):
+                type.__setattr__(cls, "__slots__", body["__slots__"])
+            return cls
         except Exception as error:
             if was_thrown(error):
                 raise

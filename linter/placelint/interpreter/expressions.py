@@ -173,8 +173,10 @@ def test(node: Node, frame: Frame, preferred: bool = True, *, forced: bool = Fal
     if node[0] == "Bool":
         stops_at, staged = node[3] == "or", None
         for operand in node[4]:
-            assumed_before = len(frame.machine.assumed)
+            assumed_before, decided_before = len(frame.machine.assumed), len(frame.machine.decisions)
             verdict = test(operand, frame, preferred, forced=forced)
+            # A plan that flips one operand is after the other arm, so the rest must not lead back.
+            preferred ^= frame.machine.plan.flips_any(frame.machine.decisions[decided_before:])
             if forced and verdict is stops_at and operand is not node[4][-1]:
                 frame.machine.retract(assumed_before)  # A later operand could have settled it instead.
             if verdict is stops_at:

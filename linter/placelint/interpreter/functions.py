@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import repeat
 from operator import is_
@@ -9,6 +10,7 @@ from types import MethodType
 from typing import TYPE_CHECKING
 
 from placelint.interpreter import limits
+from placelint.interpreter.effects import is_setting
 from placelint.interpreter.frames import Frame, Handler
 from placelint.interpreter.generators import Generator
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, more, sources_of
@@ -25,6 +27,7 @@ ANY_KEYWORDS = HOLE
 # Iteration catches this around `__next__`, as an `except` clause would.
 _AROUND_NEXT = (Handler((StopIteration,)),)
 _MORES = repeat(MORE)
+_DECLARATION = re.compile(r"^\s*(global|nonlocal) ", re.MULTILINE)
 
 
 class Function:
@@ -117,6 +120,17 @@ class Function:
             machine.depth -= 1
             machine.frame, frame.caller = frame.caller, None
         return frame.result
+
+    def forget_what_it_assigns(self) -> None:
+        """Unseen code got hold of it, and may call it at any time."""
+        if not _DECLARATION.search(self.module.source.text, self.node[1], self.node[2]):
+            return
+        code = self._code or self._prepare()
+        if code is not None:
+            frame = Frame(self.module, {}, self.enclosing, code)
+            for name in sorted(code.global_names | code.nonlocal_names):
+                if is_setting(frame.owner_of(name).get(name, NOTHING)):
+                    frame.owner_of(name)[name] = Unknown(f"{name}, which {self.name} may set")
 
     def _prepare(self) -> Code | None:
         """Does the work that only the first call needs."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import sys
 
 from placelint.interpreter.access import find_attribute
+from placelint.interpreter.effects import is_setting
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.modules import Module
 from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
@@ -18,6 +20,8 @@ def _import(name: str, frame: Frame) -> Value:
     if module is NOTHING:
         frame.machine.fail(ModuleNotFoundError(name))
         return Unknown(name)
+    if isinstance(module, Unknown) and name.partition(".")[0] not in sys.stdlib_module_names:
+        frame.machine.probes += 1
     return module
 
 
@@ -62,7 +66,12 @@ def _member(module: Value, name: str, frame: Frame) -> Value:
 def _import_all(module: Value, frame: Frame) -> None:
     """Names from a star import are looked up as they are needed, apart from those that it rebinds."""
     frame.module.star_imports.append(module)
-    if isinstance(module, Namespace):
+    # A module that is out of sight and may be absent is taken to be, as local settings usually are.
+    if isinstance(module, Unknown) and not frame.handlers:
+        for name, value in frame.variables.items():
+            if is_setting(value) and not name.startswith("_"):
+                frame.variables[name] = module.derive(name, "." + name)
+    elif isinstance(module, Namespace):
         defined = (
             set(_DEFINITION.findall(module.source.text))
             if type(module) is Module and not module.has_run

@@ -10,6 +10,11 @@ UNDECIDED_RECURSION = 2  # Copies of one function on the stack while its conditi
 # A loop that has stopped adding to the graph is cut short after this many steps.
 IDLE_STEPS = 30_000
 IDLE_STEPS_WHILE_RUNNING = 2_500
+# One that keeps adding is cut short after this many ops: the first if it has no end in sight.
+ENDLESS_LOOP_GROWTH = 5_000
+LOOP_GROWTH = 100_000
+FEWEST_PASSES = 64  # A loop this short is followed to its end, however much each pass adds.
+LONGEST_COUNTED_LOOP = 50_000  # Passes. A longer one has no end in sight.
 DECISIONS_IN_A_COUNTED_LOOP = 32
 PAUSED_GENERATORS = 2_000
 

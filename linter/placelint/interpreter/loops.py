@@ -13,7 +13,7 @@ from typing import NamedTuple
 from placelint.interpreter import limits
 from placelint.interpreter.iteration import iterate
 from placelint.interpreter.machine import Machine
-from placelint.interpreter.values import MORE, Staged, Unknown, Value, is_open, sources_of
+from placelint.interpreter.values import MORE, Model, Staged, Unknown, Value, is_open, sources_of
 
 
 class Jump(Enum):
@@ -27,16 +27,25 @@ class Ending(NamedTuple):
     complete: bool = True  # Every pass was followed.
 
 
+class Endless(Model):
+    """An iterator that never runs out."""
+
+
 class Progress:
     """Tells when further passes have stopped teaching the analysis anything."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, *, is_counted: bool) -> None:
         self._machine = machine
+        self._most_growth = machine.growth + (
+            limits.LOOP_GROWTH if is_counted else limits.ENDLESS_LOOP_GROWTH
+        )
+        self._passes = 0
         self._restart()
 
     def _restart(self) -> None:
         machine = self._machine
         self._steps_left, self._idle_passes = machine.steps_left, 0
+        self._unseen_calls = machine.unseen_calls
         self._growth, self._milestones, self._executions = (
             machine.growth,
             machine.milestones,
@@ -45,15 +54,23 @@ class Progress:
 
     def has_stalled(self) -> bool:
         machine = self._machine
+        self._passes += 1
+        if machine.growth > self._most_growth and self._passes > limits.FEWEST_PASSES:
+            machine.hit_limit("a loop keeps adding to the graph, and was cut short")
+            return True
         is_running = machine.executions != self._executions
         if machine.milestones != self._milestones or (machine.growth != self._growth and not is_running):
             self._restart()
             return False
         self._idle_passes += 1
         allowed = limits.IDLE_STEPS_WHILE_RUNNING if is_running else limits.IDLE_STEPS
-        return self._idle_passes > 1 and self._steps_left - machine.steps_left > min(
-            allowed, machine.steps_left // 4
-        )
+        spent = self._steps_left - machine.steps_left
+        if self._idle_passes == 1 or spent <= min(allowed, machine.steps_left // 4):
+            return False
+        # A loop that trains, reads or waits is always cut short, and what it computes was never known.
+        if not is_running and machine.unseen_calls == self._unseen_calls and machine.frame.generator is None:
+            machine.hit_limit("a loop was cut short, so what it changes is unknown")
+        return True
 
 
 def run_loop(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump | None]) -> Ending:
@@ -66,7 +83,10 @@ def run_loop(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump
 
 
 def _run_known(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump | None]) -> Ending:
-    progress, complete = Progress(machine), True
+    is_endless = isinstance(iterable, Endless) or (
+        type(iterable) is range and bool(iterable[limits.LONGEST_COUNTED_LOOP :])
+    )
+    progress, complete = Progress(machine, is_counted=not is_endless), True
     for passes, item in enumerate(iterate(iterable)):
         if item is MORE or (passes and progress.has_stalled()):
             complete = False
@@ -89,7 +109,7 @@ def run_while(
     is_counted: bool,
 ) -> Ending:
     """`condition` returns None, or a Staged value, if it is undecided."""
-    progress = Progress(machine)
+    progress = Progress(machine, is_counted=is_counted)
     # A pass that met an undecided condition may be the one that ends the loop, unless a counter does that.
     most_decisions = len(machine.decisions) + limits.DECISIONS_IN_A_COUNTED_LOOP * is_counted
     while (verdict := condition()) is not False:

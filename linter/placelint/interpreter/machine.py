@@ -79,6 +79,8 @@ class Machine:
         self.assumed: list[Unknown] = []  # Every condition that was decided or forced, in order.
         self.guesses = 0  # Decisions, and loops of unknown length.
         self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
+        self.unseen_calls = 0
+        self.probes = 0  # Imports and calls whose success depends on the machine.
         self.journals: list[Journal] = []
         self.limits_hit: list[Gap] = []
         self.faults: list[Gap] = []  # Calls that a model could not make sense of.
@@ -87,6 +89,7 @@ class Machine:
         self.classes: dict[Site, Value] = {}
         self.called: set[Site] = set()
         self.generators: set[Any] = set()
+        self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
         self.handling: list[Exception] = []
         self.has_open_containers = False
         self.closed_prefixes: dict[int, tuple[Value, int]] = {}  # How much of a long list holds no MORE.

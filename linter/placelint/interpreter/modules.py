@@ -14,7 +14,7 @@ from placelint.interpreter.calls import call
 from placelint.interpreter.frames import Frame
 from placelint.interpreter.globals import Globals
 from placelint.interpreter.machine import Gap, Machine, was_thrown
-from placelint.interpreter.values import NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
+from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
 from placelint.source import Site, Source
 from placelint.syntax.tree import Block
 from placelint.syntax.unit import Unit, Unparsable
@@ -146,6 +146,11 @@ class Module(Namespace):
         text = self.source.text
         is_named = name in text and re.search(rf"\b{re.escape(name)}\b", text) is not None
         return is_named or "import *" in text or "__getattr__" in text
+
+    def names(self) -> list[Value]:
+        self.ensure_run()
+        names = Globals(self).keys()
+        return sorted(name for name in names if name is not MORE) + [name for name in names if name is MORE]
 
     def submodule(self, name: str) -> Value:
         return self.machine.importer.project_module(f"{self.name}.{name}") if self.is_package else NOTHING

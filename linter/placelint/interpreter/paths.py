@@ -17,6 +17,9 @@ class Plan(NamedTuple):
     def choose(self, site: Site, preferred: bool) -> bool:
         return preferred ^ self.inverted ^ (site in self.flipped)
 
+    def flips_any(self, decisions: list[Decision]) -> bool:
+        return any(decision.site in self.flipped for decision in decisions)
+
     def flipping(self, *sites: Site) -> Plan:
         return self._replace(flipped=self.flipped.symmetric_difference(sites))
 

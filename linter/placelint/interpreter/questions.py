@@ -41,6 +41,8 @@ def has_attribute(owner: Value, name: Value) -> Value:
         return owner.derive(("hasattr", name if isinstance(name, str) else None))
     absent = object()
     value = get_attribute(owner, name, absent)
+    if isinstance(value, Unknown) and isinstance(name, str) and access.is_uncertain(owner, name):
+        return Unknown(f"hasattr {name}")
     is_assigned = (
         isinstance(owner, Model) and isinstance(name, str) and name in getattr(owner, "__dict__", ())
     )

@@ -15,7 +15,7 @@ from placelint.interpreter.loops import Ending, Jump, run_loop, run_while
 from placelint.interpreter.machine import catches, was_thrown
 from placelint.interpreter.managers import enter
 from placelint.interpreter.patterns import run_match
-from placelint.interpreter.values import Staged, Value, alternatives, more
+from placelint.interpreter.values import NOTHING, PRIMITIVES, Staged, Unknown, Value, alternatives, more
 from placelint.syntax.tree import Block, Node
 
 
@@ -115,6 +115,7 @@ def _while(node: Node, frame: Frame) -> Value:
     machine = frame.machine
 
     def condition() -> bool | Staged | None:
+        frame.node = node[3]
         machine.spend(1)
         assumed_before = len(machine.assumed)
         verdict = test(node[3], frame, True, forced=True)
@@ -176,6 +177,7 @@ def _try_and_handle(node: Node, frame: Frame) -> Value:
         for kinds, _, block in node[4]
     ]
     frame.handlers = (*outer_handlers, *reversed(handlers))
+    probes_before = machine.probes
     try:
         jump = execute(node[3], frame)
     except Exception as error:
@@ -191,7 +193,22 @@ def _try_and_handle(node: Node, frame: Frame) -> Value:
                     machine.handling.pop()
         raise
     frame.handlers = outer_handlers
-    return jump or execute(node[5], frame)
+    may_have_failed = machine.probes != probes_before
+    jump = jump or execute(node[5], frame)
+    if may_have_failed:
+        for handler, (_, _, block) in zip(handlers, node[4], strict=True):
+            _allow_for_fallback(block if handler.recovers else (), frame)
+    return jump
+
+
+def _allow_for_fallback(handler: Block, frame: Frame) -> None:
+    """A constant that tells whether a library or a tool is installed is unknown."""
+    for statement in handler:
+        if statement[0] == "Assign" and statement[4][0] == "Const":
+            for name in (target[3] for target in statement[3] if target[0] == "Name"):
+                value = frame.owner_of(name).get(name, NOTHING)
+                if type(value) in PRIMITIVES and value != statement[4][3]:
+                    frame.machine.store(frame.owner_of(name), name, Unknown(name))
 
 
 _EXECUTORS: dict[str, Callable[[Node, Frame], Value]] = {

@@ -10,6 +10,7 @@ import operator
 import threading
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice, repeat
+from types import UnionType
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 from placelint.source import HOLE
@@ -229,6 +230,8 @@ def as_key(value: Value) -> Value:
 
 def alternatives(classes: Value) -> list[Value]:
     """The members of the nested tuples that `isinstance` and `except` take."""
+    if isinstance(classes, UnionType):
+        return list(classes.__args__)
     if not isinstance(classes, tuple):
         return [classes]
     if is_unwieldy(classes):
@@ -295,6 +298,10 @@ class Namespace:
     def set(self, name: Value, value: Value) -> None:
         if isinstance(name, str) and HOLE not in name:
             active.machine.store(self.variables, name, value)
+
+    def names(self) -> list[Value]:
+        """What `dir` gives, with MORE if there may be others."""
+        return [more()]
 
     def submodule(self, name: str) -> Value:
         return self.get(name)

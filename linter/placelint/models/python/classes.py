@@ -47,6 +47,15 @@ class SimpleNamespace(Plain):
     __hash__ = Plain.__hash__
 
 
+class ModuleType(Plain, metaclass=Abstract):
+    """Programs make one to stand in for a module, most often to put off importing it."""
+
+    _covers_ = staticmethod(lambda other: issubclass(other, Namespace))
+
+    def __init__(self, name: Value, doc: Value = None) -> None:
+        vars(self).update(__name__=name, __doc__=doc, __package__=None, __loader__=None, __spec__=None)
+
+
 def abc_module(_library: PythonLibrary) -> LibraryModule:
     return LibraryModule(
         "abc",
@@ -78,7 +87,7 @@ def types_module(_library: PythonLibrary) -> LibraryModule:
             "LambdaType": function,
             "MappingProxyType": unchanged,
             "MethodType": method,
-            "ModuleType": covering("ModuleType", Namespace),
+            "ModuleType": ModuleType,
             "NoneType": type(None),
             "SimpleNamespace": SimpleNamespace,
         },

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from placelint.interpreter import containers, items
+from placelint.interpreter import containers, items, operators
 from placelint.interpreter.access import get_attribute
 from placelint.interpreter.calls import apply, call
 from placelint.interpreter.definitions import make_class
 from placelint.interpreter.functions import ANY_KEYWORDS, bind
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.iteration import collect, iterate
 from placelint.interpreter.machine import current
+from placelint.interpreter.sequences import length
 from placelint.interpreter.values import Plain, Unknown, Value, is_open, is_vague, more, sources_of
-from placelint.models.python.containers import abc_members
+from placelint.models.python.containers import MutableMappingMethods, abc_members
 from placelint.models.python.functools import Wrapper
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
@@ -128,13 +129,94 @@ class Deque(list[Value], Plain):
             self[:] = self[cut:] + self[:cut]
 
 
+class UserDict(MutableMappingMethods):
+    def __init__(self, initial: Value = None, /, **entries: Value) -> None:
+        self.data: Value = current().created({})
+        call(self.update, () if initial is None else initial, **entries)
+
+    def __getitem__(self, key: Value) -> Value:
+        fallback = getattr(type(self), "__missing__", None)
+        if fallback is not None and operators.contains(self.data, key) is False:
+            return call(fallback, self, key)
+        return items.get_item(self.data, key)
+
+    def __setitem__(self, key: Value, value: Value) -> None:
+        items.set_item(self.data, key, value)
+
+    def __delitem__(self, key: Value) -> None:
+        items.delete_item(self.data, key)
+
+    def __contains__(self, key: Value) -> Value:
+        return operators.contains(self.data, key)
+
+    def __iter__(self) -> Iterator[Value]:
+        return iterate(self.data)
+
+    def __len__(self) -> Value:
+        return length(self.data)
+
+    def __eq__(self, other: Value) -> Value:
+        return operators.equal(self.data, other.data if isinstance(other, UserDict) else other)
+
+    def __copy__(self) -> Value:
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self), data=call(dict, self.data))
+        return duplicate
+
+    copy = __copy__
+
+
+class UserList(list[Value], Plain):
+    def __init__(self, initlist: Value = None) -> None:
+        super().__init__(() if initlist is None else collect(initlist))
+
+    @property
+    def data(self) -> Value:
+        return self
+
+    @data.setter
+    def data(self, values: Value) -> None:
+        items.set_builtin_item(self, slice(None), values)
+
+
+class ChainMap(MutableMappingMethods):
+    def __init__(self, *maps: Value) -> None:
+        self.maps: Value = list(maps) or [{}]
+
+    def __getitem__(self, key: Value) -> Value:
+        for mapping in collect(self.maps):
+            is_present = operators.truth(operators.contains(mapping, key))
+            if is_present is not False:
+                return items.get_item(mapping, key) if is_present is True else Unknown("an entry")
+        return current().fail(KeyError(key))
+
+    def __setitem__(self, key: Value, value: Value) -> None:
+        items.set_item(items.get_item(self.maps, 0), key, value)
+
+    def __delitem__(self, key: Value) -> None:
+        items.delete_item(items.get_item(self.maps, 0), key)
+
+    def __iter__(self) -> Iterator[Value]:
+        return iterate(containers.update({}, collect(self.maps)[::-1], {}))
+
+    def __len__(self) -> Value:
+        return length(collect(self))
+
+    def new_child(self, m: Value = None) -> ChainMap:
+        return ChainMap({} if m is None else m, *collect(self.maps))
+
+    @property
+    def parents(self) -> ChainMap:
+        return ChainMap(*collect(self.maps)[1:])
+
+
 class EasyDict(dict[Value, Value], Plain):
     """A dictionary whose keys are also attributes, as are those of the dictionaries in it."""
 
     def __init__(self, d: Value = None, /, **entries: Value) -> None:
         self.update(() if d is None else d, **entries)
 
-    def update(self, e: Value = (), /, **entries: Value) -> None:  # type: ignore[override]
+    def update(self, e: Value = (), /, **entries: Value) -> None:
         for key, value in containers.update({}, [e], entries).items():
             self[key] = value
 
@@ -159,7 +241,10 @@ def collections_module(_library: PythonLibrary) -> LibraryModule:
         "collections",
         {
             **abstract_classes,  # They were here too, up to Python 3.9.
+            "ChainMap": ChainMap,
             "Counter": Counter,
+            "UserDict": UserDict,
+            "UserList": UserList,
             "OrderedDict": OrderedDict,
             "abc": LibraryModule("collections.abc", abstract_classes),
             "defaultdict": defaultdict,

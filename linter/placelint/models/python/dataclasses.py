@@ -6,15 +6,20 @@ from collections.abc import Callable
 
 from placelint.interpreter.access import find_attribute, get_attribute, set_attribute
 from placelint.interpreter.calls import apply, call
+from placelint.interpreter.containers import entries
+from placelint.interpreter.definitions import make_class
 from placelint.interpreter.functions import ANY_KEYWORDS, bind
+from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
-from placelint.interpreter.operators import equal
-from placelint.interpreter.values import NOTHING, Model, Plain, Unknown, Value, is_user_class
+from placelint.interpreter.operators import compare, equal
+from placelint.interpreter.values import NOTHING, Model, Plain, Unknown, Value, is_user_class, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, unchanged
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL
 
 _FIELDS = "__dataclass_fields__"
+_SIMPLE_TYPES = {kind.__name__: kind for kind in (bool, dict, float, int, list, str, tuple)}
+_ORDERINGS = {"__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
 
 
 class Missing(Plain):
@@ -33,6 +38,7 @@ class Field(Model):
         self.default = default if factory is None else Missing
         self.default_factory = Missing if factory is None else factory
         self.init, self.kw_only = options.get("init", True), options.get("kw_only", False)
+        self.compare = options.get("compare", options.get("eq", True))
         self.metadata = options.get("metadata") or {}
         self._converter = options.get("converter")
         self._is_init_only = False
@@ -59,6 +65,8 @@ def _declared_fields(cls: type, *, annotated: bool, keyword_only: bool) -> dict[
         field = default if isinstance(default, Field) else Field(Missing if default is NOTHING else default)
         field.name, field.kw_only = name, field.kw_only or keyword_only
         field._is_init_only = "InitVar" in annotation
+        if annotation in _SIMPLE_TYPES and "import annotations" not in current().frame.module.source.text:
+            vars(field)["type"] = _SIMPLE_TYPES[annotation]
         fields[name] = field
         if own.get(name) is field:
             delattr(cls, name) if field.default is Missing else setattr(cls, name, field.default)
@@ -111,8 +119,10 @@ def _decorator(*, is_attrs: bool, annotated: bool = True) -> Callable[..., Value
         if options.get("init") is not False:
             added["__init__"] = _initializer(fields, is_attrs=is_attrs)
         if options.get("eq") is not False and "__eq__" not in vars(cls):
-            added["__eq__"] = lambda a, b: type(a) is type(b) and equal(_as_tuple(a), _as_tuple(b))
+            added["__eq__"] = lambda a, b: type(a) is type(b) and equal(_compared(a), _compared(b))
             added["__hash__"] = lambda _: 0
+        if options.get("order") is True:
+            added |= {name: _ordering(symbol) for name, symbol in _ORDERINGS.items()}
         for name in added.keys() - vars(cls).keys():
             setattr(cls, name, added[name])
         setattr(cls, _FIELDS, fields)
@@ -134,6 +144,25 @@ def _values(instance: Value) -> Value:
         return None
     current().spend(len(fields))
     return {field.name: get_attribute(instance, field.name) for field in fields}
+
+
+def _compared(instance: Value) -> tuple[Value, ...]:
+    return tuple(get_attribute(instance, field.name) for field in _fields(instance) if field.compare)
+
+
+def _ordering(symbol: str) -> Callable[[Value, Value], Value]:
+    return lambda a, b: compare(symbol, _compared(a), _compared(b)) if type(a) is type(b) else NotImplemented
+
+
+def _make(
+    cls_name: Value, fields: Value, *, bases: Value = (), namespace: Value = None, **options: Value
+) -> Value:
+    rows = [(field,) if isinstance(field, str) else collect(field) for field in collect(fields)]
+    if is_vague([cls_name, [row[0] for row in rows]]):
+        return Unknown("dataclasses.make_dataclass()")
+    body = {**dict(entries(namespace or {})), **{row[0]: row[2] for row in rows if len(row) > 2}}
+    body["__annotations__"] = {row[0]: "" for row in rows}
+    return _decorator(is_attrs=False)(make_class(cls_name, collect(bases), body, {}), **options)
 
 
 def _as_tuple(instance: Value) -> Value:
@@ -167,7 +196,9 @@ _SHARED = {"asdict": _as_dict, "astuple": _as_tuple, "field": Field, "fields": _
 
 def dataclasses_module(_library: PythonLibrary) -> LibraryModule:
     members = {"dataclass": _decorator(is_attrs=False), "is_dataclass": _is_dataclass, "replace": _replace}
-    return LibraryModule("dataclasses", {**_SHARED, **members, "Field": Field, "MISSING": Missing})
+    return LibraryModule(
+        "dataclasses", {**_SHARED, **members, "Field": Field, "MISSING": Missing, "make_dataclass": _make}
+    )
 
 
 def attr_module(_library: PythonLibrary) -> LibraryModule:

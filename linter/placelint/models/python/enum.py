@@ -22,18 +22,20 @@ class Auto(Plain):
 
 class EnumType(type, Plain):
     __members__: dict[str, Value]
+    _generate_next_value_: Value
+    _missing_: Value
 
     def __init__(cls, name: str, bases: tuple[type, ...], body: dict[str, Value], **_options: Value) -> None:
         if not is_user_class(cls):
             return
         cls.__members__ = {}
-        last: Value = 0
+        values: list[Value] = []
         for key, value in body.items():
             if key.startswith("_") or (hasattr(type(value), "__get__") and not isinstance(value, type)):
                 continue
             if isinstance(value, Auto):
-                value = key.lower() if issubclass(cls, StrEnum) else operators.binary("+", last, 1)
-            last = value
+                value = call(cls._generate_next_value_, key, 1, len(values), values[:])
+            values.append(value)
             same = cls._with_value(value)
             cls.__members__[key] = same[0] if same else cls._member(key, value)
             setattr(cls, key, cls.__members__[key])
@@ -61,7 +63,10 @@ class EnumType(type, Plain):
         found = cls._with_value(value)
         if found:
             return found[0]
-        return Unknown("a member of an enum") if is_vague(value) else current().fail(ValueError(value))
+        if is_vague(value):
+            return Unknown("a member of an enum")
+        other = call(cls._missing_, value)
+        return current().fail(ValueError(value)) if other is None else other
 
     def __getitem__(cls, name: Value) -> Value:
         return Unknown("a member of an enum") if is_vague(name) else cls.__members__[name]
@@ -90,6 +95,14 @@ class Enum(Plain, metaclass=EnumType):
     name: str
     value: Value
 
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[Value]) -> Value:
+        return operators.binary("+", last_values[-1], 1) if last_values else start
+
+    @classmethod
+    def _missing_(cls, value: Value) -> Value:
+        return None
+
     def __str__(self) -> str:
         return f"{type(self).__name__}.{self.name}"
 
@@ -100,6 +113,10 @@ class IntEnum(int, Enum):
 
 
 class StrEnum(str, Enum):
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[Value]) -> Value:
+        return name.lower()
+
     def __str__(self) -> str:
         return text.to_text(self.value)
 

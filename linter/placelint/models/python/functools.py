@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from types import MethodType
 
 from placelint.interpreter import access, items, operators
 from placelint.interpreter.calls import apply, call
+from placelint.interpreter.functions import Function
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
-from placelint.interpreter.questions import get_attribute
+from placelint.interpreter.questions import get_attribute, is_instance
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
@@ -105,6 +107,47 @@ def _lru_cache(maxsize: Value = None, typed: Value = False) -> Value:
     return _cache(maxsize) if callable(maxsize) and not isinstance(maxsize, Unknown) else _cache
 
 
+def _single_dispatch(function: Value, position: int = 0) -> Value:
+    """The argument at `position` picks the implementation."""
+    registered: list[tuple[Value, Value]] = []
+
+    def register(cls: Value, func: Value = None) -> Value:
+        if func is None and type(cls) is Function:
+            cls, func = _annotated_class(cls, position), cls
+        if func is None:
+            return lambda func: register(cls, func)
+        registered.append((cls, func))
+        return func
+
+    def dispatch(*arguments: Value, **keywords: Value) -> Value:
+        current().spend(len(registered))
+        subject = arguments[position]
+        exact = [func for cls, func in registered if cls is type(subject)]
+        fitting = [(is_instance(subject, cls), func) for cls, func in registered]
+        chosen = exact[-1:] or [func if fits is True else fits for fits, func in fitting if fits is not False]
+        if len(chosen) > 1:
+            chosen = [Unknown("functools.singledispatch()")]
+        return apply(chosen[0] if chosen else function, arguments, keywords)
+
+    wrapper = Wrapper(dispatch, function)
+    vars(wrapper)["register"] = register
+    return wrapper
+
+
+def _annotated_class(function: Function, position: int) -> Value:
+    """The lowered tree keeps no annotations, so a simple one is read from the source."""
+    name = function.parameters[position][0]
+    found = re.search(rf"[(,]\s*{name}\s*:\s*([\w.]+)\s*[,)=]", function.site.text)
+    return call(current().builtins["eval"], found[1]) if found else Unknown("a class")
+
+
+def _comparing(compare: Value) -> Value:
+    def less(self: Value, other: Value) -> Value:
+        return operators.compare("<", call(compare, self.obj, other.obj), 0)
+
+    return type("Key", (Plain,), {"__init__": lambda self, obj: setattr(self, "obj", obj), "__lt__": less})
+
+
 def _reduce(function: Value, iterable: Value, initial: Value = NOTHING) -> Value:
     values = ([] if initial is NOTHING else [initial]) + collect(iterable)
     known = [value for value in values if value is not MORE]
@@ -134,6 +177,9 @@ def functools_module(_library: PythonLibrary) -> LibraryModule:
         {
             "cache": _cache,
             "cached_property": CachedProperty,
+            "cmp_to_key": _comparing,
+            "singledispatch": lambda func: _single_dispatch(func),
+            "singledispatchmethod": lambda func: _single_dispatch(func, 1),
             "lru_cache": _lru_cache,
             "partial": Partial,
             "partialmethod": PartialMethod,

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from placelint.interpreter import operators
 from placelint.interpreter.calls import apply, call
 from placelint.interpreter.iteration import collect, iterate, metered
+from placelint.interpreter.loops import Endless
 from placelint.interpreter.machine import current
+from placelint.interpreter.sequences import FUNCTIONS
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
@@ -25,14 +27,14 @@ from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
 
 
-class Endless(Model):
+class Cursor(Endless):
     """An iterator that keeps its place, which a loop of unknown length loses."""
 
     def __init__(self, items: Iterator[Value], afterwards: Value) -> None:
         self._items, self._afterwards = items, afterwards
         self._is_lost = False
 
-    def __iter__(self) -> Endless:
+    def __iter__(self) -> Cursor:
         return self
 
     def __next__(self) -> Value:
@@ -46,17 +48,17 @@ class Endless(Model):
     next = __next__
 
 
-def _count(start: Value = 0, step: Value = 1) -> Endless:
-    return Endless(itertools.accumulate(itertools.repeat(step), _add, initial=start), None)
+def _count(start: Value = 0, step: Value = 1) -> Cursor:
+    return Cursor(itertools.accumulate(itertools.repeat(step), _add, initial=start), None)
 
 
 def _add(left: Value, right: Value) -> Value:
     return operators.binary("+", left, right)
 
 
-def _cycle(iterable: Value) -> Endless:
+def _cycle(iterable: Value) -> Cursor:
     items = collect(iterable)
-    return Endless(itertools.cycle(items), items)
+    return Cursor(itertools.cycle(items), items)
 
 
 def _repeat(object: Value, times: Value = None) -> Iterable[Value]:
@@ -147,6 +149,17 @@ def _star_map(function: Value, rows: Value) -> Iterator[Value]:
     return (MORE if row is MORE else apply(function, collect(row), {}) for row in iterate(rows))
 
 
+def _compress(data: Value, selectors: Value) -> Iterator[Value]:
+    rows = iterate(call(FUNCTIONS["zip"], data, selectors))
+    return (row if row is MORE else row[0] for row in rows if row is MORE or operators.holds(row[1]))
+
+
+def _tee(iterable: Value, n: Value = 2) -> Value:
+    if type(n) is not int or n > 100:
+        return unknown_from("itertools.tee()", iterable)
+    return tuple(map(metered, itertools.tee(iterate(iterable), n)))
+
+
 def itertools_module(_library: PythonLibrary) -> LibraryModule:
     of_one = (itertools.combinations, itertools.combinations_with_replacement, itertools.permutations)
     selectors = (itertools.takewhile, itertools.dropwhile, itertools.filterfalse)
@@ -157,7 +170,10 @@ def itertools_module(_library: PythonLibrary) -> LibraryModule:
             **{function.__name__: _selecting(function) for function in selectors},
             "accumulate": _accumulate,
             "chain": Chain,
+            "compress": _compress,
             "count": _count,
+            "tee": _tee,
+            **{f"i{name}": FUNCTIONS[name] for name in ("filter", "map", "zip")},  # From Python 2.
             "cycle": _cycle,
             "groupby": _group,
             "islice": _slice,

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from placelint.interpreter.calls import call, fold
+from placelint.interpreter.iteration import collect
 from placelint.interpreter.values import Model, Staged, Unknown, Value, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
@@ -150,6 +151,16 @@ def _on_a_number(name: str) -> Callable[..., Value]:
     return compute
 
 
+def _position_of(choose: Callable[..., Value]) -> Callable[..., Value]:
+    def find(a: Value, *others: Value, **options: Value) -> Value:
+        values = collect(a) if type(a) in (list, tuple) and not others and not options else []
+        if not values or not all(type(value) in (int, float) for value in values):
+            return Unknown(f"numpy.arg{choose.__name__}()")
+        return values.index(choose(values))
+
+    return find
+
+
 def numpy_module(_library: PythonLibrary) -> LibraryModule:
     def doubles(_arguments: Value) -> str:
         return "float64"
@@ -183,6 +194,8 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
             **dict.fromkeys(("array", "asarray", "zeros_like", "ones_like"), like_first),
             **{name: _on_a_number(name) for name in ("ceil", "floor")},
             "arange": _maker(3, _inferred),
+            "argmax": _position_of(max),
+            "argmin": _position_of(min),
             "dtype": _dtype,
             "eye": _maker(3, doubles),
             "full": _maker(2, lambda arguments: _inferred(arguments[1:2])),

@@ -7,7 +7,7 @@ from placelint.interpreter.calls import call
 from placelint.interpreter.functions import ANY_KEYWORDS
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
-from placelint.interpreter.operators import binary
+from placelint.interpreter.operators import binary, builtin_contains
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value
 from placelint.models.python.classes import SimpleNamespace
 
@@ -19,8 +19,8 @@ _TAKE_NO_VALUE = ("store_true", "store_false", "store_const", "append_const", "c
 class Arguments(SimpleNamespace):
     """`argparse.Namespace`."""
 
-    def __contains__(self, name: Value) -> bool:
-        return name in vars(self)
+    def __contains__(self, name: Value) -> Value:
+        return builtin_contains(vars(self), name)
 
 
 class Action(Model):

@@ -1,22 +1,26 @@
-"""`math`, `string`, `ast.literal_eval`, `json`, and the functions that reorder a list in place."""
+"""`math`, `string`, `shlex`, `ast.literal_eval` and `json`."""
 
 from __future__ import annotations
 
 import json
 import math
+import re
+import shlex
 import string
 
 from placelint.interpreter import items, text
 from placelint.interpreter.builtins import literal
-from placelint.interpreter.calls import pure
+from placelint.interpreter.calls import call, pure
+from placelint.interpreter.containers import update
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
 from placelint.interpreter.operators import binary
-from placelint.interpreter.values import PRIMITIVES, Unknown, Value, is_open, more, unknown_from
+from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, is_open, is_vague, unknown_from
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule
 from placelint.source import HOLE
 
+_PLACEHOLDER = re.compile(r"\$(\$|\w+|\{\w+\})", re.ASCII)
 _UNBOUNDED = frozenset({"comb", "dist", "factorial", "fsum", "lcm", "perm", "prod", "sumprod"})
 
 
@@ -39,9 +43,34 @@ def ast_module(_library: PythonLibrary) -> LibraryModule:
     return LibraryModule("ast", {"literal_eval": literal})
 
 
+class Template(Model):
+    def __init__(self, template: Value) -> None:
+        self.template = template
+
+    def substitute(self, mapping: Value = (), /, **keywords: Value) -> str:
+        if type(self) is not Template or not isinstance(self.template, str) or is_vague(self.template):
+            return HOLE
+        values = update({}, [mapping], keywords)
+        parts = _PLACEHOLDER.split(self.template)
+        current().spend(len(parts))
+        parts[1::2] = [
+            "$" if name == "$" else text.to_text(items.get_item(values, name.strip("{}")))
+            for name in parts[1::2]
+        ]
+        return text.join(parts)
+
+
+def shlex_module(_library: PythonLibrary) -> LibraryModule:
+    def split(s: Value, comments: Value = False, posix: Value = True) -> Value:
+        current().spend(len(s) // 4 if isinstance(s, str) else 0)
+        return pure(shlex.split)(s, comments, posix) if isinstance(s, str) else Unknown("shlex.split()")
+
+    return LibraryModule("shlex", {"split": split})
+
+
 def string_module(_library: PythonLibrary) -> LibraryModule:
     names = ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits", "punctuation", "whitespace")
-    return LibraryModule("string", {name: getattr(string, name) for name in names})
+    return LibraryModule("string", {"Template": Template, **{name: getattr(string, name) for name in names}})
 
 
 def _as_data(value: Value) -> Value:
@@ -54,11 +83,12 @@ def _as_data(value: Value) -> Value:
     return value if isinstance(value, str | int | float | None) else HOLE
 
 
-def _from_data(value: Value) -> Value:
+def _from_data(value: Value, hook: Value) -> Value:
     if isinstance(value, dict):
-        return {key: _from_data(item) for key, item in value.items()}
+        mapping = {key: _from_data(item, hook) for key, item in value.items()}
+        return mapping if hook is None else call(hook, mapping)
     if isinstance(value, list):
-        return [_from_data(item) for item in value]
+        return [_from_data(item, hook) for item in value]
     return Unknown("a value in JSON") if value == HOLE else value
 
 
@@ -74,31 +104,16 @@ def _dumps(obj: Value, **options: Value) -> Value:
         return current().fail(error)
 
 
-def _loads(s: Value, **options: Value) -> Value:
+def _loads(s: Value, *, object_hook: Value = None, **options: Value) -> Value:
     if not isinstance(s, str) or options:
         return unknown_from("json.loads()", s)
     current().spend(len(s) // 20)
     try:
-        return _from_data(json.loads(s))
+        data = json.loads(s)
     except ValueError as error:
         return Unknown("json.loads()") if HOLE in s else current().fail(ValueError(str(error)))
+    return _from_data(data, object_hook)
 
 
 def json_module(_library: PythonLibrary) -> LibraryModule:
     return LibraryModule("json", {"dumps": _dumps, "loads": _loads, "JSONDecodeError": ValueError})
-
-
-def random_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("random", {"shuffle": lambda x, *_: items.forget_items(x)})
-
-
-def _rearrange(heap: Value, *added: Value) -> Value:
-    result = unknown_from("heapq.item", heap, *added)
-    if isinstance(heap, list):
-        list.__init__(heap, [Unknown("an item", result.sources), more()])
-    return result
-
-
-def heapq_module(_library: PythonLibrary) -> LibraryModule:
-    names = ("heapify", "heappop", "heappush", "heappushpop", "heapreplace")
-    return LibraryModule("heapq", dict.fromkeys(names, _rearrange))

@@ -1,14 +1,20 @@
-"""`importlib` and `inspect`."""
+"""`importlib`, `pydoc` and `inspect`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import takewhile
 from types import MethodType
 
-from placelint.interpreter.functions import Function
+from placelint.interpreter.calls import call
+from placelint.interpreter.containers import update
+from placelint.interpreter.functions import Function, bind
 from placelint.interpreter.generators import Generator
+from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
-from placelint.interpreter.values import NOTHING, Model, Namespace, Unknown, Value, is_vague
+from placelint.interpreter.operators import holds
+from placelint.interpreter.questions import get_attribute
+from placelint.interpreter.values import MORE, NOTHING, Model, Namespace, Unknown, Value, is_vague
 from placelint.models.python.collections import namedtuple
 from placelint.models.python.functools import Wrapper
 from placelint.models.python.library import PythonLibrary
@@ -29,6 +35,24 @@ def importlib_module(_library: PythonLibrary) -> LibraryModule:
     return LibraryModule("importlib", {"import_module": _import_module, "reload": unchanged})
 
 
+def locate(path: Value) -> Value:
+    """The module, or the member of one, that a dotted name stands for."""
+    if not isinstance(path, str) or is_vague(path):
+        return Unknown("a module with an unknown name")
+    found = current().builtins.get(path) or current().importer.load(path)
+    return Unknown(path) if found is NOTHING else found
+
+
+def pydoc_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("pydoc", {"locate": locate})
+
+
+def _members(owner: Value, predicate: Value = None) -> list[Value]:
+    names = collect(call(current().builtins["dir"], owner))
+    rows = [name if name is MORE else (name, get_attribute(owner, name)) for name in names]
+    return [row for row in rows if row is MORE or predicate is None or holds(call(predicate, row[1]))]
+
+
 class Empty(Model):
     """`inspect.Parameter.empty`."""
 
@@ -46,6 +70,51 @@ class Signature(Model):
 
     def __init__(self, parameters: list[Parameter]) -> None:
         self.parameters = {parameter.name: parameter for parameter in parameters}
+
+    def bind(self, /, *arguments: Value, **keywords: Value) -> Value:
+        try:
+            return BoundArguments(list(self.parameters.values()), arguments, keywords)
+        except TypeError as mismatch:
+            return current().fail(mismatch)
+
+
+class BoundArguments(Model):
+    def __init__(self, parameters: list[Parameter], arguments: Value, keywords: Value) -> None:
+        self._parameters = parameters
+        omitted = {parameter.name: NOTHING for parameter in parameters if parameter.default is not Empty}
+        bound = bind([(each.name, each.kind, None) for each in parameters], omitted, arguments, keywords)
+        variadic = [each.name for each in parameters if each.kind in (VAR_POSITIONAL, VAR_KEYWORD)]
+        self.arguments = {
+            name: value
+            for name, value in bound.items()
+            if (value if name in variadic else value is not NOTHING)
+        }
+
+    def apply_defaults(self) -> None:
+        empty: dict[int, Value] = {VAR_POSITIONAL: (), VAR_KEYWORD: {}}
+        self.arguments = {
+            each.name: self.arguments.get(each.name, empty.get(each.kind, each.default))
+            for each in self._parameters
+        }
+
+    def _by_position(self) -> list[Parameter]:
+        def is_given(parameter: Parameter) -> bool:
+            return parameter.kind <= VAR_POSITIONAL and parameter.name in self.arguments
+
+        return list(takewhile(is_given, self._parameters))
+
+    @property
+    def args(self) -> tuple[Value, ...]:
+        values = [(each.kind, self.arguments[each.name]) for each in self._by_position()]
+        return tuple(
+            item for kind, value in values for item in (collect(value) if kind == VAR_POSITIONAL else [value])
+        )
+
+    @property
+    def kwargs(self) -> dict[Value, Value]:
+        rest = [each for each in self._parameters[len(self._by_position()) :] if each.name in self.arguments]
+        named = {each.name: self.arguments[each.name] for each in rest if each.kind != VAR_KEYWORD}
+        return update(named, [self.arguments[each.name] for each in rest if each.kind == VAR_KEYWORD], {})
 
 
 def _parameters(callee: Value, *, as_called: bool) -> list[Parameter] | None:
@@ -68,6 +137,17 @@ def _parameters(callee: Value, *, as_called: bool) -> list[Parameter] | None:
 def _signature(callee: Value, **_options: Value) -> Value:
     parameters = _parameters(callee, as_called=True)
     return Unknown("inspect.signature()") if parameters is None else Signature(parameters)
+
+
+def _call_arguments(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
+    if type(callee) is MethodType:
+        callee, arguments = callee.__func__, (callee.__self__, *arguments)
+    if type(callee) is not Function:
+        return Unknown("inspect.getcallargs()")
+    try:
+        return bind(callee.parameters, callee.defaults, arguments, keywords)
+    except TypeError as mismatch:
+        return current().fail(mismatch)
 
 
 def _specification(*fields: str) -> Callable[[Value], Value]:
@@ -112,6 +192,8 @@ def inspect_module(_library: PythonLibrary) -> LibraryModule:
             "Signature": Signature,
             "_empty": Empty,
             "getargspec": _specification("args", "varargs", "keywords", "defaults"),
+            "getcallargs": _call_arguments,
+            "getmembers": _members,
             "getfullargspec": _specification(*full),
             "isclass": _is_a(type),
             "isfunction": _is_a(Function, Wrapper, type(unchanged)),

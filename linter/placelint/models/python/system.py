@@ -113,3 +113,15 @@ def sys_module(library: PythonLibrary) -> LibraryModule:
             "version_info": Version((Version.major, Version.minor, Version.micro, "final", 0)),
         },
     )
+
+
+def site_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("site", {"addsitedir": SearchPath().append})
+
+
+def dotenv_module(library: PythonLibrary) -> LibraryModule:
+    def load(*_arguments: Value, **_options: Value) -> Value:
+        library.environ.is_known = False
+        return Unknown("whether a .env file exists")
+
+    return LibraryModule("dotenv", {"load_dotenv": load})

@@ -7,7 +7,7 @@ from placelint.interpreter.builtins import exit_program
 from placelint.interpreter.calls import apply
 from placelint.interpreter.machine import current
 from placelint.interpreter.managers import Entered, enter
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.values import Lazy, Model, Unknown, Value
 from placelint.models.python.contextlib import NullContext, Suppress
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, no_decoration, nothing, unchanged
@@ -106,5 +106,5 @@ TEST_MEMBERS = {
 }
 
 
-def unittest_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("unittest", TEST_MEMBERS)
+def unittest_module(library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("unittest", {**TEST_MEMBERS, "mock": Lazy(lambda: library.module("mock"))})

@@ -18,7 +18,7 @@ from tools.compare.writing import Program
 Answer: TypeAlias = dict[str, Any]
 
 _REFEREE = Path(__file__).parents[1] / "referee"
-_BATCH = 500
+_BATCH = 1000
 
 
 class RefereeError(Exception):
@@ -51,14 +51,19 @@ def _run(programs: Sequence[Program], version: str) -> None:
         paths = [Path(folder, f"program_{number}.py") for number in range(len(programs))]
         for path, program in zip(paths, programs, strict=True):
             path.write_text(program.text)
-        command = [str(_REFEREE / "referee"), "--tensorflow", version, "--ops", *map(str, paths)]
-        run = subprocess.run(command, capture_output=True, text=True, check=False)
-    answers = run.stdout.splitlines()
-    if run.returncode or len(answers) != len(programs):
-        raise RefereeError(f"the referee failed on TensorFlow {version}:\n{run.stderr[-2000:]}")
-    for program, answer in zip(programs, answers, strict=True):
-        target = _cached(program)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(gzip.compress(answer.encode()))
-        partial.replace(target)
+        command = [str(_REFEREE / "referee"), "--tensorflow", version, "--ops", "--warm", *map(str, paths)]
+        log = Path(folder, "log")
+        with log.open("w") as errors, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as run:
+            # Each answer is kept as it comes, so that an interrupted run loses nothing.
+            for program, answer in zip(programs, run.stdout or (), strict=False):
+                _keep(program, answer)
+        if run.returncode or not _cached(programs[-1]).exists():
+            raise RefereeError(f"the referee failed on TensorFlow {version}:\n{log.read_text()[-2000:]}")
+
+
+def _keep(program: Program, answer: bytes) -> None:
+    target = _cached(program)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_suffix(f".{os.getpid()}")
+    partial.write_bytes(gzip.compress(answer))
+    partial.replace(target)

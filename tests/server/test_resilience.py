@@ -3,10 +3,16 @@
 import os
 import signal
 import sys
+from threading import Thread
+from unittest import mock
 
 import pytest
 
 from cli.harness import CLEAN, CONFLICT
+from placelint.api import Options, Workspace
+from placelint.server.answering import Analyst
+from placelint.server.interrupting import Attempt
+from placelint.server.questions import Check, Refusal, Snapshot
 from tools.benchmark.editor_client import Client
 
 # A rule from another package stands in for a parser that crashes and for an analysis that takes long.
@@ -77,6 +83,23 @@ def test_an_edit_ends_the_work_on_the_text_before_it(unruly, start):
     linger(client)
     assert client.edit("main.py", CONFLICT)[0].code == "resource-edge-conflict"
     assert [each.version for each in client.published[client.uri("main.py")]] == [2]
+
+
+def test_a_withdrawn_question_stops_inside_the_interpreter(folder):
+    folder.write({"main.py": CLEAN + "for a in range(900):\n    for b in range(900):\n        a + b\n"})
+    check = Check(Snapshot(1, Options(cache=False), {}), str(folder.path / "main.py"))
+    analyst, attempt, handler = Analyst(), Attempt(), signal.getsignal(signal.SIGINT)
+    attempt.stop_if_withdrawn = mock.Mock(wraps=attempt.stop_if_withdrawn)
+    withdrawing = Thread(target=attempt.withdraw)
+    # The first call comes just before the analysis starts.
+    attempt.stop_if_withdrawn.side_effect = lambda *counts: withdrawing.start() if counts else mock.DEFAULT
+    try:
+        assert analyst.answer(check, attempt) == Refusal("withdrawn")
+    finally:
+        withdrawing.join()
+        signal.signal(signal.SIGINT, handler)
+    unsaved = Snapshot(2, Options(cache=False), {check.path: CONFLICT})
+    assert Workspace(unsaved.options).check(check.path, buffers=unsaved.buffers).errors
 
 
 def test_a_burst_of_edits_is_checked_once(start):

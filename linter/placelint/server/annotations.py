@@ -135,8 +135,8 @@ def _around(op: PlacedOp) -> Iterator[Site]:
     node = op.node
     if node.stack.caller is not None:
         yield from node.stack.caller.sites()
-    scopes = (*scopes_around(node), *node.colocation_scopes)
-    yield from (scope.stack.site for scope in scopes if scope.by_user)
+    for scopes in (scopes_around(node), node.colocation_scopes):
+        yield from (scope.stack.site for scope in scopes if scope.by_user)
 
 
 def _principal(made: Sequence[PlacedOp]) -> list[PlacedOp]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from threading import Event
 
 from placelint.api import Result, Span, UsageError, Workspace
 from placelint.output.survey import Survey
@@ -14,13 +13,10 @@ from placelint.project.documents import is_notebook
 from placelint.project.results import Sources
 from placelint.project.running import failure_from
 from placelint.server.annotations import Annotations
+from placelint.server.interrupting import Attempt, Withdrawn
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Question, Refusal, Snapshot
 
 _MOST_PROGRAMS_TRIED = 4
-
-
-class _Withdrawn(BaseException):
-    """Nobody is waiting for the answer any more."""
 
 
 class Analyst:
@@ -34,26 +30,11 @@ class Analyst:
     def forget_placements(self) -> None:
         self._annotations.clear()
 
-    def answer(self, question: Question, withdrawn: Event) -> Answer:
-        def stop_if_withdrawn(*_: int) -> None:
-            if withdrawn.is_set():
-                raise _Withdrawn
-
+    def answer(self, question: Question, attempt: Attempt) -> Answer:
         try:
-            self._adopt(question.snapshot)
-            if isinstance(question, Check):
-                result = self._workspace.check(
-                    question.path, buffers=self._unsaved, progress=stop_if_withdrawn
-                )
-                return _checked(result)
-            for program in _programs_to_try(question):
-                stop_if_withdrawn()
-                annotations = self._annotate(question.path, program)
-                if annotations.has_ops:
-                    if isinstance(question, Hover):
-                        return annotations.hover(question.line, question.column)
-                    return annotations.hints()
-        except _Withdrawn:
+            with attempt:
+                return self._answer(question, attempt)
+        except Withdrawn:
             return Refusal("withdrawn")
         except UsageError as problem:
             return Refusal(str(problem))
@@ -61,6 +42,19 @@ class Analyst:
             failure = failure_from(question.path, error)
             print(failure.traceback, file=sys.stderr)
             return Refusal(f"internal error: {failure.reason}")
+
+    def _answer(self, question: Question, attempt: Attempt) -> Answer:
+        self._adopt(question.snapshot)
+        if isinstance(question, Check):
+            progress = attempt.stop_if_withdrawn
+            return _checked(self._workspace.check(question.path, buffers=self._unsaved, progress=progress))
+        for program in _programs_to_try(question):
+            attempt.stop_if_withdrawn()
+            annotations = self._annotate(question.path, program)
+            if annotations.has_ops and isinstance(question, Hover):
+                return annotations.hover(question.line, question.column)
+            if annotations.has_ops:
+                return annotations.hints()
         return []
 
     def _adopt(self, snapshot: Snapshot) -> None:

@@ -33,7 +33,7 @@ class Names:
             value = next(filter(None, map(_value, reversed(nodes))), None)
         else:
             value = _sole_value(name.id, nodes) if isinstance(name, ast.Name) else None
-        return value and (*self._extent(name), self._extent(value)[1])
+        return None if value is None else (*self._extent(name), self._extent(value)[1])
 
     def _around(self, position: Position) -> list[ast.AST]:
         """The nodes that hold the position, outermost first."""

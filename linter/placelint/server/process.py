@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from placelint.server.questions import LENGTH, Answer, Question, Refusal, packed
 
-# A worker gives up a withdrawn question between programs. Past this, starting another is the quicker.
+# A worker cannot give up a question at every point. Past this, starting another is the quicker.
 _SECONDS_TO_GIVE_UP = 1.5
 
 

@@ -8,21 +8,22 @@ import pickle
 import signal
 import sys
 from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Thread
 
 from placelint.server.answering import Analyst
+from placelint.server.interrupting import Attempt
 from placelint.server.questions import LENGTH, Question, packed
 
 
-def _listen(questions: SimpleQueue[tuple[Question, Event]]) -> None:
-    withdrawn = Event()
+def _listen(questions: SimpleQueue[tuple[Question, Attempt]]) -> None:
+    attempt = Attempt()
     try:
         while header := sys.stdin.buffer.read(LENGTH.size):
             question = pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header)))
             if question is None:
-                withdrawn.set()
+                Thread(target=attempt.withdraw, daemon=True).start()
             else:
-                questions.put((question, withdrawn := Event()))
+                questions.put((question, attempt := Attempt()))
     finally:
         os._exit(0)  # The server is gone, and nobody wants the work in hand.
 
@@ -31,7 +32,7 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A rule from another package may print.
-    questions: SimpleQueue[tuple[Question, Event]] = SimpleQueue()
+    questions: SimpleQueue[tuple[Question, Attempt]] = SimpleQueue()
     Thread(target=_listen, args=(questions,), daemon=True).start()
     analyst, modules = Analyst(), 0
     while True:

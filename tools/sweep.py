@@ -18,7 +18,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
-from placelint.analysis.callers import call_owners
+from placelint.analysis.callers import Caller, call_owners
 from placelint.analysis.jobs import Job
 from placelint.analysis.runs import Entry, run
 from placelint.analysis.scopes import definitions
@@ -78,7 +78,7 @@ class Sweep:
     def __init__(self, version: str) -> None:
         self._version = version
         self.totals: Counter[str] = Counter()
-        self.errors: dict[str, str] = {}  # The first traceback from each line of the linter.
+        self.errors: set[tuple[str, int | None]] = set()  # The lines of the linter that raised.
         self.faults: dict[str, list[str]] = {}
 
     def file(self, folder: Folder, path: Path) -> None:
@@ -107,7 +107,9 @@ class Sweep:
         for owners in functions:
             self.totals["functions"] += 1
             module.machine.steps_left = limits.FUNCTION_STEPS
-            self._guarded(f"{module.source.path} {owners[-1][3]}", partial(call_owners, module, owners))
+            self._guarded(
+                f"{module.source.path} {owners[-1][3]}", partial(call_owners, module, owners, Caller.ANY)
+            )
 
     def _guarded(self, where: str, action: Callable[[], object]) -> None:
         try:
@@ -119,8 +121,14 @@ class Sweep:
                 return
             self.totals["internal errors"] += 1
             last = traceback.extract_tb(error.__traceback__)[-1]
-            shown = "".join(traceback.format_exception(error, limit=-4, chain=False))
-            self.errors.setdefault(f"{last.filename}:{last.lineno}", f"{where}\n{shown}")
+            if (last.filename, last.lineno) not in self.errors:
+                self.errors.add((last.filename, last.lineno))
+                print(
+                    where,
+                    "".join(traceback.format_exception(error, limit=-4, chain=False)),
+                    sep="\n",
+                    flush=True,
+                )
 
 
 def main() -> int:
@@ -140,7 +148,6 @@ def main() -> int:
                 start = time.process_time()
                 sweep.file(folder, path)
                 slowest = max(slowest, (time.process_time() - start, path))
-    print(*sweep.errors.values(), sep="\n")
     for reason, sites in sorted(sweep.faults.items(), key=lambda pair: -len(pair[1]))[: options.faults]:
         print(f"{len(sites):5} {reason}  ({min(sites)})")
     print(", ".join(f"{count} {name}" for name, count in sweep.totals.items()), end="; ")

@@ -20,7 +20,7 @@ from types import (
     WrapperDescriptorType,
 )
 
-from placelint.interpreter.effects import forget_settings
+from placelint.interpreter.effects import allow_for_write, forget_settings
 from placelint.interpreter.functions import Function
 from placelint.interpreter.machine import current, was_thrown
 from placelint.interpreter.values import (
@@ -111,6 +111,8 @@ def find_attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, Unknown):
         if owner.derived and name.startswith(_OVERWRITING):
             owner.forget_stored()
+        if name == "update":
+            allow_for_write(owner, NOTHING)
         return owner.derive(name, "." + name)
     if kind is Function or kind is MethodType or kind is FunctionType:
         return _function_attribute(owner, name)
@@ -236,6 +238,7 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
     if isinstance(owner, Namespace):
         owner.set(name, value)
     elif isinstance(owner, Unknown):
+        allow_for_write(owner, name)
         if not isinstance(name, str) or HOLE in name:
             owner.forget_stored()
         elif owner is not MORE:

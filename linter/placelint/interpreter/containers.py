@@ -88,7 +88,7 @@ def dict_method(
     if name in ("get", "pop", "setdefault") and arguments:
         present = operators.builtin_contains(receiver, arguments[0])
         if isinstance(present, Unknown):
-            found = unknown_from("an entry", arguments[0], receiver, arguments[1:])
+            found = unknown_from("an entry", arguments[0], receiver, arguments[1:]).part_of(receiver)
             if name == "setdefault":
                 items.set_builtin_item(receiver, arguments[0], found)
             return found

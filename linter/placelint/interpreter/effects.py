@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import (
     MORE,
+    NOTHING,
     PRIMITIVES,
     Model,
     Plain,
@@ -22,6 +23,7 @@ from placelint.interpreter.values import (
     Value,
     is_open,
     is_user_class,
+    is_vague,
     more,
     sources_of,
 )
@@ -63,23 +65,37 @@ def is_setting(value: Value) -> bool:
     return type(value) in PRIMITIVES
 
 
-def forget_settings(owner: Value, depth: int = 3) -> None:
+def forget_settings(owner: Value, only: Value = NOTHING, depth: int = 3) -> None:
     """Makes unknown the plain values in a dictionary, object or class, and in those that it holds."""
     if isinstance(owner, Unknown):
-        owner.forget_stored()
+        if only is NOTHING:
+            owner.forget_stored()
     elif isinstance(owner, type):
         _forget_class_settings(owner)
     elif isinstance(owner, dict):
         current().spend(1 + len(owner) // 4)
         for key, value in list(dict.items(owner)):
-            if is_setting(value) and not (isinstance(key, str) and key.startswith("__")):
+            if not is_setting(value):
+                if depth:
+                    forget_settings(value, only, depth - 1)
+            elif _may_be_written(key, only):
                 dict.__setitem__(owner, key, Unknown(_CAUSE))
-            elif depth:
-                forget_settings(value, depth - 1)
-        if not is_open(owner):
+        if only is NOTHING and not is_open(owner):
             _leave_open(owner)
     elif _holds_settings(owner):
-        forget_settings(object.__getattribute__(owner, "__dict__"), depth)
+        forget_settings(object.__getattribute__(owner, "__dict__"), only, depth)
+
+
+def allow_for_write(target: Unknown, key: Value) -> None:
+    """The program wrote to an unknown, which may be a part of one of its own containers."""
+    if target.among is not None:
+        forget_settings(target.among, key if type(key) in PRIMITIVES and not is_vague(key) else NOTHING)
+
+
+def _may_be_written(key: Value, only: Value) -> bool:
+    if only is NOTHING:
+        return not (isinstance(key, str) and key.startswith("__"))
+    return type(key) is type(only) and bool(key == only)
 
 
 def _holds_settings(owner: Value) -> bool:

@@ -6,6 +6,7 @@ from collections import OrderedDict, defaultdict
 from itertools import islice
 
 from placelint.interpreter.access import is_visible
+from placelint.interpreter.effects import allow_for_write
 from placelint.interpreter.functions import Function
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
@@ -63,7 +64,8 @@ def get_builtin_item(container: Value, index: Value) -> Value:
             if not dict.__contains__(container, index) and (is_vague(index) or is_open(container)):
                 if isinstance(container, defaultdict) and not is_open(container):
                     forget_items(container)  # The lookup may have added an entry.
-                return _any_of(list(islice(dict.values(container), _MOST_CANDIDATES)), index)
+                found = _any_of(list(islice(dict.values(container), _MOST_CANDIDATES)), index)
+                return found.part_of(container) if isinstance(found, Unknown) else found
             return dict.__getitem__(container, index)
         if isinstance(index, slice):
             return _slice(container, index)
@@ -122,6 +124,7 @@ def _slice(sequence: Value, span: slice) -> Value:
 
 def set_item(container: Value, index: Value, value: Value) -> None:
     if isinstance(container, Unknown):
+        allow_for_write(container, index)
         if type(index) not in PRIMITIVES or is_vague(index):
             container.forget_stored()
         elif container is not MORE:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from placelint.interpreter.modules import Importer
 
 _THROWN = "thrown by the program"  # Not an identifier, so the user's code cannot collide with it.
+_PROBED = (AttributeError, LookupError, ValueError)
 
 
 class Library(Protocol):
@@ -216,6 +217,10 @@ class Machine:
             named = tuple(cls for cls in handler.classes if cls not in (Exception, BaseException))
             if isinstance(error, named):
                 self.throw(error)
+        # A catch-all right around a lookup or a conversion is probably there for just this error.
+        is_awaited = any(each.recovers and catches(each.classes, error) for each in self.frame.handlers)
+        if is_awaited and isinstance(error, _PROBED) and self.decide(Unknown("whether this raises"), False):
+            self.throw(error)
         return Unknown(f"{type(error).__name__} in the analysis")
 
     def recovers_from(self, error: Exception) -> bool:

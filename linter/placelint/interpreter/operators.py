@@ -6,7 +6,8 @@ import operator
 from collections.abc import Callable, Hashable
 
 from placelint.interpreter import limits, text
-from placelint.interpreter.access import is_visible
+from placelint.interpreter.access import get_attribute, is_visible
+from placelint.interpreter.calls import call
 from placelint.interpreter.items import is_builtin
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current, known_truth
@@ -69,6 +70,9 @@ def binary(symbol: str, left: Value, right: Value, *, in_place: bool = False) ->
         current().resizing(left, by_appending=True)
         added = collect(right)
         list.extend(left, [more()] if len(left) + len(added) > limits.VALUE_SIZE else added)
+        return left
+    if in_place and symbol == "|" and isinstance(left, dict) and is_builtin(left, "__ior__"):
+        call(get_attribute(left, "update"), right)
         return left
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         partial = _with_unknown(symbol, left, right)

@@ -25,7 +25,9 @@ _CONCRETE_CLASS = re.compile(r"(?!(abc|collections|enum|numbers|six|types|typing
 
 def get_attribute(owner: Value, name: Value, default: Value = NOTHING) -> Value:
     if not isinstance(name, str) or is_vague(name):
-        return unknown_from("an attribute with an unknown name", name, owner)
+        return unknown_from("an attribute with an unknown name", name, owner).part_of(
+            owner.among if isinstance(owner, Unknown) else owner
+        )
     if default is NOTHING:
         return access.get_attribute(owner, name)
     try:

@@ -34,7 +34,13 @@ def execute(block: Block, frame: Frame) -> Value:
 
 
 def _expression(node: Node, frame: Frame) -> None:
-    evaluate(node[3], frame)
+    if node[3][0] == "Bool":  # `a or b()` as a statement is an `if`.
+        *conditions, action = node[3][4]
+        stops_at = node[3][3] == "or"
+        if test((*node[3][:4], tuple(conditions)), frame, not stops_at) is not stops_at:
+            evaluate(action, frame)
+    else:
+        evaluate(node[3], frame)
 
 
 def _assign(node: Node, frame: Frame) -> None:

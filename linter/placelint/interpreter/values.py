@@ -74,12 +74,13 @@ class Unknown:
     Looking at it the same way twice gives the same Unknown, so one path treats it consistently.
     """
 
-    __slots__ = ("cause", "derived", "equals", "implies", "negates", "sources", "truth")
+    __slots__ = ("among", "cause", "derived", "equals", "implies", "negates", "sources", "truth")
 
     def __init__(self, cause: str, sources: tuple[Model, ...] = ()) -> None:
         # What it stands for, as a dotted path where there is one.
         self.cause = cause if len(cause) <= 120 else f"{cause[:57]}...{cause[-60:]}"
         self.sources = sources  # The library objects that it was computed from.
+        self.among: Value = None  # The program's own container or object that it is some part of.
         self.derived: dict[Hashable, Value] = {}
         self.truth: bool | None = None
         self.equals: Value = NOTHING  # The constant that a decision has shown it to be.
@@ -90,6 +91,7 @@ class Unknown:
         found = self.derived.get(key, NOTHING)
         if found is NOTHING:
             found = self.derived[key] = Unknown(self.cause + suffix, self.sources)
+            found.among = self.among
         return found
 
     def forget_stored(self, depth: int = 3) -> None:
@@ -100,6 +102,10 @@ class Unknown:
                 del self.derived[key]
             elif depth and type(key) is str and isinstance(value, Unknown):
                 value.forget_stored(depth - 1)
+
+    def part_of(self, owner: Value) -> Unknown:
+        self.among = owner
+        return self
 
     def negated(self) -> Unknown:
         if self.negates is not None:

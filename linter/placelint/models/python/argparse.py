@@ -47,6 +47,7 @@ class ArgumentParser(Model):
         self._defaults: dict[str, Value] = {}
         self._commands: Subparsers | None = None
         self._is_open = False  # It may have arguments that are not in sight.
+        self._reads_files = settings.get("fromfile_prefix_chars") is not None
         self._argument_default = settings.get("argument_default")
         for parent in collect(settings.get("parents", ())):
             if isinstance(parent, ArgumentParser):
@@ -108,6 +109,8 @@ class ArgumentParser(Model):
             words = collect(args)
         namespace = Arguments() if namespace is None else namespace
         is_known = all(isinstance(word, str) for word in words) and not is_vague(words)
+        if is_known and self._reads_files:
+            is_known = not any(word.startswith("@") for word in words)
         return namespace, self._parse(words if is_known else None, namespace)
 
     parse_intermixed_args, parse_known_intermixed_args = parse_args, parse_known_args

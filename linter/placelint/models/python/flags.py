@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.access import find_attribute
+from placelint.interpreter.access import find_attribute, forget_attributes
 from placelint.interpreter.calls import call
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.machine import current
@@ -62,7 +62,9 @@ class Flag(Model):
     def _given(self) -> list[str] | None:
         """Each value that the command line gives it, or None if that is unknown."""
         words = self._values._words()
-        if not all(isinstance(word, str) and not is_vague(word) for word in words):
+        if not all(
+            isinstance(word, str) and not is_vague(word) and "-flagfile" not in word for word in words
+        ):
             return None
         found = []
         for word, following in zip(words, [*words[1:], ""], strict=False):
@@ -104,6 +106,20 @@ class Flag(Model):
         self.value = self._parsed(text)
 
 
+class AnyFlag(Model):
+    """A flag whose name is unknown."""
+
+    _values: FlagValues
+
+    def __init__(self, values: FlagValues) -> None:
+        vars(self)["_values"] = values
+
+    def parse(self, *_arguments: Value) -> None:
+        forget_attributes(self._values)
+
+    __setattr__ = parse
+
+
 class FlagValues(Model):
     _flags: dict[str, Flag]
     _words: Callable[[], list[Value]]
@@ -128,7 +144,7 @@ class FlagValues(Model):
         self._flags.pop(name, None)
 
     def __getitem__(self, name: Value) -> Value:
-        return self._flags.get(name) or Unknown("a flag")
+        return AnyFlag(self) if is_vague(name) else self._flags.get(name) or Unknown("a flag")
 
     def __contains__(self, name: Value) -> Value:
         return name in self._flags or self._undefined.derive(("defined", name))

@@ -157,6 +157,7 @@ DEEP = {
     "power": lambda n: "a ** " * n + "a",
     "lambda": lambda n: "lambda a, b: " * n + "a",
     "ternary": lambda n: "a if b else " * n + "a",
+    "keywords against numbers": lambda n: "1or 0x1if 1e1else " * (n // 2) + "a",
     "field": lambda n: "f'{" + "a + " * n + "a}'",
     "sums in brackets": lambda n: "(" * 10 + "a" + (" + a" * (n // 10) + ")") * 10,
 }
@@ -172,6 +173,12 @@ NESTED = {
 def test_long_chains_lower_without_deep_recursion(make):
     text = make(900)
     assert unit_of(text, DictStore()).body[0][1:3] == (0, len(text.rstrip()))
+
+
+@pytest.mark.parametrize("make", DEEP.values(), ids=DEEP)
+def test_whatever_is_within_the_limits_lowers(make):
+    text = make(limits.MAX_CHAIN - 100)
+    assert unit_of(text, DictStore()).body[0][1:3] == (0, len(text))
 
 
 @pytest.mark.parametrize("make", (LONG | DEEP).values(), ids=LONG | DEEP)

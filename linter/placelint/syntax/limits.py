@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from placelint.syntax.errors import Unparsable
 
@@ -11,10 +13,14 @@ MAX_MEGABYTES = 10
 MAX_NESTING = 200  # Python's own limit on brackets.
 MAX_CHAIN = 2500  # Operators, calls, attributes, adjacent strings or `elif`s, each built on the last.
 
+_FRAMES_FOR_A_LINK = 4
+
 TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 TOO_LONG = f"a chain of more than {MAX_CHAIN} operators, calls, strings or branches"
 
-_TOKEN = re.compile(r"""\d[\d_]*\.[\d_]*|\w+|'[^']*'|"[^"]*"|\*\*|//|<<|>>|[^\s\\]""")
+# A keyword may touch the number before it, as in `1or 2`.
+_NUMBER = r"0[xX][\da-fA-F_]+|0[oObB][\d_]+|\d[\d_]*(?:\.[\d_]*)?(?:[eE][-+]?\d[\d_]*)?[jJ]?"
+_TOKEN = re.compile(_NUMBER + r"""|\w+|'[^']*'|"[^"]*"|\*\*|//|<<|>>|[^\s\\]""")
 _LINKING_WORDS = frozenset({"and", "await", "for", "if", "lambda", "not", "or", "yield"})
 
 
@@ -23,15 +29,24 @@ def check_size(length: int) -> None:
         raise Unparsable(1, f"larger than {MAX_MEGABYTES} MB")
 
 
-@dataclass
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """Whatever is within the limits can be lowered, however deep the caller's own stack is."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + _FRAMES_FOR_A_LINK * MAX_CHAIN)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
 class _Group:
     """The inside of a pair of brackets, or a lambda's parameters: items with commas between them."""
 
-    is_lambda: bool = False
-    has_clauses: bool = False  # A comma in the target of a `for` starts no new item.
-    links: int = 0
-    deepest_child: int = 0
-    deepest_item: int = 0
+    def __init__(self, *, is_lambda: bool = False) -> None:
+        self.is_lambda = is_lambda
+        self.has_clauses = False  # A comma in the target of a `for` starts no new item.
+        self.links = self.deepest_child = self.deepest_item = 0
 
     def end_item(self) -> int:
         self.deepest_item = max(self.deepest_item, self.links + self.deepest_child)

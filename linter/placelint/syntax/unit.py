@@ -11,6 +11,7 @@ from typing import Protocol
 from placelint._version import __version__
 from placelint.source import Source
 from placelint.syntax.errors import Unparsable
+from placelint.syntax.limits import room_to_recurse
 from placelint.syntax.tree import Block, Code, DeferredBody, Node, Piece
 
 __all__ = ["Store", "Unit", "Unparsable"]
@@ -100,11 +101,12 @@ class Unit:
     def _lower(self, name: int) -> Piece:
         from placelint.syntax import lowering
 
-        if name == _WHOLE:
-            return lowering.lower_whole(self.source.text)
-        if name == _SKELETON:
-            return lowering.lower_skeleton(self.source.text)
-        return lowering.lower_body(self.source.text, name, self._deferred[name])
+        with room_to_recurse():
+            if name == _WHOLE:
+                return lowering.lower_whole(self.source.text)
+            if name == _SKELETON:
+                return lowering.lower_skeleton(self.source.text)
+            return lowering.lower_body(self.source.text, name, self._deferred[name])
 
     def _key(self, name: int) -> str:
         return f"{self._digest}_{name}"

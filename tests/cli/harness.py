@@ -63,6 +63,8 @@ class Folder:
         return self
 
     def run(self, *arguments, stdin=b""):
+        if arguments[:1] == ("check",):  # A new worker would import everything again. A later --jobs wins.
+            arguments = ("check", "--jobs=1", *arguments[1:])
         out, err = io.StringIO(), io.StringIO()
         given = io.TextIOWrapper(io.BytesIO(stdin))
         with redirect_stdout(out), redirect_stderr(err), mock.patch.object(sys, "stdin", given):

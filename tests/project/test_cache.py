@@ -1,13 +1,19 @@
 import os
 import random
+import shutil
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
-from cli.harness import CLEAN, CONFLICT, HEADER, IMPORTER
+from cli.harness import CLEAN, CONFLICT, HEADER, IMPORTER, Folder, on_device
 from placelint.api import Options, Workspace
-from placelint.project import files, mentions
+from placelint.project import files, mentions, running
 
 FOUND = [("train.py", 7, "resource-edge-conflict")]
 HELPER = HEADER + "def build(device='/gpu0'):\n    with tf.device(device):\n        return tf.Variable(1.0)\n"
@@ -34,21 +40,28 @@ def entries(folder):
     return [path for path in (folder.path.parent / "cache").rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_cached_and_fresh_results_agree_after_random_edits(folder, monkeypatch, seed):
-    chance, lasting = random.Random(seed), Workspace()
-    if seed % 2:  # Trusts each file's status, as it does once a file is a few seconds old.
+EDITS = st.sampled_from([(name, content) for name, contents in CONTENTS.items() for content in contents])
+TARGETS = st.sampled_from([".", "app/train.py", None])  # None is the edited file.
+
+
+@pytest.mark.parametrize("trusts_status", [False, True])  # As it does once a file is a few seconds old.
+@settings(
+    max_examples=5, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(steps=st.lists(st.tuples(EDITS, TARGETS), min_size=16, max_size=20))
+def test_cached_and_fresh_results_agree_after_random_edits(folder, monkeypatch, trusts_status, steps):
+    monkeypatch.chdir(mkdtemp(dir=folder.path))
+    project, lasting = Folder(Path.cwd()), Workspace()
+    if trusts_status:
         monkeypatch.setattr(files, "_SETTLED_NANOSECONDS", -(10**12))
-    folder.write({"app/train.py": IMPORTER, "placelint.toml": ""})
-    for step in range(40):
-        name = chance.choice(list(CONTENTS))
-        content = chance.choice(CONTENTS[name])
+    project.write({"app/train.py": IMPORTER, "layout.py": LAYOUTS[1], "placelint.toml": ""})
+    for moment, ((name, content), target) in enumerate(steps):
         if content is None:
-            (folder.path / name).unlink(missing_ok=True)
+            Path(name).unlink(missing_ok=True)
         else:
-            folder.write({name: content})
-            os.utime(name, (step, step))
-        target = chance.choice([".", ".", "app/train.py", name if content is not None else "."])
+            project.write({name: content})
+            os.utime(name, (moment, moment))
+        target = target or ("." if content is None else name)
         fresh = Workspace(Options(cache=False)).check(target)
         assert Workspace().check(target)[:7] == lasting.check(target)[:7] == fresh[:7]
 
@@ -88,6 +101,55 @@ def test_damaged_entries_are_misses(folder):
         for path in entries(folder):
             path.write_bytes(damage(path.read_bytes()))
         assert folder.found() == FOUND
+
+
+def test_a_cache_that_came_with_a_repository_hides_nothing(folder, monkeypatch):
+    folder.write({"train.py": CONFLICT})
+    with monkeypatch.context() as forging:
+        forging.setattr(running, "_plain", lambda report: ())
+        folder.found("--cache-dir", ".cache")
+    assert folder.found("--cache-dir", ".cache") == []
+    os.rename(".cache", "../committed")
+    shutil.copytree("../committed", ".cache")
+    assert folder.found("--cache-dir", ".cache") == FOUND
+
+
+def test_git_ignores_a_cache_in_the_project(folder):
+    folder.write({"train.py": CONFLICT}).found("--cache-dir", ".cache")
+    folder.spawn("git", "init")
+    assert folder.spawn("git", "status", "--porcelain").out == "?? train.py\n"
+
+
+@pytest.mark.parametrize("writes", [1, 4])
+def test_a_kill_in_mid_write_leaves_a_usable_cache(folder, writes):
+    script = f"""
+        import os, signal
+        from placelint.cli import main
+
+        def replace(partial, path, real=os.replace, done=[]):
+            done.append(path)
+            if len(done) == {writes}:
+                os.truncate(partial, os.path.getsize(partial) // 2)
+                os.kill(os.getpid(), signal.SIGKILL)
+            real(partial, path)
+
+        os.replace = replace
+        main(["check", "--jobs=1"])
+    """
+    folder.write({"train.py": CONFLICT, "../killed.py": script})
+    assert folder.spawn(sys.executable, "../killed.py").status == -signal.SIGKILL
+    assert folder.found() == folder.found() == FOUND
+
+
+def test_options_are_part_of_the_key(folder):
+    folder.write({"train.py": "import sys\n" + on_device("sys.argv[-1] + tf.__version__[0]")})
+    for devices, kind, version, errors in (
+        ("gpu=2", "/gpu:", "1.15", 0),
+        ("gpu=1", "/gpu:", "1.15", 1),
+        ("gpu=2", "/cpu:", "1.15", 1),
+        ("gpu=2", "/gpu:", "2.22", 1),
+    ):
+        assert len(folder.found("--devices", devices, "--args", kind, "--tensorflow", version)) == errors
 
 
 def test_a_cache_that_cannot_be_written_is_no_obstacle(folder):

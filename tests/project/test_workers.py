@@ -3,11 +3,12 @@ import os
 import signal
 import sys
 
+import libcst
 import pytest
 
-from cli.harness import CLEAN, CONFLICT
+from cli.harness import CLEAN, CONFLICT, IMPORTER
 from placelint.analysis import checking
-from placelint.project import workers
+from placelint.project import files, workers
 
 PROGRAMS = {f"p{number}.py": CONFLICT if number % 2 else CLEAN for number in range(6)}
 
@@ -47,3 +48,22 @@ def test_an_internal_error_names_its_file_and_spares_the_rest(folder, monkeypatc
     assert [gap["path"] for gap in outcome.json["coverage"]["incomplete"]] == ["p1.py"]
     monkeypatch.setattr(checking, "check", real)
     assert len(folder.found()) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the fault is planted before a fork")
+def test_a_crash_in_the_parser_does_not_end_a_check_of_one_file(folder, monkeypatch):
+    monkeypatch.setattr(workers.threading, "active_count", lambda: 1)
+    monkeypatch.setattr(libcst, "parse_module", lambda text: segfault())
+    outcome = folder.write({"a.py": CONFLICT + "unseen = 1"}).run("check", "--jobs", "0")
+    assert outcome.status == 2
+    assert "internal error in a.py: the process that was analysing it was ended by SIGSEGV" in outcome.err
+
+
+def test_workers_outline_a_large_project_as_one_process_does(folder, monkeypatch):
+    monkeypatch.setattr(files, "_FEWEST_OUTLINES_FOR_WORKERS", 2)
+    monkeypatch.setattr(files, "_OUTLINES_IN_A_BATCH", 2)
+    folder.write({"train.py": IMPORTER, "layout.py": 'DEVICE = "/gpu:0"', "binary.py": b"\0"})
+    shared = folder.run("check", "--jobs", "2")
+    assert shared == folder.run("check") == folder.run("check", "--no-cache")
+    assert "error[resource-edge-conflict]" in shared.out
+    assert "binary.py:1: binary data" in shared.out

@@ -17,6 +17,7 @@ from placelint.cli.streams import CANNOT_CHECK, FOUND_ERRORS, complain, progress
 from placelint.output.formats import CHECK_FORMATS, render
 from placelint.output.terminal import counted
 from placelint.project.errors import UsageError
+from placelint.project.garbage import collecting_rarely
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,6 +52,7 @@ def _patterns(text: str) -> list[str]:
     return text.split(",")
 
 
+@collecting_rarely()
 def run(arguments: Namespace) -> int:
     if arguments.jobs < 0:
         raise UsageError("--jobs cannot be negative")

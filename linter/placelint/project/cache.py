@@ -1,4 +1,8 @@
-"""The cache on disk. It holds plain data only, and anything wrong with an entry makes it a miss."""
+"""The cache on disk. It holds plain data only, and anything wrong with an entry makes it a miss.
+
+Each entry is signed with the inode and change time of a seal file in its folder. No checkout or archive can
+choose those, so entries that were written anywhere else are misses too.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from hashlib import blake2b
 from typing import Any
 
@@ -21,6 +25,7 @@ _DAYS_KEPT = 30
 _BUILDS_KEPT = 4
 _BUILD_FOLDER = re.compile(r"build-[0-9a-f]{32}")
 _PRUNED_MARK = "pruned"
+_SEAL = "seal"
 
 
 def digest_of(data: bytes) -> str:
@@ -32,13 +37,14 @@ def key_for(*parts: object) -> str:
 
 
 def digest_of_code(paths: Iterable[str]) -> str:
-    """Changes with the content of any of these files, or of any file in these folders."""
-    digest = blake2b(digest_size=16)
+    """Changes when any of these files, or any file in these folders, is written."""
+    stamps = []
     for path in paths:
         for file in _files_in(path):
             with suppress(OSError):
-                digest.update(os.fsencode(file[len(path) :]) + b"\0" + read_bytes(file))
-    return digest.hexdigest()
+                status = os.stat(file)
+                stamps.append((file, status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+    return key_for(stamps)
 
 
 def _files_in(path: str) -> Iterator[str]:
@@ -75,24 +81,39 @@ class Cache:
     def is_enabled(self) -> bool:
         return self._folder is not None
 
-    def get(self, key: str) -> bytes | None:
+    @cached_property
+    def _seal(self) -> bytes | None:
+        """None if there is no folder, or it cannot be made."""
         if self._folder is None:
+            return None
+        path = os.path.join(self._folder, _SEAL)
+        with suppress(OSError):
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            open(path, "xb").close()
+            write_atomically(os.path.join(self._folder, ".gitignore"), b"*\n")
+        try:
+            status = os.lstat(path)
+        except OSError:
+            return None
+        return b"%d %d" % (status.st_ino, status.st_ctime_ns)
+
+    def get(self, key: str) -> bytes | None:
+        if self._folder is None or self._seal is None:
             return None
         try:
             stored = read_bytes(os.path.join(self._folder, key[:2], key))
         except OSError:
             return None
         data = stored[_CHECKSUM_BYTES:]
-        return data if stored[:_CHECKSUM_BYTES] == _checksum(key, data) else None
+        return data if stored[:_CHECKSUM_BYTES] == _checksum(self._seal, key, data) else None
 
     def put(self, key: str, data: bytes) -> None:
-        if self._folder is not None:
+        if self._folder is not None and self._seal is not None:
             folder = os.path.join(self._folder, key[:2])
             with suppress(OSError):
                 if not os.path.isdir(folder):
-                    os.makedirs(self._folder, mode=0o700, exist_ok=True)
                     os.makedirs(folder, exist_ok=True)
-                write_atomically(os.path.join(folder, key), _checksum(key, data) + data)
+                write_atomically(os.path.join(folder, key), _checksum(self._seal, key, data) + data)
 
     def load(self, key: str) -> Any:
         data = self.get(key)
@@ -114,7 +135,8 @@ class Cache:
             builds = _builds(os.path.dirname(self._folder))
             _remove(sorted(builds, key=os.path.getmtime)[:-_BUILDS_KEPT])
             for file in _files_in(self._folder):
-                if time.time() - os.path.getmtime(file) > _DAYS_KEPT * _DAY:
+                is_entry = os.path.dirname(file) != self._folder
+                if is_entry and time.time() - os.path.getmtime(file) > _DAYS_KEPT * _DAY:
                     os.remove(file)
 
 
@@ -135,5 +157,5 @@ def _remove(folders: list[str]) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _checksum(key: str, data: bytes) -> bytes:
-    return blake2b(key.encode() + data, digest_size=_CHECKSUM_BYTES).digest()
+def _checksum(seal: bytes, key: str, data: bytes) -> bytes:
+    return blake2b(key.encode() + data, digest_size=_CHECKSUM_BYTES, key=seal).digest()

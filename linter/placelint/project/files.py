@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _CHARACTERS_KEPT = 6_000_000  # Of source, in the lowered files that stay in memory.
 # A file may change again within the tick of a coarse clock, so a younger one is always read.
 _SETTLED_NANOSECONDS = 3 * 10**9
+_FEWEST_OUTLINES_FOR_WORKERS = 200
+_OUTLINES_IN_A_BATCH = 40
 
 
 class Listing(NamedTuple):
@@ -58,13 +60,16 @@ class Memory:
 class Files:
     """All paths are absolute and real."""
 
-    def __init__(self, root: str, cache: Cache, memory: Memory, buffers: Mapping[str, bytes | str]) -> None:
+    def __init__(
+        self, root: str, cache: Cache, memory: Memory, buffers: Mapping[str, bytes | str], workers: int
+    ) -> None:
         self.root = root
         self.cache = cache
         self.pieces = cache  # Where lowered source is stored.
         self.buffers = buffers
         self.working_folder = os.getcwd()
         self._memory = memory
+        self._workers = workers
         self._listings: dict[str, Listing] = {}
         self._digests: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
@@ -132,6 +137,20 @@ class Files:
             self._outlines[path] = Outline(*stored)
         return self._outlines[path]
 
+    def prepare_outlines(self, paths: Iterable[str]) -> None:
+        """Has workers make the outlines that are missing, if there are many."""
+        missing = [path for path in paths if path not in self.buffers and not self.has_outline(path)]
+        if self._workers == 1 or len(missing) < _FEWEST_OUTLINES_FOR_WORKERS:
+            return
+        from placelint.project.workers import Death, spread
+
+        size = _OUTLINES_IN_A_BATCH
+        batches = [missing[start : start + size] for start in range(0, len(missing), size)]
+        for _, rows in spread(_outline_rows, batches, self._workers):
+            for path, status, digest, outline in () if isinstance(rows, Death) else rows:
+                self._note(path, status, digest)
+                self._remember(path, "outline", outline)
+
     def has_outline(self, path: str) -> bool:
         return "outline" in self._facts(path)
 
@@ -170,6 +189,17 @@ class Files:
         if known is None or known[:2] != (status, digest):
             self._index[path] = status, digest, known[2] if known and known[1] == digest else {}
             self._is_index_changed = True
+
+
+def _outline_rows(paths: Sequence[str]) -> list[tuple[str, tuple[int, ...] | None, str, tuple[Any, ...]]]:
+    from placelint.project.outline import outline_of
+
+    rows = []
+    for path in paths:
+        status, content = _settled_status(path), read_content(path)
+        outline = tuple(outline_of(Document(path, path, content)))
+        rows.append((path, None if content.problem else status, content.digest, outline))
+    return rows
 
 
 def _settled_status(path: str) -> tuple[int, ...] | None:

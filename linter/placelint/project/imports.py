@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -179,36 +180,48 @@ class ImportGraph:
                     queue.append(imported)
 
     def is_imported(self, path: str) -> bool:
-        return bool(self._direct_importers({path}, skip={path}))
+        return any(self._direct_importers({path}, skip={path}))
 
     def importers(self, targets: Collection[str]) -> set[str]:
         """The other files that import any of these, directly or not."""
         reached, frontier = set(targets), set(targets)
         while frontier and not reached.issuperset(self._paths):
-            frontier = self._direct_importers(frontier, skip=reached)
+            frontier = set(self._direct_importers(frontier, skip=reached))
             reached |= frontier
         return reached.difference(targets)
 
-    def _direct_importers(self, targets: set[str], skip: set[str]) -> set[str]:
+    def _direct_importers(self, targets: set[str], skip: set[str]) -> Iterator[str]:
         words = {os.path.splitext(os.path.basename(path))[0] for path in targets}
         candidates: Iterable[str] = self._paths
         # Searching for the names first spares most files the cost of resolving their imports.
-        if "__init__" not in words and len(words) <= _MOST_NAMES_TO_SEARCH_FOR:
-            candidates = {path for word in words for path in self._files_naming(word)}
-        return {
+        if "__init__" not in words and (len(words) <= _MOST_NAMES_TO_SEARCH_FOR or not self._texts):
+            candidates = dict.fromkeys(path for word in words for path in self._files_naming(word))
+        return (
             path for path in candidates if path not in skip and not targets.isdisjoint(self.imports(path))
-        }
+        )
 
     def _files_naming(self, word: str) -> list[str]:
-        return [path for path, text in self._import_texts.items() if word in text]
+        return [
+            *self._files_by_word.get(word, ()),
+            *(path for path, text in self._texts.items() if word in text),
+        ]
 
     @cached_property
-    def _import_texts(self) -> dict[str, str]:
-        """For each file, a text that holds its imports. Outlines are worth making only if they are kept."""
+    def _texts(self) -> dict[str, str]:
+        """The files with no outline. Outlines cost more than one search, and repay that only if kept."""
         files = self._files
-        return {
-            path: " ".join(files.outline(path).imports)
-            if files.cache.is_enabled or files.has_outline(path)
-            else files.document(path, keep=False).source.text
-            for path in self._paths
-        }
+        if files.cache.is_enabled:
+            files.prepare_outlines(self._paths)
+            return {}
+        unknown = (path for path in self._paths if not files.has_outline(path))
+        return {path: files.document(path, keep=False).source.text for path in unknown}
+
+    @cached_property
+    def _files_by_word(self) -> dict[str, list[str]]:
+        """The files with an outline, by each word in their imports."""
+        texts, found = self._texts, defaultdict(list)
+        for path in self._paths:
+            if path not in texts:
+                for word in set(".".join(self._files.outline(path).imports).split(".")):
+                    found[word].append(path)
+        return found

@@ -42,6 +42,7 @@ class Planner:
     def tasks(self) -> dict[Task, list[str]]:
         """Each task, with the names of the profiles that ask for it."""
         project = self._project
+        self._files.prepare_outlines(project.named)
         importers = project.graph.importers(project.named)
         entries = self._entries(importers)
         tasks: dict[Task, list[str]] = {}

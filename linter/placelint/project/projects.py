@@ -39,7 +39,8 @@ class Project:
         self.context = context
         self.config = Config() if config_path is None else read_config(config_path, root, rules)
         self.settings = Settings(self.config, options, rules)
-        self.files = Files(root, context.cache, context.memory, context.buffers)
+        self.workers = options.jobs or _cores()
+        self.files = Files(root, context.cache, context.memory, context.buffers, self.workers)
         self.resolver = Resolver(self.files, self.config.source_roots)
         nests = not options.isolated and options.config is None
         self.walker = Walker(self.files, self.config, options.exclude, nests=nests)
@@ -76,6 +77,10 @@ class Project:
     def folders_above(self, path: str) -> list[str]:
         folder = os.path.dirname(path)
         return folders_up(folder, self.root) if is_within(folder, self.root) else [folder]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def real_path(given: str | os.PathLike[str]) -> str:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from placelint.analysis.jobs import Job, Report, Scope
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.cache import Cache, key_for
+from placelint.project.garbage import collect_between_tasks
 from placelint.project.loader import Loader, Observation
 from placelint.project.mentions import Holders
 from placelint.project.planning import Task
@@ -20,7 +20,7 @@ from placelint.project.values import read_hardware
 
 Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
 
-_FEWEST_TASKS_FOR_WORKERS = 3
+_FEWEST_TASKS_TO_SHARE = 3
 
 
 class Failure(NamedTuple):
@@ -81,20 +81,31 @@ def _analyse_all(
     project: Project, tasks: list[Task], rules: tuple[str, ...]
 ) -> Iterator[tuple[int, _Outcome | Failure]]:
     analyse = partial(_analyse, project, rules)
-    workers = project.context.options.jobs or _cores()
-    if workers == 1 or len(tasks) < _FEWEST_TASKS_FOR_WORKERS:
-        yield from enumerate(map(analyse, tasks))
+    if not _needs_workers(project, tasks):
+        for index, task in enumerate(tasks):
+            yield index, analyse(task)
+            collect_between_tasks()
         return
     import placelint.analysis.checking  # noqa: F401 - Imported once here, and not in each forked worker.
     from placelint.project.workers import Death, spread
 
     instantiate(rules)
-    with _shared_pieces(project):
+    workers = project.workers if len(tasks) >= _FEWEST_TASKS_TO_SHARE else 1
+    with _shared_pieces(project) if workers > 1 else nullcontext():
         for index, outcome in spread(analyse, tasks, workers):
             if isinstance(outcome, Death):
                 yield index, Failure(tasks[index].path, f"the process that was analysing it {outcome.cause}")
             else:
                 yield index, outcome
+
+
+def _needs_workers(project: Project, tasks: list[Task]) -> bool:
+    """A fork is cheap, so even one task gets a worker: a crash in native code then ends only that."""
+    if not tasks or project.context.options.jobs == 1:
+        return False
+    from placelint.project.workers import can_fork
+
+    return can_fork() or (project.workers > 1 and len(tasks) >= _FEWEST_TASKS_TO_SHARE)
 
 
 @contextmanager
@@ -118,10 +129,6 @@ def _shared_pieces(project: Project) -> Iterator[None]:
         files.pieces = Cache(folder.name)
         yield
         files.pieces = files.cache
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Outcome | Failure:

@@ -19,9 +19,8 @@ _ONLY_IN_2 = re.compile(
 )
 _PLAIN_IMPORT = re.compile(r"import +(?:[\w. ]+, *)*?tensorflow(?: +as +(\w+))? *(?=[\n,;])")
 _CONTRIB_IMPORT = re.compile(r"tensorflow(?:\.contrib\b| +import +contrib\b)")
-_COMPAT_IMPORT = re.compile(
-    r"compat(?:\.| +import +)v[12] +as +(\w+)|\n[ \t]*+(\w+) *= *\w+\.compat\.v[12] *(?=\n)"
-)
+_COMPAT_IMPORT = re.compile(r"compat(?:\.| +import +)v[12] +as +(\w+)")
+_COMPAT_ALIAS = re.compile(r"\n[ \t]*+(\w++) *= *\w+\.compat\.v[12] *(?=\n)")
 _GUARD = re.compile(
     r"(?i)version|hasattr|getattr|eagerly|\b(?:is_?|use_?|_)?tf_?v?[12](?![a-z0-9])|_v[12]\b|\bv[12]_"
 )
@@ -35,7 +34,7 @@ def version_marks(code: str) -> int:
     if "tensorflow" not in code and "tf." not in code:
         return 0
     plain = {found[1] or "tensorflow" for found in _PLAIN_IMPORT.finditer(code)}
-    compat = {found[1] or found[2] for found in _COMPAT_IMPORT.finditer(code)} if "compat" in code else set()
+    compat = {*_COMPAT_IMPORT.findall(code), *_COMPAT_ALIAS.findall(code)} if "compat" in code else set()
     marks = (Mark.IMPORTS_PLAINLY if plain else 0) | (Mark.IMPORTS_COMPAT if compat else 0)
     if ("jit_compile" in code or ".config." in code) and _is_used_unguarded(_ONLY_IN_2, code):
         marks |= Mark.NEEDS_VERSION_2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -12,6 +13,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, TypeVar
 
+from placelint.project.garbage import collect_between_tasks, collecting_rarely
+
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
 
@@ -20,14 +23,18 @@ class Death(NamedTuple):
     cause: str
 
 
+def can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 class _Worker:
     def __init__(self, work: Callable[[Any], Any], share: deque[int], others: Sequence[_Worker]) -> None:
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
+        forks = can_fork()
+        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self.share = share
         self.index = -1
         self.connection, theirs = context.Pipe()
-        inherited = [worker.connection for worker in (self, *others)] if can_fork else []
+        inherited = [worker.connection for worker in (self, *others)] if forks else []
         self.process = context.Process(target=_serve, args=(work, theirs, inherited), daemon=True)
         self.process.start()
         theirs.close()
@@ -46,9 +53,11 @@ def _serve(work: Callable[[Any], Any], connection: Connection, inherited: Sequen
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
     for end in inherited:  # While a copy is open here, a killed parent would go unnoticed.
         end.close()
-    with suppress(EOFError, OSError):
+    gc.freeze()  # Collecting what came from the parent would only copy its pages.
+    with collecting_rarely(), suppress(EOFError, OSError):
         while True:
             connection.send(work(connection.recv()))
+            collect_between_tasks()
 
 
 def spread(

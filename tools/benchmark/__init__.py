@@ -1,0 +1,1 @@
+"""Measures placelint beside pyflakes, ruff and real TensorFlow. See docs/performance.md."""

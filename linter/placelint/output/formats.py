@@ -21,6 +21,7 @@ CHECK_FORMATS: Final = {
 PLACE_FORMATS: Final = {
     "text": "table:render",
     "json": "json:render_placed",
+    "html": "html:render",
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from placelint.graph.devices import UNSET, DeviceName, parse_python
+from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, parse_python
 from placelint.graph.nodes import DeviceScope, Node
 from placelint.models import catalog
 from placelint.output.survey import PlacedOp, Survey, name_of
@@ -17,6 +17,7 @@ from placelint.source import HOLE, Site
 
 _MOST_CALLERS = 4
 _MOST_TIES = 10
+_MOST_MEMBERS_RANKED = 50
 _INPUTS = {"resource": "as a resource input", "ref": "by reference", "dataset": "as its dataset"}
 
 
@@ -40,8 +41,12 @@ def explain(survey: Survey, op: PlacedOp) -> Explanation:
     ]
     if op.device is not None:
         outcome = f"is placed on {op.device.short}"
+    elif survey.conflict(op):
+        outcome = "cannot be placed"
+    elif assumed := survey.assumed_device(op):
+        outcome = f"would be on {assumed.short}, depending on the hardware"
     else:
-        outcome = "cannot be placed" if survey.conflict(op) else "has no known device"
+        outcome = "has no known device"
     return Explanation(
         f"`{op.name}` ({node.op}) {outcome}",
         tuple(dict.fromkeys(Step(text.replace(HOLE, "?"), site) for text, site in steps)),
@@ -71,19 +76,36 @@ class _Reasoner:
             yield from _Reasoner(survey, resource)._choice()
             return
         yield _request(node)
-        if others := len(self._group.members) - 1:
-            yield Step(f"It must share a device with {counted(others, 'other op')}: its colocation group.")
+        if len(self._group.members) > 1:
+            yield self._company()
         if conflict is not None:
             yield from self._failure(conflict)
         else:
-            yield from self._pins(self._group.suppliers())
+            if not self._chooses_for_itself():
+                yield from self._pins(self._group.suppliers())
             yield from self._set_aside()
             yield from self._choice()
+
+    def _company(self) -> Step:
+        members = self._group.members
+        other = next(
+            member
+            for member in sorted(members[:_MOST_MEMBERS_RANKED], key=_obscurity)
+            if member is not self._node
+        )
+        rest = f" and {counted(len(members) - 2, 'other op')}" if members[2:] else ""
+        return Step(f"It must share a device with `{name_of(other)}`{rest}: its colocation group.")
+
+    def _chooses_for_itself(self) -> bool:
+        """Whether its own scopes account for the group's device."""
+        node = self._node
+        is_led = node.colocation_scopes or node.ref_inputs or any(i.dtype == "resource" for i in node.inputs)
+        return not is_led and node.requested == self._group.constraint.requested
 
     def _placed_earlier(self) -> Iterator[Step]:
         first = self._survey.first_placed(self._node)
         if first is None or first.node in first.execution.assigned:
-            yield Step("It stands for a resource that already has its device.")
+            yield Step("It stands for a value from outside the function, and keeps that value's device.")
             return
         if first.node.op != self._node.op:
             yield Step(
@@ -230,6 +252,10 @@ class _Reasoner:
         return Step(f"Soft placement is on, and {action}.", self._execution.configured_at)
 
 
+def _obscurity(node: Node) -> tuple[bool, bool]:
+    return not ops.makes_resource(node), node.internal
+
+
 def scopes_around(node: Node) -> list[DeviceScope]:
     """Outermost first."""
     scopes, scope = [], node.device_scope
@@ -264,6 +290,8 @@ def _request(node: Node) -> Step:
         return Step(f"It asks for `{node.malformed}`.")
     if node.requested == UNSET:
         return Step("It asks for no device.")
+    if node.requested == ANYWHERE:
+        return Step("What it asks for is not known.")
     anchor = next((each for each in node.colocated_with if each is not node), None)
     is_copied = anchor is not None and anchor.requested == node.requested
     return Step(
@@ -276,7 +304,7 @@ def _pinned(pin: Pin) -> Iterator[Step]:
     if pin.device == UNSET:
         return
     if pin.why == "assigned":
-        yield Step(f"`{name}` is already on {pin.device.short}, from an earlier run.", node.stack.site)
+        yield Step(f"`{name}` was placed on {pin.device.short} earlier, and cannot move.", node.stack.site)
         return
     scopes = [scope for scope in scopes_around(node) if _may_supply(scope, pin.device)]
     if scopes:

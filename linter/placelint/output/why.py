@@ -6,13 +6,16 @@ import re
 from collections.abc import Callable
 from difflib import get_close_matches
 
+from placelint.output.json import dumps
 from placelint.output.reasons import Explanation, explain
+from placelint.output.summary import omission_lines
 from placelint.output.survey import PlacedOp, Survey
 from placelint.output.terminal import Style, counted, printable, width
 from placelint.placement import ops
 from placelint.project.errors import UsageError
 from placelint.project.placed import Placed
 from placelint.project.results import Sources
+from placelint.source import Site
 
 _MOST_EXPLAINED = 8
 _MOST_SUGGESTED = 5
@@ -21,16 +24,40 @@ _ASSIGNED_TO = re.compile(r"\s*([^\W\d][\w.]*)\s*(?::[^=]+)?=\s*")
 
 def render(placed: Placed, name: str, style: Style) -> str:
     survey = Survey(placed)
-    found = find_ops(survey, name)
-    # Eager ops share names, and a loop makes the same op many times.
-    distinct = list({(op.name, op.node.stack, op.device): op for op in found}.values())
-    parts = [as_text(explain(survey, op), placed.sources, style) for op in distinct[:_MOST_EXPLAINED]]
-    if rest := len(distinct[_MOST_EXPLAINED:]):
+    found = _distinct(_find_ops(survey, name))
+    parts = [_as_text(explain(survey, op), placed.sources, style) for op in found[:_MOST_EXPLAINED]]
+    if rest := len(found[_MOST_EXPLAINED:]):
         parts.append(f"{counted(rest, 'more op')} of that name: `placelint place` lists them.")
+    if omissions := "\n".join(omission_lines("incomplete", placed.incomplete, placed.sources, style)):
+        parts.append(omissions)
     return "\n\n".join(parts) + "\n"
 
 
-def as_text(explanation: Explanation, sources: Sources, style: Style) -> str:
+def render_json(placed: Placed, name: str) -> str:
+    survey = Survey(placed)
+
+    def located(site: Site | None) -> dict[str, object]:
+        place = placed.sources.place(site.source.path, site.line)._asdict() if site else {}
+        return {field: value for field, value in place.items() if value is not None}
+
+    explained = [
+        {
+            "name": op.name,
+            "op": op.node.op,
+            "device": op.device and str(op.device),
+            "steps": [{"message": text, **located(site)} for text, site in explain(survey, op).steps],
+        }
+        for op in _distinct(_find_ops(survey, name))
+    ]
+    return dumps({"version": 1, "ops": explained})
+
+
+def _distinct(found: list[PlacedOp]) -> list[PlacedOp]:
+    """Eager ops share names, and a loop makes the same op many times."""
+    return list({(op.name, op.node.stack, op.device): op for op in found}.values())
+
+
+def _as_text(explanation: Explanation, sources: Sources, style: Style) -> str:
     steps = explanation.steps
     places = [printable(str(sources.place(site.source.path, site.line))) if site else "" for _, site in steps]
     widest = max(map(width, places))
@@ -41,7 +68,7 @@ def as_text(explanation: Explanation, sources: Sources, style: Style) -> str:
     return "\n".join([style.paint(printable(explanation.title), "strong"), *lines])
 
 
-def find_ops(survey: Survey, name: str) -> list[PlacedOp]:
+def _find_ops(survey: Survey, name: str) -> list[PlacedOp]:
     """By an op's or a tensor's name; else by the Python name it is given; else by the end of its name."""
     every = list(survey.ops())
     wanted = re.sub(r":[0-9]+$", "", name).removeprefix("^")

@@ -55,7 +55,8 @@ class Workings:
     def consumers(self) -> Mapping[Node, Sequence[Node]]:
         consumers: dict[Node, list[Node]] = {}
         for node in self._nodes:
-            for source in (*(given.node for given in node.inputs), *node.control_inputs):
+            edges = (*node.inputs, *node.attrs.get("sources", ()))
+            for source in (*(given.node for given in edges), *node.control_inputs):
                 consumers.setdefault(source, []).append(node)
         return consumers
 

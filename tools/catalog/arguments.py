@@ -43,7 +43,7 @@ _BY_NAME = {
     r"labels?|targets|true_classes": [Data(), Data("int32", -1), Data("int64"), Data("int32", 1)],
     r"(\w+_)?indices|ids|segment_ids|partitions|box_ind|arr|\w*lengths|sequence_length": _INDICES,
     r"bias(es)?|mean|variance|offset|scale|gamma|beta": [Data(rank=1), Data(rank=0), Data()],
-    r"weights?": [Data(), Data(rank=0), Data(rank=1), 1.0],
+    r"weights?": [Data(), Data(rank=0), Data(rank=1), 1.0, Data("float32"), Data("float64")],
     r"boxes|bounding_boxes": [Data(), Data("float32", 2), Data("float32", 3)],
     r"axis|dim|dimension|\w+_(axis|dim)": [Literal(0), Literal(-1), Literal(1), Literal([0]), [0, 1]],
     r"axes|reduction_indices|squeeze_dims": [[0], [0, 1], [-1], 1, 0, [[0], [1]]],
@@ -54,6 +54,8 @@ _BY_NAME = {
     r"paddings|crops": [Repeated([1, 1]), Repeated([0, 0]), Literal([[0, 1], [0, 1]]), Literal([[0, 0]] * 2)],
     r"perm": [Literal([1, 0]), Literal([0, 1])],
     r"contents": [Data("string", 0)],
+    r"repeats": [Literal(2), Literal(1), Literal([1, 2, 3]), Literal([2] * 9)],  # One for each of 3 x 3.
+    r"target_(height|width)": [Literal(3), Literal(2), Literal(4), Literal(1)],
     r"stride": [1, 2, [1, 1, 1]],
     r"value_range": [Literal([0, 5], "$T")],
     r"features": [Data(), *({"a": each} for each in _FEATURES)],
@@ -83,7 +85,7 @@ _BY_NAME = {
     r"start|\w+_value|constant_values": [Data(rank=0), Literal(0, "$T"), 1, 1.0],
     r"offset_\w+|pos": [Literal(0), Literal(1)],
     r"num(_\w+)?|\w+_(size|height|width|length|step|rank|quality)|k|n|depth|rank|len|shift|maxlen|channels"
-    r"|repeats|range_max|nbins|batch_dims": [Literal(2), Literal(1), Literal(3), Literal(0), Literal(4)],
+    r"|range_max|nbins|batch_dims": [Literal(2), Literal(1), Literal(3), Literal(0), Literal(4)],
     r"unique|\w+_repeated|is_\w+": [True, False],
 }  # fmt: skip
 

@@ -14,7 +14,7 @@ from tracing import Call, Tracer
 _MOST_ATTEMPTS = 700
 _MOST_LEADING = 4
 _FIRST_DTYPES = ("float32", "string", "int32", "bool", "complex64", "uint8")
-_LAYOUTS = ((2, 3), (4, 3), (3, 3), (1, 3), (0, 3), (5, 3), (4, 4), (2, 4))  # Rank and size.
+_LAYOUTS = ((2, 3), (4, 3), (3, 3), (1, 3), (0, 3), (5, 3), (4, 4), (2, 4), (4, 1))  # Rank and size.
 
 
 def dtype_driver(tracer: Tracer) -> str | None:
@@ -51,7 +51,7 @@ def _guesses(tracer: Tracer) -> Iterator[Call]:
             needed[name] = [*arguments.candidates(parameter), OMITTED]
     # A v1 function gives a renamed parameter a default of None, and lists its new name last.
     leading = {k: v for k, v in required.items() if tracer.parameters[k].default is not None}
-    for name, parameter in list(tracer.parameters.items())[: _MOST_LEADING if _has_alias(tracer) else 0]:
+    for name, parameter in list(tracer.parameters.items())[: _MOST_LEADING if aliases(tracer) else 0]:
         if parameter.default is None and name != "name":
             leading[name] = arguments.candidates(parameter)
             for dtype, layout in product(_FIRST_DTYPES[:2], _LAYOUTS[:4]):
@@ -64,9 +64,12 @@ def _guesses(tracer: Tracer) -> Iterator[Call]:
                     yield Call(chosen, dtype, *layout)
 
 
-def _has_alias(tracer: Tracer) -> bool:
+def aliases(tracer: Tracer) -> list[str]:
+    """The parameters that may be new names for a v1 function's leading ones."""
     names = list(tracer.parameters)
-    return "name" in names[:-1] and tracer.parameters[names[0]].default is None
+    if "name" not in names or tracer.parameters[names[0]].default is not None:
+        return []
+    return names[names.index("name") + 1 :]
 
 
 def _choices(options: dict[str, list[Any]], changes: int) -> Iterator[dict[str, Any]]:

@@ -99,6 +99,15 @@ def _identity(step: TracedOp) -> str:
     return repr((step.op, types, step.device, bool(step.colocate)))
 
 
+def _inferred_attrs(op: str) -> set[str]:
+    return {name for arg in op_defs()[op].input_arg for name in (arg.type_attr, arg.type_list_attr)}
+
+
+def _stated(step: TracedOp) -> str:
+    """An op with the dtypes that a template must state, since no input gives them."""
+    return repr((step.op, {k: v for k, v in step.types.items() if k not in _inferred_attrs(step.op)}))
+
+
 def _results_differ(one: Trace, other: Trace) -> bool:
     return (one.result_types or "op") != (other.result_types or "op")
 
@@ -124,7 +133,7 @@ class _Family:
         self._calls = {dtype: call for dtype, (call, _) in group.items()}
         self._call, self._base = next(iter(group.values()))
         self._certain = [not step.calls_function for step in self._base.steps]
-        self._optional_tensors: set[str] = set()
+        self._optional_tensors = set(search.aliases(tracer))
         # By dtype, the optional parameters that can change the result. None stands for the required ones.
         self._unsettled_by: dict[str, set[str | None]] = {dtype: set() for dtype in group}
         self._free: set[str] = set()  # Tensor parameters whose dtype is their own.
@@ -205,6 +214,12 @@ class _Family:
             if value.dtype != "int32" or dtype != "int64":
                 self._free.add(name)
             self._keep_shared(trace, lambda step: step.op)
+            stated, made = set(map(_stated, trace.steps)), {step.op for step in trace.steps}
+            if any(step.op in made and _stated(step) not in stated for step in self._base.steps):
+                # A template can make a stated dtype follow the driver's, but no other tensor's.
+                self._keep_shared(trace, _identity)
+                if _results_differ(trace, self._base):
+                    self._unsettle(None)
             readers = {step.op for step in trace.steps if _reads(step, name)}
             for index, step in enumerate(self._base.steps):
                 if "Cast" in readers and step.op not in readers:
@@ -225,7 +240,7 @@ class _Family:
 
     def _step(self, dtype: str, index: int) -> list[Any]:
         step = self._base.steps[index]
-        inferred = {name for a in op_defs()[step.op].input_arg for name in (a.type_attr, a.type_list_attr)}
+        inferred = _inferred_attrs(step.op)
         attrs = dict(step.attrs)
         for attr in step.types:
             if attr not in inferred or (index, attr) in self._pinned:

@@ -109,9 +109,12 @@ class Catalog:
 
     @cache
     def usual_dtype(self, function_id: str) -> str | None:
-        """The driver's dtype in the usual variant, which is what "$T" means if the driver is left out."""
+        """What "$T" means if the driver is left out."""
         entry = self._templates(function_id)
-        return next(iter(entry["dtypes"]), None) if entry else None
+        # A tensor that is left out was passed under another name, with any dtype.
+        if entry is None or entry["driver"] in entry["variants"][0]["tensors"]:
+            return None
+        return next(iter(entry["dtypes"]), None)
 
     @cache
     def is_pure(self, function_id: str) -> bool:

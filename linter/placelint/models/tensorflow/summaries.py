@@ -81,15 +81,14 @@ class Writer(Model):
     def __enter__(self) -> Writer:
         return self
 
-    def __exit__(self, *_: Value) -> bool:
-        return False
+    __exit__ = nothing
 
 
 @models(
     *(f"compat.v2.summary.{name}" for name in ("create_file_writer", "create_noop_writer")),
     "contrib.summary.create_file_writer",
 )
-def _create_writer() -> Writer:
+def _create_writer() -> Value:
     return Writer()
 
 

@@ -110,7 +110,8 @@ class TensorArray(Model):
         if self.is_eager_:
             return opaque(self.flow, dtype=self.dtype_)
         if self.handle is None:
-            return self.list_op_(on_list, [self.flow], self.dtype_, name)
+            with named(name, "TensorArrayV2Read") if method == "read" else nullcontext():
+                return self.list_op_(on_list, [self.flow], self.dtype_, name)
         inputs = [self.handle, self.flow]
         return with_dense_gradient(sketch(on_resource, inputs, self.dtype_, name, dtype=self.dtype_))
 

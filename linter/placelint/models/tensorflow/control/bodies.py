@@ -64,15 +64,19 @@ def _gradients(call: Node, incoming: list[Value]) -> list[Value]:
     seed = next(each for each in incoming if each is not None)
     columns = list(zip(*(function.arguments for function in call.functions), strict=True))
     results: list[Value] = [None] * (len(call.inputs) - len(columns))
-    for arguments in columns:
-        dtype = arguments[0].attrs.get("variable", arguments[0]).attrs.get("dtype", arguments[0].dtypes[0])
+    for given, arguments in zip(call.inputs[len(results) :], columns, strict=True):
         if not is_dense or is_uncertain(seed):
             results.append(opaque())
         else:
-            results.append(
-                None if needed.isdisjoint(arguments) else sketch("Identity", [], dtype, sure=False)
-            )
+            results.append(None if needed.isdisjoint(arguments) else _dense_for(given, seed))
     return results
+
+
+def _dense_for(given: Output, seed: Value) -> Tensor:
+    dtype = base_dtype(given.dtype)
+    if dtype == "resource":
+        dtype = given.node.attrs.get("variable", given.node).attrs.get("dtype")
+    return sketch("Identity", [seed], dtype, sure=False, T=dtype)
 
 
 def _gathers(node: Node) -> bool:

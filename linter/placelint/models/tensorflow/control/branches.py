@@ -11,7 +11,7 @@ from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.tensorflow.control.arrays import builds_functions
 from placelint.models.tensorflow.control.bodies import add_functional, share_captures, trace_body
 from placelint.models.tensorflow.control.carrying import aligned, carrier, rebuilt
-from placelint.models.tensorflow.emitting import constant, convert, opaque
+from placelint.models.tensorflow.emitting import constant, convert, emit, opaque
 from placelint.models.tensorflow.gradients import is_uncertain
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import internal, runtime
@@ -70,7 +70,8 @@ def _merge(tensors: Sequence[Tensor | None]) -> Tensor | None:
     if len(given) < len(tensors):
         return None
     dtype = next(filter(None, (each.dtype_ for each in given)), None)
-    merged = sketch("Merge", given, dtype, T=dtype)
+    is_by_reference = all(each.output_.dtype != each.dtype_ for each in given)
+    merged: Tensor = emit("RefMerge", given)[0] if is_by_reference else sketch("Merge", given, dtype, T=dtype)
     merged.node_.attrs["gradient"] = lambda incoming: incoming[:1] * len(given)
     return merged
 

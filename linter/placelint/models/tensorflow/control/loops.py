@@ -120,7 +120,8 @@ def _fed_back(inside: list[Node], entered: list[Tensor], results: list[Tensor]) 
         needs.setdefault(node, set()).update(*(needs.get(edge.node, ()) for edge in edges))
     found = []
     for position in range(len(results)):
-        reached, pending = set(), [position]
+        reached: set[int] = set()
+        pending = [position]
         while pending:
             new = needs.get(results[pending.pop()].node_, set()) - reached
             reached |= new

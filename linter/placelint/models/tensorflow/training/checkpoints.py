@@ -9,6 +9,7 @@ from placelint.models.tensorflow.dtypes import dtype_object
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import on_device
+from placelint.models.tensorflow.sketches import sketch
 from placelint.models.tensorflow.tensors import run_in_session
 from placelint.models.tensorflow.variables import make_variable
 from placelint.source import HOLE
@@ -33,7 +34,7 @@ class _LoadStatus(Model):
 
 @models("train.Checkpoint")
 class Checkpoint(Model):
-    """Its ops pin themselves to the CPU beside each variable, so only its counter can bear on placement."""
+    """The ops that save and restore pin themselves to the CPU beside each variable, and are left out."""
 
     def __init__(self, root: Value = None, **tracked: Value) -> None:
         vars(self).update(tracked, root=root)
@@ -50,6 +51,9 @@ class Checkpoint(Model):
             )
 
     def write(self, file_prefix: Value, session: Value = None, options: Value = None) -> Value:
+        # This scope keeps the index of an outer one, so under "/gpu:1" it asks for a second CPU.
+        with on_device("cpu:0" if runtime().is_v1 else "CPU"), internal():
+            sketch("StringJoin", [], "string")
         _run_graph(session)
         return file_prefix
 

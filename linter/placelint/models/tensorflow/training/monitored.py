@@ -157,10 +157,9 @@ class MonitoredSession(Model):
     def __enter__(self) -> MonitoredSession:
         return self
 
-    def __exit__(self, kind: Value, *_: Value) -> bool:
+    def __exit__(self, kind: Value, *_: Value) -> None:
         if kind is None:
             self.close()
-        return False
 
 
 @models("compat.v1.train.SingularMonitoredSession")

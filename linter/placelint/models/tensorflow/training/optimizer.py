@@ -114,7 +114,7 @@ class Optimizer(Model):
 
     def update_(self, gradient: Value, variable: Value) -> Value:
         if is_uncertain(gradient):
-            made = [table.get(variable) for table in self._slots.values()]
+            made: list[Value] = [table.get(variable) for table in self._slots.values()]
             handles = [each.handle_ for each in (variable, *made) if slots.is_plain_variable(each)]
             return opaque_op(*handles, gradient)
         if not isinstance(gradient, IndexedSlices):

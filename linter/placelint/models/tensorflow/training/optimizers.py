@@ -97,7 +97,8 @@ class AdadeltaOptimizer(_Fused):
 
 @models("compat.v1.train.RMSPropOptimizer")
 class RMSPropOptimizer(_Fused):
-    op_, slot_names_ = "RMSProp", ("rms", "momentum")
+    op_ = "RMSProp"
+    slot_names_: Sequence[str] = ("rms", "momentum")
     parameters_ = ("decay", "momentum", "epsilon", "use_locking", "centered", "name")
 
     def __init__(self, learning_rate: Value, *arguments: Value, **keywords: Value) -> None:
@@ -167,8 +168,3 @@ class AdamOptimizer(_Fused):
         with after(update_ops), colocated(powers[0]), internal():
             steps = [update(power, "Assign", "AssignVariableOp", constant(0.9, None)) for power in powers]
         return group([update_ops, steps], name_scope)
-
-
-@models("contrib.opt.LazyAdamOptimizer")
-class LazyAdamOptimizer(AdamOptimizer):
-    """It updates only the rows that have gradients, with ops that have the same kernels."""

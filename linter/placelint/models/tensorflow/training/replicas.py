@@ -100,7 +100,7 @@ class SyncReplicasOptimizer(WrappingOptimizer):
         with internal():
             return group([])
 
-    def make_session_run_hook(self, is_chief: Value, num_tokens: Value = -1) -> SessionRunHook:
+    def make_session_run_hook(self, is_chief: Value, num_tokens: Value = -1) -> Value:
         return SessionRunHook()
 
 

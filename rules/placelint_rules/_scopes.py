@@ -44,6 +44,9 @@ def deciding_scope(node: Node, fields: DeviceName = UNSET) -> DeviceScope | None
     """The innermost scope that may have set one of `fields`, or any field, of the op's device."""
     scopes = list(scopes_around(device_source(node)))
     wanted = [(index, field) for index, field in enumerate(fields) if field is not None]
+    # A library that only repeats the device that the user asked for has decided nothing.
+    while len(scopes) > 1 and _repeats(scopes[0], scopes[1]):
+        del scopes[0]
     for scope in scopes:
         name = written(scope)
         if name is None or any(name[index] == field for index, field in wanted):
@@ -51,6 +54,11 @@ def deciding_scope(node: Node, fields: DeviceName = UNSET) -> DeviceScope | None
         if not wanted and name != UNSET and name.matches(node.requested):
             return scope
     return scopes[0] if scopes else None
+
+
+def _repeats(inner: DeviceScope, outer: DeviceScope) -> bool:
+    ours, theirs = written(inner), written(outer)
+    return not inner.by_user and ours is not None and theirs is not None and theirs.overlay(ours) == theirs
 
 
 def differing(device: DeviceName, other: DeviceName) -> DeviceName:

@@ -76,6 +76,9 @@ def _outranked(notice: Notice) -> Diagnosis | None:
         resources = [output.node for output in node.inputs if ops.is_stateful_container(output.node)]
         if not resources or device_source(node) is not node:
             return None
+        # TensorFlow keeps a queue on the host itself, so a pipeline built whole in one scope just falls back.
+        if node.device_scope in scopes_around(resources[0]):
+            return None
         reason = f"it must be with {called(resources[0])}"
     else:
         reason = f"it is colocated with {called(notice.pins[0].node)}"

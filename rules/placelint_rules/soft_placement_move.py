@@ -4,8 +4,9 @@ TensorFlow says nothing when it does so. One op with no GPU kernel takes everyth
 to the CPU, a variable and its optimizer slots included, and a scope for an absent GPU runs on another
 device. The finding names the op that forces the move.
 
-Each moved variable is reported. Other ops are reported once for each scope, and those that TensorFlow
-makes for its own use are not reported.
+Each moved variable or table is reported. Other computation is reported once for each scope. What everyone
+expects to fall back to the CPU is not reported: summaries, printing and assertions, Python callbacks,
+string ops, input pipelines, and the ops that TensorFlow makes for its own use.
 
 ## Bad
 
@@ -40,11 +41,13 @@ with tf.Session(config=tf.ConfigProto(allow_soft_placement=True)) as session:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from placelint.graph.nodes import DeviceScope
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.placement import ops
 from placelint.placement.results import Notice, Pin
 from placelint.rule import Rule
 from placelint.source import Site
@@ -56,6 +59,11 @@ from placelint_rules._wording import called, lacks_kernel
 from placelint_rules.no_kernel import remedy
 
 _MAX_LABELLED = 3
+_HOST_DTYPES = frozenset({"string", "string_ref"})
+_HOST_WORK = re.compile(
+    "Summary|Print|Assert|PyFunc|Timestamp|Dataset|Iterator|Queue|Reader|Decode|Encode|Parse"
+    "|RandomShuffle|DistortedBoundingBox|DrawBoundingBoxes"
+)
 
 
 class SoftPlacementMove(Rule):
@@ -66,7 +74,7 @@ class SoftPlacementMove(Rule):
         found = notices(trace, "resource-moved", "op-moved")
         for notice, _ in sorted(found, key=lambda pair: obscurity(pair[0].node)):
             request = _users_request(notice)
-            if request is None:
+            if request is None or _is_expected(notice):
                 continue
             pin, scope = request
             site = notice.node.stack.site
@@ -80,6 +88,17 @@ class SoftPlacementMove(Rule):
             first, *others = same_cause.values()
             more = [other.at for other in others if other.at.site != first.at.site]
             yield replace(first, related=[*first.related, *more])
+
+
+def _is_expected(notice: Notice) -> bool:
+    """Whether all that moved is work that belongs on the host anyway."""
+    node = notice.node
+    if notice.culprit is None or ops.is_variable(node):
+        return False
+    if notice.kind == "resource-moved":
+        return "Table" not in node.op
+    dtypes = {*node.dtypes, *(given.dtype for given in node.inputs)}
+    return not _HOST_DTYPES.isdisjoint(dtypes) or _HOST_WORK.search(node.op) is not None
 
 
 def _users_request(notice: Notice) -> tuple[Pin, DeviceScope] | None:

@@ -1,7 +1,9 @@
-"""The examples in the rules' manual, on real TensorFlow."""
+"""The examples in the rules' manual and the core models' facts, on real TensorFlow."""
 
 import pytest
 
+from models import test_core_functions, test_core_resource_edges, test_core_scopes, test_core_sessions
+from placelint.graph.devices import parse_runtime
 from tools.compare.outcomes import RULES_FOR_KIND
 from tools.compare.referee import ask
 from tools.compare.writing import Program
@@ -9,6 +11,8 @@ from tools.rule_docs import pages
 
 pytestmark = pytest.mark.live
 each_rule = pytest.mark.parametrize("rule", [page.rule for page in pages()], ids=lambda rule: rule.name)
+AREAS = test_core_functions, test_core_resource_edges, test_core_scopes, test_core_sessions
+FACTS = [fact for area in AREAS for fact in area.FACTS]
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +62,19 @@ def test_the_op_lands_where_the_warning_says(name, op_type, bad, good, answers):
 def test_tensorflow_drops_the_colocation(answers):
     assert "colocation-dropped" in dict(answers["colocation-dropped", "Bad"]["notices"])
     assert "colocation-dropped" not in dict(answers["colocation-dropped", "Good"]["notices"])
+
+
+@pytest.fixture(scope="module")
+def rulings():
+    return dict(zip(map(str, FACTS), ask([Program(f.name, f.version, f.text) for f in FACTS]), strict=True))
+
+
+@pytest.mark.parametrize("fact", FACTS, ids=str)
+def test_tensorflow_confirms_the_fact(fact, rulings):
+    answer = rulings[str(fact)]
+    if isinstance(fact.outcome, str):
+        assert fact.outcome in RULES_FOR_KIND.get(answer.get("kind"), ()), answer.get("message")
+        return
+    assert answer["verdict"] == "places", answer["message"]
+    found = {op["name"]: parse_runtime(op["device"]).short for op in answer["ops"] if op["device"]}
+    assert {name: found.get(name) for name in fact.outcome} == fact.outcome

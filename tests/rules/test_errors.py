@@ -132,7 +132,8 @@ def test_a_missing_kernel_names_the_dtype_only_if_that_is_the_cause(statement, m
         ("/job:ps/task:1", "'grpc://w:1'", "the cluster has no /job:ps/task:1"),
         (
             "/job:ps",
-            "'grpc://w:1', config=tf.ConfigProto(device_filters=['/job:worker'])",
+            "tf.train.Server({'worker': ['w:1']}, 'worker', 0).target, "
+            "config=tf.ConfigProto(device_filters=['/job:worker'])",
             "`device_filters` hide",
         ),
     ],
@@ -165,7 +166,10 @@ def test_a_device_functions_result_is_not_tidied():
 
 @pytest.mark.parametrize(
     ("scope", "value", "device", "why"),
-    [("''", "0", "CPU:0", ", because int32 variables have no GPU kernel"), ("'/gpu:1'", "0.0", "GPU:1", "")],
+    [
+        ("None", "0", "CPU:0", ", because int32 variables have no GPU kernel"),
+        ("'/gpu:1'", "0.0", "GPU:1", ""),
+    ],
 )
 def test_xla_names_the_variable_its_line_and_why_it_is_there(scope, value, device, why):
     linted = Linted(

@@ -1,8 +1,8 @@
 """Each rule's docstring is its manual page, and its examples are tests."""
 
 import pytest
-from support import check
 
+from support import check
 from tools.compare.writing import Program
 from tools.rule_docs import MANUAL, manual, pages
 

@@ -10,6 +10,11 @@ with tf.device("/cpu:0"):
 with tf.device("/gpu:1"):
     b = tf.Variable([1.0], name="b")
 """
+PRODUCTS = """
+    with tf.device("/gpu:0"):  # scope
+        tf.matmul([[1]], [[2]])  # first
+        tf.matmul([[3]], [[4]])  # second
+"""
 SUMMARIES = """
     with tf.device("/gpu:0"):  # scope
         tf.summary.scalar("one", 1.0)  # first
@@ -35,11 +40,33 @@ def test_ordinary_code_gets_no_warning(body):
     assert Linted(TWO_VARIABLES + body, run=SOFT).findings == ()
 
 
-@pytest.mark.parametrize(("run", "rule"), [("", "needs-soft-placement"), (SOFT, "soft-placement-move")])
-def test_a_scope_gets_one_warning_for_all_its_host_ops(run, rule):
-    linted = Linted(SUMMARIES, run=run)
+@pytest.mark.parametrize(
+    "call",
+    [
+        "tf.summary.histogram('weights', tf.ones([2]))",
+        "tf.summary.scalar('loss', 1.0)",
+        "tf.decode_raw(tf.placeholder(tf.string), tf.uint8)",
+        "tf.image.decode_jpeg(tf.read_file('a.jpg'))",
+        "tf.random_shuffle(tf.ones([2]))",
+        "tf.py_func(abs, [1.0], tf.float32)",
+        "tf.FIFOQueue(4, [tf.float32]).dequeue()",
+    ],
+)
+def test_host_work_in_a_tower_falls_back_quietly(call):
+    assert Linted(f"with tf.device('/gpu:0'):\n    {call}\n", run=SOFT).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("body", "run", "rule", "op"),
+    [
+        (SUMMARIES, "", "needs-soft-placement", "ScalarSummary"),
+        (PRODUCTS, SOFT, "soft-placement-move", "MatMul"),
+    ],
+)
+def test_a_scope_gets_one_warning_for_all_its_host_ops(body, run, rule, op):
+    linted = Linted(body, run=run)
     finding = linted.only(rule)
-    assert "ScalarSummary has no GPU kernel" in finding.message
+    assert f"{op} has no GPU kernel" in finding.message
     assert (linted.line(finding.span), *map(linted.line, finding.related)) == ("first", "scope", "second")
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, is_open, is_vague, more
-from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
+from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, is_open, is_vague, more, sources_of
+from placelint.models.tensorflow.dtypes import dtype_name, dtype_object, literal_dtype
 from placelint.models.tensorflow.emitting import (
     as_name,
     constant,
@@ -142,7 +142,7 @@ def _shape_n(input: Value, name: Value = None, out_type: Value = None) -> Value:
 def _matmul(a: Value, b: Value, name: Value = None, **options: Value) -> Value:
     """The rank chooses between MatMul and BatchMatMulV2, so only what holds for both is sure."""
     with named(name, "MatMul") as scope:
-        dtype = dtype_of([a, b])
+        dtype = dtype_of([a, b]) or (None if sources_of([a, b]) else literal_dtype(a))
         if options.get("output_type") is not None:
             return opaque_op(a, b, name=scope, dtype=dtype_name(options["output_type"]), certain=True)
         kernels = runtime().catalog.kernels

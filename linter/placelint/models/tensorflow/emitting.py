@@ -163,6 +163,18 @@ def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tens
     return constant(value, dtype, name, internal=True)
 
 
+def input_of(op_name: str, value: Operand) -> Tensor:
+    """Converts an op's input. A variable's read is named after the op."""
+    if type(value) is Tensor or op_name.endswith("/"):
+        return value.as_tensor_()
+    graph = runtime().graph
+    outside, graph.name_prefix = graph.name_prefix, graph.unique_name(op_name, mark=False) + "/"
+    try:
+        return value.as_tensor_()
+    finally:
+        graph.name_prefix = outside
+
+
 def dtype_of(value: Value) -> str | None:
     """The dtype of a tensor or variable, or of the first one in a list; None for anything else."""
     if isinstance(value, list | tuple):
@@ -272,7 +284,7 @@ def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) 
             tensors.append(absent(None))  # It takes the dtype of another input, which is unknown.
         elif isinstance(item, Operand):
             is_lost = dtype == "resource" and isinstance(item, Tensor) and item.dtype_ is None
-            tensors.append(opaque(dtype=dtype) if is_lost else item.as_tensor_())
+            tensors.append(opaque(dtype=dtype) if is_lost else input_of(op_name, item))
         else:
             # A name that ends in a slash is a scope that is already open.
             own = arg.name if op_name.endswith("/") else f"{op_name.rpartition('/')[2]}/{arg.name}"

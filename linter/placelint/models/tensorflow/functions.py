@@ -20,7 +20,7 @@ from placelint.models.tensorflow.placing import settled
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.scopes import replacing
-from placelint.models.tensorflow.tensors import Operand, Operation, Tensor
+from placelint.models.tensorflow.tensors import Operand, Operation, Tensor, operation
 from placelint.models.tensorflow.variables import ResourceVariable, Variable
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import Site
@@ -83,7 +83,7 @@ def _as_result(leaf: Value) -> Value:
 
 
 def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: tuple[Site, bool] | None = None) -> Value:
-    """Adds the call, and runs it if the code is eager. `compiled` is where XLA was chosen, and if by Keras."""
+    """Adds the call, and runs it if the code is eager. `compiled`: where XLA was chosen, and if by Keras."""
     body, given = traced.function, [*inputs, *traced.captures]
     dtypes = [result.dtype for result in body.results]
     op = "StatefulPartitionedCall"
@@ -98,6 +98,8 @@ def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: tuple[Site, 
                 result = result.node.inputs[0]
             if result.dtype == "resource" and result.node in body.arguments:
                 outputs[position] = given[body.arguments.index(result.node)]
+    elif traced.returned is None and runtime().is_v1:
+        return operation(runtime().graph, call)
     return traced.results(outputs, given)
 
 
@@ -119,7 +121,7 @@ class TracedFunction(Model):
         self.compiled_, self.autograph_ = compiled, autograph
         self.name_ = str(getattr(getattr(function, "__func__", function), "name", "function"))
         self.traces_: dict[Hashable, tuple[Traced, Value]] = {}
-        self.passed_: dict[Hashable, list[list[Variable]]] = {}  # Each trace's, by its other arguments.
+        self.passed_: dict[Hashable, list[list[ResourceVariable]]] = {}  # By the other arguments.
 
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         return self if instance is None else MethodType(self, instance)
@@ -187,7 +189,7 @@ class TracedFunction(Model):
         return self.traces_[key][0], inputs
 
 
-def _pass_variables(variables: list[Variable], earlier: list[list[Variable]]) -> None:
+def _pass_variables(variables: list[ResourceVariable], earlier: list[list[ResourceVariable]]) -> None:
     """A variable is a parameter, used or not.
 
     TensorFlow reuses a trace for variables of the same shapes. Wherever that trace names a variable that
@@ -242,7 +244,7 @@ def _signature(leaf: Value) -> Hashable:
         return ("tensor", leaf.dtype_)
     if isinstance(leaf, Unknown):
         return "unknown"
-    return (type(leaf), leaf) if type(leaf) in PRIMITIVES else id(leaf)
+    return (id(type(leaf)), leaf) if type(leaf) in PRIMITIVES else id(leaf)
 
 
 @models("function", "python.eager.function.defun", "contrib.eager.defun")

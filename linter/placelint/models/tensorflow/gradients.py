@@ -62,7 +62,7 @@ def _source_output(source: Value) -> Output | None:
     if not isinstance(found, Tensor):
         return None
     captured = runtime().graph.captures.get(found.output_)
-    return found.output_ if captured is None else captured[1].output_  # type: ignore[no-any-return]
+    return found.output_ if captured is None else captured[1].output_
 
 
 def backpropagate(
@@ -227,8 +227,8 @@ class GradientTape(Model):
     def __enter__(self) -> GradientTape:
         return self
 
-    def __exit__(self, *_: Value) -> bool:
-        return False
+    def __exit__(self, *_: Value) -> None:
+        pass
 
     def watch(self, tensor: Value) -> None:
         pass

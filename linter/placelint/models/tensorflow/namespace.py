@@ -128,7 +128,7 @@ def _class(version: str, target: str) -> Value:
     bases = known.bases(target)
     if any(base.endswith("errors_impl.OpError") for base in bases):
         return error_class(name)
-    general = next(filter(None, (model_for(known, base, as_base=True) for base in bases)), Stub)
+    general: Value = next(filter(None, (model_for(known, base, as_base=True) for base in bases)), Stub)
     return type(general)(name, (general,), {"origin_": (version, target)})
 
 

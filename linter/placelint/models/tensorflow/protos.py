@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import MORE, Model, Unknown, Value
+from placelint.interpreter.values import Model, Unknown, Value, is_open
 from placelint.models.tensorflow.registry import models
 from placelint.source import HOLE
 
@@ -73,6 +73,6 @@ def _copied(value: Value) -> Value:
 def field(message: Value, path: str) -> Value:
     """The value at a dotted path, which is unknown if the message is."""
     for name in path.split("."):
-        is_known = isinstance(message, Message) and (name in vars(message) or MORE not in vars(message))
+        is_known = isinstance(message, Message) and (name in vars(message) or not is_open(vars(message)))
         message = getattr(message, name, Unknown(name)) if is_known else Unknown(name)
     return message

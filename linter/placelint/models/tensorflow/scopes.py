@@ -43,10 +43,9 @@ class Scope(Model):
         self.open_.append(manager)
         return value
 
-    def __exit__(self, *_: Value) -> bool:
+    def __exit__(self, *_: Value) -> None:
         if self.open_:
             self.open_.pop().__exit__(None, None, None)
-        return False
 
 
 class _SeenScopes(set[tuple[Site, object]]):

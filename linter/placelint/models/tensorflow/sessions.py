@@ -91,9 +91,8 @@ class Session(Model):
         self.scopes_.enter_context(self.entered_())
         return self
 
-    def __exit__(self, *_: Value) -> bool:
+    def __exit__(self, *_: Value) -> None:
         self.close()
-        return False
 
     def close(self) -> None:
         self.scopes_.close()

@@ -8,7 +8,16 @@ from contextlib import ExitStack
 from placelint.interpreter.values import Unknown, Value, is_open, more, sources_of
 from placelint.models.catalog import Ref, Results, Step, Template
 from placelint.models.tensorflow.dtypes import dtype_name, literal_dtype
-from placelint.models.tensorflow.emitting import Outputs, absent, as_name, convert, dtype_of, emit_op, opaque
+from placelint.models.tensorflow.emitting import (
+    Outputs,
+    absent,
+    as_name,
+    convert,
+    dtype_of,
+    emit_op,
+    input_of,
+    opaque,
+)
 from placelint.models.tensorflow.runtime import api, runtime
 from placelint.models.tensorflow.scopes import colocated, named, on_device
 from placelint.models.tensorflow.tensors import Operand, Operation, Tensor
@@ -100,6 +109,8 @@ class _Replay:
                 converted = [convert(item, dtype) for item in value] + ([more()] if is_open(value) else [])
             elif written and dtype is None and not isinstance(value, Operand):
                 converted = opaque(value)
+            elif isinstance(value, Operand) and not is_list and self._name:
+                converted = input_of(self._name, value)
             else:
                 converted = value if is_list else convert(value, dtype, name)
             self._tensors[name] = converted

@@ -3,12 +3,14 @@
     python tools/sweep.py [--cache FOLDER] [--faults N] FOLDER...
 
 Each file runs as a program. Then it is imported, and each of its functions is called with unknown
-arguments. The exit code is 1 if the linter's own code raised.
+arguments. The exit code is 1 if the linter's own code raised. The order is shuffled, so a sweep that is
+interrupted reports on a fair sample.
 """
 
 from __future__ import annotations
 
 import argparse
+import random
 import re
 import sys
 import time
@@ -141,13 +143,20 @@ def main() -> int:
     options = parser.parse_args()
     sweep, store = Sweep(options.tensorflow), options.cache and Store(options.cache)
     slowest = (0.0, Path())
-    for root in options.folders:
-        folder = Folder(root.resolve(), store)
-        for path in sorted(folder.root.rglob("*.py")):
-            if re.search(options.match, path.relative_to(folder.root).as_posix()):
-                start = time.process_time()
-                sweep.file(folder, path)
-                slowest = max(slowest, (time.process_time() - start, path))
+    files = [
+        (folder, path)
+        for folder in [Folder(root.resolve(), store) for root in options.folders]
+        for path in sorted(folder.root.rglob("*.py"))
+        if re.search(options.match, path.relative_to(folder.root).as_posix())
+    ]
+    random.Random(0).shuffle(files)
+    try:
+        for folder, path in files:
+            start = time.process_time()
+            sweep.file(folder, path)
+            slowest = max(slowest, (time.process_time() - start, path))
+    except KeyboardInterrupt:
+        print(f"interrupted in {path}, with {len(files) - sweep.totals['files']} files to go")
     for reason, sites in sorted(sweep.faults.items(), key=lambda pair: -len(pair[1]))[: options.faults]:
         print(f"{len(sites):5} {reason}  ({min(sites)})")
     print(", ".join(f"{count} {name}" for name, count in sweep.totals.items()), end="; ")

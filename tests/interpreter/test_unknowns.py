@@ -237,3 +237,13 @@ def test_an_unknown_property_is_not_a_method(shown):
 def test_a_global_with_an_unknown_name_may_replace_a_setting(shown):
     program = "GPUS = 1\ndef f(): return 2\nglobals().update(lib.load())\nshow(GPUS, f(), ADDED)"
     assert shown(program) == ["?", 2, "?"]
+
+
+def test_a_container_of_unknown_length_can_be_passed_to_unknown_code(run):
+    program = """
+        import lib
+        class Line(list):
+            def __len__(self): return lib.size()
+        show(lib.use(Line([1])), {(Line(),): 1}.get(2), "end")
+    """
+    assert run(program).shown[-1] == "end"

@@ -49,7 +49,7 @@ def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mappin
     if _WRITES_ITS_ARGUMENTS.match(name):
         for argument in arguments:
             forget_settings(argument)
-    elif name == "shuffle" and isinstance(arguments[0], list):
+    elif name == "shuffle" and type(arguments[0]) is list:
         machine.closed_prefixes.pop(id(arguments[0]), None)
         machine.spend(len(arguments[0]) // 20)
         sources = sources_of(arguments[0])
@@ -73,7 +73,7 @@ def forget_settings(owner: Value, only: Value = NOTHING, depth: int = 3) -> None
     elif isinstance(owner, type):
         _forget_class_settings(owner)
     elif isinstance(owner, dict):
-        current().spend(1 + len(owner) // 4)
+        current().spend(1 + dict.__len__(owner) // 4)
         for key, value in list(dict.items(owner)):
             if not is_setting(value):
                 if depth:

@@ -173,15 +173,23 @@ def more() -> Unknown:
     return MORE
 
 
+def contents(container: Value) -> Value:
+    """What a sequence or set holds, past any `__len__` or `__iter__` that the user's subclass has."""
+    if type(container) in _CONTAINERS:
+        return container
+    base: Value = next(cls for cls in _CONTAINERS if isinstance(container, cls))
+    return list(base.__iter__(container))
+
+
 def is_open(container: Value) -> bool:
     """Whether the container may hold more than it shows."""
     if isinstance(container, _SEQUENCES):
         machine = active.machine
         if not machine.has_open_containers:
             return False
-        if len(container) > _LONG and type(container) in _SEQUENCES:
+        if type(container) in _SEQUENCES and len(container) > _LONG:
             return _is_long_and_open(machine, container)
-        return any(map(operator.is_, container, repeat(MORE)))
+        return any(map(operator.is_, contents(container), repeat(MORE)))
     if isinstance(container, dict):
         return dict.__contains__(container, MORE)
     return isinstance(container, (set, frozenset)) and MORE in container
@@ -206,7 +214,7 @@ def is_vague(value: Value, depth: int = 5) -> bool:
     if isinstance(value, str):
         return HOLE in value
     if isinstance(value, _CONTAINERS):
-        items = [*dict.keys(value), *dict.values(value)] if isinstance(value, dict) else value
+        items = [*dict.keys(value), *dict.values(value)] if isinstance(value, dict) else contents(value)
         active.machine.spend(len(items) // 8 + (depth < 4))
         if depth == 0:
             return True
@@ -222,7 +230,7 @@ def is_unwieldy(value: Value) -> bool:
         return False
     pending, seen = [value], 0
     while pending and seen <= _MOST_PARTS:
-        parts = pending.pop()
+        parts = contents(pending.pop())
         seen += 1 + len(parts)
         pending += [part for part in islice(parts, _MOST_PARTS) if isinstance(part, _SEQUENCES)]
     active.machine.spend(min(seen, _MOST_PARTS) // 8)
@@ -263,9 +271,10 @@ def _gather(values: Iterable[Value], depth: int, found: dict[int, Model], seen: 
                 found[id(source)] = source
         elif depth and isinstance(value, (list, tuple, dict)) and id(value) not in seen:
             seen.add(id(value))
-            if len(value) >= 32:
-                active.machine.spend(min(len(value), 4 * _MOST_SOURCES) // 32)
-            _gather(dict.values(value) if isinstance(value, dict) else value, depth - 1, found, seen)
+            parts = dict.values(value) if isinstance(value, dict) else contents(value)
+            if len(parts) >= 32:
+                active.machine.spend(min(len(parts), 4 * _MOST_SOURCES) // 32)
+            _gather(parts, depth - 1, found, seen)
 
 
 def unknown_from(cause: str, *values: Value) -> Unknown:

@@ -88,3 +88,14 @@ def test_a_bad_baseline_is_neither_used_nor_overwritten(folder, document, said):
         outcome = folder.run("check", option, "known.json")
         assert outcome.status == 2
         assert said in outcome.err
+
+
+def test_a_baseline_matches_however_accents_are_composed(folder):
+    folder.write({"é.py": CONFLICT.replace("0.9)", "0.9)  # é")}).run(
+        "check", "--write-baseline", "known.json"
+    )
+    saved = (folder.path / "known.json").read_text()
+    assert saved.count("\\u00e9") == 2
+    assert not folder.write({"known.json": saved.replace("\\u00e9", "e\u0301")}).found(
+        "--baseline", "known.json"
+    )

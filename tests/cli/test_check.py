@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from cli.harness import CLEAN, CONFLICT, HEADER, RUN, on_device
+from placelint.cli import streams
+from placelint.project import checking
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FOUND = [("train.py", 7, "resource-edge-conflict")]
@@ -124,13 +126,19 @@ def test_ordinary_files_give_the_same_findings(folder, data):
     assert not report["coverage"]["incomplete"]
 
 
-def test_hopeless_files_are_named_and_the_rest_checked(folder):
+@pytest.mark.parametrize("most_to_validate", [0, 200], ids=["large project", "small project"])
+def test_hopeless_files_are_named_and_the_rest_checked(folder, monkeypatch, most_to_validate):
+    monkeypatch.setattr(checking, "_MOST_FILES_TO_VALIDATE", most_to_validate)
     hopeless = {
         "old.py": "print 'old'\n",
         "binary.py": b"\x7fELF\0\0",
         "undecodable.py": b"x = '\xff'\n",
         "deep.py": CLEAN + "x = " + "(" * 5000 + ")" * 5000,
         "long.py": CLEAN + "x = " + "1+" * 20000 + "1",
+        "plain_deep.py": "x = " + "[" * 5000 + "]" * 5000,
+        "touching.py": CLEAN + "x = " + "1or " * 20000 + "1",
+        "unclosed.py": "x = f(1,\n",
+        "merged.py": "<<<<<<< ours\nx = 1\n=======\n>>>>>>> theirs\n",
         "huge.py": "#" * 11 * 2**20,
     }
     folder.write({"train.py": CONFLICT, **hopeless})
@@ -172,3 +180,24 @@ def test_the_examples(folder):
         ("sparse_embedding/train.py", "no-kernel"),
         ("towers/heavy_ball.py", "resource-edge-conflict"),
     ]
+
+
+def test_an_invisible_character_is_named(folder):
+    assert "U+00A0" in folder.write({"a.py": "x =\xa01\n"}).run("check").out
+
+
+def test_files_that_git_ignores_can_be_checked(folder):
+    folder.write({"train.py": CONFLICT, ".gitignore": "train.py"})
+    assert not folder.found()
+    assert folder.found("--no-respect-gitignore") == FOUND
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_long_run_shows_progress_only_on_a_terminal(monkeypatch, capsys, is_terminal):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setattr(streams, "_SECONDS_BEFORE_PROGRESS", -1)
+    with streams.progress_line(is_wanted=True) as progress:
+        if progress is not None:
+            progress(1, 2)
+    assert capsys.readouterr().err == ("\r\x1b[KAnalysed 1 of 2\r\x1b[K" if is_terminal else "")

@@ -52,6 +52,14 @@ def source(folder):
     return copy
 
 
+@pytest.fixture
+def revision(folder, source):
+    """Makes the copy a repository, and gives its one commit."""
+    for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
+        succeeds(folder.spawn(*GIT, "-C", source, *command))
+    return folder.spawn(*GIT, "-C", source, "rev-parse", "HEAD").out.strip()
+
+
 def test_a_rule_on_the_path_is_loaded_and_its_edits_are_seen(folder):
     site = folder.path.parent / "site"
     metadata = {
@@ -93,11 +101,19 @@ def test_the_wheel_and_a_plugin_work_outside_the_checkout(folder, source):
 
 
 @pytest.mark.live
-def test_the_hook_stops_real_commits(folder, source, monkeypatch):
+def test_it_installs_from_a_git_url(folder, source, revision):
+    programs = folder.path.parent / "venv" / "bin"
+    succeeds(folder.spawn(sys.executable, "-m", "venv", programs.parent))
+    succeeds(folder.spawn(programs / "pip", "--quiet", "install", f"git+{source.as_uri()}@{revision}"))
+    shutil.rmtree(source)
+    assert "tensorflow" not in folder.spawn(programs / "pip", "freeze").out.lower()
+    outcome = folder.write({"bad.py": CONFLICT}).spawn(programs / "placelint", "check")
+    assert (outcome.status, outcome.out.count("error[resource-edge-conflict]")) == (1, 1)
+
+
+@pytest.mark.live
+def test_the_hook_stops_real_commits(folder, source, revision, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(folder.path.parent / "pre-commit"))
-    for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
-        succeeds(folder.spawn(*GIT, "-C", source, *command))
-    revision = folder.spawn(*GIT, "-C", source, "rev-parse", "HEAD").out.strip()
     hooks = f"repos: [{{repo: '{source}', rev: '{revision}', hooks: [{{id: placelint}}]}}]"
     succeeds(folder.spawn(*GIT, "init"))
     succeeds(folder.spawn(*PRE_COMMIT, "install"))

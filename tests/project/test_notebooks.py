@@ -60,3 +60,12 @@ def test_a_file_that_is_no_notebook_is_named(folder, text):
     (gap,) = folder.write({"a.ipynb": text}).report()["coverage"]["incomplete"]
     assert gap["path"] == "a.ipynb"
     assert "not a notebook" in gap["reason"]
+
+
+@pytest.mark.parametrize(
+    "cell", [{}, {"cell_type": "kode", "source": "x"}, {"cell_type": "code", "source": 1}]
+)
+def test_a_damaged_cell_is_named_and_the_rest_checked(folder, cell):
+    report = folder.write({"A.IPYNB": notebook(cell, CONFLICT)}).report()
+    assert [(each["cell"], each["line"]) for each in report["findings"]] == [(2, 7)]
+    assert [gap["cell"] for gap in report["coverage"]["incomplete"]] == [1]

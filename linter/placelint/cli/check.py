@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from placelint.api import Result, write_baseline
 from placelint.cli.arguments import (
@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="also leave out these",
     )
     add("--force-exclude", action="store_true", help="leave out excluded files even when they are named")
+    add("--respect-gitignore", action=BooleanOptionalAction, help="leave out what git ignores; the default")
     add("-j", "--jobs", type=int, default=0, metavar="N", help="processes to use; by default, one a core")
     add = parser.add_argument_group("exit status").add_argument
     add("--error-on-warning", action="store_true", help="exit with 1 for a warning or an incomplete analysis")

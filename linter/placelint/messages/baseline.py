@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Final, NamedTuple
@@ -21,8 +22,13 @@ class Entry(NamedTuple):
 
 
 def entry_for(finding: Finding, folder: str, line_text: str) -> Entry:
-    path = os.path.relpath(finding.span.path, folder).replace(os.sep, "/")
-    return Entry(path, finding.rule, finding.severity, "".join(line_text.split()))
+    return _entry(os.path.relpath(finding.span.path, folder), finding.rule, finding.severity, line_text)
+
+
+def _entry(path: str, rule: str, severity: str, code: str) -> Entry:
+    """The same on every system: macOS may decompose the accents that others leave whole."""
+    path, code = (unicodedata.normalize("NFC", text) for text in (path, code))
+    return Entry(path.replace("\\", "/"), rule, severity, "".join(code.split()))
 
 
 def format_baseline(entries: Iterable[Entry]) -> str:
@@ -55,7 +61,7 @@ def _counts(listed: list[object]) -> Counter[Entry]:
                 "code": str(code),
                 "count": int(count),
             }:
-                counts[Entry(path.replace("\\", "/"), rule, severity, "".join(code.split()))] += count
+                counts[_entry(path, rule, severity, code)] += count
             case _:
                 raise ValueError(f"entry {number} needs a path, rule, severity, code and count")
     return counts

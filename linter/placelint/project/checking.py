@@ -15,7 +15,7 @@ from placelint.project.projects import Project, real_path
 from placelint.project.results import Coverage, Program, Result, Sources, merge_findings, with_cells
 from placelint.project.running import Failure, Progress, run_tasks
 
-# In a larger run, a file is parsed only as far as the analysis needs it.
+# In a larger run, a file is parsed only as far as the analysis needs it, unless it looks unparsable.
 _MOST_FILES_TO_VALIDATE = 200
 
 
@@ -43,7 +43,7 @@ class _Check:
         for path, is_named_itself in project.named.items():
             outline = files.outline(path)
             problems = outline.problems
-            is_wanted = is_named_itself or outline.marks & Mark.LOOKS_LIKE_PYTHON_2
+            is_wanted = is_named_itself or outline.marks & Mark.LOOKS_UNPARSABLE
             if not problems and (is_wanted or len(project.named) <= _MOST_FILES_TO_VALIDATE):
                 problems = files.syntax_errors(path)
             yield from (Omission(path, line, reason) for line, reason in problems)

@@ -74,9 +74,7 @@ class Walker:
         exclusions = DEFAULT_EXCLUSIONS if config.exclude is None else config.exclude
         self._exclusions = Patterns(files.root, [*exclusions, *config.extend_exclude, *more_exclusions])
         self._walked: dict[str, list[str]] = {}
-        self.nested_projects: list[
-            str
-        ] = []  # Folders with a configuration of their own; they are not entered.
+        self.nested_projects: list[str] = []  # Folders with their own configuration; they are not entered.
         self.unreadable_folders: list[str] = []
 
     def is_excluded(self, path: str) -> bool:
@@ -113,7 +111,7 @@ class Walker:
                 ignores = (_read_ignores(folder, ".gitignore"), *ignores)
             prefix = os.path.join(folder, "")
             for name, real in files.items():
-                if name.endswith(_EXTENSIONS) and self._is_wanted(prefix + name, False, ignores):
+                if name.lower().endswith(_EXTENSIONS) and self._is_wanted(prefix + name, False, ignores):
                     found.add(real)
             for name, real in folders.items():
                 if real == prefix + name and name != ".git" and self._is_wanted(real, True, ignores):

@@ -79,4 +79,4 @@ class Document:
 
 
 def is_notebook(path: str) -> bool:
-    return path.endswith(".ipynb")
+    return path.lower().endswith(".ipynb")

@@ -23,7 +23,7 @@ class Mark:
     BORROWS_VERSION_1_NAMES: Final = 1 << 12  # It uses them on a `tf` that another file imported.
     IMPORTS_PLAINLY: Final = 1 << 13
     IMPORTS_COMPAT: Final = 1 << 14
-    LOOKS_LIKE_PYTHON_2: Final = 1 << 15
+    LOOKS_UNPARSABLE: Final = 1 << 15
     HAS_TOP_LEVEL_SCOPE: Final = 1 << 16
 
 

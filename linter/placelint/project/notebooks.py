@@ -13,6 +13,7 @@ from placelint.syntax.errors import Unparsable
 
 # Makes unbound names unknown, not errors: IPython's own, and those from `%run` or a broken cell.
 _PRELUDE = "from IPython import *"
+_BAD_CELL = "not a notebook cell: it has no known type, or no text"
 _PYTHON_CELL_MAGICS = frozenset({"capture", "prun", "time", "timeit"})
 _MAGIC = re.compile(r"(?P<indent>[ \t]*)(?P<target>[\w.]+(?: *, *[\w.]+)* *= *)?(?P<command>[%!?].*)")
 _HELP = re.compile(r"(?P<indent>[ \t]*)[\w.*]+\?\??\s*")
@@ -31,8 +32,8 @@ def read_notebook(data: bytes) -> Notebook:
     """Raises Unparsable if the file is not a notebook. A cell that does not parse is left out."""
     code, written, cells, problems = [_PRELUDE], [""], [], []
     for number, text in _code_cells(data):
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-        python, problem = _cell_as_python(lines)
+        lines = (text or "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+        python, problem = (lines, Unparsable(1, _BAD_CELL)) if text is None else _cell_as_python(lines)
         if problem is not None:
             problems.append(Unparsable(len(code) + min(problem.line, len(lines)), problem.reason))
         cells.append((len(code) + 1, number))
@@ -41,7 +42,7 @@ def read_notebook(data: bytes) -> Notebook:
     return Notebook("\n".join(code) + "\n", written, cells, problems)
 
 
-def _code_cells(data: bytes) -> list[tuple[int, str]]:
+def _code_cells(data: bytes) -> list[tuple[int, str | None]]:
     try:
         document = json.loads(decode_text(data).strip() or '{"cells": []}')
     except (ValueError, RecursionError) as problem:
@@ -50,9 +51,7 @@ def _code_cells(data: bytes) -> list[tuple[int, str]]:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
             if not _is_python(document.get("metadata")):
                 return []
-            return [
-                (number, text) for number, cell in enumerate(cells, 1) if (text := _code_of(cell, number))
-            ]
+            return [(number, text) for number, text in enumerate(map(_code_of, cells), 1) if text != ""]
     raise Unparsable(1, "not a notebook: it has no list of cells")
 
 
@@ -63,15 +62,16 @@ def _is_python(metadata: Any) -> bool:
     return True
 
 
-def _code_of(cell: Any, number: int) -> str:
+def _code_of(cell: Any) -> str | None:
+    """None if the cell is damaged."""
     match cell:
         case {"cell_type": "code"}:
             source = cell.get("source") or cell.get("input") or ""
             if isinstance(source, list | str) and all(isinstance(line, str) for line in source):
                 return "".join(source)
-        case {"cell_type": str()}:
+        case {"cell_type": "markdown" | "raw" | "heading"}:
             return ""
-    raise Unparsable(1, f"not a notebook: cell {number} has no type or no text")
+    return None
 
 
 def _cell_as_python(lines: list[str]) -> tuple[list[str], Unparsable | None]:

@@ -25,3 +25,4 @@ class Options(NamedTuple):
     cache: bool = True
     cache_dir: str | None = None
     jobs: int = 1  # Worker processes; 0 is one a core.
+    respect_gitignore: bool | None = None

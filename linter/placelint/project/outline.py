@@ -10,6 +10,7 @@ from placelint.project.documents import Document
 from placelint.project.marks import Mark, Outline
 from placelint.project.versions import version_marks
 from placelint.syntax.comments import bare_code
+from placelint.syntax.limits import MAX_NESTING
 
 _IMPORT = re.compile(
     r"import[ \t]*+(?:\((?P<bracketed>[^()]*+)\)|(?<=[ \t])(?P<listed>[^\n;]++)|(?P<star>\*))"
@@ -39,10 +40,21 @@ def outline_of(document: Document) -> Outline:
     marks = _placement_marks(text) | _program_marks(text.code) | version_marks(text.code)
     if "placelint" in whole or "PLACELINT" in whole or "Placelint" in whole:
         marks |= Mark.MAY_HAVE_IGNORES
-    if _PYTHON_2.search("\n" + whole):
-        marks |= Mark.LOOKS_LIKE_PYTHON_2
+    if _looks_unparsable(text):
+        marks |= Mark.LOOKS_UNPARSABLE
     problems = tuple((problem.line, problem.reason) for problem in document.problems)
     return Outline(tuple(dict.fromkeys(_imports(text))), int(marks), problems)
+
+
+def _looks_unparsable(text: _Text) -> bool:
+    """Python 2, a merge conflict, an unclosed bracket, or a line long enough to be past the limits."""
+    code = text.code
+    return (
+        _PYTHON_2.search("\n" + text.whole) is not None
+        or "\n<<<<<<<" in code
+        or any(code.count(opener) != code.count(closer) for opener, closer in ("()", "[]", "{}"))
+        or max(map(len, code.split("\n"))) > 2 * MAX_NESTING
+    )
 
 
 def _imports(text: _Text) -> Iterator[str]:

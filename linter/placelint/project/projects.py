@@ -38,6 +38,8 @@ class Project:
         self.targets = targets  # The files and folders that the caller named.
         self.context = context
         self.config = Config() if config_path is None else read_config(config_path, root, rules)
+        if options.respect_gitignore is not None:
+            self.config = self.config._replace(respect_gitignore=options.respect_gitignore)
         self.settings = Settings(self.config, options, rules)
         self.workers = options.jobs or _cores()
         self.files = Files(root, context.cache, context.memory, context.buffers, self.workers)
@@ -107,9 +109,8 @@ def open_projects(paths: Iterable[str | os.PathLike[str]], context: Context) -> 
         groups.setdefault((root, config), []).append(path)
     projects: dict[str, Project] = {}
     while groups:
-        root, config = key = min(
-            groups, key=lambda key: key[0]
-        )  # An outer project comes before its inner ones.
+        # An outer project comes before its inner ones.
+        root, config = key = min(groups, key=lambda key: key[0])
         project = projects[root] = Project(root, config, groups.pop(key), context)
         _ = project.named
         for folder in project.within_targets(project.walker.nested_projects):

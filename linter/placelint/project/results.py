@@ -52,9 +52,7 @@ class Coverage(NamedTuple):
     scopes: int = 0
     reached: int = 0
     resolved: int = 0
-    incomplete: tuple[
-        Omission, ...
-    ] = ()  # What may hide a finding: unparsable files, limits, internal errors.
+    incomplete: tuple[Omission, ...] = ()  # What may hide a finding: bad files, limits, internal errors.
     skipped: tuple[Omission, ...] = ()  # Why a scope is unreached or unresolved.
     unknown_calls: tuple[tuple[str, int], ...] = ()
 

@@ -27,4 +27,5 @@ def syntax_error(text: str, offset: int, problem: str) -> Unparsable:
     for construct, pattern in _PYTHON_2.items():
         if re.search(pattern, code):
             return Unparsable.at(text, offset, f"Python 2 syntax ({construct})")
-    return Unparsable.at(text, offset, f"syntax error: {problem}")
+    visible = "".join(char if char.isprintable() else f"U+{ord(char):04X}" for char in problem)
+    return Unparsable.at(text, offset, f"syntax error: {visible}")

@@ -254,7 +254,7 @@ class MirroredStrategy(_ManyDevices):
             if not isinstance(copy, Variable):
                 return copy
             copies.append(copy)
-        return MirroredVariable(copies)
+        return MirroredVariable().hold_(copies)
 
 
 @models("distribute.OneDeviceStrategy")

@@ -50,9 +50,11 @@ class VariableWrapper(ResourceVariable):
 
 @models("python.distribute.values.MirroredVariable", "python.distribute.values.DistributedVariable")
 class MirroredVariable(VariableWrapper, DistributedValues):
-    def __init__(self, copies: Sequence[Variable]) -> None:
+    def hold_(self, copies: Sequence[Variable]) -> MirroredVariable:
+        """It is no constructor, because `tf.Variable` returns this class and Python would call that again."""
         self.values = tuple(copies)
         vars(self).update({name: value for name, value in vars(copies[0]).items() if name != "handle_"})
+        return self
 
     @property
     def name(self) -> str:

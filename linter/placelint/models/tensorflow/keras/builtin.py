@@ -159,6 +159,30 @@ class Linear(Known):
         return activated(self.option_("activation"), outputs)
 
 
+@layer_models("EinsumDense")
+class _EinsumDense(Linear):
+    def make_weights_(self) -> None:
+        self.parameter_("kernel", "glorot_uniform")
+        if self.option_("bias_axes") is not None:
+            self.parameter_("bias", "zeros")
+
+
+@layer_models("Normalization")
+class _Normalization(Known):
+    """A call uses copies of its statistics, and never the variables."""
+
+    def make_weights_(self) -> None:
+        if self.option_("mean") is None:
+            for name, dtype in (("mean", None), ("variance", None), ("count", "int64")):
+                self.weight_(name, shape=Unknown(SHAPE), dtype=dtype, initializer="zeros", trainable=False)
+
+    def adapt(self, data: Value, *_: Value, **__: Value) -> None:
+        self.build_once_([], {})
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        return computed(self.kind_, inputs, dtype=self.result_dtype_)
+
+
 @layer_models("Embedding")
 class _Embedding(Known):
     is_lazy_ = True

@@ -32,6 +32,13 @@ from placelint.models.tensorflow.tensors import Operand, Tensor
 from placelint.models.tensorflow.unseen import may_have_made_variables
 from placelint.models.tensorflow.variables import Variable
 
+_COMPILABLE = tuple(
+    f"keras.src.layers.{package}."
+    for package in (
+        *("activations", "attention", "convolutional", "core", "merging", "normalization", "pooling"),
+        *("regularization", "reshaping"),
+    )
+)
 _WEIGHT_PARAMETERS_2 = ("name", "shape", "dtype", "initializer", "regularizer", "trainable")
 _WEIGHT_PARAMETERS_3 = ("shape", "initializer", "dtype", "trainable")
 
@@ -140,12 +147,13 @@ class Stateful(Configured):
         return wrapped(make_weight(name, **options), name)
 
     def parts_(self) -> Iterable[Value]:
-        """The weights, layers and metrics that it holds directly."""
-        return [*self.made_, *attributes(self), *([more()] if self.has_unseen_weights_ else [])]
+        """The weights, layers and metrics among its attributes."""
+        return attributes(self)
 
     def own_weights_(self) -> list[Value]:
         kind = KerasVariable if self.is_keras_3_ else Variable
-        return [part for part in self.parts_() if part is MORE or isinstance(part, kind)]
+        held = [part for part in self.parts_() if part is MORE or isinstance(part, kind)]
+        return [*self.made_, *held, *([more()] if self.has_unseen_weights_ else [])]
 
 
 @in_keras("layers.Layer", subclasses=True)
@@ -156,6 +164,7 @@ class Layer(Stateful, Tracked):
     is_lazy_ = False  # The library's `build` makes weights.
     may_be_built_ = False  # Code that was not followed may have called it.
     has_losses_ = False
+    penalized_: Sequence[Value] = ()
     updates_: Sequence[Value] = ()
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
@@ -173,11 +182,13 @@ class Layer(Stateful, Tracked):
 
     def set_up_(self) -> None:
         """The rest of a library class's constructor."""
-        if self.kind_ not in ("Layer", "Model", "Network", "RNNCell", "LayerRNNCell", "AbstractRNNCell"):
-            self.has_unseen_weights_, self.supports_jit = (
-                True,
-                Unknown(f"whether XLA can compile {self.kind_}"),
-            )
+        if self.kind_ in ("Layer", "Model", "Network", "RNNCell", "LayerRNNCell", "AbstractRNNCell"):
+            return
+        self.has_unseen_weights_ = True
+        # Keras 3 keeps XLA only from some of its preprocessing and recurrent layers, and their holders.
+        holds_others = any(name.startswith(("layer", "cell")) for name in self.options_)
+        if holds_others or not self.origin_[1].startswith(_COMPILABLE):
+            self.supports_jit = Unknown(f"whether XLA can compile {self.kind_}")
 
     def _escape_(self) -> None:
         for layer in self.flattened_():
@@ -187,7 +198,7 @@ class Layer(Stateful, Tracked):
     # Tracking
 
     def held_(self) -> Iterable[Value]:
-        return () if self.is_keras_3_ else self.parts_()
+        return () if self.is_keras_3_ else [*self.own_weights_(), *self.parts_()]
 
     def flattened_(self) -> list[Value]:
         """This layer and all those inside it."""
@@ -240,8 +251,10 @@ class Layer(Stateful, Tracked):
     @property
     def losses(self) -> list[Value]:
         layers = self.flattened_()
-        has_any = any(layer is MORE or layer.has_losses_ or layer.is_regularized_() for layer in layers)
-        return [opaque(dtype=dtype_name(self.dtype)), more()] if has_any else []
+        if not any(layer is MORE or layer.has_losses_ or layer.is_regularized_() for layer in layers):
+            return []
+        penalized = [weight for layer in layers if layer is not MORE for weight in layer.penalized_]
+        return [opaque(*penalized, dtype=dtype_name(self.dtype)), more()]
 
     def is_regularized_(self) -> bool:
         return any(
@@ -249,8 +262,10 @@ class Layer(Stateful, Tracked):
         )
 
     def weight_(self, name: Value = None, **options: Value) -> Value:  # type: ignore[override]
-        self.has_losses_ |= options.get("regularizer") is not None
-        return super().weight_(name, **options)
+        weight = super().weight_(name, **options)
+        if options.get("regularizer") is not None:
+            self.has_losses_, self.penalized_ = True, [*self.penalized_, weight]
+        return weight
 
     def add_loss(self, /, *_arguments: Value, **_keywords: Value) -> None:
         self.has_losses_ = True
@@ -315,6 +330,9 @@ class Layer(Stateful, Tracked):
         given = [map_leaves(self.as_input_, arguments[0]), *arguments[1:]] if arguments else []
         if not is_symbolic(given, keywords):
             return self.run_(given, keywords)
+        if self.is_keras_3_:
+            with self.in_scope_():
+                self.build_once_(given, keywords)
         if state.outermost.is_eager or self.is_keras_3_:
             results = rehearse(lambda: self.run_(*_fresh([given, keywords])), defers_weights=self.is_keras_3_)
             outputs = _fresh(results, keep_unknown=False)
@@ -346,13 +364,16 @@ class Layer(Stateful, Tracked):
         if "training" in names and position >= len(arguments) and training is not None:
             keywords["training"] = training
         with self.in_scope_(), replacing(calls, training=training):
-            if not self.built or isinstance(self.built, Unknown):
-                with under_unknown_scope() if self.may_be_built_ else nullcontext():
-                    self.build_for_(arguments, keywords)
-                self.built = True
+            self.build_once_(arguments, keywords)
             if self.overrides_("call"):
                 return apply(self.call, arguments, keywords)
             return self.call(*arguments, **keywords)
+
+    def build_once_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
+        if isinstance(self.built, Unknown) or not self.built:
+            with under_unknown_scope() if self.may_be_built_ else nullcontext():
+                self.build_for_(arguments, keywords)
+            self.built = True
 
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
         shapes = map_leaves(lambda _: Unknown(SHAPE), arguments[0] if arguments else None)
@@ -389,7 +410,7 @@ def _building(build: Value) -> Value:
     def method(self: Layer, /, *arguments: Value, **keywords: Value) -> Value:
         with self.building_():
             result = call(build, self, *arguments, **keywords)
-        if self.is_keras_3_ or not self.origin_[1].startswith("keras."):
+        if self.is_keras_3_ or self.origin_[0] != "1.15":
             self.built = True
         return result
 

@@ -26,9 +26,10 @@ from placelint.models.tensorflow.keras.symbolic import (
 from placelint.models.tensorflow.keras.training import Trainer
 from placelint.models.tensorflow.keras.weights import Settings, rehearse
 from placelint.models.tensorflow.nest import leaves, map_leaves
-from placelint.models.tensorflow.runtime import runtime
+from placelint.models.tensorflow.runtime import api, runtime
 from placelint.models.tensorflow.scopes import replacing
 from placelint.models.tensorflow.tensors import Tensor
+from placelint.source import HOLE
 
 _SHAPE_OPTIONS = ("input_shape", "batch_input_shape", "input_dim")
 
@@ -77,8 +78,27 @@ class _Model(Trainer):
 
     @property
     def layers(self) -> Value:
-        # A functional model also lists its inputs and the operations between its layers.
-        return self.sublayers_() if self.calls_ is None else Unknown("a model's layers", (self,))
+        if self.calls_ is None:
+            return self.sublayers_()
+        if self.is_chain_(self.calls_):
+            first = api(f"{self.package_}.layers.InputLayer")(name=HOLE)
+            return [first, *(made.layer for made in self.calls_)]
+        for made in self.calls_:  # The program may freeze any of them unseen.
+            made.layer.trainable = Unknown("whether a layer is trainable")
+        return Unknown("a model's layers", (self,))
+
+    def is_chain_(self, calls: Sequence[LayerCall]) -> bool:
+        """Otherwise Keras lists the layers by depth, with the operations between them."""
+        given = [self.ends_[0], *(made.outputs for made in calls)]
+        taken = [*(made.arguments for made in calls), self.ends_[1]]
+        return (
+            not self.is_open_
+            and len({id(made.layer) for made in calls if not made.layer.has_unseen_weights_}) == len(calls)
+            and all(
+                len(nodes_in(a)) == 1 and nodes_in(a) == nodes_in(b)
+                for a, b in zip(given, taken, strict=True)
+            )
+        )
 
     def get_layer(self, name: Value = None, index: Value = None) -> Value:
         named = (layer for layer in self.sublayers_() if layer is not MORE and layer.name_ == name)
@@ -199,7 +219,7 @@ class _Sequential(Trainer):
     def build(self, input_shape: Value = None, *_: Value, **__: Value) -> None:
         if self.tip_ is None:
             with self.building_():
-                rehearse(lambda: self.chain_(opaque()), defers_weights=self.is_keras_3_)
+                self.chain_(_input(Unknown("a dtype")))
         self.built = True
 
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:

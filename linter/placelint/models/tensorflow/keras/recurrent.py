@@ -5,12 +5,16 @@ from __future__ import annotations
 from copy import copy
 
 from placelint.interpreter.calls import call
-from placelint.interpreter.values import Unknown, Value, is_vague
+from placelint.interpreter.iteration import unpack
+from placelint.interpreter.values import Unknown, Value, is_vague, more
 from placelint.models.tensorflow.emitting import opaque
 from placelint.models.tensorflow.keras.builtin import Known, layer_models
 from placelint.models.tensorflow.keras.computing import computed
+from placelint.models.tensorflow.keras.layer import Layer
 from placelint.models.tensorflow.keras.weights import SHAPE, SeedGenerator
+from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.scopes import named
+from placelint.models.tensorflow.unseen import may_have_made_variables
 
 # With these settings Keras 3 keeps a layer for cuDNN, and so does not compile its model.
 _FOR_CUDNN = {"activation": "tanh", "recurrent_activation": "sigmoid", "unroll": False, "use_bias": True}
@@ -50,12 +54,13 @@ class _Recurrent(_Cell):
         self.has_unseen_weights_ = self.option_("stateful", False) is not False
         if self.kind_ == "SimpleRNN":
             return
-        given = [self.option_(name, usual) for name, usual in _FOR_CUDNN.items()]
+        needs = _FOR_CUDNN | ({"reset_after": True} if self.kind_ == "GRU" else {})
+        given = [self.option_(name, usual) for name, usual in needs.items()]
         use_cudnn = self.option_("use_cudnn", "auto")
         if is_vague([*given, use_cudnn]) or any(map(callable, given)):
             self.supports_jit = Unknown(f"whether XLA can compile {self.kind_}")
         else:
-            self.supports_jit = given != list(_FOR_CUDNN.values()) or use_cudnn is False
+            self.supports_jit = given != list(needs.values()) or use_cudnn is False
 
     def make_weights_(self) -> None:
         has_cell = self.is_keras_3_ or self.origin_[0] != "1.15"
@@ -68,6 +73,26 @@ class _Recurrent(_Cell):
 
     def results_(self, outputs: Value) -> Value:
         return [outputs, *self.states_(outputs)] if self.option_("return_state", False) else outputs
+
+
+@layer_models("RNN")
+class _Unrolled(Known):
+    """One step of the cell stands for them all."""
+
+    def set_up_(self) -> None:
+        self.cell = self.option_("cell")
+        self.has_unseen_weights_ = self.kind_ != "RNN" or self.option_("stateful", False) is not False
+        if self.kind_ != "RNN":
+            self.supports_jit = Unknown(f"whether XLA can compile {self.kind_}")
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        outputs, states = inputs, None
+        for cell in leaves(self.cell):
+            if not isinstance(cell, Layer):
+                may_have_made_variables()
+                return Unknown("a recurrent layer's outputs", (opaque(inputs),))
+            outputs, states = unpack(call(cell, outputs, Unknown("a cell's state")), 2)
+        return [outputs, *leaves(states), more()] if self.option_("return_state", False) else outputs
 
 
 @layer_models("Bidirectional")

@@ -13,7 +13,7 @@ from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.tensors import Tensor
 
-_KERAS_OPS = "tensorflow.keras.src.ops."
+KERAS_OPS = "tensorflow.keras.src.ops."
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ def calls_between(inputs: Value, outputs: Value) -> tuple[list[LayerCall], bool]
 
 def _is_lost(structure: Value) -> bool:
     return any(
-        isinstance(leaf, Unknown) and not leaf.cause.startswith(_KERAS_OPS) for leaf in leaves(structure)
+        isinstance(leaf, Unknown) and not leaf.cause.startswith(KERAS_OPS) for leaf in leaves(structure)
     )
 
 

@@ -50,7 +50,7 @@ class Cell(Scoped):
         sizes = find_attribute(self, "state_size")
         if isinstance(sizes, Unknown) and sizes.cause.endswith("state_size"):
             return Unknown("a cell's state")
-        return map_leaves(lambda _: opaque(dtype=dtype_name(dtype)), sizes)
+        return map_leaves(lambda _: computed("Zeros", dtype=dtype_name(dtype), certain=False), sizes)
 
     def get_initial_state(self, inputs: Value = None, batch_size: Value = None, dtype: Value = None) -> Value:
         return call(self.zero_state, batch_size, dtype)

@@ -1,0 +1,38 @@
+"""The functions of `keras.ops` and `keras.backend` that layers most often apply to their weights."""
+
+from __future__ import annotations
+
+from placelint.interpreter.values import Unknown, Value, sources_of
+from placelint.models.tensorflow.basics import cast
+from placelint.models.tensorflow.emitting import dtype_of
+from placelint.models.tensorflow.keras.computing import computed, operands
+from placelint.models.tensorflow.keras.family import in_keras
+from placelint.models.tensorflow.keras.symbolic import KERAS_OPS
+from placelint.models.tensorflow.registry import models
+
+# Each gives a floating result for floating arguments, and dense gradients.
+_SHARED = (
+    *("abs", "clip", "concatenate", "dot", "exp", "expand_dims", "log", "max", "maximum", "mean", "min"),
+    *("minimum", "relu", "reshape", "sigmoid", "softmax", "sqrt", "square", "squeeze", "stack", "sum"),
+    *("tanh", "tile", "transpose"),
+)
+_OPS = ("add", "divide", "einsum", "matmul", "multiply", "power", "subtract", "tensordot")
+
+
+@models(*(f"keras.ops.{name}" for name in (*_SHARED, *_OPS)))
+@in_keras(*(f"backend.{name}" for name in (*_SHARED, "batch_dot", "bias_add", "l2_normalize", "pow")))
+def _arithmetic(**arguments: Value) -> Value:
+    given = operands(list(arguments.values()))
+    dtypes = {dtype_of(each) for each in given} - {None}
+    dtype = dtypes.pop() if len(dtypes) == 1 else None
+    if dtype is None or "float" not in dtype:
+        return Unknown(f"{KERAS_OPS}arithmetic()", sources_of(given))
+    return computed("Operation", [each for each in given if not _is_shape(each)], dtype=dtype, certain=False)
+
+
+def _is_shape(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.cause.startswith("a tensor's shape")
+
+
+models("keras.ops.cast")(cast)
+in_keras("backend.cast")(cast)

@@ -10,6 +10,7 @@ import re
 import statistics
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from tools.benchmark.editor_client import Client
 
 _LINES = 500
 _WARM_UP_EDITS = 20
+_PAUSE_SECONDS = 0.1  # Comes before each edit, in place of the debounce that would follow it.
 _HEAD = """\
 import argparse
 
@@ -85,9 +87,18 @@ class EditorFigures(NamedTuple):
     first_ms: float  # From opening the file in a new server.
     median_ms: float
     p95_ms: float
+    cpu_p95_ms: float  # The server's processor time, which other work on the machine disturbs less.
     hints_median_ms: float
     early_megabytes: float  # Resident in the server and its worker, once they are warm.
     late_megabytes: float  # The same, after the last edit.
+
+
+class _Timing(NamedTuple):
+    """In milliseconds."""
+
+    check: float
+    check_cpu: float
+    hints: float  # From the diagnostics to the hints, which an editor asks for after each edit.
 
 
 def program() -> str:
@@ -106,40 +117,50 @@ def measure(edits: int = 1000, text: str | None = None) -> EditorFigures:
         (root / "train.py").write_text(text)
         client = Client(root, {"debounce": 0}, arguments=["--cache-dir", str(root / ".cache")])
         try:
-            first = _timed_edit(client, text)[0]
+            first = _timed_edit(client, text).check
             for number in range(_WARM_UP_EDITS):
                 _timed_edit(client, _edited(text, -1 - number))
             early = _megabytes(client)
-            checks, hints = zip(*(_timed_edit(client, _edited(text, n)) for n in range(edits)), strict=True)
+            timings = [_timed_edit(client, _edited(text, number)) for number in range(edits)]
             late = _megabytes(client)
         finally:
             client.stop()
-    p95 = statistics.quantiles(checks, n=20, method="inclusive")[-1]
-    median = statistics.median
-    return EditorFigures(text.count("\n"), edits, first, median(checks), p95, median(hints), early, late)
+    checks, cpu, hints = zip(*timings, strict=True)
+    times = first, statistics.median(checks), _p95(checks), _p95(cpu), statistics.median(hints)
+    return EditorFigures(text.count("\n"), edits, *times, early, late)
+
+
+def _p95(values: Sequence[float]) -> float:
+    return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
 def _edited(text: str, number: int) -> str:
     return f"edit = {number}\n" + "\n" * (number % 7) + text.replace("/cpu:0", f"/cpu:{number % 2}", 1)
 
 
-def _timed_edit(client: Client, text: str) -> tuple[float, float]:
-    """Milliseconds to the diagnostics, and then to the hints, which an editor asks for after each edit."""
-    started = time.perf_counter()
+def _timed_edit(client: Client, text: str) -> _Timing:
+    time.sleep(_PAUSE_SECONDS)
+    cpu_before, started = _cpu_ms(client), time.perf_counter()
     diagnostics = client.edit("train.py", text)
-    checked = time.perf_counter()
+    checked, cpu = time.perf_counter(), _cpu_ms(client) - cpu_before
     client.hints("train.py")
     hinted = time.perf_counter()
     for diagnostic in diagnostics:
         if diagnostic.code == "incomplete":
             raise RuntimeError(f"the server did not finish its check: {diagnostic.message}")
-    return (checked - started) * 1000, (hinted - checked) * 1000
+    return _Timing((checked - started) * 1000, cpu, (hinted - checked) * 1000)
+
+
+def _from_proc(client: Client, name: str) -> list[str]:
+    return [Path(f"/proc/{pid}/{name}").read_text() for pid in (client.process.pid, *client.workers())]
+
+
+def _cpu_ms(client: Client) -> float:
+    return sum(int(text.split()[0]) for text in _from_proc(client, "schedstat")) / 1e6
 
 
 def _megabytes(client: Client) -> float:
-    statuses = "".join(
-        Path(f"/proc/{pid}/status").read_text() for pid in (client.process.pid, *client.workers())
-    )
+    statuses = "".join(_from_proc(client, "status"))
     return sum(map(int, re.findall(r"VmRSS:\s*(\d+)", statuses))) / 1024
 
 

@@ -35,7 +35,9 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"--graph {number}: {arguments.file} has {counted(len(graphs), 'graph')}")
     graph = graphs[number - 1]
     if graph.conflicts or placed.trace.rejections:
-        complain(f"{arguments.file}: the graph cannot be placed, so there is no dump; `placelint check` says why")
+        complain(
+            f"{arguments.file}: the graph cannot be placed, so there is no dump; `placelint check` says why"
+        )
         return FOUND_ERRORS
     unknown = sum(op.device is None for op in graph.ops)
     if unknown and placed.trace.hardware is None:

@@ -24,7 +24,10 @@ def run(arguments: Namespace) -> int:
     if arguments.file == "-" or (sys.stdin is not None and sys.stdin.isatty()):
         raise UsageError("the error comes on standard input: `placelint interpolate FILE < error.log`")
     placed = placed_for(arguments)
-    write(rewrite_log(decode_text(read_input()), placed))
+    text, warnings = rewrite_log(decode_text(read_input()), placed)
+    write(text)
+    for warning in warnings:
+        complain(warning, "warning")
     for path, line, reason in placed.incomplete:
         complain(f"{placed.sources.place(path, line)}: {reason}", "warning")
     return 0

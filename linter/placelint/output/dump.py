@@ -83,7 +83,11 @@ def _seal(event: bytes) -> bytes:
 
 
 def _is_sealed(path: str) -> bool:
-    if os.path.islink(path) or not os.path.isfile(path) or not os.path.basename(path).startswith(_GRAPH_PREFIX):
+    if (
+        os.path.islink(path)
+        or not os.path.isfile(path)
+        or not os.path.basename(path).startswith(_GRAPH_PREFIX)
+    ):
         return False
     data, length = read_bytes(path), len(_seal(b""))
     return data[-length:] == _seal(data[:-length])

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from placelint.graph.devices import UNSET, DeviceName
 from placelint.graph.nodes import Node
 from placelint.output.reasons import Step, explain
-from placelint.output.survey import KINDS, PlacedGraph, PlacedOp, Survey, in_order
+from placelint.output.survey import KINDS, PlacedGraph, PlacedOp, Survey, in_order, prominence
 from placelint.placement import ops
 from placelint.placement.groups import Group
 from placelint.project.placed import Placed
@@ -35,7 +35,9 @@ class _Page:
         self._lines: _Table[tuple[str, int]] = _Table()
         self._steps: _Table[tuple[str, int | None]] = _Table()
         every = (op for graph in survey.graphs for op in graph.ops)
-        self._explained = set(sorted(every, key=self._interest, reverse=True)[:_MOST_EXPLAINED])
+        self._explained = set(
+            sorted(every, key=lambda op: prominence(op.node), reverse=True)[:_MOST_EXPLAINED]
+        )
 
     def data(self) -> dict[str, Any]:
         survey, sources = self._survey, self._survey.placed.sources
@@ -52,9 +54,6 @@ class _Page:
             "lines": lines,
             "files": [self._file(path) for path in files],
         }
-
-    def _interest(self, op: PlacedOp) -> tuple[bool, bool, bool]:
-        return ops.makes_resource(op.node), op.device is None, not op.node.internal
 
     def _line(self, site: Site) -> int:
         return self._lines[site.source.path, site.line]
@@ -125,9 +124,9 @@ class _Page:
         flags = {
             "fails": self._survey.conflict(op) is not None,
             "resource": ops.makes_resource(node),
-            "internal": node.internal,
         }
         described: dict[str, Any] = {"name": op.name, "op": node.op, "line": self._line(node.stack.site)}
+        described["prominence"] = sum(is_so << place for place, is_so in enumerate(prominence(node)[::-1]))
         if op in self._explained or flags["fails"]:
             title, steps = explain(self._survey, op)
             described["why"] = [self._step(step) for step in (Step(title), *steps)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, parse_python
 from placelint.graph.nodes import DeviceScope, Node
 from placelint.models import catalog
-from placelint.output.survey import PlacedOp, Survey, name_of
+from placelint.output.survey import PlacedOp, Survey, name_of, prominence
 from placelint.output.terminal import counted
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin, Tie
@@ -88,10 +88,8 @@ class _Reasoner:
 
     def _company(self) -> Step:
         members = self._group.members
-        other = next(
-            member
-            for member in sorted(members[:_MOST_MEMBERS_RANKED], key=_obscurity)
-            if member is not self._node
+        other = max(
+            (each for each in members[:_MOST_MEMBERS_RANKED] if each is not self._node), key=prominence
         )
         rest = f" and {counted(len(members) - 2, 'other op')}" if members[2:] else ""
         return Step(f"It must share a device with `{name_of(other)}`{rest}: its colocation group.")
@@ -241,19 +239,18 @@ class _Reasoner:
         subject = f"`{name_of(node)}` ({node.op})"
         if device_type in dict(node.kernels or ()):
             return Step(f"{subject} handles data that cannot leave host memory.", node.stack.site)
-        dtype = node.attrs.get(catalog.load(self._survey.trace.version).type_attr(node.op) or "")
-        kernel = f"{device_type} kernel" if device_type else "kernel on a device that fits"
-        with_dtype = f" for {dtype}" if isinstance(dtype, str) else ""
-        return Step(f"{subject} has no {kernel}{with_dtype}.", node.stack.site)
+        known = catalog.load(self._survey.trace.version)
+        dtype = node.attrs.get(known.type_attr(node.op) or "")
+        is_by_dtype = isinstance(dtype, str) and known.kernels(node.op, {}) is None
+        kernel = f"{device_type or ''} kernel".lstrip() + (f" for {dtype}" if is_by_dtype else "")
+        return Step(
+            f"{subject} has no {kernel}{'' if device_type else ' on any device that fits'}.", node.stack.site
+        )
 
     def _soft(self, action: str) -> Step:
         if self._execution.soft is None:
             return Step(f"If soft placement is on, it {action}. The source does not settle that.")
         return Step(f"Soft placement is on, and {action}.", self._execution.configured_at)
-
-
-def _obscurity(node: Node) -> tuple[bool, bool]:
-    return not ops.makes_resource(node), node.internal
 
 
 def scopes_around(node: Node) -> list[DeviceScope]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -50,6 +50,16 @@ class PlacedGraph:
 
 def name_of(node: Node) -> str:
     return node.name.replace(HOLE, "?")
+
+
+def prominence(node: Node) -> tuple[bool, bool, bool]:
+    """Highest for the op that the user thinks of a call as making: a variable, say, not its initializer."""
+    return ops.makes_resource(node), node.op not in ("Const", "NoOp"), not node.internal
+
+
+def principal_ops(made: Sequence[PlacedOp]) -> list[PlacedOp]:
+    best = max((prominence(op.node) for op in made), default=None)
+    return [op for op in made if prominence(op.node) == best]
 
 
 def in_order(devices: Iterable[DeviceName]) -> list[DeviceName]:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from placelint.output.json import dumps
 from placelint.output.reasons import Explanation, explain
 from placelint.output.summary import omission_lines
-from placelint.output.survey import PlacedOp, Survey
+from placelint.output.survey import PlacedOp, Survey, principal_ops
 from placelint.output.terminal import Style, counted, printable, width
 from placelint.placement import ops
 from placelint.project.errors import UsageError
@@ -80,8 +80,8 @@ def _find_ops(survey: Survey, name: str) -> list[PlacedOp]:
     for test in tests:
         if found := list(filter(test, every)):
             return found
-    if results := {(op.node.stack, op.device): op for op in every if _assigned_to(op) == wanted}:
-        return list(results.values())
+    if made := principal_ops([op for op in every if _assigned_to(op) == wanted]):
+        return list({(op.node.stack, op.device): op for op in made}.values())
     raise _not_found(survey.placed, wanted, every)
 
 

@@ -11,9 +11,8 @@ from pathlib import Path
 from placelint.graph.devices import DeviceName
 from placelint.messages.findings import Span
 from placelint.output.reasons import Step, explain, scopes_around
-from placelint.output.survey import PlacedOp, Survey, device_ranges
+from placelint.output.survey import PlacedOp, Survey, device_ranges, principal_ops
 from placelint.output.terminal import counted, printable
-from placelint.placement import ops
 from placelint.project.documents import is_notebook
 from placelint.server.names import Names
 from placelint.source import Site
@@ -44,7 +43,7 @@ class Annotations:
             outermost[site.source.position(site.end)[0]] = site
         hints = []
         for line, site in sorted(outermost.items()):
-            if label := self._label(_principal(self._made[site])):
+            if label := self._label(principal_ops(self._made[site])):
                 end = len(self._source.line_text(line).rstrip()) + 1
                 hints.append(Span(self._path, line, end, line, end, label))
         return hints
@@ -96,7 +95,7 @@ class Annotations:
 
     def _markdown(self, site: Site) -> str:
         made = self._made.get(site, [])
-        distinct = list({self._outcome(op): op for op in reversed(_principal(made))}.values())[::-1]
+        distinct = list({self._outcome(op): op for op in reversed(principal_ops(made))}.values())[::-1]
         distinct.sort(key=lambda op: self._outcome(op) != _FAILS)
         parts = [self._explained(op) for op in distinct[:_MOST_EXPLAINED]]
         every = list(dict.fromkeys([*made, *self._enclosed.get(site, ())]))
@@ -137,17 +136,6 @@ def _around(op: PlacedOp) -> Iterator[Site]:
         yield from node.stack.caller.sites()
     for scopes in (scopes_around(node), node.colocation_scopes):
         yield from (scope.stack.site for scope in scopes if scope.by_user)
-
-
-def _principal(made: Sequence[PlacedOp]) -> list[PlacedOp]:
-    """The ops that the user thinks of a call as making: a variable, say, and not its initializer."""
-
-    def rank(op: PlacedOp) -> tuple[bool, bool, bool]:
-        node = op.node
-        return node.op not in ("Const", "NoOp"), not node.internal, ops.makes_resource(node)
-
-    best = max(map(rank, made), default=None)
-    return [op for op in made if rank(op) == best]
 
 
 def _escaped(text: str) -> str:

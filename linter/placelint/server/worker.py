@@ -14,6 +14,8 @@ from placelint.server.answering import Analyst
 from placelint.server.interrupting import Attempt
 from placelint.server.questions import LENGTH, Question, packed
 
+_OBJECTS_BEFORE_COLLECTING = 500_000  # More than an ordinary question makes.
+
 
 def _listen(questions: SimpleQueue[tuple[Question, Attempt]]) -> None:
     attempt = Attempt()
@@ -34,6 +36,7 @@ def _serve() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A rule from another package may print.
     questions: SimpleQueue[tuple[Question, Attempt]] = SimpleQueue()
     Thread(target=_listen, args=(questions,), daemon=True).start()
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     analyst, modules = Analyst(), 0
     while True:
         answers.write(packed(analyst.answer(*questions.get())))

@@ -1,8 +1,7 @@
 // The grid: a lane for each device, a row for each line of source, and the edges that cross lanes.
 
 const MOST_FAINT_EDGES = 400;
-const prominence = (op) => 8 * !!op.resource + 4 * !["Const", "NoOp"].includes(op.op) + 2 * !op.internal;
-const principal = (ops) => ops.reduce((best, op) => (prominence(op) > prominence(best) ? op : best));
+const principal = (ops) => ops.reduce((best, op) => (op.prominence > best.prominence ? op : best));
 
 // An SVG path from one box to another, with a head.
 function curve(start, end) {

@@ -92,7 +92,7 @@ class Panel {
     this.board.highlight({ selected: [op], group, incoming, outgoing, ties });
     this.detail(
       this.reasons(op),
-      this.section("Colocation group", group, this.opLink),
+      this.section("Colocation group", [...group].sort((a, b) => b.prominence - a.prominence), this.opLink),
       this.section("From other devices", ends(incoming, "from"), this.opAndLane),
       this.section("To other devices", ends(outgoing, "to"), this.opAndLane),
       this.section("Also from this line", neighbours, this.opLink),

@@ -2,7 +2,8 @@
 
 import pytest
 
-from models.core_facts import eager, graph
+from models.core_facts import EAGER, eager, graph
+from support import errors
 
 FACTS = [
     *eager(
@@ -232,3 +233,10 @@ FACTS = [
 @pytest.mark.parametrize("fact", FACTS, ids=str)
 def test_fact(fact):
     fact.verify()
+
+
+@pytest.mark.parametrize("devices", ["cpu=1", None])
+def test_a_function_that_nothing_calls_adds_no_gpu(devices):
+    body = 'a = variable("a", "/cpu:0")\ntf.function(lambda: a + a, jit_compile=True)()\n'
+    uncalled = 'def spare():\n    with tf.device("/cpu:0"):\n        return a + a\n'
+    assert errors(EAGER + body + uncalled, devices) == []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from placelint.graph.devices import DeviceName
-from placelint.graph.hardware import DeviceSet, ample_devices, cluster_devices, local_devices
+from placelint.graph.hardware import LOCALHOST, DeviceSet, ample_devices, cluster_devices, local_devices
 from placelint.interpreter.values import Value
 from placelint.models.tensorflow.runtime import runtime
 from placelint.source import HOLE
@@ -101,6 +101,9 @@ def remote_devices(
 
 def eager_devices(requests: Iterable[DeviceName]) -> tuple[DeviceSet, bool]:
     state = runtime()
-    if state.state(Configuration).is_remote or state.assumptions.has_unknown_caller:
+    requests = list(requests)
+    # An unknown caller may have joined a cluster, which matters only to code that names a job.
+    names_a_job = any(request.job not in (None, LOCALHOST.job) for request in requests)
+    if state.state(Configuration).is_remote or (state.assumptions.has_unknown_caller and names_a_job):
         return ample_devices(requests, state.version, cluster=True), True
     return machine_devices(logical_counts(), requests)

@@ -175,3 +175,8 @@ def test_no_file_is_touched(run, tmp_path):
     """
     assert isinstance(run(program).shown[0], Unknown)
     assert list(tmp_path.iterdir()) == [kept]
+
+
+@pytest.mark.parametrize("expression", ["'a' * 10**11", "9**9**9", "'%9999999999d' % 1"])
+def test_a_huge_value_is_reported(run, expression):
+    assert [gap.reason for gap in run(expression).machine.limits_hit] == ["a value is too large to work out"]

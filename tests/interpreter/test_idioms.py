@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from placelint import api
+from support import check
 
 PRELUDE = """import tensorflow.compat.v1 as tf
 tf.disable_eager_execution()
@@ -43,3 +44,9 @@ def test_the_device_is_worked_out(tmp_path, program):
 @pytest.mark.parametrize("program", programs("overridden.txt"))
 def test_a_device_that_may_be_another_is_no_error(tmp_path, program):
     assert findings(tmp_path, program) <= {("warning", "missing-device")}
+
+
+def test_a_loop_that_builds_without_end_is_cut_short_and_reported():
+    report = check(PRELUDE + "while True: tf.constant(1)\nwith tf.device('/gpu:1'): build()", "gpu=1")
+    assert [finding.rule for finding in report.findings] == ["missing-device"]
+    assert ["cut short" in omission.reason for omission in report.incomplete] == [True]

@@ -78,7 +78,7 @@ def _number(kind: type, *arguments: Value, **keywords: Value) -> Value:
         special = getattr(type(value), f"__{kind.__name__}__", None)
         return special(value) if special else unknown_from("a number", value)
     if isinstance(value, str | bytes) and len(value) > limits.INTEGER_BITS // 6:
-        return Unknown("a very large value")
+        return current().vast_value()
     return fold(kind, arguments, keywords)
 
 

@@ -62,7 +62,7 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
     elif not is_visible(callee):
         return Unknown("an opaque call")
     elif isinstance(callee, type) and issubclass(callee, _CONSUMERS) and any(map(_is_vast, arguments)):
-        return Unknown("a very large value")
+        return current().vast_value()
     elif not callable(callee):
         if isinstance(callee, Model):
             return machine.library.call_unknown(Unknown(kind.__name__, (callee,)), arguments, keywords)

@@ -10,6 +10,7 @@ UNDECIDED_RECURSION = 2  # Copies of one function on the stack while its conditi
 # A loop that has stopped adding to the graph is cut short after this many steps.
 IDLE_STEPS = 30_000
 IDLE_STEPS_WHILE_RUNNING = 2_500
+IDLE_STEPS_ON_UNKNOWNS = 5_000  # If it calls unseen code, as a loop that loads data does.
 # One that keeps adding is cut short after this many ops: the first if it has no end in sight.
 ENDLESS_LOOP_GROWTH = 5_000
 LOOP_GROWTH = 100_000

@@ -63,12 +63,14 @@ class Progress:
             self._restart()
             return False
         self._idle_passes += 1
-        allowed = limits.IDLE_STEPS_WHILE_RUNNING if is_running else limits.IDLE_STEPS
+        is_blind = machine.unseen_calls != self._unseen_calls
+        allowed = limits.IDLE_STEPS_ON_UNKNOWNS if is_blind else limits.IDLE_STEPS
+        allowed = limits.IDLE_STEPS_WHILE_RUNNING if is_running else allowed
         spent = self._steps_left - machine.steps_left
         if self._idle_passes == 1 or spent <= min(allowed, machine.steps_left // 4):
             return False
         # A loop that trains, reads or waits is always cut short, and what it computes was never known.
-        if not is_running and machine.unseen_calls == self._unseen_calls and machine.frame.generator is None:
+        if not is_running and not is_blind and machine.frame.generator is None:
             machine.hit_limit("a loop was cut short, so what it changes is unknown")
         return True
 

@@ -128,7 +128,12 @@ class Machine:
 
     def too_large(self, size: int) -> bool:
         self.spend(min(size, limits.VALUE_SIZE) // 40)
+        if size > limits.VALUE_SIZE:
+            self.vast_value()
         return size > limits.VALUE_SIZE
+
+    def vast_value(self) -> Unknown:
+        return self.hit_limit("a value is too large to work out")
 
     # Undecided conditions
 

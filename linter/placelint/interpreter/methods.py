@@ -63,7 +63,7 @@ def call_method(guarded: access.Guarded, arguments: Arguments, keywords: Keyword
         return Unknown(name)
     if isinstance(receiver, PRIMITIVES):
         return (
-            Unknown("a very large value")
+            current().vast_value()
             if _pads_too_far(name, arguments, keywords)
             else fold(method, arguments, keywords)
         )

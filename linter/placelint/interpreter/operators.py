@@ -85,7 +85,8 @@ def binary(symbol: str, left: Value, right: Value, *, in_place: bool = False) ->
         if (symbol != "|" or isinstance(left, dict)) and (is_open(left) or is_open(right)):
             return unknown_from("an open container", list(left), right)
     elif _is_too_large(symbol, left, right):
-        return HOLE if isinstance(left, str) or isinstance(right, str) else Unknown("a very large value")
+        unknown = current().vast_value()
+        return HOLE if isinstance(left, str) or isinstance(right, str) else unknown
     return _attempt((_IN_PLACE if in_place else _BINARY)[symbol], left, right)
 
 

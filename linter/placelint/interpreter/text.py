@@ -66,6 +66,13 @@ def join(parts: Iterable[str], separator: str = "") -> str:
     return separator.join(pieces)
 
 
+def _is_too_wide(spec: str) -> bool:
+    if _WIDE.search(spec) is None:
+        return False
+    current().vast_value()
+    return True
+
+
 def format_value(value: Value, spec: str = "", conversion: str | None = None) -> str:
     if conversion:
         value = to_text(value, conversion)
@@ -75,7 +82,7 @@ def format_value(value: Value, spec: str = "", conversion: str | None = None) ->
         return text if isinstance(text, str) else HOLE
     if not spec:
         return to_text(value)
-    if not isinstance(value, PRIMITIVES) or HOLE in spec or _WIDE.search(spec) or HOLE in str(value):
+    if not isinstance(value, PRIMITIVES) or HOLE in spec or _is_too_wide(spec) or HOLE in str(value):
         return HOLE
     try:
         return format(value, spec)
@@ -119,7 +126,7 @@ def _percent_field(value: Value, options: str, conversion: str) -> str:
         value, conversion = to_text(value, conversion), "s"
         if not options:
             return str(value)
-    if not isinstance(value, PRIMITIVES) or _WIDE.search(options) or HOLE in str(value):
+    if not isinstance(value, PRIMITIVES) or _is_too_wide(options) or HOLE in str(value):
         return HOLE
     try:
         return f"%{options}{conversion}" % (value,)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cli.harness import CLEAN, CONFLICT
+from cli.harness import CLEAN, CONFLICT, HEADER, on_device
 from placelint.messages.suppression import read_ignores
 from placelint.source import Source
 
@@ -99,3 +99,23 @@ def test_a_baseline_matches_however_accents_are_composed(folder):
     assert not folder.write({"known.json": saved.replace("\\u00e9", "e\u0301")}).found(
         "--baseline", "known.json"
     )
+
+
+def test_a_comment_is_not_called_unused_by_a_check_that_left_its_use_out(folder):
+    helper = (
+        HEADER + "def make(name):\n    with tf.device(name):  # placelint: ignore\n        tf.constant(1)\n"
+    )
+    library = (
+        HEADER
+        + "from helper import make\ndef build():\n    with tf.device('/cpu:0'):\n        make('/gpu0')\n"
+    )
+    folder.write({"helper.py": helper, "library.py": library})
+    assert "(1 ignored)" in folder.run("check").out
+    assert not folder.found("helper.py")
+    assert folder.write({"library.py": ""}).found("helper.py") == [("helper.py", 4, "unused-ignore")]
+
+
+def test_a_comment_may_be_there_for_another_profile(folder):
+    program = on_device('"/gpu:0"').replace("):", "):  # placelint: ignore[missing-device]")
+    folder.write({"a.py": program, "placelint.toml": 'profiles = {laptop = "cpu=1", ci = "gpu=1"}'})
+    assert folder.found() == folder.found("--profile", "ci") == []

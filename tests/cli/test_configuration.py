@@ -1,6 +1,6 @@
 import pytest
 
-from cli.harness import CONFLICT, on_device
+from cli.harness import CONFLICT, IMPORTER, on_device
 
 SECOND_GPU = on_device('"/gpu:1"')
 
@@ -95,3 +95,11 @@ def test_selection(folder):
 def test_naming_the_configuration_checks_everything(folder):
     folder.write({"deep/a.py": SECOND_GPU, "placelint.toml": 'devices = "gpu=1"'})
     assert rules(folder, "placelint.toml") == [("deep/a.py", "missing-device")]
+
+
+def test_source_roots_may_be_patterns(folder):
+    folder.write({"train.py": IMPORTER, "libs/one/layout.py": 'DEVICE = "/gpu:0"', "placelint.toml": ""})
+    assert not folder.found()
+    assert folder.write({"placelint.toml": 'src = ["libs/*"]'}).found() == [
+        ("train.py", 7, "resource-edge-conflict")
+    ]

@@ -2,6 +2,7 @@ import faulthandler
 import os
 import signal
 import sys
+from unittest import mock
 
 import libcst
 import pytest
@@ -67,3 +68,9 @@ def test_workers_outline_a_large_project_as_one_process_does(folder, monkeypatch
     assert shared == folder.run("check") == folder.run("check", "--no-cache")
     assert "error[resource-edge-conflict]" in shared.out
     assert "binary.py:1: binary data" in shared.out
+
+
+def test_the_work_is_done_even_if_no_process_can_be_started(folder, monkeypatch):
+    expected = folder.write(PROGRAMS).run("check", "--no-cache")
+    monkeypatch.setattr(workers, "_Worker", mock.Mock(side_effect=BlockingIOError))
+    assert folder.run("check", "--no-cache", "--jobs", "2") == expected

@@ -58,6 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parse(arguments: list[str]) -> Namespace:
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
+    if arguments == ["version"]:
+        arguments = ["--version"]
     if arguments and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS:
         if os.path.exists(arguments[0]):
             raise UsageError(f"a command comes first: `placelint check {arguments[0]}`")

@@ -26,6 +26,7 @@ def write_baseline(findings: Iterable[Finding], path: str, sources: Sources) -> 
             raise UsageError(f"{problem}; remove it first if it is to be replaced") from None
     text = format_baseline(_entry(finding, path, sources) for finding in findings)
     try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
         write_atomically(path, text.encode())
     except OSError as problem:
         raise UsageError(f"cannot write {path}: {problem.strerror}") from None

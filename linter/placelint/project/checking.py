@@ -74,13 +74,22 @@ class _Check:
 
     def _unused_ignores(self, suppressor: Suppressor) -> Iterator[Finding]:
         project, rules = self.project, self.project.context.registry.rules
+        if 0 < len(set(project.context.options.profiles)) < len(project.config.profiles):
+            return  # A comment may be there for a profile that was left out.
         cut_short = {omission.path for omission in self.incomplete}
         cut_short |= {task.path for task, report in self.reports if report.incomplete}
+        may_miss_a_use = bool(cut_short) or len(project.named) < len(project.paths)
+
+        def is_partly_checked(path: str) -> bool:
+            has_scope = bool(project.files.outline(path).marks & Mark.HAS_SCOPE)
+            return path in cut_short or (has_scope and path not in project.named)
+
         for path in project.named:
-            if project.files.outline(path).marks & Mark.MAY_HAVE_IGNORES and path not in cut_short:
-                if cut_short and not cut_short.isdisjoint(project.graph.importers([path])):
-                    continue
-                yield from suppressor.unused(path, rules, rules.keys() - project.settings.enabled_rules(path))
+            if project.files.outline(path).marks & Mark.MAY_HAVE_IGNORES:
+                users = (path, *(project.graph.importers([path]) if may_miss_a_use else ()))
+                if not any(map(is_partly_checked, users)):
+                    turned_off = rules.keys() - project.settings.enabled_rules(path)
+                    yield from suppressor.unused(path, rules, turned_off)
 
     def _not_in_baseline(self, findings: list[Finding]) -> list[Finding]:
         given = self.project.context.options.baseline

@@ -122,7 +122,7 @@ class _Reader(NamedTuple):
             self.layer(table, (*_LAYER_KEYS, *_PROJECT_KEYS)),
             _get(table, "profiles", self.profiles, ()),
             (*overrides, *ignores),
-            _get(table, "src", lambda value: tuple(map(self.folder, _strings(value))), ()),
+            _get(table, "src", self.folders, ()),
             _get(table, "entries", lambda value: tuple(map(read_entry, _strings(value))), ()),
             _get(table, "exclude", _patterns, None),
             _get(table, "extend-exclude", _patterns, ()),
@@ -180,10 +180,16 @@ class _Reader(NamedTuple):
     def path(self, value: object) -> str:
         return os.path.realpath(os.path.join(self.root, _string(value).replace("\\", "/")))
 
-    def folder(self, value: str) -> str:
-        if not os.path.isdir(self.path(value)):
-            raise UsageError(f"there is no folder `{value}`")
-        return self.path(value)
+    def folders(self, value: object) -> tuple[str, ...]:
+        from glob import glob
+
+        folders: list[str] = []
+        for pattern in _strings(value):
+            paths = map(self.path, [pattern, *sorted(glob(pattern, root_dir=self.root))])
+            if not (found := list(filter(os.path.isdir, paths))):
+                raise UsageError(f"there is no folder `{pattern}`")
+            folders += found
+        return tuple(dict.fromkeys(folders))
 
 
 def _get(table: Mapping[str, Any], key: str, read: Callable[[Any], _Value], default: _Value) -> _Value:

@@ -19,6 +19,8 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
     message = f"unknown {kind} `{name}`"
     if close:
         message += f"; did you mean `{close[0]}`?"
-    elif 0 < len(choices) <= _MOST_CHOICES_SHOWN:
+    elif not choices:
+        message += f"; no {kind} is defined"
+    elif len(choices) <= _MOST_CHOICES_SHOWN:
         message += f"; expected one of: {', '.join(choices)}"
     return UsageError(message)

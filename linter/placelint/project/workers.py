@@ -66,7 +66,8 @@ def spread(
     """Yields each item's index and answer as they come.
 
     Neighbouring items tend to need the same files, so each worker takes a stretch of them. One that
-    finishes early takes over half of the longest stretch left.
+    finishes early takes over half of the longest stretch left. If none can be started, this process
+    does the work.
     """
     count = min(count, len(items))
     shares = [deque(range(len(items) * n // count, len(items) * (n + 1) // count)) for n in range(count)]
@@ -77,7 +78,10 @@ def spread(
             longest = max(shares, key=len)
             share.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
         if share:
-            worker = worker or _Worker(work, share, busy)
+            try:
+                worker = worker or _Worker(work, share, busy)
+            except OSError:  # The system has no more processes to give.
+                return
             worker.index = share.popleft()
             busy.append(worker)
             with suppress(OSError):  # If it has died, reading its answer will say so.
@@ -86,7 +90,7 @@ def spread(
             worker.stop()
 
     try:
-        for share in shares:
+        for share in () if multiprocessing.current_process().daemon else shares:  # A daemon may start none.
             feed(share, None)
         while busy:
             ready = wait([worker.connection for worker in busy])
@@ -100,6 +104,8 @@ def spread(
                 answer = worker.stop()
             feed(worker.share, None if worker.connection.closed else worker)
             yield index, answer
+        for share in shares:
+            yield from ((index, work(items[index])) for index in share)
     finally:
         for worker in busy:
             worker.stop()

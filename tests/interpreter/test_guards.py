@@ -72,6 +72,7 @@ HOPELESS_PROGRAMS = [
     "next(itertools.islice(itertools.count(), 10**11, None))",
     "for a in range(99):\n for b in range(99):\n  for c in range(99):\n   for d in range(99): pass",
     "json.loads('[' * 10**5)",
+    "class A:\n  __class__ = property({}.__getitem__)\nlib.f(A())",
     DOUBLED + "{a: 1}; {a}; a in {1}; hash(a); a.__hash__(); {}.get(a); set().add(a); functools.cache(id)(a)",
     DOUBLED + "sorted([(0, a), (0, b)]); a < b; a.__eq__(b); str(a); {1: a} == {1: b}; a == b",
     DOUBLED + "[a].index(b)",

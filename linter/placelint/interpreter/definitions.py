@@ -32,7 +32,8 @@ _IMPLICITLY_WRAPPED = {
     "__class_getitem__": classmethod,
 }
 # `__del__` would run at the garbage collector's whim, and models need room for their own attributes.
-_DROPPED = ("__del__", "__slots__")
+# `__class__` would run whenever the interpreter itself calls `isinstance`.
+_DROPPED = ("__del__", "__slots__", "__class__")
 
 
 class Decorated(Model):

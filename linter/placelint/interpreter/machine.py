@@ -217,6 +217,7 @@ class Machine:
         if was_thrown(error):
             raise error
         if isinstance(error, RecursionError | MemoryError):
+            self.spend(0)  # Recursion through built-in methods meets no other check.
             return self.hit_limit("a value is nested too deeply")
         for handler in self._handlers():
             named = tuple(cls for cls in handler.classes if cls not in (Exception, BaseException))

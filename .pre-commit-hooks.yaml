@@ -6,7 +6,7 @@
   # A configuration or requirements file stands for every file that it applies to.
   files: >-
     (?x)
-    \.(py|pyw|ipynb)$
+    \.(?i:py|pyw|ipynb)$
     | (^|/)(\.?placelint\.toml|pyproject\.toml|setup\.cfg|Pipfile)$
     | (^|/)([^/]*requirements|constraints)[^/]*\.(txt|in)$
     | (^|/)(environment|conda)[^/]*\.ya?ml$

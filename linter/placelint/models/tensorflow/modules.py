@@ -24,7 +24,7 @@ def snake_case(name: str) -> str:
 
 def attributes(owner: object, *, in_order_of_name: bool = False) -> Iterator[Value]:
     """What the user's code stored on an object, with MORE for whatever may be a layer or a variable."""
-    own = {
+    own: dict[Value, Value] = {
         name: value
         for name, value in vars(owner).items()
         if not (isinstance(name, str) and name[-1:] == "_" and hasattr(type(owner), name))

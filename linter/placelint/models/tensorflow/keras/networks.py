@@ -87,6 +87,9 @@ class _Model(Trainer):
             made.layer.trainable = Unknown("whether a layer is trainable")
         return Unknown("a model's layers", (self,))
 
+    def outputs_(self) -> Value:
+        return super().outputs_() if self.calls_ is None else self.ends_[1]
+
     def is_chain_(self, calls: Sequence[LayerCall]) -> bool:
         """Otherwise Keras lists the layers by depth, with the operations between them."""
         given = [self.ends_[0], *(made.outputs for made in calls)]
@@ -225,6 +228,9 @@ class _Sequential(Trainer):
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
         if self.is_keras_3_ or self.may_be_built_ or self.overrides_("build"):
             call(self.build, Unknown("a tensor's shape"))
+
+    def outputs_(self) -> Value:
+        return super().outputs_() if self.tip_ is None else self.tip_
 
     def chain_(self, value: Value) -> Value:
         for layer in self.stack_:

@@ -19,6 +19,7 @@ from placelint.models.tensorflow.keras.family import Configured, automatic_name,
 from placelint.models.tensorflow.keras.losses import Schedule
 from placelint.models.tensorflow.keras.weights import KerasVariable, make_weight, wrapped
 from placelint.models.tensorflow.modules import distinct
+from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import init_scope, named, under_unknown_scope
 from placelint.models.tensorflow.tensors import IndexedSlices
@@ -113,7 +114,7 @@ class _Variables(list[Value]):
         return list(self)
 
 
-@in_keras("optimizers.Optimizer", "optimizers.experimental.Optimizer", subclasses=True)
+@models("keras.optimizers.Optimizer", "tf_keras.optimizers.Optimizer", subclasses=True)
 class Optimizer(BaseOptimizer):
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)

@@ -17,6 +17,7 @@ from placelint.models.tensorflow.functions import TracedFunction
 from placelint.models.tensorflow.gradients import backpropagate
 from placelint.models.tensorflow.keras.backend import get_session
 from placelint.models.tensorflow.keras.computing import computed
+from placelint.models.tensorflow.keras.fused import OptimizerV2
 from placelint.models.tensorflow.keras.layer import Layer, parameter_names
 from placelint.models.tensorflow.keras.losses import some_loss
 from placelint.models.tensorflow.keras.metrics import Metric
@@ -25,7 +26,7 @@ from placelint.models.tensorflow.keras.weights import Settings, rehearse
 from placelint.models.tensorflow.modules import distinct
 from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.runtime import api, runtime
-from placelint.models.tensorflow.scopes import under_unknown_scope
+from placelint.models.tensorflow.scopes import named, under_unknown_scope
 from placelint.models.tensorflow.tensors import Operand
 from placelint.models.tensorflow.unseen import may_have_made_variables
 from placelint.source import Site
@@ -62,7 +63,7 @@ class Trainer(Layer):
     strategy_: Strategy | None = None
     compiles_: Value = None  # None until `compile` or the first step settles it.
     compiled_at_: tuple[Site, bool] | None = None
-    steps_: dict[str, TracedFunction] = {}  # noqa: RUF012
+    steps_: dict[str, Value] = {}  # noqa: RUF012
     steps_per_execution_: Value = 1
     run_eagerly: Value = False
 
@@ -119,7 +120,9 @@ class Trainer(Layer):
         if not isinstance(given, str):
             return given
         name = next((name for name in _OPTIMIZERS if name.lower() == given.lower()), None)
-        return Unknown("an optimizer") if name is None else call(api(f"{self.package_}.optimizers.{name}"))
+        is_fused = self.package_ == "tf_keras" and not runtime().outermost.is_eager
+        module = f"{self.package_}.optimizers{'.legacy' if is_fused else ''}"
+        return Unknown("an optimizer") if name is None else call(api(f"{module}.{name}"))
 
     @property
     def jit_compile(self) -> Value:
@@ -232,8 +235,18 @@ class Trainer(Layer):
                 call(self, unpacked(data)[0])
         if name != "predict_step":
             may_have_made_variables()
-        if self.strategy_ is None and not self.is_keras_3_:
-            call(get_session().run, [])
+        if self.strategy_ is not None or self.is_keras_3_:
+            return
+        if name == "train_step" and name not in self.steps_ and isinstance(self.optimizer_, OptimizerV2):
+            self.steps_ = {name: None}
+            weights = [weight for weight in self.trainable_weights if weight is not MORE]
+            with named("training"):
+                call(self.optimizer_.get_updates, some_loss(None, [self.outputs_(), self.losses]), weights)
+        call(get_session().run, [])
+
+    def outputs_(self) -> Value:
+        """The tensors that it made when it was built in a graph."""
+        return Unknown("a model's outputs")
 
     def build_in_strategy_(self, name: str, data: Value) -> None:
         with self.distribute_strategy.entered_():

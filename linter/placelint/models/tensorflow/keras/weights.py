@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.tensorflow.distribute.values import VariableWrapper
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
-from placelint.models.tensorflow.emitting import constant, opaque
+from placelint.models.tensorflow.emitting import constant, dtype_of, opaque
 from placelint.models.tensorflow.functions import trace_function
 from placelint.models.tensorflow.initializers import initial_value
 from placelint.models.tensorflow.registry import models
@@ -48,7 +48,9 @@ class KerasVariable(VariableWrapper):
         is_drawn = callable(initializer) or isinstance(initializer, str)
         if dtype is None and not is_drawn:
             dtype = (
-                dtype_object(initializer.dtype_) if isinstance(initializer, Operand) else Unknown("a dtype")
+                dtype_object(dtype_of(initializer))
+                if isinstance(initializer, Operand)
+                else Unknown("a dtype")
             )
         made = make_weight(name or "variable", shape, dtype, initializer if is_drawn else "zeros", trainable)
         self.wrap_(made, name or "variable")

@@ -85,7 +85,7 @@ def _blurred(scope: dict[Value, dict[str, Value]], cause: str) -> dict[Value, di
     vague: dict[str, Value] = {ANY_KEYWORDS: None, "normalizer_fn": MORE, "is_training": MORE}
     if not cause.startswith("tensorflow."):
         vague["device"] = MORE
-    return {key: options | vague for key, options in ({MORE: {}} | scope).items()}
+    return {MORE: vague} | {key: options | vague for key, options in scope.items()}
 
 
 @contextmanager

@@ -118,7 +118,7 @@ class _Stacked(Cell):
         )
 
     def call(self, inputs: Value = None, state: Value = None, *_: Value, **__: Value) -> Value:
-        states = []
+        states: list[Value] = []
         for position, cell in enumerate(self._cells):
             if cell is MORE:
                 may_have_made_variables()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.values import Value, is_open
 from placelint.models.tensorflow.basics import add_n
 from placelint.models.tensorflow.emitting import as_name, constant, opaque
@@ -11,7 +13,7 @@ from placelint.models.tensorflow.registry import models
 _PACKAGES = ("compat.v1.losses", "contrib.losses", "contrib.slim.losses", "tf_slim.losses")
 
 
-def _in_losses(name: str) -> Value:
+def _in_losses(name: str) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
     return models(*(f"{package}.{name}" for package in _PACKAGES))
 
 

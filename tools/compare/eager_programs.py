@@ -45,6 +45,10 @@ class _EagerWriter(Writer):
         if self.functions:
             with self.block(f"with {self.device_scope()}" if self.chance(0.5) else "if True"):
                 self.line(f"{self.functions[-1]}(x, {self.pick(*self.variables)})")
+        # placelint also judges a function that nothing calls, which TensorFlow would never look at.
+        for name in [*self.functions, "handle_of"]:
+            if self.text.count(f"{name}(") == 1:
+                self.line(f"{name}({'x, ' if name in self.functions else ''}{self.pick(*self.variables)})")
         return self.text
 
     def configure_devices(self) -> None:

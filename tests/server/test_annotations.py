@@ -55,7 +55,7 @@ def test_a_hover_says_where_and_why(editor):
     assert "device scope `/cpu:0`" in text
     assert f"({editor.uri('main.py')}#L3)" in text
     assert hovered(editor, 3, 4) == text
-    assert "on GPU:1" in hovered(editor, 7, 12)
+    assert "2 on each of GPU:0-1" in hovered(editor, 7, 12)
     assert hovered(editor, 0, 3) is None
     assert hovered(editor, 400, 3) is None
 

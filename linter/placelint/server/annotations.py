@@ -11,7 +11,7 @@ from pathlib import Path
 from placelint.graph.devices import DeviceName
 from placelint.messages.findings import Span
 from placelint.output.reasons import Step, explain, scopes_around
-from placelint.output.survey import PlacedOp, Survey, device_ranges, principal_ops
+from placelint.output.survey import PlacedOp, Survey, device_ranges, in_order, principal_ops
 from placelint.output.terminal import counted, printable
 from placelint.project.documents import is_notebook
 from placelint.server.names import Names
@@ -121,12 +121,16 @@ class Annotations:
     def _tally(self, made: Sequence[PlacedOp]) -> str:
         counts = Counter(map(self._outcome, made))
         failed, unknown = counts.pop(_FAILS, 0), counts.pop(None, 0)
-        parts = sorted(
-            f"{count} on {each.short}" for each, count in counts.items() if isinstance(each, DeviceName)
-        )
+        alike: dict[int, list[DeviceName]] = {}
+        for device in in_order(each for each in counts if isinstance(each, DeviceName)):
+            alike.setdefault(counts[device], []).append(device)
+        parts = [
+            f"{count} on {'each of ' * (len(devices) > 1)}{' and '.join(device_ranges(devices))}"
+            for count, devices in alike.items()
+        ]
         parts += [f"{count} {text}" for count, text in ((failed, _FAILS), (unknown, "not known")) if count]
         is_assumed = counts.total() > sum(op.device is not None for op in made)
-        assumption = ", on a machine with every device that the program asks for and a GPU" * is_assumed
+        assumption = ", assuming a GPU and every device that the program asks for" * is_assumed
         return _escaped(f"{counted(len(made), 'op')} made here: {', '.join(parts)}{assumption}.")
 
 

@@ -14,6 +14,7 @@ from placelint.server.questions import LENGTH, Answer, Question, Refusal, packed
 
 # A worker cannot give up a question at every point. Past this, starting another is the quicker.
 _SECONDS_TO_GIVE_UP = 1.5
+_MOST_SECONDS_TO_GIVE_UP = 30.0
 
 
 class Worker:
@@ -22,6 +23,7 @@ class Worker:
         self._turn = asyncio.Lock()
         self._process: Process | None = None
         self._is_killed = False
+        self._patience = _SECONDS_TO_GIVE_UP
         self._answer: asyncio.Task[Answer] | None = None
 
     async def ask(self, question: Question) -> Answer:
@@ -40,7 +42,7 @@ class Worker:
                 return await asyncio.shield(answer)
             except asyncio.CancelledError:
                 process.stdin.write(packed(None))
-                timer = asyncio.get_running_loop().call_later(_SECONDS_TO_GIVE_UP, self._kill)
+                timer = asyncio.get_running_loop().call_later(self._patience, self._give_up)
                 answer.add_done_callback(lambda _: timer.cancel())
                 raise
 
@@ -61,6 +63,11 @@ class Worker:
                 *command, stdin=PIPE, stdout=PIPE, cwd=folder
             )
         return self._process
+
+    def _give_up(self) -> None:
+        # The first look at a large project is slow too, and must get to finish while the user types.
+        self._patience = min(2 * self._patience, _MOST_SECONDS_TO_GIVE_UP)
+        self._kill()
 
     def _kill(self) -> None:
         assert self._process is not None

@@ -135,3 +135,36 @@ def test_a_flag_that_defaults_to_nothing_is_not_judged_empty():
     """
     result = report(body, None)
     assert (result.findings, len(result.reached)) == ((), 1)
+
+
+def test_a_later_arm_that_places_makes_a_warning():
+    assert said("""
+        if outside.is_large():
+            device = "/gpu:5"
+        elif outside.is_medium():
+            device = "/gpu:6"
+        elif outside.is_small():
+            device = "/gpu:7"
+        else:
+            device = "/cpu:0"
+        variable(device)
+        run()
+    """) == [("warning", "missing-device")]
+
+
+WORKERS = """
+import multiprocessing
+
+def work(card):
+    os.environ["CUDA_VISIBLE_DEVICES"] = str(card)
+    variable({})
+    run()
+
+for card in range(2):
+    multiprocessing.Process(target=work, args=(card,)).start()
+"""
+
+
+def test_each_child_process_has_a_tensorflow_of_its_own():
+    assert said(WORKERS.format('"/gpu:0"')) == []
+    assert said(WORKERS.format('f"/gpu:{card}"')) == [("error", "missing-device")]

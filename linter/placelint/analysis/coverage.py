@@ -62,7 +62,10 @@ class Coverage:
             self._reached[scope] = None
             if use.is_resolved:
                 self._resolved[scope] = None
-        self._incomplete.update(dict.fromkeys(_omission(*gap) for gap in machine.limits_hit))
+        # One limit tends to be hit again on every line that follows.
+        firsts = {(site.source, reason): site for site, reason in reversed(machine.limits_hit)}
+        for (_, reason), site in reversed(firsts.items()):
+            self._incomplete[_omission(site, reason)] = None
         for site, reason in machine.faults:
             self._skipped[_omission(site, f"a call was not modelled ({reason})")] = None
         self._unknown_calls |= machine.unknown_calls

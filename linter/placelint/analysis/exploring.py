@@ -16,6 +16,7 @@ from placelint.source import Site
 from placelint.syntax.unit import Unit
 
 _CHEAP_ENOUGH_TO_REPEAT = 300_000  # Steps.
+_MOST_PROCESSES = 8
 
 
 class Explorer:
@@ -31,6 +32,8 @@ class Explorer:
         is_promising = first.trace.scopes or any(not scope.owners for scope in self.coverage.written)
         if first.machine.decisions and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
             self.follow(entry, assumptions, Plan(inverted=True), doubt)
+        for process in range(min(first.machine.processes_started, _MOST_PROCESSES)):
+            self.follow(entry, assumptions, Plan(process=process), doubt)
         return first
 
     def follow(self, entry: Entry, assumptions: Assumptions, plan: Plan, doubt: str = "") -> Run:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from placelint.analysis.runs import Entry, Run, run
 from placelint.interpreter.paths import Plan
@@ -10,6 +11,7 @@ from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Site
 
 _MOST_RETRIES = 4
+_STEPS_FOR_RETRIES = 20_000
 
 
 def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[Run, Plan]:
@@ -17,7 +19,13 @@ def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[
     first = latest = run(entry, assumptions, plan)
     tried: set[Site] = set()
     retried = plan
-    while latest.machine.aborted_by is not None and len(tried) < _MOST_RETRIES:
+    # A long run that has met no scope is probably stopped by something other than its last few decisions.
+    retries = (
+        _MOST_RETRIES
+        if first.trace.scopes
+        else min(_MOST_RETRIES, 1 + _STEPS_FOR_RETRIES // (first.steps + 1))
+    )
+    while latest.machine.aborted_by is not None and len(tried) < retries:
         site = next(
             (each.site for each in reversed(latest.machine.decisions) if each.site not in tried), None
         )
@@ -29,9 +37,18 @@ def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[
     return (latest, retried) if latest.machine.aborted_by is None else (first, plan)
 
 
-def variations(plan: Plan, sites: Sequence[Site]) -> Iterator[tuple[Plan, Sequence[Site]]]:
-    """Plans that between them take every pair of the conditions all four ways, and what each flips."""
+class Variation(NamedTuple):
+    base: Plan
+    flipped: Sequence[Site]
+
+    @property
+    def plan(self) -> Plan:
+        return self.base.flipping(*self.flipped)
+
+
+def variations(plan: Plan, sites: Sequence[Site]) -> Iterator[Variation]:
+    """Plans that between them take every pair of the conditions all four ways."""
     masks = [list(sites)] if sites else []
     for bit in range(max(len(sites) - 1, 0).bit_length()):
         masks += [[site for index, site in enumerate(sites) if index >> bit & 1 == side] for side in (0, 1)]
-    return ((plan.flipping(*mask), mask) for mask in masks)
+    return (Variation(plan, mask) for mask in masks)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
-from itertools import islice
+from typing import NamedTuple
 
-from placelint.analysis.paths import run_to_the_end, variations
+from placelint.analysis.paths import Variation, run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
 from placelint.interpreter.paths import Plan
 from placelint.messages.diagnoses import finding_from, span_of
@@ -15,7 +16,8 @@ from placelint.rule import Rule
 from placelint.source import Site
 
 Key = tuple[str, str, int]
-_STEPS_FOR_VARIATIONS = 3_000_000
+_STEPS_FOR_VARIATIONS = 600_000
+_MOST_VARIATIONS = 64
 _OTHER_MACHINES = (0, 1, 8)
 
 
@@ -39,59 +41,80 @@ def demoted(finding: Finding, note: str, condition: Site | None = None) -> Findi
     return finding._replace(severity="warning", notes=(*finding.notes, note), related=related)
 
 
+def _errors(found: dict[Key, Finding]) -> list[Key]:
+    return [key for key, finding in found.items() if finding.severity == "error"]
+
+
+class _Outcome(NamedTuple):
+    found: dict[Key, Finding]
+    gives_up: bool  # The program stops for a reason of its own.
+    conditions: list[Site]
+
+
+def _conditions(run: Run) -> list[Site]:
+    return list(dict.fromkeys(decision.site for decision in run.machine.decisions))
+
+
 class Judge:
     def __init__(self, entry: Entry, assumptions: Assumptions, rules: Sequence[Rule]) -> None:
         self._entry = entry
         self._assumptions = assumptions
         self._rules = rules
-        self._found: dict[tuple[Assumptions, Plan], tuple[dict[Key, Finding], bool]] = {}
+        self._outcomes: dict[tuple[Assumptions, Plan], _Outcome] = {}
 
     def confirmed(self, run: Run, plan: Plan, known: set[Key]) -> dict[Key, Finding]:
         """The run's findings, but for those `known`. An error that may not happen becomes a warning."""
         found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
-        sites = list(dict.fromkeys(decision.site for decision in run.machine.decisions))
-        # The first variation flips every condition. A long program cannot afford many of the others.
-        affordable = max(3, _STEPS_FOR_VARIATIONS // (run.steps + 1))
-        for varied, flipped in islice(variations(plan, sites), affordable):
-            if not any(each.severity == "error" for each in found.values()):
-                break
-            for key, finding in found.items():
-                if finding.severity == "error" and not self._arises(key, varied):
-                    site = self._decisive(key, plan, flipped)
-                    condition = " ".join(site.text.split())[:60]
-                    found[key] = demoted(
-                        finding, f"This happens only on one arm of `{condition}` ({site}).", site
-                    )
-        if self._assumptions.hardware is None and any(each.severity == "error" for each in found.values()):
+        if _errors(found):
+            self._try_other_arms(found, run, plan)
+        if _errors(found) and self._assumptions.hardware is None:
             self._try_other_machines(found, plan)
         return found
 
-    def _outcome(self, assumptions: Assumptions, plan: Plan) -> tuple[dict[Key, Finding], bool]:
-        """What a run finds, and whether the program gives up for a reason of its own."""
-        if (assumptions, plan) not in self._found:
+    def _try_other_arms(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
+        conditions = _conditions(run)
+        seen, pending = set(conditions), deque(variations(plan, conditions))
+        # The first variation flips every condition. A long program cannot afford many of the others.
+        for _ in range(min(max(2, _STEPS_FOR_VARIATIONS // (run.steps + 1)), _MOST_VARIATIONS)):
+            if not pending or not _errors(found):
+                return
+            variation = pending.popleft()
+            for key in _errors(found):
+                if not self._arises(key, variation.plan):
+                    site = self._decisive(key, variation)
+                    condition = " ".join(site.text.split())[:60]
+                    note = f"This happens only on one arm of `{condition}` ({site})."
+                    found[key] = demoted(found[key], note, site)
+            # A flip can lead to conditions that the first run never met, such as that of an `elif`.
+            met = self._outcome(self._assumptions, variation.plan).conditions
+            uncovered = [site for site in met if site not in seen]
+            seen.update(uncovered)
+            pending.extendleft(reversed(list(variations(variation.plan, uncovered))))
+
+    def _outcome(self, assumptions: Assumptions, plan: Plan) -> _Outcome:
+        if (assumptions, plan) not in self._outcomes:
             run, _ = run_to_the_end(self._entry, assumptions, plan)
-            self._found[assumptions, plan] = findings_of(run, self._rules), run.machine.aborted_by is not None
-        return self._found[assumptions, plan]
+            self._outcomes[assumptions, plan] = _Outcome(
+                findings_of(run, self._rules), run.machine.aborted_by is not None, _conditions(run)
+            )
+        return self._outcomes[assumptions, plan]
 
     def _arises(self, key: Key, plan: Plan) -> bool:
-        found, gives_up = self._outcome(self._assumptions, plan)
-        return key in found or gives_up
+        outcome = self._outcome(self._assumptions, plan)
+        return key in outcome.found or outcome.gives_up
 
-    def _decisive(self, key: Key, plan: Plan, sites: Sequence[Site]) -> Site:
+    def _decisive(self, key: Key, variation: Variation) -> Site:
+        base, sites = variation
         while len(sites) > 1:
             half = sites[: len(sites) // 2]
-            sites = sites[len(half) :] if self._arises(key, plan.flipping(*half)) else half
+            sites = sites[len(half) :] if self._arises(key, base.flipping(*half)) else half
         return sites[0]
 
     def _try_other_machines(self, found: dict[Key, Finding], plan: Plan) -> None:
         for gpus in _OTHER_MACHINES:
-            elsewhere, gives_up = self._outcome(
-                self._assumptions._replace(gpus=gpus, has_only_those=True), plan
-            )
-            if not gives_up and not any(each.severity == "error" for each in elsewhere.values()):
+            outcome = self._outcome(self._assumptions._replace(gpus=gpus, has_only_those=True), plan)
+            if not outcome.gives_up and not _errors(outcome.found):
                 machine = {0: "no GPU", 1: "one GPU"}.get(gpus, f"{gpus} GPUs")
                 note = f"It does not happen on a machine with {machine}. Declare yours with `--devices`."
-                found.update(
-                    {key: demoted(each, note) for key, each in found.items() if each.severity == "error"}
-                )
+                found.update({key: demoted(found[key], note) for key in _errors(found)})
                 return

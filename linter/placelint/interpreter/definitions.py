@@ -114,6 +114,19 @@ def _hashing(method: Function) -> Value:
     return compute
 
 
+def _intercepting(method: Function) -> Value:
+    """The interpreter's own questions, such as `isinstance`, must not run the user's hook."""
+
+    def get(instance: Value, name: str) -> Value:
+        return object.__getattribute__(instance, name) if name.startswith("__") else method(instance, name)
+
+    return get
+
+
+def _is_metaclass(base: Value) -> bool:
+    return isinstance(base, type) and issubclass(base, type)
+
+
 def make_class(
     name: str, bases: Sequence[Value], body: Mapping[str, Value], keywords: Mapping[str, Value]
 ) -> Value:
@@ -126,6 +139,8 @@ def make_class(
             namespace[special] = wrapper(namespace[special])
     if type(namespace.get("__hash__")) is Function:
         namespace["__hash__"] = _hashing(namespace["__hash__"])
+    if type(namespace.get("__getattribute__")) is Function and not any(map(_is_metaclass, bases)):
+        namespace["__getattribute__"] = _intercepting(namespace["__getattribute__"])
     options = dict(keywords)
     metaclass = options.pop("metaclass", type)
     if not isinstance(metaclass, type) or not is_visible_class(metaclass):

@@ -81,6 +81,7 @@ class Function:
             return self._give_up(arguments, keywords)
         if machine.depth >= limits.CALL_DEPTH:
             machine.hit_limit(f"calls are nested more than {limits.CALL_DEPTH} deep")
+            machine.steps_left -= limits.STEPS_FOR_RUNAWAY_RECURSION
             return self._give_up(arguments, keywords)
         calls = self._calls
         # Recursion steered by unknown data would never reach its base case.

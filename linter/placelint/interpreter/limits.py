@@ -5,6 +5,7 @@ FUNCTION_STEPS = 40_000  # For a function that nothing calls; its imports are ch
 IMPORT_STEPS = 400_000
 CALL_DEPTH = 80
 STEPS_FOR_HITTING_A_LIMIT = 1_000  # A run that keeps hitting them is going nowhere.
+STEPS_FOR_RUNAWAY_RECURSION = 20_000
 UNDECIDED_RECURSION = 2  # Copies of one function on the stack while its conditions are undecided.
 
 # A loop that has stopped adding to the graph is cut short after this many steps.

@@ -91,6 +91,7 @@ class Machine:
         self.called: set[Site] = set()
         self.generators: set[Any] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
+        self.processes_started = 0
         self.handling: list[Exception] = []
         self.has_open_containers = False
         self.closed_prefixes: dict[int, tuple[Value, int]] = {}  # How much of a long list holds no MORE.

@@ -13,6 +13,7 @@ class Plan(NamedTuple):
     flipped: frozenset[Site] = frozenset()
     inverted: bool = False  # Take the other arm everywhere, except at `flipped`.
     goal: Site | None = None  # Prefer arms that lead here.
+    process: int | None = None  # Go into the child process that is started after this many others.
 
     def choose(self, site: Site, preferred: bool) -> bool:
         return preferred ^ self.inverted ^ (site in self.flipped)

@@ -13,7 +13,7 @@ from placelint.interpreter.methods import call_method
 from placelint.interpreter.modules import Importer, Loader
 from placelint.interpreter.paths import Plan
 from placelint.interpreter.statements import execute
-from placelint.interpreter.values import Exit, OutOfBudget, active
+from placelint.interpreter.values import Exit, OutOfBudget, ProcessEnd, active
 
 _RECURSION_LIMIT = 8_000
 
@@ -37,6 +37,8 @@ def running(machine: Machine) -> Iterator[None]:
     sys.setrecursionlimit(max(recursion_limit, _RECURSION_LIMIT))
     try:
         yield
+    except ProcessEnd:
+        pass
     except OutOfBudget:
         machine.limits_hit.append(Gap(machine.last_site, "the analysis ran out of steps here"))
     except (RecursionError, MemoryError):

@@ -362,5 +362,9 @@ class Interrupt(Exception):
     """The user's KeyboardInterrupt."""
 
 
+class ProcessEnd(BaseException):
+    """Ends a run that has followed a child process. The user's code cannot catch it."""
+
+
 class OutOfBudget(BaseException):
     """Ends the run. The user's code cannot catch it."""

@@ -1,4 +1,4 @@
-"""Threads and their pools. A thread runs to its end as soon as it starts."""
+"""Threads, their pools, and processes. A thread runs to its end as soon as it starts."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from placelint.interpreter.iteration import collect
 from placelint.interpreter.loops import run_loop
 from placelint.interpreter.machine import current, was_thrown
 from placelint.interpreter.sequences import FUNCTIONS
-from placelint.interpreter.values import Model, Plain, Value, more
+from placelint.interpreter.values import Model, Plain, ProcessEnd, Value, more
 from placelint.models.python.contextlib import AbstractContextManager
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, nothing, unchanged
@@ -41,6 +41,17 @@ class Thread(Model):
         Future(lambda: call(self.run))
 
     join = setDaemon = nothing
+
+
+class Process(Thread):
+    """A child shares nothing with its parent once it starts, so each is followed in a run of its own."""
+
+    def start(self) -> None:
+        machine = current()
+        machine.processes_started += 1
+        if machine.plan.process == machine.processes_started - 1:
+            call(self.run)
+            raise ProcessEnd
 
 
 def _keywords(mapping: Value) -> dict[str, Value]:
@@ -152,7 +163,6 @@ def concurrent_module(_library: PythonLibrary) -> LibraryModule:
 
 
 def multiprocessing_module(_library: PythonLibrary) -> LibraryModule:
-    """Only threads are followed, since a process has a TensorFlow and an environment of its own."""
     pool = LibraryModule("multiprocessing.pool", {"ThreadPool": ThreadPool})
     dummy = LibraryModule("multiprocessing.dummy", {"Pool": ThreadPool, "Process": Thread})
-    return LibraryModule("multiprocessing", {"dummy": dummy, "pool": pool})
+    return LibraryModule("multiprocessing", {"dummy": dummy, "pool": pool, "Process": Process})

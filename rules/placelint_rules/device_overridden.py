@@ -77,7 +77,7 @@ def _outranked(notice: Notice) -> Diagnosis | None:
         if not resources or device_source(node) is not node:
             return None
         # TensorFlow keeps a queue on the host itself, so a pipeline built whole in one scope just falls back.
-        if node.device_scope in scopes_around(resources[0]):
+        if any(scope is node.device_scope for scope in scopes_around(resources[0])):
             return None
         reason = f"it must be with {called(resources[0])}"
     else:

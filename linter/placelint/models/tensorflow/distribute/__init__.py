@@ -1,5 +1,1 @@
-"""`tf.distribute`. Importing the package registers its models."""
-
-from placelint.models.tensorflow.distribute import strategies
-
-__all__ = ["strategies"]
+"""`tf.distribute`."""

@@ -114,7 +114,8 @@ class _Lambda(Known):
         return call(self.option_("function"), inputs, **arguments if isinstance(arguments, dict) else {})
 
 
-@layer_models("Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise", "RandomFlip")
+@layer_models("Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise")
+@layer_models("RandomBrightness", "RandomContrast", "RandomFlip")
 class Dropout(Known):
     """In Keras 3 the constructor makes a variable for the seed, and training updates it."""
 

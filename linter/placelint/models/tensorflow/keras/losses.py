@@ -18,7 +18,6 @@ _ACTIVATION_FUNCTIONS = (
     "relu",
     "selu",
     "sigmoid",
-    "silu",
     "softmax",
     "softplus",
     "swish",

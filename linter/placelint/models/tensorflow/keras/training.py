@@ -25,7 +25,7 @@ from placelint.models.tensorflow.keras.optimizers import BaseOptimizer, Optimize
 from placelint.models.tensorflow.keras.weights import Settings, rehearse
 from placelint.models.tensorflow.modules import distinct
 from placelint.models.tensorflow.nest import leaves
-from placelint.models.tensorflow.runtime import api, runtime
+from placelint.models.tensorflow.runtime import api, internal, runtime
 from placelint.models.tensorflow.scopes import named, under_unknown_scope
 from placelint.models.tensorflow.tensors import Operand
 from placelint.models.tensorflow.unseen import may_have_made_variables
@@ -276,22 +276,37 @@ class Trainer(Layer):
             return traced(on_replicas(step), self.compiled_at_)
         return traced(on_replicas(traced(step, self.compiled_at_)))
 
+    def iterate_(self, name: str, x: Value, y: Value = None) -> Value:
+        """Keras batches arrays with a dataset, which it makes under the caller's scopes."""
+        if runtime().graph.is_eager and any(isinstance(each, Array | Operand) for each in leaves(x)):
+            with internal():
+                api("data.Dataset").range(1)
+        return self.run_step_(name, x, y)
+
     def fit(self, x: Value = None, y: Value = None, *_: Value, **keywords: Value) -> Value:
-        self.run_step_("train_step", x, y)
-        if keywords.get("validation_data") is not None or keywords.get("validation_split", 0) != 0:
+        self.iterate_("train_step", x, y)
+        split = keywords.get("validation_split", 0)
+        if keywords.get("validation_data") is not None or isinstance(split, Unknown) or split:
             self.run_step_("test_step", x, y)
         return Unknown(_RESULTS)
 
     def evaluate(self, x: Value = None, y: Value = None, *_: Value, **__: Value) -> Value:
-        return self.run_step_("test_step", x, y)
+        return self.iterate_("test_step", x, y)
 
     def predict(self, x: Value = None, *_: Value, **__: Value) -> Value:
-        return self.run_step_("predict_step", x)
+        return self.iterate_("predict_step", x)
 
     def fit_generator(self, generator: Value, *_: Value, **__: Value) -> Value:
         return self.run_step_("train_step", Unknown("a batch"))
 
-    train_on_batch, test_on_batch, predict_on_batch = fit, evaluate, predict
+    def train_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Value:
+        return self.run_step_("train_step", x, y)
+
+    def test_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Value:
+        return self.run_step_("test_step", x, y)
+
+    def predict_on_batch(self, x: Value) -> Value:
+        return self.run_step_("predict_step", x)
 
     def summary(self, *_: Value, **__: Value) -> None:
         pass

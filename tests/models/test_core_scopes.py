@@ -155,6 +155,17 @@ FACTS = [
         """,
         {"a": "GPU:1"},
     ),
+    *graph(
+        "a variable scope inside the colocation hides them again",
+        """
+        anchor = tf.constant(1.0)
+        with tf.get_default_graph().as_default(), tf.device("/gpu:1"), tf.colocate_with(anchor):
+            with tf.variable_scope("net"):
+                tf.get_variable("a", [1])
+        run()
+        """,
+        {"net/a": "GPU:0"},
+    ),
     *eager(
         "an empty name is the CPU in eager code",
         """

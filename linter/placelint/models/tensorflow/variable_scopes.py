@@ -18,7 +18,7 @@ from placelint.models.tensorflow.initializers import initial_value
 from placelint.models.tensorflow.partitions import PartitionedVariable, shard_count
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import api, runtime
-from placelint.models.tensorflow.scopes import Scope, colocated, init_scope, named
+from placelint.models.tensorflow.scopes import Scope, colocated, init_scope, named, replacing
 from placelint.models.tensorflow.unseen import may_have_made_variables
 from placelint.models.tensorflow.variables import make_variable
 from placelint.source import HOLE
@@ -122,6 +122,9 @@ def variable_scope(
         scope.custom_getter = _chained(custom_getter, scope.custom_getter)
     counts = store.counts.copy() if is_reopened else None
     with ExitStack() as scopes:
+        # It enters the graph anew, so `init_scope` cannot reach the scopes that `colocate_with` suspended.
+        graph = runtime().graph
+        scopes.enter_context(replacing(graph, suspended=(None,) * len(graph.suspended)))
         if label and auxiliary_name_scope is not False:
             scopes.enter_context(named(label))
         if not is_reopened:

@@ -88,9 +88,9 @@ def _gap(gap: dict[str, Any]) -> str:
 
 
 def changes(old: Outcome, new: Outcome) -> Iterator[str]:
-    messages = [{f"{key} {text}" for key, text in outcome.findings.items()} for outcome in (old, new)]
+    had, has = ({f"{key} {text}" for key, text in outcome.findings.items()} for outcome in (old, new))
     for title, before, after in (
-        ("Findings", *messages),
+        ("Findings", had, has),
         ("Crashes", old.crashes, new.crashes),
         ("Incomplete", old.incomplete, new.incomplete),
         ("Scopes left unresolved", old.skipped_scopes, new.skipped_scopes),

@@ -201,3 +201,18 @@ def test_a_long_run_shows_progress_only_on_a_terminal(monkeypatch, capsys, is_te
         if progress is not None:
             progress(1, 2)
     assert capsys.readouterr().err == ("\r\x1b[KAnalysed 1 of 2\r\x1b[K" if is_terminal else "")
+
+
+def test_folders_that_cannot_be_read_are_named_and_the_rest_checked(folder, monkeypatch):
+    folder.write({"train.py": CONFLICT, "requirements/base.txt": "tensorflow"})
+    shut, scandir = str(folder.path / "requirements"), os.scandir
+
+    def refuse(path):  # Permissions would not stop a test that runs as root.
+        if path == shut:
+            raise PermissionError
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    monkeypatch.setattr(os, "access", lambda path, mode: path != shut)
+    assert folder.found() == FOUND
+    assert "incomplete: requirements:1: the folder cannot be read" in folder.run("check").out

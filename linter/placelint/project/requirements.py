@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from placelint.project.disk import read_text_if_any
 
@@ -29,8 +30,9 @@ def is_requirements_file(name: str) -> bool:
 def required_majors(folder: str, names: list[str]) -> set[int]:
     """The major versions that the folder's files allow, or none if they do not say."""
     paths = [os.path.join(folder, name) for name in names if is_requirements_file(name)]
-    if "requirements" in names and os.path.isdir(nested := os.path.join(folder, "requirements")):
-        paths += [entry.path for entry in os.scandir(nested) if entry.name.endswith((".txt", ".in"))]
+    if "requirements" in names:
+        with suppress(OSError), os.scandir(os.path.join(folder, "requirements")) as entries:
+            paths += [entry.path for entry in entries if entry.name.endswith((".txt", ".in"))]
     return {major for path in paths for major in _majors_in(read_text_if_any(path))}
 
 

@@ -65,7 +65,7 @@ def embedding_lookup_sparse(
     if allow_fast_lookup is not False:
         return opaque(params, sp_ids, dtype=dtype_of(params))
     with named(name, "embedding_lookup_sparse") as scope:
-        ids = convert(getattr(sp_ids, "values", Unknown("ids")))
+        ids = convert(getattr(sp_ids, "values", Unknown("ids")), "int64")
         rows = embedding_lookup(params, ids)
         dtype = rows.dtype_
         op = "SparseSegmentSum" if sp_weights is None else "SegmentSum"

@@ -20,7 +20,7 @@ _NOT_IN_A_TAG = re.compile(rf"[^-/\w.{HOLE}]")
 
 
 def _summary(op: str, name: Value, value: Value, collections: Value, family: Value = None) -> Value:
-    if runtime().graph.is_eager:
+    if runtime().outermost.is_eager:  # It may then write a TensorFlow 2 summary instead.
         return opaque(dtype="string")
     tag = _NOT_IN_A_TAG.sub("_", as_name(name, op)).lstrip("/")
     with named(tag if family is None else f"{family}/{tag}") as scope:

@@ -8,12 +8,12 @@ from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.values import Value
 from placelint.models.tensorflow.builder import OPAQUE
 from placelint.models.tensorflow.dtypes import base_dtype
-from placelint.models.tensorflow.emitting import add_node, opaque, output_of
+from placelint.models.tensorflow.emitting import add_node, constant, opaque, output_of
 from placelint.models.tensorflow.functions import Traced, trace_function
 from placelint.models.tensorflow.gradients import is_uncertain
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.sketches import sketch
-from placelint.models.tensorflow.tensors import Tensor
+from placelint.models.tensorflow.tensors import Tensor, tensor
 from placelint.placement.ops import EVERY_KERNEL
 
 
@@ -51,6 +51,8 @@ def add_functional(op: str, inputs: list[Tensor], bodies: Sequence[Traced], name
 
 def _gradients(call: Node, incoming: list[Value]) -> list[Value]:
     """Dense for the inputs that the results need, unless a body may make one sparse."""
+    if call.op == "While":
+        _start_sums(call)
     needed: set[Node] = set()
     for function in call.functions:
         passed_on = set(function.arguments) if call.op == "While" else ()
@@ -70,6 +72,15 @@ def _gradients(call: Node, incoming: list[Value]) -> list[Value]:
         else:
             results.append(None if needed.isdisjoint(arguments) else _dense_for(given, seed))
     return results
+
+
+def _start_sums(loop: Node) -> None:
+    """Each variable's gradient starts as zeros of its shape, and asking for that shape is a resource edge."""
+    state = runtime()
+    for given in loop.inputs if state.graph.colocations and not state.is_v1 else ():
+        if given.node.op == "VarHandleOp" and "float" in (given.node.attrs.get("dtype") or ""):
+            sketch("VariableShape", [tensor(state.graph, given)], "int32", out_type="int32")
+            constant(0.0, None, "zeros")
 
 
 def _dense_for(given: Output, seed: Value) -> Tensor:

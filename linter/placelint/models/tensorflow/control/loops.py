@@ -135,7 +135,12 @@ def _keep_history(inside: list[Node]) -> None:
     # Constants are made again, and what comes from outside the loop is the same on every turn.
     unsaved = {node for node in inside if node.op not in ("Const", "VariableV2", OPAQUE)}
     unsaved -= {node for node in inside if node.op == "Identity" and node.inputs[0].node.op == "VariableV2"}
+    # The first gradient to need a value saves it, and which is first matters if its readers are apart.
+    first_reader: dict[Node, Node] = {}
     for node in inside:
+        for given in node.inputs if node.op in _READ_THEIR_INPUTS else ():
+            if first_reader.setdefault(given.node, node).requested != node.requested:
+                unsaved.discard(given.node)
         if node.op in _READ_THEIR_INPUTS and "sources" not in node.attrs:
             # A twin that is in no graph: backpropagation visits it under the scopes of the op's gradient.
             hook = {"gradient": partial(_save_inputs, node, unsaved)}

@@ -10,7 +10,7 @@ from placelint.models.tensorflow.emitting import as_name, convert, emit, opaque
 from placelint.models.tensorflow.graphs import add_to_collection, get_collection
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import internal, runtime
-from placelint.models.tensorflow.scopes import colocated, init_scope, named
+from placelint.models.tensorflow.scopes import colocated, init_scope, named, on_device
 from placelint.models.tensorflow.tensors import Tensor
 from placelint.models.tensorflow.training import slots
 from placelint.models.tensorflow.unseen import may_have_made_variables
@@ -86,6 +86,7 @@ class ExponentialMovingAverage(Model):
             return slots.create_zeros_slot(followed, self.name, None, is_variable(followed.node_))
         if not runtime().graph.is_eager:
             add_to_collection("moving_average_variables", followed)
+            _check_initialized(followed)
         return slots.create_slot(followed, opaque(dtype=followed.dtype_), self.name)
 
     def average(self, var: Value) -> Value:
@@ -105,6 +106,17 @@ class ExponentialMovingAverage(Model):
             by_name.pop(each.op.name, None)
             by_name[self.average_name(each)] = each
         return by_name if all(map(_is_known, averaged + everything)) else by_name | {more(): more()}
+
+
+def _check_initialized(variable: Value) -> None:
+    """A shadow starts from its variable's value, and the ops that fetch it tie that variable to the scope."""
+    with internal():
+        if variable.is_resource_:
+            with on_device("" if runtime().is_v1 else variable.device):
+                emit("VarIsInitializedOp", variable.handle_)
+        else:
+            with colocated(variable), init_scope():
+                emit("NoOp")
 
 
 def _is_known(value: Value) -> bool:

@@ -172,9 +172,11 @@ FACTS = [
         {},
     ),
     *eager(
-        "a variable of another shape gets its own trace",
+        "a variable of another kind gets its own trace",
         """
-        a, b = variable("a", "/cpu:0"), variable("b", "/gpu:1", [2.0, 3.0])
+        a = variable("a", "/cpu:0")
+        with tf.device("/gpu:1"):
+            b = tf.Variable([2.0], trainable=False)
         @tf.function
         def f(w):
             join(w, a)

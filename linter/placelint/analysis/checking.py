@@ -9,6 +9,7 @@ from placelint.analysis.callers import call_named
 from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import Job, Project, Report
 from placelint.analysis.libraries import Library
+from placelint.analysis.paths import is_worth_another_run
 from placelint.analysis.runs import Entry
 from placelint.models.tensorflow.runtime import Assumptions
 from placelint.models.tensorflow.visibility import Configuration
@@ -21,15 +22,16 @@ _NEEDS_FLAGS = "The program gets here only if it is given flags. Name them with 
 def check(job: Job, project: Project, rules: Sequence[Rule]) -> Report:
     assert job.found.unit is not None
     explorer = Explorer(job.found.unit, rules)
-    is_declared = job.hardware is not None or bool(job.arguments)
-    declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not is_declared)
+    declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not job.is_declared)
     if job.as_program:
-        run = explorer.explore(Entry(job, project), declared)
-        if job.hardware is None and run.machine.aborted_by and run.runtime.state(Configuration).was_asked:
-            run = explorer.explore(Entry(job, project), declared._replace(gpus=_MANY_GPUS))
+        program = Entry(job, project)
+        run = explorer.explore(program, declared)
+        may_want_more = job.hardware is None and run.runtime.state(Configuration).was_asked
+        if may_want_more and run.machine.aborted_by and is_worth_another_run(program, run.machine.last_site):
+            run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
         explorer.coverage.note_program(run)
-        if is_declared and run.machine.has_empty_inputs and not run.trace.executions:
-            explorer.explore(Entry(job, project), declared._replace(supplies_empty_flags=True), _NEEDS_FLAGS)
+        if job.is_declared and run.machine.has_empty_inputs and not run.trace.executions:
+            explorer.explore(program, declared._replace(supplies_empty_flags=True), _NEEDS_FLAGS)
     for call in job.calls:
         explorer.explore(Entry(job, project, partial(call_named, call=call)), declared)
     if job.as_library:

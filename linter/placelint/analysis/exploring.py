@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.analysis.coverage import Coverage
-from placelint.analysis.paths import run_to_the_end
+from placelint.analysis.paths import is_worth_another_run, run_to_the_end
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.verdicts import Judge, Key, demoted
 from placelint.interpreter.paths import Plan
@@ -30,7 +30,8 @@ class Explorer:
         """Follows the likeliest path, and then the other arms of its undecided conditions."""
         first = self.follow(entry, assumptions, Plan(), doubt)
         is_promising = first.trace.scopes or any(not scope.owners for scope in self.coverage.written)
-        if first.machine.decisions and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
+        has_choice = any(is_worth_another_run(entry, each.site) for each in first.machine.decisions)
+        if has_choice and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
             self.follow(entry, assumptions, Plan(inverted=True), doubt)
         for process in range(min(first.machine.processes_started, _MOST_PROCESSES)):
             self.follow(entry, assumptions, Plan(process=process), doubt)

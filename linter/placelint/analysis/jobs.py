@@ -40,6 +40,12 @@ class Job(NamedTuple):
     as_program: bool = True  # Judge `python FILE ARGS`.
     as_library: bool = True  # Also call the file's functions and methods that the program does not reach.
     calls: tuple[Call, ...] = ()
+    imports_much: bool = False  # Too much to run every import, so each waits until it is needed.
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether the user has said how the program is run."""
+        return self.hardware is not None or bool(self.arguments)
 
 
 class Scope(NamedTuple):

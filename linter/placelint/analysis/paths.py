@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,30 +12,38 @@ from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Site
 
 _MOST_RETRIES = 4
-_STEPS_FOR_RETRIES = 20_000
+_MOST_RETRIES_AT_ONE_PLACE = 2
 
 
 def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[Run, Plan]:
     """An arm that raises is not taken, so a run that ends that way is tried again with the other."""
     first = latest = run(entry, assumptions, plan)
     tried: set[Site] = set()
+    stops: Counter[Site] = Counter()
     retried = plan
-    # A long run that has met no scope is probably stopped by something other than its last few decisions.
-    retries = (
-        _MOST_RETRIES
-        if first.trace.scopes
-        else min(_MOST_RETRIES, 1 + _STEPS_FOR_RETRIES // (first.steps + 1))
-    )
-    while latest.machine.aborted_by is not None and len(tried) < retries:
-        site = next(
-            (each.site for each in reversed(latest.machine.decisions) if each.site not in tried), None
-        )
-        if site is None:
+    while latest.machine.aborted_by is not None and len(tried) < _MOST_RETRIES:
+        machine = latest.machine
+        stops[machine.last_site] += 1
+        untried = {decision.site for decision in machine.decisions} - tried
+        site = next((each for each in reversed(machine.relied_on) if each in untried), None)
+        is_stuck = stops[machine.last_site] > _MOST_RETRIES_AT_ONE_PLACE
+        if site is None or is_stuck or not is_worth_another_run(entry, machine.last_site):
             break
         tried.add(site)
         retried = retried.flipping(site)
         latest = run(entry, assumptions, retried)
     return (latest, retried) if latest.machine.aborted_by is None else (first, plan)
+
+
+def is_worth_another_run(entry: Entry, cause: Site) -> bool:
+    """A large project has many programs, and its own checks stop most of them somewhere in a library.
+
+    Unless the user has said how they run, each is run again only for the sake of its own file's lines.
+    """
+    job = entry.job
+    if not job.imports_much or job.is_declared or entry.call is not None:
+        return True
+    return job.found.unit is not None and cause.source is job.found.unit.source
 
 
 class Variation(NamedTuple):

@@ -77,6 +77,8 @@ class Machine:
         self.running = True
         self.aborted_by: Exception | None = None
         self.decisions: list[Decision] = []
+        self.relied_on: list[Site] = []  # Each decision, again whenever a later condition follows from it.
+        self._decided_at: dict[int, Site] = {}
         self.assumed: list[Unknown] = []  # Every condition that was decided or forced, in order.
         self.guesses = 0  # Decisions, and loops of unknown length.
         self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
@@ -142,9 +144,13 @@ class Machine:
         if condition.negates is not None:
             return not self.decide(condition.negates, not preferred)
         known = known_truth(condition)
+        subject = condition if condition.implies is None else condition.implies[0]
         if known is not None:
+            if id(subject) in self._decided_at:
+                self.relied_on.append(self._decided_at[id(subject)])
             return known
-        site = self.site()
+        site = self._decided_at[id(subject)] = self.site()
+        self.relied_on.append(site)
         outcome = self.plan.choose(site, preferred)
         self.decisions.append(Decision(site, outcome, condition.cause))
         self.guesses += 1

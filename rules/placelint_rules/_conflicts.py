@@ -16,6 +16,8 @@ from placelint_rules._wording import both_called, called, capitalised, soft_swit
 
 Diagnoser: TypeAlias = Callable[[Conflict, Execution, Trace], Diagnosis]
 
+_ABOUT_A_NAME = ("missing-device", "malformed-device")
+
 
 def diagnose_each(trace: Trace, kind: ConflictKind, diagnose: Diagnoser) -> Iterator[Diagnosis]:
     for execution in trace.executions:
@@ -31,7 +33,18 @@ def once_a_place(conflicts: Iterable[Conflict]) -> Iterable[Conflict]:
     for conflict in sorted(conflicts, key=lambda each: obscurity(each.node)):
         scope = conflict.node.device_scope
         chosen.setdefault((conflict.kind, conflict.node.stack.site, scope and scope.stack.site), conflict)
-    return chosen.values()
+    users = {_task(each) for each in chosen.values() if not _is_an_echo(each)}
+    return [each for each in chosen.values() if not _is_an_echo(each) or _task(each) not in users]
+
+
+def _is_an_echo(conflict: Conflict) -> bool:
+    """Whether a library only copied a bad device from another op, as `tf.group` and Saver do."""
+    scope = deciding_scope(conflict.node) if conflict.kind in _ABOUT_A_NAME else None
+    return scope is not None and not scope.by_user
+
+
+def _task(conflict: Conflict) -> tuple[object, ...]:
+    return conflict.kind, conflict.node.requested.job, conflict.node.requested.task
 
 
 def obscurity(node: Node) -> tuple[bool, bool]:

@@ -23,6 +23,7 @@ def check(job: Job, project: Project, rules: Sequence[Rule]) -> Report:
     assert job.found.unit is not None
     explorer = Explorer(job.found.unit, rules)
     declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not job.is_declared)
+    has_run = False
     if job.as_program:
         program = Entry(job, project)
         run = explorer.explore(program, declared)
@@ -30,10 +31,11 @@ def check(job: Job, project: Project, rules: Sequence[Rule]) -> Report:
         if may_want_more and run.machine.aborted_by and is_worth_another_run(program, run.machine.last_site):
             run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
         explorer.coverage.note_program(run)
+        has_run = any(execution.kind != "unrun" for execution in run.trace.executions)
         if job.is_declared and run.machine.has_empty_inputs and not run.trace.executions:
             explorer.explore(program, declared._replace(supplies_empty_flags=True), _NEEDS_FLAGS)
     for call in job.calls:
         explorer.explore(Entry(job, project, partial(call_named, call=call)), declared)
     if job.as_library:
-        Library(job, project, explorer).check()
+        Library(job, project, explorer, has_run=has_run).check()
     return explorer.coverage.report(tuple(explorer.findings.values()))

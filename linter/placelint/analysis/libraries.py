@@ -32,10 +32,12 @@ def _text(source: Source, owners: Owners) -> str:
 
 
 class Library:
-    def __init__(self, job: Job, project: Project, explorer: Explorer) -> None:
+    def __init__(self, job: Job, project: Project, explorer: Explorer, *, has_run: bool) -> None:
+        """`has_run` says that the file is a program, and that it ran ops."""
         assert job.found.unit is not None
         self._job, self._project, self._explorer = job, project, explorer
         self._unit, self._source = job.found.unit, job.found.unit.source
+        self._has_run = has_run
         self._coverage = explorer.coverage
         self._tried: set[tuple[object, ...]] = set()
 
@@ -125,7 +127,7 @@ class Library:
         )
         entry = Entry(job, self._project, partial(call_owners, owners=owners, caller=caller))
         doubt = _WITH_DEFAULTS if caller is Caller.DEFAULTS else ""
-        if may_be_guarded and job.as_program:
+        if (may_be_guarded and job.as_program) or (self._has_run and job.hardware is not None):
             doubt = _NOT_REACHED
         return self._explorer.follow(entry, assumptions, plan, doubt)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.access import get_attribute
+from placelint.interpreter.calls import apply
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.tensorflow.registry import models
@@ -10,6 +11,7 @@ from placelint.models.tensorflow.runtime import runtime
 from placelint.source import HOLE
 
 _DEPRECATIONS = ("deprecated", "deprecated_args", "deprecated_arg_values", "deprecated_endpoints")
+_TRACKING = "_self_setattr_tracking"
 _DOC_CONTROLS = ("do_not_generate_docs", "do_not_doc_inheritable", "for_subclass_implementers", "doc_private")
 
 
@@ -27,7 +29,7 @@ def _unchanged(target: Value, /, *_: Value, **__: Value) -> Value:
     "tf_keras.utils.register_keras_serializable",
     "keras.utils.register_keras_serializable",
 )
-def _leaves_unchanged(**_: Value) -> Value:
+def _leaves_unchanged(*_: Value, **__: Value) -> Value:
     return _unchanged
 
 
@@ -35,6 +37,21 @@ def _leaves_unchanged(**_: Value) -> Value:
 def _decorator(**given: Value) -> Value:
     target = given.get("target", given.get("func"))
     return _unchanged if target is None else target
+
+
+@models("compat.v2.__internal__.tracking.no_automatic_dependency_tracking")
+def _untracked(method: Value) -> Value:
+    """Keras's own `__setattr__` reads this switch, and would recurse without it."""
+
+    def wrapper(self: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        own = {} if isinstance(self, Unknown) else vars(self)
+        before, own[_TRACKING] = own.get(_TRACKING, True), False
+        try:
+            return apply(method, (self, *arguments), keywords)
+        finally:
+            own[_TRACKING] = before
+
+    return wrapper
 
 
 for _name in _DOC_CONTROLS:
@@ -64,10 +81,6 @@ def _is_version_2() -> Value:
 @models("compat.as_str", "compat.as_text", "compat.as_str_any")
 def _as_text(**given: Value) -> str:
     value = given.get("bytes_or_text", given.get("value"))
-    return (
-        value
-        if isinstance(value, str)
-        else value.decode(errors="replace")
-        if isinstance(value, bytes)
-        else HOLE
-    )
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return value if isinstance(value, str) else HOLE

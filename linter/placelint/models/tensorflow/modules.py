@@ -14,7 +14,11 @@ from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.scopes import Scope, named
 from placelint.models.tensorflow.variables import Variable
 
-_NEVER_TRACKED = ("a tensor's shape", "a tensor's value", "a dtype", "the number of")
+_NEVER_TRACKED = re.compile(
+    r"a tensor's (shape|value)|a dtype|the number of"
+    r"|tensorflow\.(tf_)?keras\.(src\.)?(activations|constraints|initializers|losses|regularizers)\.[\w.]+(\(\))?$"
+)
+_PLAIN_CLASSES = ("InputSpec", "TensorShape", "TensorShapeV1")
 
 
 def snake_case(name: str) -> str:
@@ -35,12 +39,16 @@ def attributes(owner: object, *, in_order_of_name: bool = False) -> Iterator[Val
     names = [name for name in own if isinstance(name, str)]
     for name in sorted(names) if in_order_of_name else names:
         for leaf in leaves(own[name]):
-            if isinstance(leaf, UnknownBase) or (
-                isinstance(leaf, Unknown) and not leaf.cause.startswith(_NEVER_TRACKED)
-            ):
-                yield more()
-            else:
-                yield leaf
+            yield more() if _may_hold_variables(leaf) else leaf
+
+
+def _may_hold_variables(leaf: Value) -> bool:
+    if isinstance(leaf, UnknownBase):
+        return type(leaf).__name__ not in _PLAIN_CLASSES
+    if not isinstance(leaf, Unknown):
+        return False
+    is_data = not leaf.sources and leaf.cause.startswith(("numpy.", "math."))
+    return not (is_data or _NEVER_TRACKED.match(leaf.cause))
 
 
 def distinct(items: Iterable[Value]) -> list[Value]:

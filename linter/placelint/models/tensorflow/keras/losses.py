@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from placelint.interpreter.calls import call
 from placelint.interpreter.values import Value
-from placelint.models.tensorflow.emitting import dtype_of
-from placelint.models.tensorflow.keras.computing import computed
+from placelint.models.tensorflow.emitting import convert, dtype_of
+from placelint.models.tensorflow.keras.computing import activated, computed
 from placelint.models.tensorflow.keras.family import Configured, in_keras
 
 _LOSS_FUNCTIONS = (
@@ -35,6 +35,13 @@ in_keras(*(f"losses.{name}" for name in _LOSS_FUNCTIONS))(some_loss)
 @in_keras(*(f"activations.{name}" for name in _ACTIVATION_FUNCTIONS))
 def _activation(x: Value) -> Value:
     return computed("Activation", x, certain=False)
+
+
+@in_keras("activations.get")
+def _get_activation(identifier: Value) -> Value:
+    if identifier is None or isinstance(identifier, str):
+        return lambda x, *_, **__: activated(identifier, convert(x))
+    return identifier
 
 
 class _Stateless(Configured):

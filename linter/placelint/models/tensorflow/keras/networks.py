@@ -181,6 +181,11 @@ class _Sequential(Trainer):
         if self.tip_ is not None:
             self.extend_(layer)
 
+    def pop(self, rebuild: Value = True) -> Value:
+        current().resizing(self.stack_)
+        self.tip_ = None if self.tip_ is None else _input(Unknown("a dtype"))
+        return self.stack_.pop()
+
     def start_from_(self, first: Value) -> None:
         """A first layer that knows the shape of its input makes the model build as it grows."""
         if not isinstance(first, Layer):

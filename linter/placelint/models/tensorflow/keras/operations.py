@@ -8,6 +8,7 @@ from placelint.models.tensorflow.emitting import dtype_of
 from placelint.models.tensorflow.keras.computing import computed, operands
 from placelint.models.tensorflow.keras.family import in_keras
 from placelint.models.tensorflow.keras.symbolic import KERAS_OPS
+from placelint.models.tensorflow.keras.weights import SeedGenerator
 from placelint.models.tensorflow.registry import models
 
 # Each gives a floating result for floating arguments, and dense gradients.
@@ -16,6 +17,7 @@ _SHARED = (
     *("minimum", "relu", "reshape", "sigmoid", "softmax", "sqrt", "square", "squeeze", "stack", "sum"),
     *("tanh", "tile", "transpose"),
 )
+_DRAWS = ("categorical", "dropout", "normal", "randint", "truncated_normal", "uniform")
 _OPS = ("add", "divide", "einsum", "matmul", "multiply", "power", "subtract", "tensordot")
 
 
@@ -32,6 +34,13 @@ def _arithmetic(**arguments: Value) -> Value:
 
 def _is_shape(value: Value) -> bool:
     return isinstance(value, Unknown) and value.cause.startswith("a tensor's shape")
+
+
+@models(*(f"keras.random.{name}" for name in _DRAWS))
+def _draw(seed: Value = None, inputs: Value = None) -> Value:
+    if isinstance(seed, SeedGenerator):
+        seed.next()
+    return Unknown(f"{KERAS_OPS}draw()", sources_of([inputs]))
 
 
 models("keras.ops.cast")(cast)

@@ -189,6 +189,8 @@ class Optimizer(BaseOptimizer):
             with nullcontext() if self.is_keras_3_ else init_scope():
                 call(self.build, distinct(variable for _, variable in pairs))
             self.built = True
+        if isinstance(self.rate_, Schedule):
+            call(self.rate_, self.iterations)
         with named(self.name), internal():
             for gradient, variable in pairs:
                 if is_surely_trained(gradient, variable):

@@ -29,6 +29,7 @@ class LayerCall:
 class _Symbols:
     verdicts: dict[Node, bool] = field(default_factory=dict)  # Whether each op leads back to an Input.
     calls: dict[Node, LayerCall] = field(default_factory=dict)
+    returned: dict[int, Unknown] = field(default_factory=dict)  # By layers that were followed.
 
 
 def nodes_in(*values: Value) -> list[Node]:
@@ -64,6 +65,7 @@ def record_call(
 ) -> None:
     symbols = runtime().state(_Symbols)
     made = LayerCall(len(symbols.calls), layer, arguments, keywords, outputs)
+    symbols.returned.update({id(leaf): leaf for leaf in leaves(outputs) if isinstance(leaf, Unknown)})
     for node in set(nodes_in(outputs)) - set(nodes_in(arguments, dict(keywords))):
         symbols.calls[node], symbols.verdicts[node] = made, True
 
@@ -91,8 +93,11 @@ def calls_between(inputs: Value, outputs: Value) -> tuple[list[LayerCall], bool]
 
 
 def _is_lost(structure: Value) -> bool:
+    """Whether it holds an unknown that came from neither a layer nor `keras.ops`."""
+    returned = runtime().state(_Symbols).returned
     return any(
-        isinstance(leaf, Unknown) and not leaf.cause.startswith(KERAS_OPS) for leaf in leaves(structure)
+        isinstance(leaf, Unknown) and not leaf.cause.startswith(KERAS_OPS) and id(leaf) not in returned
+        for leaf in leaves(structure)
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from placelint.interpreter.calls import call
+from placelint.interpreter.functions import Function
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.python.numpy import Array
@@ -178,7 +179,7 @@ class Trainer(Layer):
     def compute_metrics(self, x: Value, y: Value, y_pred: Value, sample_weight: Value = None) -> Value:
         if self.made_metrics_ is None:
             self.made_metrics_ = [
-                each if isinstance(each, Metric) else api(f"{self.package_}.metrics.Mean")()
+                self.metric_for_(each)
                 for each in self.wanted_metrics_
                 if each is not None and not isinstance(each, Unknown)
             ]
@@ -186,6 +187,14 @@ class Trainer(Layer):
             takes_weight = "sample_weight" in parameter_names(metric.update_state)
             call(metric.update_state, y, y_pred, **{"sample_weight": None} if takes_weight else {})
         return self.get_metrics_result()
+
+    def metric_for_(self, wanted: Value) -> Value:
+        if isinstance(wanted, Metric):
+            return wanted
+        made = api(f"{self.package_}.metrics.Mean")()
+        if isinstance(wanted, Function):
+            made.options_ = {**made.options_, "fn": wanted}
+        return made
 
     def get_metrics_result(self) -> Value:
         for metric in self.metrics:
@@ -219,7 +228,9 @@ class Trainer(Layer):
     def run_step_(self, name: str, x: Value, y: Value = None) -> Value:
         data = _batch(x) if y is None else (_batch(x), _batch(y))
         state = runtime()
-        if not state.outermost.is_eager:
+        if self.overrides_(f"make_{name.removesuffix('_step')}_function"):
+            self._escape_()
+        elif not state.outermost.is_eager:
             self.run_in_session_(name, data)
         elif runtime().state(Settings).deferral is None:
             if self.is_keras_3_ and self.strategy_ is not None:

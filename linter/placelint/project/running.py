@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from placelint.analysis.jobs import Job, Report, Scope
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.cache import Cache, key_for
+from placelint.project.frames import in_one_chunk
 from placelint.project.garbage import collect_between_tasks
 from placelint.project.loader import Loader, Observation
 from placelint.project.mentions import Holders
@@ -136,7 +137,7 @@ def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Outcome |
 
     loader = Loader(project, task)
     try:
-        report = check(job_for(task, loader), loader, instantiate(rules))
+        report = in_one_chunk(partial(check, job_for(task, loader), loader, instantiate(rules)))
     except Exception as error:
         return failure_from(task.path, error)
     return _Outcome(report, loader.observations, loader.holders)

@@ -43,6 +43,8 @@ class _Fused(Optimizer):
             self.rate_ = convert(self._call_if_callable(self._learning_rate), "float32", "learning_rate")
 
     def apply_(self, gradient: Value, variable: Value, indices: Value = None) -> Value:
+        if not is_plain_variable(variable):
+            return opaque(gradient, variable)
         kind = "Resource" * variable.is_resource_ + "Sparse" * (indices is not None)
         op = f"{kind}Apply{self.op_}"
         definition = runtime().catalog.op(op)

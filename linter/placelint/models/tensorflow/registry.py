@@ -47,7 +47,7 @@ _SOURCES = {
     "keras.operations": r"keras\.(src\.)?(ops|random|backend|legacy\.backend)\.",
     "layers.losses": r"losses\.(util|.*loss_ops)\.",
     "layers.scoped": r"(^|legacy_tf_)layers\.",
-    "layers.slim": r"^tf_slim\.|contrib\.(layers|framework)\.",
+    "layers.slim": r"^tf_slim\.|contrib\.(layers|framework|slim)\.",
     "layers.learning": r"slim\.learning\.|create_train_op",
     "layers.rnn": r"^ops\.rnn|legacy_(cell|rnn)",
     "training.optimizers": r"Optimizer",

@@ -19,6 +19,7 @@ from placelint.models.tensorflow.keras.weights import SHAPE
 from placelint.models.tensorflow.layers.arg_scopes import in_slim, with_arg_scope
 from placelint.models.tensorflow.layers.scoped import initializer_for, weight_dtype
 from placelint.models.tensorflow.layers.slim_variables import keys_in, model_getter, model_variable
+from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import api
 from placelint.models.tensorflow.scopes import after, named
 from placelint.models.tensorflow.training.averages import assign_moving_average
@@ -154,6 +155,17 @@ for _name, _default_name in _WEIGHTLESS.items():
     in_slim(_name)(with_arg_scope(_weightless(_default_name)))
 for _name, _default_name in _NORMALIZING.items():
     in_slim(_name)(with_arg_scope(_normalizing(_default_name)))
+
+
+def _activated_by(activation: Value) -> Value:
+    def layer(*arguments: Value, **keywords: Value) -> Value:
+        return api("contrib.layers.fully_connected")(*arguments, **{"activation_fn": activation} | keywords)
+
+    return layer
+
+
+for _name, _activation in {"linear": None, "relu": "relu", "relu6": "relu6"}.items():
+    models(f"contrib.layers.{_name}", f"contrib.slim.{_name}")(_activated_by(_activation))
 
 
 @in_slim("batch_norm")

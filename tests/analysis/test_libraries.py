@@ -158,6 +158,7 @@ def test_an_unreached_scope_is_listed_with_its_reason():
 
 def test_a_function_that_the_declared_program_never_calls_makes_no_error():
     unused = PRELUDE + PAIR.format("", "").replace("(first)", '("/cpu:0")').replace("(second)", '("/gpu:0")')
+    main = "if __name__ == '__main__': tf.Session().run(tf.constant(1))"
     as_library = check(unused, "cpu=1,gpu=1", "1.15").findings
-    as_program = check(unused + "tf.Session().run(tf.constant(1))", "cpu=1,gpu=1", "1.15").findings
+    as_program = check(unused + main, "cpu=1,gpu=1", "1.15").findings
     assert [finding.severity for finding in (*as_library, *as_program)] == ["error", "warning"]

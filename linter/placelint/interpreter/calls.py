@@ -27,6 +27,10 @@ CONSTRUCTORS: dict[type, Callable[..., Value]] = {}
 _CONSUMERS = (list, tuple, set, frozenset, dict, bytes)
 
 
+def _consumes(callee: Value) -> bool:
+    return isinstance(callee, type) and issubclass(callee, _CONSUMERS) and not hasattr(callee, "_fields")
+
+
 def _is_vast(value: Value) -> bool:
     """Whether a subclass of a built-in container could exhaust memory on it."""
     return (type(value) is range and bool(value[limits.VALUE_SIZE :])) or (
@@ -61,7 +65,7 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
         pass
     elif not is_visible(callee):
         return Unknown("an opaque call")
-    elif isinstance(callee, type) and issubclass(callee, _CONSUMERS) and any(map(_is_vast, arguments)):
+    elif _consumes(callee) and any(map(_is_vast, arguments)):
         return current().vast_value()
     elif not callable(callee):
         if isinstance(callee, Model):

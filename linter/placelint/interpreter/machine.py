@@ -66,7 +66,7 @@ class Machine:
     call_method: Callable[[Any, Sequence[Value], Mapping[str, Value]], Value]
     builtins: Mapping[str, Value]
     frame: Frame
-    last_site: Site  # Where the budget ran out, or the latest exception was raised.
+    last_site: Site  # Where the budget ran out, or the latest exception was first raised.
 
     def __init__(self, library: Library, plan: Plan, budget: int) -> None:
         self.library = library
@@ -104,6 +104,7 @@ class Machine:
         self.growth = 0
         self.milestones = 0
         self.executions = 0
+        self._raised_at: dict[int, Site] = {}
         self._identities: dict[int, tuple[int, Value]] = {}
 
     def stack(self) -> Stack:
@@ -216,7 +217,7 @@ class Machine:
     def throw(self, error: Exception) -> NoReturn:
         """Raises an exception in the user's program."""
         object.__getattribute__(error, "__dict__")[_THROWN] = True
-        self.last_site = self.site()
+        self.last_site = self._raised_at.setdefault(self.identity(error), self.site())
         raise error
 
     def fail(self, error: Exception) -> Value:

@@ -1,6 +1,7 @@
 // The side panel: an overview of the graph, or the detail of what is selected.
 
 const MOST_LANES_IN_MATRIX = 12;
+const byInterest = (a, b) => principal(b).prominence - principal(a).prominence || b.length - a.length;
 
 class Panel {
   constructor(graph) {
@@ -38,7 +39,7 @@ class Panel {
       this.section("Conflicts", conflicts, conflict),
       element("h2", {}, `Edges between devices (${edges.length})`),
       edges.length ? this.traffic() : null,
-      this.section("Colocation groups", [...groups].sort((a, b) => b.length - a.length), group),
+      this.section("Colocation groups", [...groups].sort(byInterest), group),
     );
   }
 

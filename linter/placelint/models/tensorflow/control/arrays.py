@@ -11,7 +11,7 @@ from placelint.models.tensorflow.emitting import absent, convert, opaque
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.scopes import colocated, named, on_device
-from placelint.models.tensorflow.sketches import sketch, sketch_all, with_dense_gradient
+from placelint.models.tensorflow.sketches import sketch, sketch_action, sketch_all, with_dense_gradient
 from placelint.models.tensorflow.tensors import Tensor
 
 # For each method, the op on a resource and the op on a list.
@@ -31,6 +31,19 @@ def builds_functions() -> bool:
     """Whether control flow v2 is in force."""
     state = runtime()
     return state.control_flow_v2 or state.graph.is_function
+
+
+def _with_array_gradient(result: Tensor, handle: Tensor) -> Tensor:
+    """The gradient passes through a second array, which is colocated with the first."""
+
+    def gradient(incoming: list[Value]) -> list[Value]:
+        dense = convert(incoming[0])
+        with colocated(handle):
+            sketch("Identity", [], "float32", "TensorArrayGrad/gradient_flow", T="float32")
+        return [dense] * len(result.node_.inputs)
+
+    result.node_.attrs["gradient"] = gradient
+    return result
 
 
 @models("TensorArray")
@@ -54,6 +67,7 @@ class TensorArray(Model):
     ) -> None:
         self.dtype_ = dtype_name(dtype)
         self.dtype = dtype_object(self.dtype_)
+        self.may_grow_ = dynamic_size is True or size is None
         self.is_eager_ = runtime().graph.is_eager
         self.follows_writes_ = colocate_with_first_write_call is not False
         self.first_written_: list[Tensor] = []  # Shared by all that derive from this array.
@@ -97,7 +111,7 @@ class TensorArray(Model):
                 return self.with_flow_(self.list_op_(on_list, inputs, "variant", name))
             with self.beside_first_(given):
                 flow = sketch(on_resource, [self.handle, given, self.flow], "float32", name, T=self.dtype_)
-            return self.with_flow_(with_dense_gradient(flow))
+            return self.with_flow_(_with_array_gradient(flow, self.handle))
 
     def beside_first_(self, value: Tensor) -> AbstractContextManager[None]:
         if not self.follows_writes_:
@@ -113,7 +127,8 @@ class TensorArray(Model):
             with named(name, "TensorArrayV2Read") if method == "read" else nullcontext():
                 return self.list_op_(on_list, [self.flow], self.dtype_, name)
         inputs = [self.handle, self.flow]
-        return with_dense_gradient(sketch(on_resource, inputs, self.dtype_, name, dtype=self.dtype_))
+        loaded = sketch(on_resource, inputs, self.dtype_, name, dtype=self.dtype_)
+        return _with_array_gradient(loaded, self.handle)
 
     def write(self, index: Value, value: Value, name: Value = None) -> TensorArray:
         return self.store_("write", value, name)
@@ -144,6 +159,10 @@ class TensorArray(Model):
             return self.load_("stack", name)
 
     def size(self, name: Value = None) -> Tensor:
+        if self.handle is not None and (self.may_grow_ or runtime().is_v1):
+            return sketch("TensorArraySizeV3", [self.handle], "int32", name)
+        if self.may_grow_ and not self.is_eager_:
+            return sketch("TensorListLength", [self.flow], "int32", name)
         return opaque(dtype="int32")
 
     def identity(self) -> TensorArray:
@@ -153,4 +172,4 @@ class TensorArray(Model):
         pass
 
     def close(self, name: Value = None) -> Value:
-        return opaque()
+        return opaque() if self.handle is None else sketch_action("TensorArrayCloseV3", [self.handle], name)

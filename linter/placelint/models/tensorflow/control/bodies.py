@@ -8,10 +8,10 @@ from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.values import Value
 from placelint.models.tensorflow.builder import OPAQUE
 from placelint.models.tensorflow.dtypes import base_dtype
-from placelint.models.tensorflow.emitting import add_node, constant, opaque, output_of
+from placelint.models.tensorflow.emitting import add_node, constant, emit, opaque, output_of
 from placelint.models.tensorflow.functions import Traced, trace_function
 from placelint.models.tensorflow.gradients import is_uncertain
-from placelint.models.tensorflow.runtime import runtime
+from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.sketches import sketch
 from placelint.models.tensorflow.tensors import Tensor, tensor
 from placelint.placement.ops import EVERY_KERNEL
@@ -46,7 +46,11 @@ def add_functional(op: str, inputs: list[Tensor], bodies: Sequence[Traced], name
     dtypes = [base_dtype(result.dtype) for result in functions[-1].results]
     node = add_node(op, inputs, dtypes, name, EVERY_KERNEL, functions=functions, stateful=True)
     node.attrs["gradient"] = lambda incoming: _gradients(node, incoming)
-    return [output_of(node, position) for position in range(len(dtypes))]
+    outputs = [output_of(node, position) for position in range(len(dtypes))]
+    if op == "While" and runtime().graph.is_function:
+        return outputs
+    with internal():
+        return [emit("Identity", each) for each in outputs]
 
 
 def _gradients(call: Node, incoming: list[Value]) -> list[Value]:

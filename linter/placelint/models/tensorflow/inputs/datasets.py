@@ -136,6 +136,10 @@ class Dataset(Model):
 
     def through_(self, op: str, function: Value, element_of: Callable[[Value], Value]) -> Dataset:
         """Adds a stage that calls a function on each element."""
+        element, captures = self.trace_(function, element_of)
+        return self.then_(op, element, *captures)
+
+    def trace_(self, function: Value, element_of: Callable[[Value], Value]) -> tuple[Value, list[Tensor]]:
         returned = []
 
         def body(parameters: list[Tensor]) -> None:
@@ -150,7 +154,7 @@ class Dataset(Model):
         traced = trace_function(
             "map", body, elements.tensors_of(self.element_), autograph=not runtime().is_v1
         )
-        return self.then_(op, returned[0], *traced.captures)
+        return returned[0], traced.captures
 
     def map(self, map_func: Value, *_: Value, **__: Value) -> Dataset:
         return self.through_("MapDataset", map_func, elements.returned)
@@ -173,7 +177,16 @@ class Dataset(Model):
         return as_dataset(call(transformation_func, self))
 
     def cardinality(self) -> Value:
-        return opaque(dtype="int64")
+        return sketch("DatasetCardinality", [self.variant_], "int64")
+
+    def get_single_element(self, name: Value = None) -> Value:
+        return elements.made_by("DatasetToSingleElement", [self.variant_], self.element_)
+
+    def reduce(self, initial_state: Value, reduce_func: Value, name: Value = None) -> Value:
+        state = elements.converted(initial_state)
+        paired = Dataset.of_(self.variant_, (state, self.element_))
+        captures = paired.trace_(reduce_func, elements.returned)[1]
+        return elements.made_by("ReduceDataset", [self.variant_, *captures], state)
 
     def as_numpy_iterator(self) -> Value:
         return Unknown("a tensor's value")
@@ -238,6 +251,16 @@ def _make_one_shot_iterator(dataset: Value) -> Value:
 @models("compat.v1.data.make_initializable_iterator")
 def _make_initializable_iterator(dataset: Value) -> Value:
     return as_dataset(dataset).make_initializable_iterator()
+
+
+@models("data.experimental.get_single_element", "contrib.data.get_single_element")
+def _get_single_element(dataset: Value) -> Value:
+    return as_dataset(dataset).get_single_element()
+
+
+@models("data.Options")
+def _options() -> Value:
+    return Unknown("a dataset's options")
 
 
 @models("compat.v1.data.get_output_types")

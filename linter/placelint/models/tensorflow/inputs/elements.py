@@ -10,6 +10,7 @@ from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import absent, convert
 from placelint.models.tensorflow.functions import TensorSpec
 from placelint.models.tensorflow.nest import leaves, map_leaves
+from placelint.models.tensorflow.sketches import sketch_all
 from placelint.models.tensorflow.tensors import Operand, Tensor
 
 
@@ -58,6 +59,12 @@ def filled(element: Value, tensors: Sequence[Tensor]) -> Value:
     return map_leaves(
         lambda leaf: next(remaining) if isinstance(leaf, Tensor) else unknown(*tensors[-1:]), element
     )
+
+
+def made_by(op: str, inputs: Sequence[Tensor], element: Value, name: Value = None) -> Value:
+    """Adds an op that gives one element."""
+    dtypes = [each.dtype_ for each in tensors_of(element)]
+    return filled(element, sketch_all(op, inputs, dtypes or [None], name))
 
 
 def dtypes_of(element: Value) -> Value:

@@ -11,7 +11,7 @@ from placelint.models.tensorflow.inputs import elements
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import internal, runtime
 from placelint.models.tensorflow.scopes import colocated, on_device
-from placelint.models.tensorflow.sketches import sketch, sketch_action, sketch_all
+from placelint.models.tensorflow.sketches import sketch, sketch_action
 from placelint.models.tensorflow.tensors import Tensor
 
 
@@ -66,17 +66,19 @@ class Iterator(Model):
             return opaque(dtype="string")
         return sketch("IteratorToStringHandle", [self._iterator_resource], "string", name)
 
-    def get_next(self, name: Value = None) -> Value:
+    def handle_here_(self) -> Tensor:
         handle = self._iterator_resource
-        if runtime().graph.is_function:
-            handle = captured(handle)
-        dtypes = [each.dtype_ for each in elements.tensors_of(self.element_)]
+        return captured(handle) if runtime().graph.is_function else handle
+
+    def get_next(self, name: Value = None) -> Value:
+        handle = self.handle_here_()
         with beside(handle):
-            outputs = sketch_all("IteratorGetNext", [handle], dtypes or [None], name)
-        return elements.filled(self.element_, outputs)
+            return elements.made_by("IteratorGetNext", [handle], self.element_, name)
 
     def get_next_as_optional(self) -> Value:
-        return Unknown("an optional element")
+        handle = self.handle_here_()
+        with beside(handle):
+            return Unknown("an optional element", (sketch("IteratorGetNextAsOptional", [handle], "variant"),))
 
     def __next__(self) -> Value:
         return self.get_next()

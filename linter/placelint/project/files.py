@@ -138,9 +138,11 @@ class Files:
         return self._outlines[path]
 
     def prepare_outlines(self, paths: Iterable[str]) -> None:
-        """Has workers make the outlines that are missing, if there are many."""
+        """Makes the outlines that are missing, in workers if there are many."""
         missing = [path for path in paths if path not in self.buffers and not self.has_outline(path)]
         if self._workers == 1 or len(missing) < _FEWEST_OUTLINES_FOR_WORKERS:
+            for path in missing:
+                self.outline(path)
             return
         from placelint.project.workers import Death, spread
 

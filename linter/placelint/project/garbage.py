@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 # The defaults spend a tenth of a run looking again and again at modules, catalogs and lowered files.
-_THRESHOLDS = 300_000, 1, 1_000_000
+_THRESHOLDS = 300_000, 1, 2
+_BLOCKS_BETWEEN_SWEEPS = 700_000  # About 70 MB.
 
 
 @contextmanager
@@ -18,11 +20,15 @@ def collecting_rarely() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
-        gc.unfreeze()
 
 
-def collect_between_tasks() -> None:
-    """What outlives a task is there to stay, so no later collection looks at it."""
-    if gc.get_threshold() == _THRESHOLDS:
-        gc.collect()
-        gc.freeze()
+class Sweeper:
+    """Frees what finished tasks have left, which outlives the young collections, once there is much of it."""
+
+    def __init__(self) -> None:
+        self._blocks = sys.getallocatedblocks()
+
+    def after_task(self) -> None:
+        if sys.getallocatedblocks() - self._blocks > _BLOCKS_BETWEEN_SWEEPS:
+            gc.collect()
+            self._blocks = sys.getallocatedblocks()

@@ -11,7 +11,7 @@ from placelint.analysis.jobs import Job, Report, Scope
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.cache import Cache, key_for
 from placelint.project.frames import in_one_chunk
-from placelint.project.garbage import collect_between_tasks
+from placelint.project.garbage import Sweeper
 from placelint.project.loader import Loader, Observation
 from placelint.project.mentions import Holders
 from placelint.project.planning import Task
@@ -83,9 +83,10 @@ def _analyse_all(
 ) -> Iterator[tuple[int, _Outcome | Failure]]:
     analyse = partial(_analyse, project, rules)
     if not _needs_workers(project, tasks):
+        sweeper = Sweeper()
         for index, task in enumerate(tasks):
             yield index, analyse(task)
-            collect_between_tasks()
+            sweeper.after_task()
         return
     import placelint.analysis.checking  # noqa: F401 - Imported once here, and not in each forked worker.
     from placelint.project.workers import Death, spread

@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, TypeVar
 
-from placelint.project.garbage import collect_between_tasks, collecting_rarely
+from placelint.project.garbage import Sweeper, collecting_rarely
 
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
@@ -54,10 +54,11 @@ def _serve(work: Callable[[Any], Any], connection: Connection, inherited: Sequen
     for end in inherited:  # While a copy is open here, a killed parent would go unnoticed.
         end.close()
     gc.freeze()  # Collecting what came from the parent would only copy its pages.
+    sweeper = Sweeper()
     with collecting_rarely(), suppress(EOFError, OSError):
         while True:
             connection.send(work(connection.recv()))
-            collect_between_tasks()
+            sweeper.after_task()
 
 
 def spread(

@@ -162,3 +162,18 @@ def test_a_function_that_the_declared_program_never_calls_makes_no_error():
     as_library = check(unused, "cpu=1,gpu=1", "1.15").findings
     as_program = check(unused + main, "cpu=1,gpu=1", "1.15").findings
     assert [finding.severity for finding in (*as_library, *as_program)] == ["error", "warning"]
+
+
+def test_a_test_runs_in_the_mode_that_its_decorator_chooses():
+    program = """
+        import tensorflow as tf
+        from tensorflow.python.framework import test_util
+
+        class Placement(tf.test.TestCase):
+            {}
+            def test_function(self):
+                with tf.compat.v1.device("/gpu:0"), tf.compat.v1.colocate_with(None):
+                    pass
+    """
+    assert not check(program.format("")).findings
+    assert check(program.format("@test_util.run_deprecated_v1")).findings[0].rule == "scope-misuse"

@@ -176,6 +176,50 @@ FACTS = [
         """,
         {"a": "CPU:0"},
     ),
+    *graph(
+        "a loss checks labels of unknown rank on a CPU",
+        """
+        labels = tf.placeholder(tf.float32)
+        with tf.device("/gpu:0"):
+            tf.losses.huber_loss(labels, tf.ones([2]))
+        run()
+        """,
+        "no-kernel",
+    ),
+    *graph(
+        "labels that are given a shape need no such check",
+        """
+        labels = tf.placeholder(tf.float32)
+        labels.set_shape([2])
+        with tf.device("/gpu:0"):
+            tf.losses.huber_loss(labels, tf.ones([2]))
+        run()
+        """,
+        {},
+    ),
+    *eager(
+        "a call that takes a dataset does not draw later calls to the CPU",
+        """
+        a = variable("a", "/gpu:0")
+        tf.function(lambda data: a + 1)(tf.data.Dataset.range(2))
+        tf.function(lambda: a + 1, jit_compile=True)()
+        """,
+        {},
+    ),
+    *eager(
+        "a condition on an item of a range is left to run time",
+        """
+        @tf.function
+        def report(step):
+            with tf.device("/gpu:0"):
+                if step % 2 == 0:
+                    tf.print("step", step)
+        for step in tf.range(2, dtype=tf.int64):
+            report(step)
+        """,
+        "no-kernel",
+        strict=True,
+    ),
 ]
 
 

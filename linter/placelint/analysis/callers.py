@@ -13,11 +13,12 @@ from placelint.analysis.jobs import Call
 from placelint.analysis.scopes import Owners
 from placelint.interpreter.access import Guarded, find_attribute
 from placelint.interpreter.calls import apply
+from placelint.interpreter.definitions import Decorated
 from placelint.interpreter.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.generators import Generator
 from placelint.interpreter.machine import current, was_thrown
 from placelint.interpreter.modules import Module
-from placelint.interpreter.values import NOTHING, Unknown, Value, is_user_class, more
+from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class, more
 from placelint.models.tensorflow.runtime import runtime
 from placelint.source import Site
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Node
@@ -122,9 +123,16 @@ def _call(function: Function, cls: Value, node: Node, use_defaults: bool) -> Non
                     _attempt(partial(apply, hook, (), {}))
         elif not isinstance(receiver[0], Unknown | type):
             _forget_state(receiver[0], cls)
-    result = _attempt(lambda: function.invoke(*_arguments(function, receiver, use_defaults)))
+    callee = _as_the_runner_sees_it(function, cls, node[3])
+    result = _attempt(lambda: apply(callee, *_arguments(function, receiver, use_defaults)))
     if isinstance(result, Generator):
         _attempt(partial(_advance, result))
+
+
+def _as_the_runner_sees_it(function: Function, cls: Value, name: str) -> Value:
+    """A modelled decorator chooses the mode that a test runs in."""
+    member = vars(cls).get(name) if isinstance(cls, type) and name.startswith("test") else None
+    return member if isinstance(member, Model) and not isinstance(member, Decorated) else function
 
 
 def _advance(generator: Generator) -> None:

@@ -37,6 +37,8 @@ class DeviceName(NamedTuple):
         shown = self._replace(replica=self.replica or None)
         if self.job == "localhost" and not self.task:
             shown = shown._replace(job=None, task=None)
+        if self.type is not None and self.job == self.task == UNKNOWN:
+            shown = shown._replace(job=None, replica=None, task=None)
         if self.type is None:
             return shown._address or self._address
         device = self.type if self.id is None else f"{self.type}:{self.id}"

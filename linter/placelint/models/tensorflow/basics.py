@@ -5,6 +5,7 @@ from __future__ import annotations
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, is_open, is_vague, more, sources_of
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object, literal_dtype
 from placelint.models.tensorflow.emitting import (
+    absent,
     as_name,
     constant,
     convert,
@@ -20,6 +21,8 @@ from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.scopes import after, colocated, named, on_device
 from placelint.models.tensorflow.tensors import IndexedSlices, Operand, Operation, Tensor
 from placelint.models.tensorflow.variables import ResourceVariable
+
+_WIDEST_FIRST = ("float64", "float32", "int64", "int32")
 
 
 def _made_from(value: Value, dtype: Value, name: str) -> Value:
@@ -83,8 +86,21 @@ models("ones")(_filler("ones"))
 
 
 @models("compat.v1.placeholder")
-def _placeholder(dtype: Value, name: Value = None) -> Value:
-    return emit("Placeholder", dtype=dtype, name=name)
+def _placeholder(dtype: Value, shape: Value = None, name: Value = None) -> Value:
+    made = emit("Placeholder", dtype=dtype, name=name)
+    made.lacks_rank_ = shape is None
+    return made
+
+
+@models("range")
+def _range(start: Value, limit: Value, delta: Value, dtype: Value = None, name: Value = None) -> Value:
+    bounds = [0, start, delta] if limit is None else [start, limit, delta]
+    found = {dtype_of(each) if isinstance(each, Operand) else literal_dtype(each) for each in bounds}
+    widest = None if None in found else next((each for each in _WIDEST_FIRST if each in found), None)
+    kind = widest if dtype is None else dtype_name(dtype)
+    with named(name, "range") as scope:
+        inputs = [each if isinstance(each, Operand) else absent(kind) for each in bounds]
+        return emit_op("Range", inputs, {"Tidx": dtype_object(kind)}, scope) if kind else opaque_op(*inputs)
 
 
 @models("compat.v1.placeholder_with_default")
@@ -261,6 +277,9 @@ def _python_op(op: str) -> Value:
         if runtime().graph.is_eager or isinstance(Tout, Unknown):
             return Unknown("a Python function's result")
         results = emit(op, given, Tout=Tout if is_list else [Tout], name=name)
+        for result in results if isinstance(results, list) else ():
+            if isinstance(result, Tensor):
+                result.lacks_rank_ = True
         return results if is_list else results[0]
 
     return call_python

@@ -16,7 +16,8 @@ from placelint.models.tensorflow.unseen import Counters
 from placelint.source import HOLE
 
 _ON_PARAMETER_SERVERS = (
-    *("Variable", "VariableV2", "AutoReloadVariable", "VarHandleOp", "BoostedTreesEnsembleResourceHandleOp"),
+    *("Variable", "VariableV2", "AutoReloadVariable", "VarHandleOp", "ResourceConditionalAccumulator"),
+    *("BoostedTreesEnsembleResourceHandleOp", "BoostedTreesQuantileStreamResourceHandleOp"),
     *(
         f"Mutable{kind}{suffix}"
         for kind in ("HashTable", "HashTableOfTensors", "DenseHashTable")

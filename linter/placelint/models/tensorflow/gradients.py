@@ -28,6 +28,7 @@ from placelint.placement.ops import EVERY_KERNEL
 _PASS_ON = frozenset(
     {"Identity", "RefIdentity", "ReadVariableOp", "AddN", "Snapshot", "PlaceholderWithDefault"}
 )
+_SUMS = frozenset({"Add", "AddV2", "AddN"})
 _MAY_STAY_SPARSE = frozenset({"Add", "AddV2", "Sub", "Cast", "ConcatV2", "Switch", "Merge", "Enter", "Exit"})
 
 
@@ -88,9 +89,29 @@ def backpropagate(
                 _step_back(node, pending, leading, colocate)
     # Code that was not followed may have used any source.
     is_lossy = any(node.op == OPAQUE and is_differentiable(node.dtypes[0]) for node in order)
-    return [
+    totals = [
         x if x is MORE else _total(output, pending, x, is_lossy) for x, output in zip(xs, wanted, strict=True)
     ]
+    if is_lossy and _has_unseen_term(targets):
+        return [opaque(each, dtype=each.values.dtype_) if _is_sparse(each) else each for each in totals]
+    return totals
+
+
+def _is_sparse(gradient: Value) -> bool:
+    return isinstance(gradient, IndexedSlices) and isinstance(gradient.values, Tensor)
+
+
+def _has_unseen_term(losses: Sequence[Tensor]) -> bool:
+    """Whether a loss adds a term from nowhere, which may be a penalty that makes every gradient dense."""
+    pending, seen = [(loss.node_, False) for loss in losses], set()
+    while pending:
+        node, is_added = pending.pop()
+        if node.op == OPAQUE and is_added and not node.attrs.get("sources"):
+            return True
+        if node not in seen and (node.op in _SUMS or node.op in ("Mul", "Identity")):
+            seen.add(node)
+            pending += [(given.node, is_added or node.op in _SUMS) for given in node.inputs]
+    return False
 
 
 def _total(output: Output | None, pending: dict[Output, list[Value]], x: Value, is_lossy: bool) -> Value:

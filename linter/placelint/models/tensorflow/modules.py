@@ -83,7 +83,7 @@ class Module(Tracked, Plain):
     def __init__(self, name: Value = None) -> None:
         self.name_ = snake_case(type(self).__name__) if name is None else name
         with named(self.name_) as prefix:
-            self.prefix_ = prefix
+            self.prefix_ = self._scope_name = prefix  # Libraries test for the second.
 
     @property
     def name(self) -> Value:

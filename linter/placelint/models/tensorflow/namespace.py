@@ -13,7 +13,7 @@ from placelint.models.tensorflow.arguments import bind, defaults
 from placelint.models.tensorflow.dtypes import dtype_object
 from placelint.models.tensorflow.emitting import as_name, emit_op
 from placelint.models.tensorflow.errors import error_class
-from placelint.models.tensorflow.registry import model_for
+from placelint.models.tensorflow.registry import model_for, takes_arguments_as_written
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.templates import replay
 
@@ -35,6 +35,8 @@ class LibraryModule(Namespace):
 
     def _find(self, name: str) -> Value:
         state = runtime()
+        if (self.name, name) == ("tensorflow", "keras") and state.prefers_keras_2 and not state.is_v1:
+            return self._module("tf_keras")
         member = state.catalog.member(self.name, name) or state.catalog.resolve(f"{self.name}.{name}")
         if member is None:
             # Only the public API is listed whole, and only there do programs test for a name.
@@ -156,7 +158,7 @@ class LibraryFunction(Model):
     @cached_property
     def defaults_(self) -> dict[str, Value]:
         signature = self.catalog_.signature(self.target_)
-        return defaults(signature) if signature else {}
+        return defaults(signature) if signature and not takes_arguments_as_written(self.model_) else {}
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         known, target = self.catalog_, self.target_

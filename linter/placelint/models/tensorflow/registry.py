@@ -81,6 +81,7 @@ _TOP_LEVEL = ("keras.", "tf_keras.", "tf_slim.", "tensorflow.")
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}
 
 _registered: list[tuple[str, Any, bool]] = []
+_without_defaults: set[object] = set()
 _resolved: dict[Catalog, tuple[list[int], dict[tuple[str, bool], Any]]] = {}
 
 
@@ -97,6 +98,16 @@ def models(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
         return model
 
     return register
+
+
+def as_written(model: _Model) -> _Model:
+    """Marks a model that is not to be given the real function's defaults."""
+    _without_defaults.add(model)
+    return model
+
+
+def takes_arguments_as_written(model: object) -> bool:
+    return model in _without_defaults
 
 
 def model_for(catalog: Catalog, target: str, *, as_base: bool = False) -> Any:

@@ -74,6 +74,11 @@ class Runtime:
         return self.eager if self.eager_enabled else self.global_graph
 
     @property
+    def prefers_keras_2(self) -> bool:
+        """Whether the program has made `tf.keras` stand for `tf_keras`."""
+        return self.python.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
+
+    @property
     def default_graph(self) -> Builder:
         """The graph that holds collections, which eager code has too."""
         return self.global_graph if self.graph.is_eager else self.graph

@@ -18,6 +18,7 @@ from placelint.models.tensorflow.emitting import (
     input_of,
     opaque,
 )
+from placelint.models.tensorflow.ranks import check_weights
 from placelint.models.tensorflow.runtime import api, runtime
 from placelint.models.tensorflow.scopes import colocated, named, on_device
 from placelint.models.tensorflow.tensors import Operand, Operation, Tensor
@@ -36,6 +37,7 @@ def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value
     with ExitStack() as scopes:
         if template.scope is not None:
             own_name = scopes.enter_context(named(own_name or template.scope))
+        check_weights(target, arguments)
         result = _Replay(template, arguments, dtype, own_name).run()
     if any(given.get(name) is not None for name in template.unsettled_by):
         result = Unknown(target.rpartition(".")[2] + "()", sources_of([result, *given.values()]))

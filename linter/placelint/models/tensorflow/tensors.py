@@ -131,6 +131,7 @@ class Reference(Model):
 class Tensor(Operand):
     constant_: Value = NOTHING  # The Python value that it was made from.
     shape_: tuple[int, ...] | None = None  # Known only where the source spells it out.
+    lacks_rank_ = False  # TensorFlow surely cannot infer its rank.
 
     def __init__(self, graph: Builder, output: Output) -> None:
         self.graph_ = graph
@@ -141,6 +142,12 @@ class Tensor(Operand):
 
     def as_tensor_(self) -> Tensor:
         return self
+
+    def set_shape(self, shape: Value) -> None:
+        self.lacks_rank_ = False
+
+    def _escape_(self) -> None:
+        self.lacks_rank_ = False
 
     @property
     def op(self) -> Operation:

@@ -62,7 +62,7 @@ class Dataset(Model):
 
     def __getattr__(self, name: str) -> Value:
         if name in _STAGES:
-            return lambda *_, **__: self.then_(_STAGES[name], self.element_)
+            return lambda *_, **__: _transformed(self, _STAGES[name])
         if name in _RESHAPING_STAGES:
             return lambda *_, **__: self.then_(_RESHAPING_STAGES[name], elements.unknown())
         raise AttributeError(name)
@@ -300,8 +300,13 @@ def _parallel_interleave(map_func: Value) -> Value:
     return lambda dataset: dataset.interleave(map_func)
 
 
+def _transformed(dataset: Dataset, op: str) -> Value:
+    may_pad = op in ("PaddedBatchDatasetV2", "GroupByWindowDataset")
+    return dataset.then_(op, elements.padded(dataset.element_) if may_pad else dataset.element_)
+
+
 def _transformation(op: str) -> Value:
-    return lambda: lambda dataset: dataset.then_(op, dataset.element_)
+    return lambda: lambda dataset: _transformed(dataset, op)
 
 
 for _name, _op in {**_STAGES, "shuffle_and_repeat": "ShuffleAndRepeatDataset"}.items():

@@ -56,9 +56,20 @@ def tensors_of(element: Value) -> list[Tensor]:
 def filled(element: Value, tensors: Sequence[Tensor]) -> Value:
     """The element with other tensors in it. Its unknown parts come from the last of them."""
     remaining = iter(tensors)
-    return map_leaves(
-        lambda leaf: next(remaining) if isinstance(leaf, Tensor) else unknown(*tensors[-1:]), element
-    )
+
+    def replaced(leaf: Value) -> Value:
+        if not isinstance(leaf, Tensor):
+            return unknown(*tensors[-1:])
+        other = next(remaining)
+        other.lacks_rank_ = leaf.lacks_rank_
+        return other
+
+    return map_leaves(replaced, element)
+
+
+def padded(element: Value) -> Value:
+    """Padding may give each tensor a shape."""
+    return map_leaves(lambda leaf: absent(leaf.dtype_) if isinstance(leaf, Tensor) else leaf, element)
 
 
 def made_by(op: str, inputs: Sequence[Tensor], element: Value, name: Value = None) -> Value:

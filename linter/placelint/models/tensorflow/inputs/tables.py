@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from placelint.interpreter.access import get_attribute
+from placelint.interpreter.calls import call
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.tensorflow.basics import group
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
@@ -81,6 +83,23 @@ class _Table(Model):
         dtypes = [dtype_name(self.key_dtype), dtype_name(self.value_dtype)]
         with named(name, f"{self.name}_Export"):
             return tuple(sketch_all("LookupTableExportV2", [self.resource_handle], dtypes))
+
+
+@models("python.ops.lookup_ops.LookupInterface")
+class LookupInterface(Model):
+    """The base of a user's own table."""
+
+    _resource_handle: Value = None
+
+    def __init__(self, key_dtype: Value, value_dtype: Value) -> None:
+        self.key_dtype = self._key_dtype = dtype_object(dtype_name(key_dtype))
+        self.value_dtype = self._value_dtype = dtype_object(dtype_name(value_dtype))
+
+    @property
+    def resource_handle(self) -> Value:
+        if self._resource_handle is None:
+            self._resource_handle = call(get_attribute(self, "_create_resource"))
+        return self._resource_handle
 
 
 @models("lookup.StaticHashTable", "contrib.lookup.HashTable", "python.ops.lookup_ops.HashTable")

@@ -31,11 +31,6 @@ def lineage(cls: type) -> tuple[str, ...]:
     return catalog.load(version).bases(target) if target else ()
 
 
-def prefers_keras_2() -> bool:
-    """Whether the program has made `tf.keras` stand for `tf_keras`."""
-    return runtime().python.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
-
-
 class _Family(type):
     """Classes that share a model are siblings in Python, so the catalog says which derives from which."""
 
@@ -74,7 +69,7 @@ class Configured(Model, metaclass=_Family):
 
     @property
     def is_keras_3_(self) -> bool:
-        return self.origin_[1].startswith("keras.src.") and not prefers_keras_2()
+        return self.origin_[1].startswith("keras.src.")
 
     @property
     def kind_(self) -> str:

@@ -12,7 +12,7 @@ from placelint.interpreter.functions import ANY_KEYWORDS
 from placelint.interpreter.iteration import collect
 from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value
 from placelint.models.tensorflow.namespace import LibraryFunction
-from placelint.models.tensorflow.registry import models
+from placelint.models.tensorflow.registry import as_written, models, takes_arguments_as_written
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.scopes import Scope, replacing
 
@@ -39,6 +39,7 @@ def _supplied(key: Value) -> dict[str, Value]:
 def with_arg_scope(function: _Function) -> _Function:
     """For a model of a function that takes part in arg scopes. It gets every argument by name."""
 
+    @as_written  # An argument that the caller leaves out must stay out, or it would hide the scope's.
     def supplying(**given: Value) -> Value:
         return function(**_supplied(supplying) | given)
 
@@ -68,11 +69,7 @@ def _key(op: Value) -> Value:
     if not isinstance(op, LibraryFunction):
         key = NOTHING if isinstance(op, Unknown) else find_attribute(op, "_key_op")
         return op if key is NOTHING else key
-    if getattr(op.model_, "__name__", "") != "supplying":
-        return op
-    # An argument that the caller leaves out must stay out, or it would hide the scope's.
-    vars(op)["defaults_"] = {}
-    return op.model_
+    return op.model_ if takes_arguments_as_written(op.model_) else op
 
 
 @in_slim("current_arg_scope")

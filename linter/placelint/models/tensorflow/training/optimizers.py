@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from placelint.interpreter.values import MORE, Unknown, Value, is_vague
 from placelint.models.tensorflow.basics import cast, group
@@ -116,8 +117,9 @@ class FtrlOptimizer(_Fused):
 
     def _create_slots(self, var_list: Value) -> None:
         for variable in filter(is_plain_variable, var_list):
-            for name in self.slot_names_:
-                self._zeros_slot(variable, name, self.settings_.get(f"{name}_name") or self._name)
+            with colocated(variable) if runtime().is_v1 else nullcontext():
+                for name in self.slot_names_:
+                    self._zeros_slot(variable, name, self.settings_.get(f"{name}_name") or self._name)
 
 
 @models("compat.v1.train.AdagradDAOptimizer")

@@ -183,6 +183,15 @@ FACTS = [
         {"b": "GPU:1"},
         strict=True,
     ),
+    *graph(
+        "an outer device function passes on a malformed name",
+        """
+        with tf.device(lambda op: op.device), tf.device(lambda op: "/gpu0"):
+            tf.constant(1.0)
+        run()
+        """,
+        "malformed-device",
+    ),
 ]
 
 

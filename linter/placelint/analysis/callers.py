@@ -167,7 +167,7 @@ def _forget_state(instance: Value, cls: type) -> None:
         if name != "__init__" and isinstance(method := getattr(member, "fset", None) or member, Function)
     ]
     assigned = set(re.findall(r"\.(\w+)\s*(?:,[^=\n(]*|[-+*/|]?)=(?!=)", "\n".join(texts)))
-    own = vars(instance)
+    own: Value = vars(instance)
     for name, value in list(own.items()):
         is_models = not isinstance(name, str) or name.endswith("_")
         if not is_models and (name in assigned or (type(value) in (list, dict) and not value)):

@@ -40,12 +40,17 @@ class Job(NamedTuple):
     as_program: bool = True  # Judge `python FILE ARGS`.
     as_library: bool = True  # Also call the file's functions and methods that the program does not reach.
     calls: tuple[Call, ...] = ()
-    imports_much: bool = False  # Too much to run every import, so each waits until it is needed.
+    imports_much: bool = False  # Its imports reach so many files that running them all would be slow.
 
     @property
     def is_declared(self) -> bool:
         """Whether the user has said how the program is run."""
         return self.hardware is not None or bool(self.arguments)
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether the program gets less effort: each import waits until it is needed, and runs are few."""
+        return self.imports_much and not self.is_declared
 
 
 class Scope(NamedTuple):

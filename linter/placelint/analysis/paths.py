@@ -41,7 +41,7 @@ def is_worth_another_run(entry: Entry, cause: Site) -> bool:
     Unless the user has said how they run, each is run again only for the sake of its own file's lines.
     """
     job = entry.job
-    if not job.imports_much or job.is_declared or entry.call is not None:
+    if not job.is_brief or entry.call is not None:
         return True
     return job.found.unit is not None and cause.source is job.found.unit.source
 

@@ -43,7 +43,7 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
     arguments = None if assumptions.has_unknown_caller else job.arguments
     library = Libraries(assumptions, arguments, job.found.unit.source.shown)
     budget = limits.FUNCTION_STEPS if assumptions.has_unknown_caller else limits.PROGRAM_STEPS
-    is_lazy = assumptions.has_unknown_caller or job.imports_much
+    is_lazy = assumptions.has_unknown_caller or job.is_brief
     machine = new_machine(library, entry.project, plan, budget, lazy_imports=is_lazy)
     machine.supplies_empty_inputs = assumptions.supplies_empty_flags
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from placelint.analysis.jobs import Call
@@ -16,7 +17,7 @@ from placelint.project.requirements import required_majors
 from placelint.project.settings import Run
 from placelint.project.values import NEW_VERSION, OLD_VERSION, Entry, read_entry
 
-_TENSORFLOW_PLACEMENT = Mark.BEARS_ON_PLACEMENT | Mark.USES_TENSORFLOW
+_MANY_IMPORTS = 80
 
 
 class Task(NamedTuple):
@@ -31,6 +32,7 @@ class Task(NamedTuple):
     as_program: bool
     as_library: bool
     calls: tuple[Call, ...] = ()
+    imports_much: bool = False
 
 
 class Planner:
@@ -52,9 +54,10 @@ class Planner:
             as_program = None in entries.get(path, ()) or self._is_worth_running(path, marks)
             calls = tuple(call for call in entries.get(path, ()) if call is not None)
             if as_library or as_program or calls:
+                imports_much = as_program and any(islice(project.graph.closure(path), _MANY_IMPORTS, None))
                 for run in project.settings.runs(path):
                     task = self.task(path, run)._replace(
-                        as_program=as_program, as_library=as_library, calls=calls
+                        as_program=as_program, as_library=as_library, calls=calls, imports_much=imports_much
                     )
                     tasks.setdefault(task, []).extend(filter(None, [run.profile]))
         return tasks
@@ -98,12 +101,16 @@ class Planner:
         return bool(marks & Mark.ACTS_AT_TOP_LEVEL) or not project.graph.is_imported(path)
 
     def _bears_on_placement(self, path: str) -> bool:
-        if self._marks(path) & Mark.IMPORTS_BY_NAME and self._project.named.get(path):
+        is_named = self._project.named.get(path)
+        if self._marks(path) & Mark.IMPORTS_BY_NAME and is_named:
             return True
+        # On a GPU, a program can fail without naming a device.
+        is_declared = any(run.devices for run in self._project.settings.runs(path))
+        wanted = Mark.USES_TENSORFLOW | (0 if is_named or is_declared else Mark.BEARS_ON_PLACEMENT)
         seen = 0
         for file in self._project.graph.closure(path):
             seen |= self._marks(file)
-            if seen & Mark.HAS_SCOPE or seen & _TENSORFLOW_PLACEMENT == _TENSORFLOW_PLACEMENT:
+            if seen & Mark.HAS_SCOPE or seen & wanted == wanted:
                 return True
         return bool(seen & Mark.IMPORTS_BY_NAME) and self._has_any_scope()
 

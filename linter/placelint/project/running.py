@@ -48,6 +48,7 @@ def job_for(task: Task, loader: Loader) -> Job:
         task.as_program,
         task.as_library,
         task.calls,
+        task.imports_much,
     )
 
 

@@ -122,7 +122,8 @@ class Builder:
         while frame is not None:
             if frame.choose is not None:
                 text = frame.choose(node)
-                node.requested = parse_python(text, self.runtime.version) or ANYWHERE
+                parsed = parse_python(text, self.runtime.version)
+                node.requested, node.malformed = (ANYWHERE, text) if parsed is None else (parsed, None)
             elif frame.merged is not None:
                 node.requested = frame.merged.overlay(node.requested)
                 if frame.merged != UNSET and text and parse_python(text, self.runtime.version):
@@ -132,8 +133,7 @@ class Builder:
                 node.requested, text = frame.name.overlay(node.requested), None
             frame = frame.outer
         written = _written(node.requested) if text is None else text
-        if parse_runtime(written) is None:
-            node.malformed = written
+        node.malformed = written if parse_runtime(written) is None else None
 
     def _apply_colocations(self, node: Node) -> None:
         scopes = node.colocation_scopes = self.colocations

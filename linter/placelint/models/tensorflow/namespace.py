@@ -18,6 +18,11 @@ from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.templates import replay
 
 _VAR_KEYWORD = 0x08
+_KERAS_2 = {
+    "tensorflow": "tf_keras",
+    "tensorflow.compat.v2": "tf_keras",
+    "tensorflow.compat.v1": "tf_keras.api._v1.keras",
+}
 
 
 class LibraryModule(Namespace):
@@ -35,8 +40,8 @@ class LibraryModule(Namespace):
 
     def _find(self, name: str) -> Value:
         state = runtime()
-        if (self.name, name) == ("tensorflow", "keras") and state.prefers_keras_2 and not state.is_v1:
-            return self._module("tf_keras")
+        if name == "keras" and self.name in _KERAS_2 and state.prefers_keras_2 and not state.is_v1:
+            return self._module(_KERAS_2[self.name])
         member = state.catalog.member(self.name, name) or state.catalog.resolve(f"{self.name}.{name}")
         if member is None:
             # Only the public API is listed whole, and only there do programs test for a name.

@@ -20,10 +20,17 @@ _TENSORFLOW = re.compile(r"import (tensorflow|tf\w*)\b|from tensorflow\b|\btf\w*
 CHOOSES_DEVICE = re.compile(
     r"""["']/(?:[cg]pu|[CG]PU|device:|job:)|replica_device_setter\(|jit_compile=True"""
 )
+# Every match of `_CALL` or `CHOOSES_DEVICE` has one of these, and they are far quicker to look for.
+_WORDS = (
+    *("device(", "device ", "colocate_with", "_setter(", "jit_compile=True"),
+    *("/cpu", "/gpu", "/CPU", "/GPU", "/device:", "/job:"),
+)
 
 
 def mentions_scope(text: str) -> bool:
     """A quick test that passes every file whose functions are worth calling."""
+    if not any(word in text for word in _WORDS):
+        return False
     return bool((_CALL.search(text) or CHOOSES_DEVICE.search(text)) and _TENSORFLOW.search(text))
 
 

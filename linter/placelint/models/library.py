@@ -18,6 +18,7 @@ from placelint.models.tensorflow.scopes import replacing
 from placelint.source import Source
 
 _PACKAGES = ("tensorflow", "keras", "tf_keras", "tf_slim")
+_STATE_WORDS = ("DEFINE_", "able_v2", "able_eager", "able_resource", "set_soft", "set_visible", "environ[")
 _CHANGES_STATE = re.compile(
     r"^(?!\s*#)(?:[\w.]*\b(?:DEFINE_\w+|(?:dis|en)able_(?:v2_behavior|eager_execution|resource_variables)"
     r"|set_soft_device_placement|set_visible_devices)\(|.*\benviron\[.*\] *=[^=])",
@@ -58,7 +59,8 @@ class Libraries:
         return self._python.module(name, shadowed=shadowed)
 
     def must_run_at_import(self, source: Source) -> bool:
-        return _CHANGES_STATE.search(source.text) is not None
+        text = source.text
+        return any(word in text for word in _STATE_WORDS) and _CHANGES_STATE.search(text) is not None
 
     def call_unknown(
         self, callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]

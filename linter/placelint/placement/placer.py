@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 
 from placelint.graph.devices import UNSET, DeviceName
@@ -16,6 +16,9 @@ from placelint.placement.constraints import Constraint
 from placelint.placement.explaining import Explainer
 from placelint.placement.groups import Group
 from placelint.placement.results import Notice, Placement
+
+# Eager code runs the placer for every op, on the same devices.
+_finder_for = lru_cache(maxsize=32)(DeviceFinder)
 
 
 def place(
@@ -31,7 +34,7 @@ def place(
 
     A conflict is reported, and a device given, only if it is the same however the unknowns turn out.
     """
-    finder = DeviceFinder(devices, version, default_device)
+    finder = _finder_for(devices, version, default_device)
     context = Context(finder, Explainer(finder), soft)
     placed = _Placer(ColocationGraph(nodes, context, assigned), context, assigned).run()
     notices = [notice._replace(device=placed.get(notice.node)) for notice in context.notices]

@@ -17,7 +17,10 @@ from placelint.models.tensorflow.runtime import runtime
 from placelint.source import HOLE
 
 _Model = TypeVar("_Model")
-_PACKAGES = ("keras", "tf_keras", "tensorflow.keras", "tensorflow.compat.v1.keras", "tensorflow.python.keras")
+_PACKAGES = (
+    *("keras", "tf_keras", "tf_keras.api._v1.keras"),
+    *("tensorflow.keras", "tensorflow.compat.v1.keras", "tensorflow.python.keras"),
+)
 
 
 def in_keras(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:

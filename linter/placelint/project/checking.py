@@ -10,13 +10,14 @@ from placelint.messages.findings import Finding, Omission
 from placelint.messages.suppression import Suppressor
 from placelint.project.documents import is_notebook
 from placelint.project.marks import Mark
-from placelint.project.planning import Planner, Task
+from placelint.project.planning import Planner
 from placelint.project.projects import Project, real_path
 from placelint.project.results import Coverage, Program, Result, Sources, merge_findings, with_cells
 from placelint.project.running import Failure, Progress, run_tasks
 
 # In a larger run, a file is parsed only as far as the analysis needs it, unless it looks unparsable.
 _MOST_FILES_TO_VALIDATE = 200
+_PASSED_OVER = "not run: it imports many files and mentions no device. Name it, or declare hardware"
 
 
 class _Check:
@@ -25,7 +26,9 @@ class _Check:
     def __init__(self, project: Project, progress: Progress | None) -> None:
         self.project = project
         self.sources = Sources([project.files])
-        self.profiles = Planner(project).tasks()
+        planner = Planner(project)
+        self.profiles = planner.tasks()
+        self.passed_over = [Omission(path, 1, _PASSED_OVER) for path in planner.passed_over]
         project.files.save_index()  # So that an interrupted run is not all lost.
         outcomes = list(zip(self.profiles, run_tasks(project, list(self.profiles), progress), strict=True))
         self.reports = [(task, outcome) for task, outcome in outcomes if isinstance(outcome, Report)]
@@ -109,7 +112,7 @@ def check_projects(projects: Sequence[Project], progress: Progress | None = None
     programs = {Program(task.path, task.version, report.needs) for task, report in reports if task.as_program}
     return Result(
         findings=tuple(merge_findings(finding for check in checks for finding in check.findings)),
-        coverage=_coverage(reports, {omission for check in checks for omission in check.incomplete}),
+        coverage=_coverage(checks),
         programs=tuple(sorted(programs)),
         failures=tuple(dict.fromkeys(failure for check in checks for failure in check.failures)),
         files=len({path for project in projects for path in project.named}),
@@ -121,7 +124,8 @@ def check_projects(projects: Sequence[Project], progress: Progress | None = None
     )
 
 
-def _coverage(reports: Sequence[tuple[Task, Report]], incomplete: set[Omission]) -> Coverage:
+def _coverage(checks: Sequence[_Check]) -> Coverage:
+    reports = [pair for check in checks for pair in check.reports]
     resolved = {scope for _, report in reports for scope in report.resolved}
     reached = resolved.union(*(report.reached for _, report in reports))
     scopes = reached.union(*(report.scopes for _, report in reports))
@@ -137,7 +141,7 @@ def _coverage(reports: Sequence[tuple[Task, Report]], incomplete: set[Omission])
         len(scopes),
         len(reached),
         len(resolved),
-        tuple(sorted(incomplete)),
-        tuple(sorted(skipped)),
+        tuple(sorted({omission for check in checks for omission in check.incomplete})),
+        tuple(sorted(skipped.union(*(check.passed_over for check in checks)))),
         tuple(sorted(calls.items(), key=lambda pair: (-pair[1], pair[0]))),
     )

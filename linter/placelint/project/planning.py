@@ -39,6 +39,7 @@ class Planner:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._files = project.files
+        self.passed_over: list[str] = []  # Programs that would cost much and are unlikely to repay it.
         self._majors: dict[str, set[int]] = {}
 
     def tasks(self) -> dict[Task, list[str]]:
@@ -53,8 +54,10 @@ class Planner:
             as_library = path in project.named and bool(marks & Mark.HAS_SCOPE)
             as_program = None in entries.get(path, ()) or self._is_worth_running(path, marks)
             calls = tuple(call for call in entries.get(path, ()) if call is not None)
-            if as_library or as_program or calls:
-                imports_much = as_program and any(islice(project.graph.closure(path), _MANY_IMPORTS, None))
+            imports_much = as_program and any(islice(project.graph.closure(path), _MANY_IMPORTS, None))
+            if imports_much and path not in entries and self._is_incidental(path, marks):
+                self.passed_over.append(path)
+            elif as_library or as_program or calls:
                 for run in project.settings.runs(path):
                     task = self.task(path, run)._replace(
                         as_program=as_program, as_library=as_library, calls=calls, imports_much=imports_much
@@ -79,6 +82,14 @@ class Planner:
 
     def _is_worth_running(self, path: str, marks: int) -> bool:
         return self._is_program(path, marks) and self._bears_on_placement(path)
+
+    def _is_incidental(self, path: str, marks: int) -> bool:
+        """Whether only a folder's listing led to the program, and its own text says nothing of devices."""
+        is_listed = self._project.named.get(path) is False
+        return is_listed and not marks & Mark.BEARS_ON_PLACEMENT and not self._is_declared(path)
+
+    def _is_declared(self, path: str) -> bool:
+        return any(run.devices or run.arguments for run in self._project.settings.runs(path))
 
     def _is_program(self, path: str, marks: int) -> bool:
         project = self._project
@@ -105,8 +116,8 @@ class Planner:
         if self._marks(path) & Mark.IMPORTS_BY_NAME and is_named:
             return True
         # On a GPU, a program can fail without naming a device.
-        is_declared = any(run.devices for run in self._project.settings.runs(path))
-        wanted = Mark.USES_TENSORFLOW | (0 if is_named or is_declared else Mark.BEARS_ON_PLACEMENT)
+        is_wanted = is_named or self._is_declared(path)
+        wanted = Mark.USES_TENSORFLOW | (0 if is_wanted else Mark.BEARS_ON_PLACEMENT)
         seen = 0
         for file in self._project.graph.closure(path):
             seen |= self._marks(file)

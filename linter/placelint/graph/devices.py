@@ -50,6 +50,8 @@ class DeviceName(NamedTuple):
 
     def overlay(self, inner: DeviceName) -> DeviceName:
         """The device under a scope `inner` that is nested in this one."""
+        if inner == UNSET or self == UNSET:
+            return self if inner == UNSET else inner
         return DeviceName._make(old if new is None else new for old, new in zip(self, inner, strict=True))
 
     def matches(self, device: DeviceName) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -10,7 +11,7 @@ from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, is_open, more, sources_of
-from placelint.models.catalog import Arg, OpDef
+from placelint.models.catalog import Arg, Catalog, OpDef
 from placelint.models.tensorflow.builder import OPAQUE, Builder
 from placelint.models.tensorflow.dtypes import dtype_name, literal_dtype
 from placelint.models.tensorflow.eager import run_eagerly
@@ -209,7 +210,7 @@ def emit_op(
     definition = state.catalog.op(op)
     if definition is None:
         return opaque(*inputs)
-    attrs = _attributes(definition, inputs, given)
+    attrs = _attributes(op, definition, inputs, given)
     tensors: list[Tensor] = []
     refs: list[int] = []
     for arg, value in zip(definition.inputs, inputs, strict=True):
@@ -244,7 +245,9 @@ def _trusted(kernels: Kernels | None, attrs: Mapping[str, Any], is_sure: bool) -
     return kernels if is_sure and (usual or has_rare_dtype) else None
 
 
-def _attributes(definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]) -> dict[str, Any]:
+def _attributes(
+    op: str, definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]
+) -> dict[str, Any]:
     attrs: dict[str, Any] = {}
     for name, value in given.items():
         kind = definition.attrs[name].kind if name in definition.attrs else ""
@@ -260,11 +263,17 @@ def _attributes(definition: OpDef, inputs: Sequence[Value], given: Mapping[str, 
     for arg, value in zip(definition.inputs, inputs, strict=True):
         if arg.type_attr and attrs.get(arg.type_attr) is None and _has_own_dtype(value):
             attrs[arg.type_attr] = dtype_of(value)
+    return _default_attributes(runtime().catalog, op) | attrs
+
+
+@cache
+def _default_attributes(catalog: Catalog, op: str) -> dict[str, Any]:
+    """Those that an op has if they are not given, and that no input's dtype decides."""
+    definition = catalog.op(op)
+    assert definition is not None
     inferred = {arg.type_attr for arg in definition.inputs}
-    for name, attr in definition.attrs.items():
-        if attr.has_default and name not in attrs and name not in inferred:
-            attrs[name] = attr.default
-    return attrs
+    attrs = definition.attrs.items()
+    return {name: attr.default for name, attr in attrs if attr.has_default and name not in inferred}
 
 
 def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) -> list[Tensor]:

@@ -52,14 +52,19 @@ class _SeenScopes(set[tuple[Site, object]]):
     """A loop is worth unrolling for as long as it opens scopes that are new."""
 
 
-@contextmanager
-def replacing(owner: object, **fields: Value) -> Iterator[None]:
-    before = {name: getattr(owner, name) for name in fields}
-    vars(owner).update(fields)
-    try:
-        yield
-    finally:
-        vars(owner).update(before)
+class replacing:
+    """Sets attributes for a while. This and `named` are classes because nearly every op enters them."""
+
+    def __init__(self, owner: object, **fields: Value) -> None:
+        self._owner, self._fields = owner, fields
+
+    def __enter__(self) -> None:
+        owner = self._owner
+        self._before = {name: getattr(owner, name) for name in self._fields}
+        owner.__dict__.update(self._fields)
+
+    def __exit__(self, *_: object) -> None:
+        self._owner.__dict__.update(self._before)
 
 
 def _users_scope(
@@ -101,7 +106,8 @@ def on_device(
     # A function's variables are made outside it, and take the same device.
     if graph is None and graphs[0].is_function and state.outermost.is_eager and not _is_function(target):
         graphs.append(state.eager)
-    with ExitStack() as scopes:
+    before = [each.devices for each in graphs]
+    try:
         for each in graphs:
             # An unknown caller may be building a graph, which takes more than eager code does.
             checks = each is graphs[0] and not (
@@ -110,9 +116,11 @@ def on_device(
                 and not names_only
                 and _is_function(target)
             )
-            frame = _frame(target, each, use, names_only or each.is_eager, checks)
-            scopes.enter_context(replacing(each, devices=frame))
+            each.devices = _frame(target, each, use, names_only or each.is_eager, checks)
         yield
+    finally:
+        for each, frame in zip(graphs, before, strict=True):
+            each.devices = frame
 
 
 def _frame(
@@ -239,14 +247,20 @@ def _colocation_for_gradient(op: Value, ignore_existing: Value = False) -> Scope
     return users_colocation(op, ignore_existing)
 
 
-@contextmanager
-def named(name: Value, default: str = "", graph: Builder | None = None) -> Iterator[str]:
+class named:
     """`name_scope`. Passing what it yields as an op's name gives the op the scope's own name."""
-    graph = graph or runtime().graph
-    text = as_name(name, default)
-    prefix = graph.unique_name(text) + "/" if text else ""
-    with replacing(graph, name_prefix=prefix):
-        yield prefix
+
+    def __init__(self, name: Value, default: str = "", graph: Builder | None = None) -> None:
+        self._text, self._chosen = as_name(name, default), graph
+
+    def __enter__(self) -> str:
+        graph = self._graph = self._chosen or runtime().graph
+        self._before = graph.name_prefix
+        graph.name_prefix = graph.unique_name(self._text) + "/" if self._text else ""
+        return graph.name_prefix
+
+    def __exit__(self, *_: object) -> None:
+        self._graph.name_prefix = self._before
 
 
 @models("name_scope", "python.framework.ops.name_scope")

@@ -1,4 +1,4 @@
-"""Model-written programs that use Keras, `tf.Module`, `tf.distribute`, `tf.layers` and slim.
+"""Model-written programs that use Keras, `tf.distribute`, layers, generators, sparse tensors and columns.
 
 `PYTHONPATH=tests python -m models.object_programs` records what real TensorFlow does with them.
 """
@@ -14,7 +14,7 @@ from tools.compare.referee import ask
 from tools.compare.writing import Program
 
 FOLDER = Path(__file__).parent / "programs" / "objects"
-TOPICS = ("distribute", "keras", "layers")
+TOPICS = ("columns", "distribute", "generators", "keras", "layers", "sparse")
 IMPORTS = {"k2": "import tf_keras as keras", "k3": "import keras"}
 CHOICE = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 VARIABLES = ("VariableV2", "VarHandleOp")

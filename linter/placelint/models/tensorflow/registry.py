@@ -76,6 +76,9 @@ _SOURCES = {
     "control.loops": r"while_loop",
     "control.scans": r"map_fn|^ops\.functional_ops\.",
     "summaries": r"summary",
+    "generators": r"^ops\.stateful_random_ops\.",
+    "sparse": r"^ops\.sparse_ops\.|\.SparseTensor$",
+    "features.layers": r"feature_column",
 }
 _TOP_LEVEL = ("keras.", "tf_keras.", "tf_slim.", "tensorflow.")
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}

@@ -1,0 +1,33 @@
+"""Sparse tensors, feature columns and generators that come from code that is not followed."""
+
+import pytest
+
+import support
+
+ON_A_GPU = """
+    import tensorflow as tf
+    import other
+    fc = tf.feature_column
+    city = fc.embedding_column(fc.categorical_column_with_hash_bucket("city", other.size()), other.size())
+    with tf.device("/gpu:0"):
+        {line}
+    tf.Session().run(tf.no_op())
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("tf.sparse.softmax(other.graph())", ["no-kernel"]),
+        ("tf.sparse.matmul(other.graph(), other.weights())", []),
+        ("tf.sparse.concat(0, other.graphs())", []),
+        ("tf.sparse.add(other.graph(), other.graph())", []),
+        ("fc.input_layer(other.features(), [city])", ["no-kernel"]),
+        ("fc.input_layer(other.features(), other.columns())", []),
+        ("fc.linear_model(other.features(), [fc.numeric_column(key) for key in other.keys()])", []),
+        ("tf.keras.layers.DenseFeatures([other.column()])(other.features())", []),
+        ("tf.random.experimental.Generator.from_seed(1).split(other.size())[0].normal([1])", []),
+    ],
+)
+def test_only_what_is_sure_gives_an_error(line, expected):
+    assert sorted(set(support.errors(ON_A_GPU.format(line=line), "cpu=1,gpu=1", "1.15"))) == expected

@@ -1,0 +1,9 @@
+# devices: cpu=1,gpu=2
+import numpy as np
+import tensorflow as tf
+
+strategy = tf.distribute.MirroredStrategy()
+w = tf.Variable([1.0, 2.0])
+with strategy.scope():
+    optimizer = tf.keras.optimizers.Adam()
+    optimizer.build([w])

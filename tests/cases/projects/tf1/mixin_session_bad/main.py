@@ -1,0 +1,4 @@
+# devices: cpu=1,gpu=1
+from agents import Agent
+
+Agent().start()

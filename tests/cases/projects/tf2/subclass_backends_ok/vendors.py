@@ -1,0 +1,15 @@
+import enum
+from backend import Backend
+
+
+class Kind(enum.Enum):
+    HOST = "cpu"
+    CUDA = "gpu"
+
+
+class Host(Backend, key="host"):
+    kind, template = Kind.HOST, "/{kind}:0"
+
+
+class Nvidia(Backend, key="nvidia"):
+    kind, template = Kind.CUDA, "{kind}:{rank}"

@@ -177,3 +177,21 @@ def test_a_test_runs_in_the_mode_that_its_decorator_chooses():
     """
     assert not check(program.format("")).findings
     assert check(program.format("@test_util.run_deprecated_v1")).findings[0].rule == "scope-misuse"
+
+
+def test_a_test_sees_the_declared_hardware_unless_it_may_be_skipped():
+    program = """
+        import unittest
+        import outside
+        import tensorflow as tf
+
+        class Placement(unittest.TestCase):
+            {}
+            def test_second_card(self):
+                with tf.device("/gpu:1"):
+                    tf.Session().run(tf.constant(1.0))
+
+        SUITE = [Placement]
+    """
+    assert [each.rule for each in check(program.format(""), "gpu=1", "1.15").findings] == ["missing-device"]
+    assert not check(program.format("@outside.needs_two_cards"), "gpu=1", "1.15").findings

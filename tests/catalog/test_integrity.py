@@ -61,3 +61,9 @@ def test_every_gradient_has_an_entry_for_each_input(version):
         assert len(gradient.steps) == count
         assert gradient.flows is None or len(gradient.flows) == count
         assert all(catalog.op(step) for steps in gradient.steps for step in steps)
+
+
+@pytest.mark.parametrize("version", ["1.15", "2.22"])
+def test_no_entry_says_where_tensorflow_was_installed(version):
+    entries = unpack(Path(package.__file__).with_name(f"tensorflow-{version}.catalog").read_bytes())
+    assert "site-packages" not in str(entries)

@@ -5,7 +5,7 @@ import pytest
 
 from placelint.source import Source
 from placelint.syntax.unit import Unit
-from placelint.syntax.walk import bound_names, walk
+from placelint.syntax.walk import names_bound_by, walk, walk_scope
 from syntax.reference import actual, expected
 
 SNIPPETS = [
@@ -132,7 +132,7 @@ def test_names_match_symtable():
     table = symtable.symtable(BINDINGS, "example.py", "exec").get_children()[0]
     assert code.local_names == set(table.get_locals()) - {"hidden"}  # Python 3.12 inlines comprehensions.
     assert (code.global_names, code.is_generator) == ({"g"}, False)
-    assert bound_names(body) == {"f", "outside"}
+    assert names_bound_by(walk_scope(body)) == {"f", "outside"}
     inner = unit.code(next(node for node in code.body if node[0] == "Def"))
     assert inner[1:] == ({"nested"}, set(), {"a"}, True)
 

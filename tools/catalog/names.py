@@ -132,6 +132,7 @@ class Names:
         return [kind, self._ids.get(id(inner)) or self._new_id(id(inner), inner, f"{owner}.{name}")]
 
     def _new_id(self, key: Any, value: Any, dotted: str) -> str:
+        dotted = re.sub(r"^.*/site-packages/", "", dotted)  # A deprecated alias has a path for its module.
         stem = target = re.sub(r"^tensorflow\.python\.", "", plain_name(dotted))
         count = 1
         while target in self._taken:

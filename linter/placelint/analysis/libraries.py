@@ -116,7 +116,7 @@ class Library:
             return None
         self._tried.add(attempt)
         # Something may call it, but perhaps only on other hardware than that declared.
-        may_be_guarded = job.hardware is not None and self._is_referenced(owners)
+        may_be_guarded = job.hardware is not None and self._may_be_guarded(owners)
         is_graph_code = job.version == "1.15" or _GRAPH_STYLE.search(job.found.unit.source.text) is not None
         assumptions = Assumptions(
             job.version,
@@ -131,6 +131,8 @@ class Library:
             doubt = _NOT_REACHED
         return self._explorer.follow(entry, assumptions, plan, doubt)
 
-    def _is_referenced(self, owners: Owners) -> bool:
+    def _may_be_guarded(self, owners: Owners) -> bool:
+        if is_test(owners):  # A runner calls it, unless a decorator skips it.
+            return any(node[5] if node[0] == "Def" else node[6] for node in owners)
         name = owners[0][3]
         return len(re.findall(rf"\b{name}\b", self._source.text)) > 1 or self._project.is_mentioned(name)

@@ -115,6 +115,8 @@ class Judge:
             outcome = self._outcome(self._assumptions._replace(gpus=gpus, has_only_those=True), plan)
             if not outcome.gives_up and not _errors(outcome.found):
                 machine = {0: "no GPU", 1: "one GPU"}.get(gpus, f"{gpus} GPUs")
-                note = f"It does not happen on a machine with {machine}. Declare yours with `--devices`."
+                note = f"It does not happen on a machine with {machine}."
+                if self._entry.job.hardware is None:
+                    note += " Declare yours with `--devices`."
                 found.update({key: demoted(found[key], note) for key in _errors(found)})
                 return

@@ -6,16 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from placelint.output.summary import omission_lines
+from placelint.output.survey import KINDS
 from placelint.output.terminal import Style, counted, printable, width
 from placelint.project.placed import Graph, Placed
 from placelint.project.results import Sources
 
-_KINDS = {
-    "session": "run by a session",
-    "unrun": "built and not run",
-    "eager": "eager",
-    "function": "a tf.function",
-}
 _HEADINGS = ("Name", "Op", "Requested", "Device", "Source")
 _WIDEST_COLUMN = 60
 
@@ -35,7 +30,7 @@ def render(placed: Placed, style: Style) -> str:
 def _title(number: int, graph: Graph, style: Style) -> str:
     counts = Counter(_short(op.device or "?") for op in graph.ops)
     spread = ", ".join(f"{count} on {device}" for device, count in sorted(counts.items()))
-    title = f"Graph {number} ({_KINDS.get(graph.kind, graph.kind)}): {counted(len(graph.ops), 'op')}"
+    title = f"Graph {number} ({KINDS.get(graph.kind, graph.kind)}): {counted(len(graph.ops), 'op')}"
     return style.paint(title, "strong") + (f"; {spread}" if spread else "")
 
 

@@ -99,8 +99,3 @@ _BINDINGS: dict[str, Callable[[Node], Iterable[str | None]]] = {
 def names_bound_by(nodes: Iterable[Node]) -> set[str]:
     """The names that these nodes bind themselves, leaving out the nodes below them."""
     return {name for node in nodes if node[0] in _BINDINGS for name in _BINDINGS[node[0]](node) if name}
-
-
-def bound_names(block: Block) -> set[str]:
-    """The names that a block binds or deletes in its own scope. A star import adds none."""
-    return names_bound_by(walk_scope(block))

@@ -31,3 +31,19 @@ ON_A_GPU = """
 )
 def test_only_what_is_sure_gives_an_error(line, expected):
     assert sorted(set(support.errors(ON_A_GPU.format(line=line), "cpu=1,gpu=1", "1.15"))) == expected
+
+
+@pytest.mark.parametrize("base", ["tf.Variable", "tf.Session", "tf.Graph"])
+def test_a_subclass_that_skips_its_constructor_may_go_to_unseen_code(base):
+    program = f"""
+        import outside
+        import tensorflow as tf
+
+        class Wrapper({base}):
+            def __init__(self):
+                pass
+
+        outside.keep(Wrapper())
+        tf.device("/gpu0").__enter__()
+    """
+    assert errors(program, None, "1.15") == ["malformed-device"]

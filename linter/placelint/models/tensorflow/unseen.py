@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from placelint.interpreter.functions import Function
 from placelint.interpreter.values import Model, Unknown, Value
@@ -42,7 +42,8 @@ def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Mo
     for use in state.open_scopes:
         use.is_opaque = True
     for source in sources:
-        source._escape_()
+        with suppress(AttributeError):  # The user's subclass may never have run the model's constructor.
+            source._escape_()
     is_tensorflow = callee.cause.startswith("tensorflow.")
     builds = any(isinstance(source, Operand) for source in sources) or (
         is_tensorflow and any(isinstance(value, Function) for value in given)

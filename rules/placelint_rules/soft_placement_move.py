@@ -72,7 +72,7 @@ class SoftPlacementMove(Rule):
     def check(self, trace: Trace) -> Iterable[Diagnosis]:
         moves: dict[tuple[Site, object], dict[Site, Diagnosis]] = {}
         found = notices(trace, "resource-moved", "op-moved")
-        for notice, _ in sorted(found, key=lambda pair: obscurity(pair[0].node)):
+        for notice, _ in sorted(found, key=lambda pair: (_changes_type(pair[0]), obscurity(pair[0].node))):
             request = _users_request(notice)
             if request is None or _is_expected(notice):
                 continue
@@ -88,6 +88,11 @@ class SoftPlacementMove(Rule):
             first, *others = same_cause.values()
             more = [other.at for other in others if other.at.site != first.at.site]
             yield replace(first, related=[*first.related, *more])
+
+
+def _changes_type(notice: Notice) -> bool:
+    """An op that had to leave the GPUs altogether says little of where the rest of its scope went."""
+    return notice.device is not None and notice.device.type != notice.wanted.type
 
 
 def _is_expected(notice: Notice) -> bool:

@@ -46,4 +46,4 @@ def test_a_subclass_that_skips_its_constructor_may_go_to_unseen_code(base):
         outside.keep(Wrapper())
         tf.device("/gpu0").__enter__()
     """
-    assert errors(program, None, "1.15") == ["malformed-device"]
+    assert support.errors(program, None, "1.15") == ["malformed-device"]

@@ -97,6 +97,11 @@ def test_a_scope_for_an_absent_gpu_is_reported_once():
     assert finding.message == "there is no device GPU:2, so soft placement runs this scope on GPU:0"
 
 
+def test_an_op_with_no_gpu_kernel_does_not_speak_for_its_scope():
+    body = "with tf.device('/gpu:2'):\n    tf.square(tf.cast(tf.matmul([[1]], [[2]]), tf.float32))\n"
+    assert Linted(body, run=SOFT).only("soft-placement-move").message.endswith("runs this scope on GPU:0")
+
+
 def test_with_no_declared_hardware_no_gpu_is_absent():
     assert Linted("with tf.device('/gpu:7'):\n    tf.ones([2])\n", run=SOFT, devices=None).findings == ()
 

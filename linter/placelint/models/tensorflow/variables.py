@@ -346,11 +346,7 @@ def update(ref: Value, ref_op: str, resource_op: str, *values: Value, name: Valu
     return opaque(ref, *values)
 
 
-def _assignment(ref_op: str, resource_op: str) -> Value:
-    return lambda ref, value, name=None: update(ref, ref_op, resource_op, value, name=name)
-
-
-def _scatter(op: str) -> Value:
+def scatter(op: str) -> Value:
     return lambda ref, indices, updates, name=None: update(
         ref, op, f"Resource{op}", indices, updates, name=name
     )
@@ -365,39 +361,12 @@ def _scatter_method(op: str) -> Value:
     return method
 
 
-for _suffix in ("", "Add", "Sub"):
-    _path = f"compat.v1.assign_{_suffix.lower()}".rstrip("_")
-    models(_path)(_assignment(f"Assign{_suffix}", f"Assign{_suffix}VariableOp"))
-for _suffix in ("Update", "Add", "Sub", "Mul", "Div", "Min", "Max"):
-    models(f"compat.v1.scatter_{_suffix.lower()}")(_scatter(f"Scatter{_suffix}"))
-    setattr(Variable, f"scatter_{_suffix.lower()}", _scatter_method(f"Scatter{_suffix}"))
-for _suffix in ("Update", "Add", "Sub"):
-    models(f"compat.v1.scatter_nd_{_suffix.lower()}")(_scatter(f"ScatterNd{_suffix}"))
-    setattr(Variable, f"scatter_nd_{_suffix.lower()}", _scatter(f"ScatterNd{_suffix}"))
-
-
-@models("python.ops.resource_variable_ops.is_resource_variable")
-def _is_resource_variable(var: Value) -> Value:
-    return Unknown("a variable's kind") if isinstance(var, Unknown) else isinstance(var, ResourceVariable)
-
-
-@models("compat.v1.is_variable_initialized")
-def _is_variable_initialized(variable: Value) -> Value:
-    if not isinstance(variable, Variable):
-        return opaque(variable, dtype="bool")
-    return emit("VarIsInitializedOp" if variable.is_resource_ else "IsVariableInitialized", variable.handle_)
-
-
-@models("compat.v1.variables_initializer", "compat.v1.initialize_variables")
-def variables_initializer(var_list: Value, name: Value = "init") -> Value:
-    return api("group")([variable.initializer for variable in var_list], name=name)
-
-
-@models("compat.v1.global_variables_initializer", "compat.v1.initialize_all_variables")
-def _global_variables_initializer() -> Value:
-    return variables_initializer(api("compat.v1.global_variables")())
-
-
-@models("compat.v1.local_variables_initializer", "compat.v1.initialize_local_variables")
-def _local_variables_initializer() -> Value:
-    return variables_initializer(api("compat.v1.local_variables")())
+SCATTERS = {
+    f"scatter_{kind.lower()}": f"Scatter{kind}"
+    for kind in ("Update", "Add", "Sub", "Mul", "Div", "Min", "Max")
+}
+ND_SCATTERS = {f"scatter_nd_{kind.lower()}": f"ScatterNd{kind}" for kind in ("Update", "Add", "Sub")}
+for _name, _op in SCATTERS.items():
+    setattr(Variable, _name, _scatter_method(_op))
+for _name, _op in ND_SCATTERS.items():
+    setattr(Variable, _name, scatter(_op))

@@ -8,7 +8,7 @@ from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import opaque
 from placelint.models.tensorflow.keras.computing import computed
 from placelint.models.tensorflow.keras.family import in_keras
-from placelint.models.tensorflow.keras.layer import Stateful
+from placelint.models.tensorflow.keras.stateful import Stateful
 from placelint.models.tensorflow.keras.weights import Settings
 from placelint.models.tensorflow.modules import Tracked, distinct
 from placelint.models.tensorflow.runtime import internal, runtime

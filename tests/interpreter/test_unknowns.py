@@ -247,3 +247,16 @@ def test_a_container_of_unknown_length_can_be_passed_to_unknown_code(run):
         show(lib.use(Line([1])), {(Line(),): 1}.get(2), "end")
     """
     assert run(program).shown[-1] == "end"
+
+
+def test_a_container_of_unknown_length_can_grow_in_a_loop(run):
+    program = """
+        import lib
+        class Line(list):
+            def __len__(self): return len(list(self))
+        line = Line()
+        for item in lib.items():
+            line.append(item)
+        show("end")
+    """
+    assert run(program).shown == ["end"]

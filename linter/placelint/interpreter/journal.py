@@ -26,7 +26,7 @@ class Journal:
 
     def resizing(self, container: Value) -> None:
         if id(container) not in self._fresh and id(container) not in self._resized:
-            self._resized[id(container)] = (container, len(container))
+            self._resized[id(container)] = (container, _size(container))
 
     def advancing(self, key: Hashable, forget: Callable[[], None]) -> None:
         """A model's own counter moved; `forget` makes it unknown."""
@@ -53,12 +53,18 @@ class Journal:
             forget()
 
 
+def _size(container: Value) -> int:
+    """A subclass's own `__len__` may answer with an unknown."""
+    kind: Value = next((each for each in (list, dict, set) if isinstance(container, each)), type(container))
+    return int(kind.__len__(container))
+
+
 def _leave_open(container: Value, size_before: int) -> None:
     if isinstance(container, list):
-        if len(container) < size_before:
+        if _size(container) < size_before:
             list.__init__(container, [Unknown(_CAUSE, sources_of(container))])
         list.append(container, more())
     elif isinstance(container, set):
         set.add(container, more())
-    elif isinstance(container, dict) and len(container) != size_before:
+    elif isinstance(container, dict) and _size(container) != size_before:
         container[more()] = Unknown(_CAUSE)

@@ -229,6 +229,44 @@ FACTS = [
         """,
         {"a": "GPU:0"},
     ),
+    *eager(
+        "colocating with a captured variable does not tie ops to it",
+        """
+        a = variable("a", "/gpu:0")
+        @tf.function
+        def describe(x):
+            with tf.compat.v1.colocate_with(a):
+                return tf.strings.as_string(x)
+        describe(tf.ones([1]))
+        """,
+        {},
+    ),
+    *eager(
+        "colocating with a variable that is passed does",
+        """
+        @tf.function
+        def describe(x, w):
+            with tf.compat.v1.colocate_with(w):
+                return tf.strings.as_string(x)
+        describe(tf.ones([1]), variable("a", "/gpu:0"))
+        """,
+        "no-kernel",
+    ),
+    *eager(
+        "a variable that is first used under a colocation outranks the ops before it",
+        """
+        a, b = variable("a", "/gpu:0"), variable("b", "/cpu:0")
+        @tf.function
+        def describe(x):
+            x = tf.function(tf.square)(x)
+            with tf.compat.v1.colocate_with(a):
+                text = tf.strings.as_string(x)
+                b.assign(a.read_value())
+            return text
+        describe(tf.ones([1]))
+        """,
+        {},
+    ),
 ]
 
 

@@ -106,6 +106,9 @@ def _run(
                 returned.device_scope, returned.internal = _source(result).device_scope, True
                 nodes.append(returned)
                 assigned[returned] = home
+        # Inlining copies a parameter that is colocated with something.
+        copies = (node for node in nodes if node.op == "_Arg" and node.attrs.get("origin") in assigned)
+        assigned |= {node: assigned[node.attrs["origin"]] for node in copies}
         execution = execute("function", nodes, devices, soft, assigned, default_device=default)
         execution.has_assumed_devices, execution.is_local = assumed, outer is None or outer.is_local
         execution.configured_at = state.soft_at if outer is None else outer.configured_at

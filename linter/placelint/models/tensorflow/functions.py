@@ -73,6 +73,8 @@ def trace_function(
     outside, stand_ins = zip(*graph.captures.values(), strict=True) if graph.captures else ((), ())
     arguments = [each.node_ for each in (*parameters, *stand_ins)]
     results = [leaf.output_ for leaf in leaves(returned) if isinstance(leaf, Tensor)]
+    # The parameters come first, which decides the colocation that soft placement keeps.
+    graph.nodes.sort(key=lambda node: node.op != "_Arg")
     return Traced(Function(name, graph.nodes, arguments, results), list(outside), returned)
 
 
@@ -197,6 +199,8 @@ def _pass_variables(variables: list[ResourceVariable], earlier: list[list[Resour
     """
     graph = runtime().graph
     stand_ins = [captured(variable.handle_) for variable in variables]
+    for stand_in in stand_ins:
+        stand_in.node_.attrs["is_passed"] = True
     is_first = True
     for before in earlier:
         alike = list(map(_is_alike, before, variables))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from typing import Literal
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
@@ -229,11 +230,13 @@ def _anchors_here(target: Value, anchor: Node, graph: Builder) -> list[Node]:
         return [anchor]
     stand_in = captured(handle).node_
     device = device_of(anchor) if handle.graph_.is_eager else anchor.requested
-    if handle is target or runtime().is_v1 or device == UNSET:
+    if handle is target or runtime().is_v1:
         return [stand_in]
-    # The ops also ask for the variable's device, which the function's parameter does not have.
-    pinned = Node(stand_in.name, "_Arg", stand_in.stack, requested=device, colocated_with=(stand_in,))
-    return [pinned]
+    # The ops ask for the variable's device, and are tied to each other. A capture is renamed when the
+    # function is made, so the group holds the variable itself only if it was passed as an argument.
+    label = replace(stand_in, requested=device)
+    label.colocated_with = (stand_in,) if stand_in.attrs.get("is_passed") else ()
+    return [graph.wrappers.setdefault(("anchor", stand_in), label)]
 
 
 @models("compat.v1.colocate_with", "python.framework.ops.colocate_with")

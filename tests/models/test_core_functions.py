@@ -267,6 +267,21 @@ FACTS = [
         """,
         {},
     ),
+    *eager(
+        "nor does colocating with a captured tensor, or a parameter with a capital",
+        """
+        with tf.device("/gpu:0"):
+            captured = tf.ones([1]) * 2
+        @tf.function
+        def describe(X):
+            with tf.compat.v1.colocate_with(captured):
+                first = tf.strings.as_string(X)
+            with tf.compat.v1.colocate_with(X):
+                return first, tf.strings.as_string(X)
+        describe(captured + 1)
+        """,
+        {},
+    ),
 ]
 
 

@@ -39,3 +39,9 @@ def defaults(signature: Signature) -> dict[str, Value]:
         for parameter in signature.parameters
         if parameter.has_default and parameter.default is not OPAQUE
     }
+
+
+def parameter_names(method: Value) -> list[str]:
+    function = getattr(method, "__func__", method)
+    function = getattr(function, "__wrapped__", function)
+    return [] if isinstance(function, Unknown) else [each[0] for each in getattr(function, "parameters", ())]

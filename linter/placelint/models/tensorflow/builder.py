@@ -61,6 +61,7 @@ class Builder:
         self.control_inputs: tuple[Node, ...] = ()
         self.captures: dict[Output, tuple[Value, Value]] = {}  # The tensor outside, and its stand-in here.
         self.aliases: dict[Output, Value] = {}  # Stand-ins that replace a capture; None where unknown.
+        self.named_parameters: set[Node] = set()  # Those that keep their names in the finished function.
         self.wrappers: dict[object, Value] = {}  # The one object that the user's code sees for each part.
         self.is_consumed = False  # A session ran it, or the program exported or dropped it.
         self.has_escaped = False

@@ -11,6 +11,7 @@ from placelint.interpreter.calls import apply
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, sources_of
 from placelint.models.python.numpy import Array
+from placelint.models.tensorflow.arguments import parameter_names
 from placelint.models.tensorflow.builder import Builder
 from placelint.models.tensorflow.calling import COMPILED, run_eager_call
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
@@ -67,6 +68,7 @@ def trace_function(
             graph.devices = outer.devices
     with state.building(graph):
         parameters = [argument(graph, given) for given in inputs]
+        graph.named_parameters.update(parameter.node_ for parameter in parameters)
         returned = map_leaves(_as_result, body(parameters))
     for use in state.open_scopes:
         use.is_opaque = True
@@ -173,6 +175,8 @@ class TracedFunction(Model):
 
             def body(parameters: list[Tensor]) -> Value:
                 _pass_variables(variables, earlier)
+                if any(name != name.lower() for name in parameter_names(self.python_function)):
+                    runtime().graph.named_parameters.clear()
                 remaining = iter(parameters)
                 positional, named = map_leaves(
                     lambda leaf: next(remaining) if _is_input(leaf) else leaf, given
@@ -199,8 +203,7 @@ def _pass_variables(variables: list[ResourceVariable], earlier: list[list[Resour
     """
     graph = runtime().graph
     stand_ins = [captured(variable.handle_) for variable in variables]
-    for stand_in in stand_ins:
-        stand_in.node_.attrs["is_passed"] = True
+    graph.named_parameters.update(stand_in.node_ for stand_in in stand_ins)
     is_first = True
     for before in earlier:
         alike = list(map(_is_alike, before, variables))

@@ -214,29 +214,40 @@ def colocated(target: Value, ignore_existing: Value = False, use: ScopeUse | Non
         reject(Rejection("not-an-op", stack), ValueError("Trying to reset colocation"))
     scopes = () if ignore_existing else graph.colocations
     if target is not None:
-        anchors = [opaque().node_] if anchor is None else _anchors_here(target, anchor, graph)
-        scopes += tuple(ColocationScope(each, stack, use is not None) for each in anchors)
+        here = opaque().node_ if anchor is None else _anchor_here(target, anchor, graph)
+        scopes += (ColocationScope(here, stack, use is not None),)
         if use:
             use.scope = scopes[-1]
     with replacing(graph, colocations=scopes, devices=None, suspended=(*graph.suspended, graph.devices)):
         yield
 
 
-def _anchors_here(target: Value, anchor: Node, graph: Builder) -> list[Node]:
+def _anchor_here(target: Value, anchor: Node, graph: Builder) -> Node:
     handle = getattr(target, "handle_", target)
-    if not isinstance(handle, Tensor) or handle.graph_ is graph or not graph.is_function:
-        return [anchor]
+    if not isinstance(handle, Tensor) or not graph.is_function:
+        return anchor
+    if handle.graph_ is graph:
+        is_renamed = anchor.op == "_Arg" and anchor not in graph.named_parameters
+        return _label(anchor, UNSET, graph) if is_renamed else anchor
     if not handle.graph_.is_eager and handle is target:
-        return [anchor]
+        return anchor
     stand_in = captured(handle).node_
-    device = device_of(anchor) if handle.graph_.is_eager else anchor.requested
-    if handle is target or runtime().is_v1:
-        return [stand_in]
-    # The ops ask for the variable's device, and are tied to each other. A capture is renamed when the
-    # function is made, so the group holds the variable itself only if it was passed as an argument.
-    label = replace(stand_in, requested=device)
-    label.colocated_with = (stand_in,) if stand_in.attrs.get("is_passed") else ()
-    return [graph.wrappers.setdefault(("anchor", stand_in), label)]
+    if runtime().is_v1:
+        return stand_in
+    return _label(stand_in, device_of(anchor) if handle.graph_.is_eager else anchor.requested, graph)
+
+
+def _label(parameter: Node, device: DeviceName, graph: Builder) -> Node:
+    """What a function's ops are colocated with in place of a parameter, and take `device` from.
+
+    Colocation goes by name. Captures and names with capitals are changed when the function is made, so
+    their ops end up tied only to each other.
+    """
+    label = replace(parameter, requested=device)
+    if parameter in graph.named_parameters:
+        label.colocated_with = (parameter,)
+    found: Node = graph.wrappers.setdefault(("anchor", parameter), label)
+    return found
 
 
 @models("compat.v1.colocate_with", "python.framework.ops.colocate_with")

@@ -10,6 +10,7 @@ from placelint.interpreter.calls import apply, call
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value, more
 from placelint.models.python.numpy import Array
+from placelint.models.tensorflow.arguments import parameter_names
 from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import dtype_of, opaque
 from placelint.models.tensorflow.keras.computing import computed
@@ -44,12 +45,6 @@ class Calls:
     """What a layer's call passes down to the calls inside it."""
 
     training: Value = None
-
-
-def parameter_names(method: Value) -> list[str]:
-    function = getattr(method, "__func__", method)
-    function = getattr(function, "__wrapped__", function)
-    return [] if isinstance(function, Unknown) else [each[0] for each in getattr(function, "parameters", ())]
 
 
 @in_keras("layers.Layer", subclasses=True)

@@ -9,6 +9,7 @@ from placelint.interpreter.functions import Function
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.python.numpy import Array
+from placelint.models.tensorflow.arguments import parameter_names
 from placelint.models.tensorflow.distribute.contexts import context
 from placelint.models.tensorflow.distribute.extended import require_made_by
 from placelint.models.tensorflow.distribute.strategies import Strategy, current_strategy
@@ -19,7 +20,7 @@ from placelint.models.tensorflow.gradients import backpropagate
 from placelint.models.tensorflow.keras.backend import get_session
 from placelint.models.tensorflow.keras.computing import computed
 from placelint.models.tensorflow.keras.fused import OptimizerV2
-from placelint.models.tensorflow.keras.layer import Layer, parameter_names
+from placelint.models.tensorflow.keras.layer import Layer
 from placelint.models.tensorflow.keras.losses import some_loss
 from placelint.models.tensorflow.keras.metrics import Metric
 from placelint.models.tensorflow.keras.optimizers import BaseOptimizer, Optimizer, sees_gpu

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 
 from placelint.interpreter.calls import call
 from placelint.interpreter.values import Unknown, Value, more
+from placelint.models.tensorflow.arguments import parameter_names
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
 from placelint.models.tensorflow.emitting import dtype_of
 from placelint.models.tensorflow.graphs import add_to_collection
 from placelint.models.tensorflow.keras.builtin import BatchNormalization, Dropout, Linear, Weightless
-from placelint.models.tensorflow.keras.layer import Layer, parameter_names
+from placelint.models.tensorflow.keras.layer import Layer
 from placelint.models.tensorflow.modules import snake_case
 from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.registry import models

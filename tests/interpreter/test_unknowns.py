@@ -260,3 +260,19 @@ def test_a_container_of_unknown_length_can_grow_in_a_loop(run):
         show("end")
     """
     assert run(program).shown == ["end"]
+
+
+def test_a_loop_over_unknown_data_may_rename_a_class(run):
+    program = "import lib\nclass Case: pass\nfor item in lib.items(): Case.__name__ = 'Other'\nshow('end')"
+    assert run(program).shown == ["end"]
+
+
+def test_stop_iteration_ends_a_loop_by_index(shown):
+    program = """
+        class Pair:
+            def __getitem__(self, index):
+                if index == 2: raise StopIteration
+                return index
+        for item in Pair(): show(item)
+    """
+    assert shown(program) == [0, 1]

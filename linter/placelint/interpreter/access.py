@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, OrderedDict, defaultdict
+from contextlib import suppress
 from functools import lru_cache, wraps
 from types import (
     BuiltinFunctionType,
@@ -265,7 +266,7 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
 
 def _record_change(journal: Value, owner: Value, name: str) -> None:
     if isinstance(owner, type):
-        journal.advancing((id(owner), name), lambda: type.__setattr__(owner, name, Unknown(name)))
+        journal.advancing((id(owner), name), lambda: _forget_class_attribute(owner, name))
     else:
         journal.storing(_own_attributes(owner), name)
 
@@ -273,6 +274,11 @@ def _record_change(journal: Value, owner: Value, name: str) -> None:
 def is_writable(owner: Value) -> bool:
     """Library classes are shared between runs, so the user's code may not change them."""
     return is_user_class(owner) if isinstance(owner, type) else is_visible(owner) and type(owner) is not super
+
+
+def _forget_class_attribute(owner: type, name: str) -> None:
+    with suppress(TypeError, AttributeError):  # `__name__` and its kin take only their own kind of value.
+        type.__setattr__(owner, name, Unknown(name))
 
 
 def forget_attributes(owner: Value) -> None:

@@ -47,9 +47,9 @@ def _by_index(sequence: Value) -> Iterator[Value]:
     """Iteration over an object that has only `__getitem__`, which ends with an IndexError."""
     for index in count_up():
         try:
-            with current().expecting(IndexError):
+            with current().expecting(IndexError, StopIteration):
                 item = sequence[index]
-        except IndexError:
+        except (IndexError, StopIteration):
             return
         yield item
         if isinstance(item, Unknown):

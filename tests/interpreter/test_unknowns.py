@@ -267,7 +267,7 @@ def test_a_loop_over_unknown_data_may_rename_a_class(run):
     assert run(program).shown == ["end"]
 
 
-def test_stop_iteration_ends_a_loop_by_index(shown):
+def test_stop_iteration_ends_a_loop_by_index(run):
     program = """
         class Pair:
             def __getitem__(self, index):
@@ -275,4 +275,4 @@ def test_stop_iteration_ends_a_loop_by_index(shown):
                 return index
         for item in Pair(): show(item)
     """
-    assert shown(program) == [0, 1]
+    assert run(program).shown == [0, 1]

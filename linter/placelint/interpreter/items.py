@@ -174,7 +174,7 @@ def _set_entry(mapping: dict[Value, Value], key: Value, value: Value) -> None:
     if isinstance(key, Unknown):
         forget_items(mapping, value)
     elif type(key) is not int and is_vague(key):
-        machine.spend(len(mapping) // 8)
+        machine.spend(len(mapping))
         # Keys with holes that look alike may be different keys, and one may be the same as a known key.
         for other, old in list(dict.items(mapping)):
             if old is not value and not isinstance(other, Unknown) and _may_be_same_key(key, other):

@@ -6,6 +6,7 @@ from placelint.interpreter.access import get_attribute
 from placelint.interpreter.calls import apply
 from placelint.interpreter.machine import current
 from placelint.interpreter.values import Unknown, Value
+from placelint.models.python.namespaces import no_decoration, unchanged
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import runtime
 from placelint.source import HOLE
@@ -15,11 +16,7 @@ _TRACKING = "_self_setattr_tracking"
 _DOC_CONTROLS = ("do_not_generate_docs", "do_not_doc_inheritable", "for_subclass_implementers", "doc_private")
 
 
-def _unchanged(target: Value, /, *_: Value, **__: Value) -> Value:
-    return target
-
-
-@models(
+models(
     *(f"python.util.deprecation.{name}" for name in _DEPRECATIONS),
     "python.util.tf_export.tf_export",
     "python.util.tf_export.keras_export",
@@ -28,15 +25,13 @@ def _unchanged(target: Value, /, *_: Value, **__: Value) -> Value:
     "contrib.framework.deprecated",
     "tf_keras.utils.register_keras_serializable",
     "keras.utils.register_keras_serializable",
-)
-def _leaves_unchanged(*_: Value, **__: Value) -> Value:
-    return _unchanged
+)(no_decoration)
 
 
 @models("python.util.dispatch.add_dispatch_support", "autograph.experimental.do_not_convert")
 def _decorator(**given: Value) -> Value:
     target = given.get("target", given.get("func"))
-    return _unchanged if target is None else target
+    return unchanged if target is None else target
 
 
 @models("compat.v2.__internal__.tracking.no_automatic_dependency_tracking")

@@ -16,6 +16,11 @@ def load(version: str) -> "Catalog":
     return Catalog(Store(Path(__file__).with_name(f"tensorflow-{version}.catalog").read_bytes()))
 
 
+def versions() -> list[str]:
+    """The versions that have a catalog."""
+    return sorted(path.stem.removeprefix("tensorflow-") for path in Path(__file__).parent.glob("*.catalog"))
+
+
 class Catalog:
     """`load` keeps each catalog for good, so caching on its methods leaks nothing."""
 

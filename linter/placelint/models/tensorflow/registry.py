@@ -6,85 +6,30 @@ A model names public paths. The catalog turns those into ids, so every alias sha
 from __future__ import annotations
 
 import importlib
-import re
+import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from placelint.models.catalog import Catalog
 
 _Model = TypeVar("_Model")
 
-# The modules or packages that register models, and the ids for which each is worth importing.
-_SOURCES = {
-    "basics": r"^ops\.(array|math|control_flow|gen_|logging|check|script)|^framework\.|^util\.|^platform\.",
-    "scopes": r"^framework\.(ops|stack)\.|^eager\.context\.",
-    "graphs": r"^framework\.|^ops\.variables\.",
-    "modes": r"eager|compat|equality|^framework\.(ops|config|test_)|toggles|resource_variables|^platform|tf2",
-    "variables": r"variable",
-    "state_ops": r"variable|state_ops",
-    "variable_scopes": r"variable|template",
-    "partitions": r"partitioned_variables|PartitionedVariable",
-    "initializers": r"init_ops|initializers",
-    "gradients": r"gradient|backprop",
-    "sessions": r"^client\.session\.|get_default_session",
-    "protos": r"_pb2\.",
-    "machines": r"^framework\.(config|test_util)\.|device_lib\.|^eager\.(context|remote)\.|^platform\.test",
-    "clusters": r"device_setter|server_lib|^framework\.device\.",
-    "specs": r"device_spec",
-    "functions": r"function|TensorSpec",
-    "utilities": r"^util\.|doc_controls|tf2\.|do_not_convert|no_automatic_dep|_serializable$|_export$",
-    "nest": r"^util\.nest\.|IsSequence",
-    "embeddings": r"embedding_ops|^ops\.nn_impl\.(nce|sampled)",
-    "modules": r"^module\.",
-    "distribute.strategies": r"^(types\.)?distribute\.|contrib\.distribute",
-    "keras.builtin": r"keras\.(src\.)?((legacy\.)?layers\.|engine\.base_layer)",
-    "keras.recurrent": r"keras\.(src\.)?layers\.(rnn|recurrent|wrappers)",
-    "keras.networks": r"keras\.(src\.)?(models\.|engine\.(?!base_layer))|input_layer",
-    "keras.metrics": r"keras\.(src\.)?metrics\.",
-    "keras.fused": r"keras\..*optimizer",
-    "keras.losses": r"keras\.(src\.)?(losses|activations|regularizers|callbacks|constraints)\.",
-    "keras.backend": r"keras\.(src\.)?(backend|mixed_prec|dtype_pol|utils|random|legacy\.)|op_determinism",
-    "keras.applications": r"keras\.(src\.)?applications\.",
-    "keras.operations": r"keras\.(src\.)?(ops|random|backend|legacy\.backend)\.",
-    "layers.losses": r"losses\.(util|.*loss_ops)\.",
-    "layers.scoped": r"(^|legacy_tf_)layers\.",
-    "layers.slim": r"^tf_slim\.|contrib\.(layers|framework|slim)\.",
-    "layers.learning": r"slim\.learning\.|create_train_op",
-    "layers.rnn": r"^ops\.rnn|legacy_(cell|rnn)",
-    "training.optimizers": r"Optimizer",
-    "training.slots": r"slot_creator",
-    "training.steps": r"global_step|learning_rate_decay",
-    "training.clipping": r"clip_ops|scalar_mul",
-    "training.averages": r"moving_averages",
-    "training.contrib": r"contrib\.opt\.|optimize_loss|clip_gradients_by_norm",
-    "training.estimators": r"^tensorflow_estimator\.",
-    "metrics": r"metrics_impl",
-    "nccl": r"nccl_ops",
-    "testing": r"^framework\.test_util\.|test\.main$",
-    "training.savers": r"^training\.saver\.",
-    "training.checkpoints": r"[cC]heckpoint|warm_start",
-    "training.hooks": r"[hH]ook|coordinator",
-    "training.monitored": r"monitored_session|report_uninitialized",
-    "training.supervisors": r"supervisor|session_manager",
-    "training.replicas": r"sync_replicas",
-    "inputs.accumulators": r"ConditionalAccumulator",
-    "inputs.queues": r"Queue|queue_runner|StagingArea",
-    "inputs.producers": r"^training\.input\.|^ops\.io_ops\.\w*Reader",
-    "inputs.tables": r"lookup_ops",
-    "inputs.datasets": r"^data\.|contrib\.data\.",
-    "control.arrays": r"tensor_array_ops",
-    "control.branches": r"\.(smart_)?cond(_for_tf_v2)?$|\.(switch_)?case(_v2)?$",
-    "control.loops": r"while_loop",
-    "control.scans": r"map_fn|^ops\.functional_ops\.",
-    "summaries": r"summary",
-    "generators": r"^ops\.stateful_random_ops\.",
-    "sparse": r"^ops\.sparse_ops\.|\.SparseTensor$",
-    "features.layers": r"feature_column",
-}
+INDEX = Path(__file__).with_name("model_index.txt")  # Written by `tools/model_index.py`.
 _TOP_LEVEL = ("keras.", "tf_keras.", "tf_slim.", "tensorflow.")
-_PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}
 
-_registered: list[tuple[str, Any, bool]] = []
+
+class Registration(NamedTuple):
+    """One path that a model stands for."""
+
+    path: str
+    model: Any
+    covers_subclasses: bool
+    module: str  # The one to import for it.
+
+
+registrations: list[Registration] = []
 _without_defaults: set[object] = set()
 _resolved: dict[Catalog, tuple[list[int], dict[tuple[str, bool], Any]]] = {}
 
@@ -98,7 +43,8 @@ def models(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
     """
 
     def register(model: _Model) -> _Model:
-        _registered.extend((path, model, subclasses) for path in paths)
+        module = _module_being_imported()
+        registrations.extend(Registration(path, model, subclasses, module) for path in paths)
         return model
 
     return register
@@ -115,23 +61,40 @@ def takes_arguments_as_written(model: object) -> bool:
 
 
 def model_for(catalog: Catalog, target: str, *, as_base: bool = False) -> Any:
-    for name in [name for name, pattern in _PATTERNS.items() if pattern.search(target)]:
-        del _PATTERNS[name]
-        importlib.import_module(f"{__package__}.{name}")
+    for module in _modules_by_target().get(target, ()):
+        importlib.import_module(f"placelint.{module}")
     done, table = _resolved.setdefault(catalog, ([0], {}))
-    for path, model, subclasses in _registered[done[0] :]:
-        for position, spelling in enumerate(_spellings(path)):
+    for path, model, subclasses, _ in registrations[done[0] :]:
+        for position, spelling in enumerate(spellings(path)):
             member = catalog.resolve(spelling)
             # A path that is spelt out wins over one that is implied.
             if member and ((member.target, subclasses) not in table or ("compat." in path and not position)):
                 table[member.target, subclasses] = model
-    done[0] = len(_registered)
+    done[0] = len(registrations)
     return table.get((target, as_base))
 
 
-def _spellings(path: str) -> list[str]:
+def spellings(path: str) -> list[str]:
     if path.startswith(_TOP_LEVEL):
         return [path]
     if path.startswith(("compat.v", "python.", "contrib.")):
         return [f"tensorflow.{path}"]
     return [f"tensorflow.{prefix}{path}" for prefix in ("", "compat.v1.", "compat.v2.")]
+
+
+@cache
+def _modules_by_target() -> dict[str, list[str]]:
+    modules: dict[str, list[str]] = {}
+    for row in INDEX.read_text(encoding="utf-8").splitlines():
+        target, _, module = row.rpartition(" ")
+        modules.setdefault(target, []).append(module)
+    return modules
+
+
+def _module_being_imported() -> str:
+    """A model may be made by another file's helper, so its own `__module__` does not say."""
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    assert frame is not None
+    return str(frame.f_globals["__name__"])

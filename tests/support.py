@@ -8,7 +8,7 @@ import placelint_rules
 from placelint.analysis import checking, placing
 from placelint.analysis.jobs import Job
 from placelint.graph.hardware import parse_hardware
-from placelint.interpreter.modules import Found
+from placelint.interpreter.evaluate.modules import Found
 from placelint.rule import Rule
 from placelint.source import Source
 from placelint.syntax.unit import Unit

@@ -24,10 +24,10 @@ from placelint.analysis.callers import Caller, call_owners
 from placelint.analysis.jobs import Job
 from placelint.analysis.runs import Entry, run
 from placelint.analysis.scopes import definitions
-from placelint.interpreter import limits
-from placelint.interpreter.machine import was_thrown
-from placelint.interpreter.modules import Found, Module
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.evaluate.modules import Found, Module
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import was_thrown
+from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import OutOfBudget
 from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Source

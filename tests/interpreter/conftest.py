@@ -5,10 +5,10 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from placelint.interpreter import limits
-from placelint.interpreter.modules import Found, Module
-from placelint.interpreter.paths import Plan
-from placelint.interpreter.running import new_machine, running
+from placelint.interpreter.evaluate.modules import Found, Module
+from placelint.interpreter.evaluate.running import new_machine, running
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Unknown, sources_of
 from placelint.models.python import PythonLibrary
 from placelint.source import Source

@@ -2,7 +2,7 @@
 
 import pytest
 
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import MORE, Unknown
 from placelint.source import HOLE
 

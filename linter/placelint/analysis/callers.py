@@ -11,13 +11,13 @@ from types import MethodType
 
 from placelint.analysis.jobs import Call
 from placelint.analysis.scopes import Owners
-from placelint.interpreter.access import Guarded, find_attribute
-from placelint.interpreter.calls import apply
-from placelint.interpreter.definitions import Decorated
-from placelint.interpreter.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.machine import current, was_thrown
-from placelint.interpreter.modules import Module
+from placelint.interpreter.evaluate.definitions import Decorated
+from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.objects.attributes import Guarded, find_attribute
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class, more
 from placelint.models.tensorflow.runtime import runtime
 from placelint.source import Site

@@ -8,7 +8,7 @@ from placelint.analysis.coverage import Coverage
 from placelint.analysis.paths import is_worth_another_run, run_to_the_end
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.verdicts import Judge, Key, demoted
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.state.plan import Plan
 from placelint.messages.findings import Finding
 from placelint.models.tensorflow.runtime import Assumptions
 from placelint.rule import Rule

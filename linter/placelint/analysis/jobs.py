@@ -8,7 +8,7 @@ from placelint.messages.findings import Finding, Omission
 
 if TYPE_CHECKING:
     from placelint.graph.hardware import Hardware
-    from placelint.interpreter.modules import Found
+    from placelint.interpreter.evaluate.modules import Found
 
 
 class Project(Protocol):

@@ -13,7 +13,7 @@ from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import Job, Project
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.scopes import CHOOSES_DEVICE, Owners, WrittenScope, definitions
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.state.plan import Plan
 from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Site, Source
 from placelint.syntax.unit import Unparsable

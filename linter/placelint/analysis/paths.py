@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from placelint.analysis.runs import Entry, Run, run
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.state.plan import Plan
 from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Site
 

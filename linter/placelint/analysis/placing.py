@@ -6,7 +6,7 @@ from placelint.analysis.jobs import Job, Project
 from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry
 from placelint.graph.nodes import Node
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.state.plan import Plan
 from placelint.models.tensorflow.builder import OPAQUE
 from placelint.models.tensorflow.runtime import Assumptions
 from placelint.trace import Execution, Trace

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from placelint.analysis.jobs import Job, Project
-from placelint.interpreter import limits
-from placelint.interpreter.machine import Machine
-from placelint.interpreter.modules import Module
-from placelint.interpreter.paths import Plan
-from placelint.interpreter.running import new_machine, running
+from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.evaluate.running import new_machine, running
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import Machine
+from placelint.interpreter.state.plan import Plan
 from placelint.models.library import Libraries
 from placelint.models.tensorflow.runtime import Assumptions, Runtime
 from placelint.models.tensorflow.unrun import place_unrun_graphs

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from placelint.analysis.paths import Variation, run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
-from placelint.interpreter.paths import Plan
+from placelint.interpreter.state.plan import Plan
 from placelint.messages.diagnoses import finding_from, span_of
 from placelint.messages.findings import Finding
 from placelint.models.tensorflow.runtime import Assumptions

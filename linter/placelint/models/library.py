@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Unknown, Value, sources_of
 from placelint.models.python import PythonLibrary, is_harmless
 from placelint.models.tensorflow import unseen

@@ -14,7 +14,7 @@ from placelint.project.projects import Project
 from placelint.source import HOLE
 
 if TYPE_CHECKING:
-    from placelint.interpreter.modules import Found
+    from placelint.interpreter.evaluate.modules import Found
 
 # The kind of question, its argument and its answer.
 Observation: TypeAlias = tuple[str, str, Any]
@@ -34,7 +34,7 @@ class Loader:
         return tuple(self._observations)
 
     def find(self, name: str) -> Found | None:
-        from placelint.interpreter.modules import Found
+        from placelint.interpreter.evaluate.modules import Found
 
         location = self._locate(name)
         self._observations["module", name, location and tuple(location)] = None
@@ -43,7 +43,7 @@ class Loader:
         return Found(None, is_package=True) if location.path is None else self.load(location.path)
 
     def load(self, path: str) -> Found:
-        from placelint.interpreter.modules import Found
+        from placelint.interpreter.evaluate.modules import Found
 
         if path not in self._found:
             files = self._project.files

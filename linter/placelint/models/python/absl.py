@@ -6,11 +6,11 @@ from collections.abc import Callable
 from itertools import islice, product
 from types import MethodType
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.builtins import exit_program
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Lazy, Model, Unknown, Value, is_open
 from placelint.models.python.flags import flags_module
 from placelint.models.python.library import PythonLibrary

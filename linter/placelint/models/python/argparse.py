@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from placelint.interpreter.access import find_attribute, forget_attributes, set_attribute
-from placelint.interpreter.builtins import exit_program
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import holds
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.attributes import find_attribute, forget_attributes, set_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.operators import holds
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague, more
 from placelint.models.python import options
 from placelint.models.python.library import PythonLibrary

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from types import FunctionType, MethodType
 
-from placelint.interpreter.access import forget_attributes
-from placelint.interpreter.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.operators import equal
+from placelint.interpreter.objects.attributes import forget_attributes
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.operators import equal
 from placelint.interpreter.values import Lazy, Namespace, Plain, Value
 from placelint.models.python.functools import Wrapper
 from placelint.models.python.library import PythonLibrary

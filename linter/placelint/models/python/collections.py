@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from placelint.interpreter import containers, items, operators
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.definitions import make_class
-from placelint.interpreter.functions import ANY_KEYWORDS, bind
-from placelint.interpreter.iteration import collect, iterate
-from placelint.interpreter.machine import current
-from placelint.interpreter.sequences import length
+from placelint.interpreter.evaluate.definitions import make_class
+from placelint.interpreter.objects import containers, items, operators
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, bind
+from placelint.interpreter.objects.iterable_builtins import length
+from placelint.interpreter.objects.iteration import collect, iterate
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Plain, Unknown, Value, is_open, is_vague, more, sources_of
 from placelint.models.python.containers import MutableMappingMethods, abc_members
 from placelint.models.python.functools import Wrapper

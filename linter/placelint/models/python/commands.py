@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.builtins import exit_program
-from placelint.interpreter.calls import apply
-from placelint.interpreter.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.values import Model, Unknown, Value, is_user_class
 from placelint.models.python.argparse import ArgumentParser
 from placelint.models.python.contextlib import NullContext

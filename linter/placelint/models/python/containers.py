@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from placelint.interpreter import containers, items, operators
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.questions import get_attribute
-from placelint.interpreter.sequences import length
+from placelint.interpreter.objects import containers, items, operators
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.introspection import get_attribute
+from placelint.interpreter.objects.iterable_builtins import length
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, NOTHING, Plain, Unknown, Value
 from placelint.models.python.classes import abstract
 

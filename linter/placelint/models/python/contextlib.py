@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.machine import catches, current, was_thrown
-from placelint.interpreter.managers import Entered, Leave, enter
-from placelint.interpreter.operators import truth
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.context_managers import Entered, Leave, enter
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.operators import truth
+from placelint.interpreter.state.machine import catches, current, was_thrown
 from placelint.interpreter.values import MORE, Model, Plain, Unknown, Value
 from placelint.models.python.functools import Wrapper
 from placelint.models.python.library import PythonLibrary

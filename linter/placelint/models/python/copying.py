@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Plain, Value, is_user_class, unknown_from
 from placelint.models.python.enum import Enum
 from placelint.models.python.library import PythonLibrary

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.access import find_attribute, get_attribute, set_attribute
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.containers import entries
-from placelint.interpreter.definitions import make_class
-from placelint.interpreter.functions import ANY_KEYWORDS, bind
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import compare, equal
+from placelint.interpreter.evaluate.definitions import make_class
+from placelint.interpreter.objects.attributes import find_attribute, get_attribute, set_attribute
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.containers import entries
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, bind
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.operators import compare, equal
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Plain, Unknown, Value, is_user_class, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, unchanged

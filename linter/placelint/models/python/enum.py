@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from placelint.interpreter import operators, text
-from placelint.interpreter.calls import call
-from placelint.interpreter.containers import entries
-from placelint.interpreter.definitions import make_class
-from placelint.interpreter.iteration import collect, unpack
-from placelint.interpreter.machine import current
+from placelint.interpreter.evaluate.definitions import make_class
+from placelint.interpreter.objects import operators
+from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.containers import entries
+from placelint.interpreter.objects.iteration import collect, unpack
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Plain, Unknown, Value, is_user_class, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, unchanged

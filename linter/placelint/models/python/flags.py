@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.access import find_attribute, forget_attributes
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.attributes import find_attribute, forget_attributes
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague, more
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule, no_decoration, nothing

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable
 from types import MethodType
 
-from placelint.interpreter import access, items, operators
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.functions import Function
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.questions import get_attribute, is_instance
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.introspection import get_attribute, is_instance
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

@@ -5,12 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
-from placelint.interpreter import operators
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.iteration import collect, iterate, metered
-from placelint.interpreter.loops import Endless
-from placelint.interpreter.machine import current
-from placelint.interpreter.sequences import FUNCTIONS
+from placelint.interpreter.objects import operators
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.iterable_builtins import FUNCTIONS
+from placelint.interpreter.objects.iteration import collect, iterate, metered
+from placelint.interpreter.objects.loops import Endless
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter import access, items, operators
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.containers import update
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.managers import Entered
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.containers import update
+from placelint.interpreter.objects.context_managers import Entered
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value
 from placelint.models.python.functools import Wrapper
 from placelint.models.python.library import PythonLibrary

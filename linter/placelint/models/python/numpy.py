@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.calls import call, fold
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.calls import call, fold
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import Model, Staged, Unknown, Value, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule

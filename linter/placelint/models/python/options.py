@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.access import find_attribute, set_attribute
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import binary, builtin_contains
+from placelint.interpreter.objects.attributes import find_attribute, set_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.operators import binary, builtin_contains
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value
 from placelint.models.python.classes import SimpleNamespace
 

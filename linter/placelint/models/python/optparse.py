@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import getopt
 
-from placelint.interpreter.calls import fold
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import fold
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, is_vague
 from placelint.models.python.argparse import ArgumentParser
 from placelint.models.python.library import PythonLibrary

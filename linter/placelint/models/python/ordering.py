@@ -6,8 +6,8 @@ import bisect
 import heapq
 from collections.abc import Callable
 
-from placelint.interpreter.containers import attempt
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.containers import attempt
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Unknown, Value, is_unwieldy, is_vague, more, unknown_from
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule

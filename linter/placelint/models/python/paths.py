@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from placelint.interpreter import text
+from placelint.interpreter.objects import strings as text
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule

@@ -8,13 +8,14 @@ import re
 import shlex
 import string
 
-from placelint.interpreter import items, text
-from placelint.interpreter.builtins import literal
-from placelint.interpreter.calls import call, pure
-from placelint.interpreter.containers import update
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import binary
+from placelint.interpreter.evaluate.builtins import literal
+from placelint.interpreter.objects import items
+from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects.calls import call, pure
+from placelint.interpreter.objects.containers import update
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.operators import binary
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, is_open, is_vague, unknown_from
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule

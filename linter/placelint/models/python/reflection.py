@@ -6,14 +6,14 @@ from collections.abc import Callable
 from itertools import takewhile
 from types import MethodType
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.containers import update
-from placelint.interpreter.functions import Function, bind
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import holds
-from placelint.interpreter.questions import get_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.containers import update
+from placelint.interpreter.objects.functions import Function, bind
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.introspection import get_attribute
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.operators import holds
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, NOTHING, Model, Namespace, Unknown, Value, is_vague
 from placelint.models.python.collections import namedtuple
 from placelint.models.python.functools import Wrapper

@@ -10,9 +10,9 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-from placelint.interpreter.calls import call, fold, pure
-from placelint.interpreter.machine import current
-from placelint.interpreter.text import join
+from placelint.interpreter.objects.calls import call, fold, pure
+from placelint.interpreter.objects.strings import join
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, is_vague
 from placelint.models.python.library import PythonLibrary
 from placelint.models.python.namespaces import LibraryModule

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.builtins import BUILTINS
-from placelint.interpreter.calls import call
-from placelint.interpreter.definitions import make_class
-from placelint.interpreter.iteration import iterate
-from placelint.interpreter.machine import current
+from placelint.interpreter.evaluate.builtins import BUILTINS
+from placelint.interpreter.evaluate.definitions import make_class
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import iterate
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Lazy, Unknown, Value, is_user_class
 from placelint.models.python.functools import wraps
 from placelint.models.python.library import PythonLibrary

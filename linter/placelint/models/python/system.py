@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.builtins import exit_program
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.text import to_text
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.strings import to_text
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Lazy, Model, Plain, Unknown, Value, is_vague
 from placelint.models.python.environment import Environ
 from placelint.models.python.library import PythonLibrary

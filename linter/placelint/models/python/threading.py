@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.containers import entries
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.loops import run_loop
-from placelint.interpreter.machine import current, was_thrown
-from placelint.interpreter.sequences import FUNCTIONS
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.containers import entries
+from placelint.interpreter.objects.iterable_builtins import FUNCTIONS
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.loops import run_loop
+from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import Model, Plain, ProcessEnd, Value, more
 from placelint.models.python.contextlib import AbstractContextManager
 from placelint.models.python.library import PythonLibrary

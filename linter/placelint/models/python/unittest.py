@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.builtins import exit_program
-from placelint.interpreter.calls import apply
-from placelint.interpreter.machine import current
-from placelint.interpreter.managers import Entered, enter
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.context_managers import Entered, enter
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Lazy, Model, Unknown, Value
 from placelint.models.python.contextlib import NullContext, Suppress
 from placelint.models.python.library import PythonLibrary

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.catalog import OPAQUE, Dtype, Signature
 from placelint.models.tensorflow.dtypes import dtype_object

@@ -8,7 +8,7 @@ from functools import reduce
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Function, Node, Output
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.models.tensorflow.eager import EagerState, device_of, eager_soft
 from placelint.models.tensorflow.errors import error_class
 from placelint.models.tensorflow.placing import execute, record

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Exit, Model, Unknown, Value, is_open, is_vague
 from placelint.models.tensorflow.placing import settled
 from placelint.models.tensorflow.protos import field

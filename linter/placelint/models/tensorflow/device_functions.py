@@ -6,8 +6,8 @@ from collections.abc import Callable
 from types import MethodType
 
 from placelint.graph.nodes import DeviceScope, Node
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import Function
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import Function
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.tensorflow.builder import OPAQUE
 from placelint.models.tensorflow.runtime import runtime

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
 from placelint.graph.nodes import Node
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.models.tensorflow.placing import execute, record, settled
 from placelint.models.tensorflow.runtime import runtime
 from placelint.models.tensorflow.visibility import Configuration, eager_devices, logical_counts

@@ -9,7 +9,7 @@ from typing import Any
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, is_open, more, sources_of
 from placelint.models.catalog import Arg, Catalog, OpDef
 from placelint.models.tensorflow.builder import OPAQUE, Builder

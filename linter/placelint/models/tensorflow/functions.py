@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from types import MethodType
 
 from placelint.graph.nodes import Function
-from placelint.interpreter.calls import apply
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, sources_of
 from placelint.models.python.numpy import Array
 from placelint.models.tensorflow.arguments import parameter_names

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Model, Unknown, Value, more
 from placelint.models.tensorflow.distribute.contexts import context, may_be_in_unseen_strategy
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object

@@ -11,8 +11,8 @@ from functools import partial
 from types import MethodType
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, sources_of
 from placelint.models.tensorflow.basics import add_n, gated
 from placelint.models.tensorflow.builder import OPAQUE

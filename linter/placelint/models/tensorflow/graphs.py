@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
 from placelint.models.tensorflow.builder import Builder
 from placelint.models.tensorflow.registry import models

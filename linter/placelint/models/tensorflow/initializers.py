@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import Function
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import Function
 from placelint.interpreter.values import Model, Value, is_user_class
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
 from placelint.models.tensorflow.emitting import constant, emit, opaque

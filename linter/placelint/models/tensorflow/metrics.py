@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import Value
 from placelint.models.tensorflow.dtypes import dtype_object
 from placelint.models.tensorflow.emitting import constant, convert, emit

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.tensorflow.registry import models
 from placelint.models.tensorflow.runtime import runtime

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from types import MethodType
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Model, Plain, Unknown, UnknownBase, Value, more
 from placelint.models.tensorflow.nest import leaves
 from placelint.models.tensorflow.registry import models

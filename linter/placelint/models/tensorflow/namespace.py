@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache, cached_property
 from types import FunctionType
 
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Namespace, Unknown, UnknownBase, Value, sources_of
 from placelint.models import catalog
 from placelint.models.catalog import Catalog, Member

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import MORE, Value
 from placelint.models.tensorflow.emitting import convert
 from placelint.models.tensorflow.registry import models

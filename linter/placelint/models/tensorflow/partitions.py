@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import emit

@@ -8,7 +8,7 @@ from typing import Literal
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Value
 from placelint.models.tensorflow.errors import error_class
 from placelint.models.tensorflow.runtime import runtime

@@ -13,8 +13,8 @@ from typing import Literal
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
 from placelint.graph.hardware import LOCALHOST
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.tensorflow.builder import OPAQUE, Builder, DeviceFrame, device_text
 from placelint.models.tensorflow.device_functions import chooser, describe

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from placelint.graph.devices import ANYWHERE, DeviceName, parse_python
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, is_vague, sources_of
 from placelint.models.tensorflow.builder import Builder
 from placelint.models.tensorflow.calling import run_calls

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python, parse_runtime
 from placelint.graph.nodes import Node
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.tensorflow.builder import device_text
 from placelint.models.tensorflow.placing import reject

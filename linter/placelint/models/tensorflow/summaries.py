@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import nullcontext
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import MORE, Model, Unknown, Value
 from placelint.models.python.namespaces import nothing
 from placelint.models.tensorflow.emitting import as_name, constant, convert, opaque

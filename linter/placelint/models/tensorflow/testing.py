@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from types import MethodType
 
-from placelint.interpreter.builtins import exit_program
-from placelint.interpreter.calls import apply
-from placelint.interpreter.machine import current
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, sources_of
 from placelint.models.python import unittest
 from placelint.models.tensorflow.graphs import Graph

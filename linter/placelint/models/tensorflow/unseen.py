@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from placelint.interpreter.functions import Function
+from placelint.interpreter.objects.functions import Function
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.tensorflow.builder import Builder
 from placelint.models.tensorflow.runtime import runtime

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import apply
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.python.namespaces import no_decoration, unchanged
 from placelint.models.tensorflow.registry import models

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, is_vague
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
 from placelint.models.tensorflow.emitting import as_name

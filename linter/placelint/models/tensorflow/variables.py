@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from functools import partial
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, sources_of
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object
 from placelint.models.tensorflow.emitting import as_name, convert, emit, opaque, opaque_op

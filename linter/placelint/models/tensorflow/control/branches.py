@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect, unpack
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.tensorflow.control.arrays import builds_functions
 from placelint.models.tensorflow.control.bodies import add_functional, share_captures, trace_body

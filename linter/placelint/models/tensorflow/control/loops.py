@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.calls import apply
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Unknown, Value, more
 from placelint.models.tensorflow.builder import OPAQUE
 from placelint.models.tensorflow.control.arrays import builds_functions

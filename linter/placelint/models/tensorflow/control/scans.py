@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Unknown, Value, sources_of
 from placelint.models.tensorflow.control.arrays import TensorArray
 from placelint.models.tensorflow.control.carrying import aligned, parts_of

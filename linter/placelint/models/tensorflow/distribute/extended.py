@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from placelint.graph.devices import UNKNOWN
-from placelint.interpreter.calls import apply
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, more
 from placelint.models.tensorflow.distribute.contexts import (
     Context,

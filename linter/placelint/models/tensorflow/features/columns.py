@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Model, Unknown, Value, is_open, is_vague, sources_of
 from placelint.models.tensorflow.dtypes import dtype_object
 from placelint.models.tensorflow.emitting import absent, opaque, opaque_op

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Unknown, Value, is_open, more
 from placelint.models.tensorflow.emitting import emit
 from placelint.models.tensorflow.features.columns import Categorical, Column, Dense, Embedding, Inputs

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.calls import apply, call
+from placelint.interpreter.objects.calls import apply, call
 from placelint.interpreter.values import Model, Unknown, Value, more
 from placelint.models.tensorflow.emitting import absent, convert, opaque, output_of
 from placelint.models.tensorflow.functions import trace_function

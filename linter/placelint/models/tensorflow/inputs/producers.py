@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import MORE, Model, Unknown, Value, is_open
 from placelint.models.tensorflow.basics import gather
 from placelint.models.tensorflow.dtypes import dtype_object

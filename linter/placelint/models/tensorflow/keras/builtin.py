@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Unknown, Value, more
 from placelint.models.tensorflow.basics import gather
 from placelint.models.tensorflow.dtypes import dtype_name

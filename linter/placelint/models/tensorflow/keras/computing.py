@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.tensorflow.emitting import add_node, convert, dtype_of, emit_op, opaque, output_of
 from placelint.models.tensorflow.nest import leaves

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class
 from placelint.models import catalog
 from placelint.models.tensorflow.arguments import bind, defaults

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value, more
 from placelint.models.python.numpy import Array
 from placelint.models.tensorflow.arguments import parameter_names

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Value
 from placelint.models.tensorflow.emitting import convert, dtype_of
 from placelint.models.tensorflow.keras.computing import activated, computed

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.calls import apply, call
+from placelint.interpreter.objects.calls import apply, call
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import opaque

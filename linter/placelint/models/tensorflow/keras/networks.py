@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value, more
 from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import dtype_of, emit, opaque

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect, unpack
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value, more
 from placelint.models.tensorflow.distribute.strategies import Strategy, current_strategy
 from placelint.models.tensorflow.dtypes import dtype_object

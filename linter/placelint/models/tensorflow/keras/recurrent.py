@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from copy import copy
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import unpack
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import unpack
 from placelint.interpreter.values import Unknown, Value, is_vague, more
 from placelint.models.tensorflow.emitting import opaque
 from placelint.models.tensorflow.keras.builtin import Known, layer_models

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.machine import current
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Unknown, Value, sources_of
 from placelint.models.tensorflow.builder import OPAQUE
 from placelint.models.tensorflow.nest import leaves

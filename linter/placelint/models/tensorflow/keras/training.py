@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import Function
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.python.numpy import Array
 from placelint.models.tensorflow.arguments import parameter_names

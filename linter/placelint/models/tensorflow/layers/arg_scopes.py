@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import MethodType
 
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.calls import apply
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value
 from placelint.models.tensorflow.namespace import LibraryFunction
 from placelint.models.tensorflow.registry import as_written, models, takes_arguments_as_written

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect, unpack
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
 from placelint.interpreter.values import MORE, Model, Unknown, Value, more, sources_of
 from placelint.models.tensorflow.dtypes import dtype_name
 from placelint.models.tensorflow.emitting import opaque

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect, unpack
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
 from placelint.interpreter.values import MORE, Unknown, Value
 from placelint.models.tensorflow.basics import with_dependencies
 from placelint.models.tensorflow.emitting import convert, emit

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect, unpack
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
 from placelint.interpreter.values import MORE, Unknown, Value, more
 from placelint.models.tensorflow.emitting import constant, dtype_of, opaque
 from placelint.models.tensorflow.keras.computing import computed

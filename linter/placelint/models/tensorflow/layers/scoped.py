@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Unknown, Value, more
 from placelint.models.tensorflow.arguments import parameter_names
 from placelint.models.tensorflow.dtypes import dtype_name, dtype_object

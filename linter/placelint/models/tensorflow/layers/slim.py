@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, is_open, more
 from placelint.models.tensorflow.basics import add_n, identity
 from placelint.models.tensorflow.dtypes import dtype_object

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import nullcontext
 from functools import partial
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
 from placelint.models.tensorflow.graphs import add_to_collection, get_collection
 from placelint.models.tensorflow.layers.arg_scopes import in_slim, with_arg_scope

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import Model, Unknown, Value, more
 from placelint.models.tensorflow.basics import group
 from placelint.models.tensorflow.builder import OPAQUE

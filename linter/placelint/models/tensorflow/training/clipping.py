@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import MORE, Value
 from placelint.models.tensorflow.emitting import convert, dtype_of, emit, opaque
 from placelint.models.tensorflow.gradients import is_uncertain

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from types import MethodType
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.functions import Function
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Model, Unknown, Value, sources_of
 from placelint.models.tensorflow.graphs import Graph
 from placelint.models.tensorflow.inputs.datasets import Dataset

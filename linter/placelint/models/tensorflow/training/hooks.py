@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.python.namespaces import nothing
 from placelint.models.tensorflow.registry import models

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import call
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import call
 from placelint.interpreter.values import Model, Unknown, Value
 from placelint.models.tensorflow.basics import group
 from placelint.models.tensorflow.emitting import constant, emit, opaque

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
-from placelint.interpreter.calls import call
-from placelint.interpreter.iteration import collect, unpack
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
 from placelint.models.tensorflow.basics import group
 from placelint.models.tensorflow.emitting import as_name, convert, emit, opaque, opaque_op

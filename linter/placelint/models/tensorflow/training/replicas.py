@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.access import get_attribute
-from placelint.interpreter.calls import apply, call
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply, call
 from placelint.interpreter.values import Unknown, Value
 from placelint.models.tensorflow.basics import group
 from placelint.models.tensorflow.emitting import emit, opaque

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.iteration import collect
+from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.values import MORE, Model, Unknown, Value
 from placelint.models.tensorflow.basics import group
 from placelint.models.tensorflow.emitting import constant, emit

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from placelint.interpreter import access, items, operators, text
-from placelint.interpreter.calls import apply
-from placelint.interpreter.containers import entries
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.iteration import collect, iterate, unpack
-from placelint.interpreter.loops import run_loop
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.containers import entries
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.iteration import collect, iterate, unpack
+from placelint.interpreter.objects.loops import run_loop
+from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.expressions import assign, evaluate, leads_to_goal, test
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.loops import Jump
-from placelint.interpreter.machine import was_thrown
+from placelint.interpreter.evaluate.expressions import assign, evaluate, leads_to_goal, test
+from placelint.interpreter.objects.loops import Jump
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.state.machine import was_thrown
 from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value
 from placelint.syntax.tree import Block, Node
 

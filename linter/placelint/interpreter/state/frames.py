@@ -9,8 +9,8 @@ from placelint.source import Site, Stack
 from placelint.syntax.tree import Code, Node
 
 if TYPE_CHECKING:
-    from placelint.interpreter.machine import Machine
-    from placelint.interpreter.modules import Module
+    from placelint.interpreter.evaluate.modules import Module
+    from placelint.interpreter.state.machine import Machine
 
 _START: Node = ("Module", 0, 0)
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
-from placelint.interpreter import limits
-from placelint.interpreter.frames import Frame, Handler
-from placelint.interpreter.journal import Journal
-from placelint.interpreter.paths import Decision, Plan
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.frames import Frame, Handler
+from placelint.interpreter.state.journal import Journal
+from placelint.interpreter.state.plan import Decision, Plan
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
@@ -26,7 +26,7 @@ from placelint.source import Site, Source, Stack
 from placelint.syntax.tree import Block
 
 if TYPE_CHECKING:
-    from placelint.interpreter.modules import Importer
+    from placelint.interpreter.evaluate.modules import Importer
 
 _THROWN = "thrown by the program"  # Not an identifier, so the user's code cannot collide with it.
 _PROBED = (AttributeError, LookupError, ValueError)

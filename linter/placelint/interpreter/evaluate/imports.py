@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import sys
 
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.effects import is_setting
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.modules import Module
+from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.unseen_writes import is_setting
+from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
 from placelint.syntax.tree import Node
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Hashable
 
-from placelint.interpreter import limits, text
-from placelint.interpreter.access import get_attribute, is_visible
-from placelint.interpreter.calls import call
-from placelint.interpreter.items import is_builtin
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current, known_truth
+from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects.attributes import get_attribute, is_visible
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.items import is_builtin
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import current, known_truth
 from placelint.interpreter.values import (
     MORE,
     PRIMITIVES,

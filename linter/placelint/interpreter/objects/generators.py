@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from greenlet import getcurrent, greenlet
 
-from placelint.interpreter import limits
-from placelint.interpreter.frames import Frame, Handler
-from placelint.interpreter.journal import Journal
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.frames import Frame, Handler
+from placelint.interpreter.state.journal import Journal
 from placelint.interpreter.values import MORE, Closing, Model, OutOfBudget, Unknown, Value, more
 
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter import access, items, operators
-from placelint.interpreter.branches import aborts, run_assert, run_if
-from placelint.interpreter.calls import apply
-from placelint.interpreter.definitions import run_definition
-from placelint.interpreter.expressions import assign, evaluate, test
-from placelint.interpreter.frames import Frame, Handler
-from placelint.interpreter.imports import run_import, run_import_from
-from placelint.interpreter.loops import Ending, Jump, run_loop, run_while
-from placelint.interpreter.machine import catches, was_thrown
-from placelint.interpreter.managers import enter
-from placelint.interpreter.patterns import run_match
+from placelint.interpreter.evaluate.branches import aborts, run_assert, run_if
+from placelint.interpreter.evaluate.definitions import run_definition
+from placelint.interpreter.evaluate.expressions import assign, evaluate, test
+from placelint.interpreter.evaluate.imports import run_import, run_import_from
+from placelint.interpreter.evaluate.patterns import run_match
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.context_managers import enter
+from placelint.interpreter.objects.loops import Ending, Jump, run_loop, run_while
+from placelint.interpreter.state.frames import Frame, Handler
+from placelint.interpreter.state.machine import catches, was_thrown
 from placelint.interpreter.values import NOTHING, PRIMITIVES, Staged, Unknown, Value, alternatives, more
 from placelint.syntax.tree import Block, Node
 

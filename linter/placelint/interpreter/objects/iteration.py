@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import count as count_up
 
-from placelint.interpreter import limits
-from placelint.interpreter.machine import current
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     PRIMITIVES,

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeAlias
 from placelint.source import HOLE
 
 if TYPE_CHECKING:
-    from placelint.interpreter.machine import Machine
+    from placelint.interpreter.state.machine import Machine
 
 Value: TypeAlias = Any
 

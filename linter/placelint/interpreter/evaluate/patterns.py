@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from placelint.interpreter import access, items, operators
-from placelint.interpreter.calls import call
-from placelint.interpreter.expressions import evaluate, test
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.iteration import unpack
+from placelint.interpreter.evaluate.expressions import evaluate, test
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import unpack
+from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import NOTHING, Unknown, Value, is_open
 from placelint.syntax.tree import Node
 

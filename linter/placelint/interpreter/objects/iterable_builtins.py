@@ -5,24 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from placelint.interpreter import operators
-from placelint.interpreter.access import is_visible
-from placelint.interpreter.calls import apply, call
-from placelint.interpreter.containers import sort
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.iteration import collect, iterate
-from placelint.interpreter.loops import run_loop
-from placelint.interpreter.machine import current
-from placelint.interpreter.values import (
-    MORE,
-    NOTHING,
-    Model,
-    Unknown,
-    Value,
-    is_open,
-    is_vague,
-    unknown_from,
-)
+from placelint.interpreter.objects import operators
+from placelint.interpreter.objects.attributes import is_visible
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.containers import sort
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.iteration import collect, iterate
+from placelint.interpreter.objects.loops import run_loop
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value, is_open, is_vague, unknown_from
 
 _SIZED = (list, tuple, range, dict, set)
 _FEW = 1_000

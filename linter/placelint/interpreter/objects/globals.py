@@ -5,20 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from placelint.interpreter.containers import entries
-from placelint.interpreter.values import (
-    MORE,
-    NOTHING,
-    Lazy,
-    Model,
-    Unknown,
-    Value,
-    is_vague,
-    more,
-)
+from placelint.interpreter.objects.containers import entries
+from placelint.interpreter.values import MORE, NOTHING, Lazy, Model, Unknown, Value, is_vague, more
 
 if TYPE_CHECKING:
-    from placelint.interpreter.modules import Module
+    from placelint.interpreter.evaluate.modules import Module
 
 
 class Globals(Model):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter import access, items, limits, operators
-from placelint.interpreter.calls import call
-from placelint.interpreter.functions import ANY_KEYWORDS
-from placelint.interpreter.generators import Generator
-from placelint.interpreter.iteration import collect, unpack
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.iteration import collect, unpack
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from placelint.interpreter import access, items, operators, text
-from placelint.interpreter.calls import call, fold
-from placelint.interpreter.containers import (
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects.calls import call, fold
+from placelint.interpreter.objects.containers import (
     Arguments,
     Keywords,
     attempt,
@@ -12,8 +14,8 @@ from placelint.interpreter.containers import (
     dict_method,
     set_members,
 )
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

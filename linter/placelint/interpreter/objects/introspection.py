@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from placelint.interpreter import access
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     NOTHING,
     PRIMITIVES,

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
-from placelint.interpreter import limits
-from placelint.interpreter.iteration import iterate
-from placelint.interpreter.machine import Machine
+from placelint.interpreter.objects.iteration import iterate
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import Machine
 from placelint.interpreter.values import MORE, Model, Staged, Unknown, Value, is_open, sources_of
 
 

@@ -6,10 +6,11 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, MethodType
 
-from placelint.interpreter import effects, limits
-from placelint.interpreter.access import Guarded, is_visible
-from placelint.interpreter.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.machine import Gap, current, was_thrown
+from placelint.interpreter.objects import unseen_writes as effects
+from placelint.interpreter.objects.attributes import Guarded, is_visible
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import Gap, current, was_thrown
 from placelint.interpreter.values import (
     MORE,
     Model,

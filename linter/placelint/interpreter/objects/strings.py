@@ -6,10 +6,10 @@ import re
 import string
 from collections.abc import Iterable, Mapping, Sequence
 
-from placelint.interpreter import limits
-from placelint.interpreter.access import get_attribute, is_visible
-from placelint.interpreter.functions import Function
-from placelint.interpreter.machine import current
+from placelint.interpreter.objects.attributes import get_attribute, is_visible
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Unknown, Value, is_open
 from placelint.source import HOLE
 
@@ -93,7 +93,7 @@ def format_value(value: Value, spec: str = "", conversion: str | None = None) ->
 
 def percent(template: str, operand: Value) -> str:
     """`template % operand`."""
-    from placelint.interpreter.items import get_item
+    from placelint.interpreter.objects.items import get_item
 
     values = list(operand) if isinstance(operand, tuple) else [operand]
     if HOLE in template or isinstance(operand, Unknown):
@@ -161,7 +161,7 @@ def format_fields(template: str, arguments: Sequence[Value], keywords: Mapping[V
 def _field_value(
     field: str, arguments: Sequence[Value], keywords: Mapping[Value, Value], automatic: Value
 ) -> Value:
-    from placelint.interpreter.items import get_item
+    from placelint.interpreter.objects.items import get_item
 
     head = re.split(r"[.\[]", field, maxsplit=1)[0]
     first = head or str(next(automatic))

@@ -6,12 +6,17 @@ import re
 from collections.abc import Mapping, Sequence
 from types import MethodType
 
-from placelint.interpreter.access import is_visible_class
-from placelint.interpreter.calls import apply
-from placelint.interpreter.expressions import evaluate, evaluate_items, evaluate_keywords, make_function
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.machine import current, was_thrown
+from placelint.interpreter.evaluate.expressions import (
+    evaluate,
+    evaluate_items,
+    evaluate_keywords,
+    make_function,
+)
+from placelint.interpreter.objects.attributes import is_visible_class
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
     PRIMITIVES,
     Lazy,

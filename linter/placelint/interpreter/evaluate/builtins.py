@@ -9,17 +9,21 @@ from collections import Counter, OrderedDict, defaultdict
 from contextlib import suppress
 from functools import partial
 
-from placelint.interpreter import access, effects, limits, sequences, text
-from placelint.interpreter.calls import CONSTRUCTORS, fold, pure
-from placelint.interpreter.containers import set_members, update
-from placelint.interpreter.definitions import HASH, make_class
-from placelint.interpreter.expressions import evaluate
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.globals import Globals
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import binary, truth
-from placelint.interpreter.questions import get_attribute, has_attribute, is_instance, is_subclass
+from placelint.interpreter.evaluate.definitions import HASH, make_class
+from placelint.interpreter.evaluate.expressions import evaluate
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import iterable_builtins as sequences
+from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects import unseen_writes as effects
+from placelint.interpreter.objects.calls import CONSTRUCTORS, fold, pure
+from placelint.interpreter.objects.containers import set_members, update
+from placelint.interpreter.objects.globals import Globals
+from placelint.interpreter.objects.introspection import get_attribute, has_attribute, is_instance, is_subclass
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.operators import binary, truth
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

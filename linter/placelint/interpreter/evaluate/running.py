@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from placelint.interpreter.builtins import builtins_for_a_run
-from placelint.interpreter.machine import Gap, Library, Machine, was_thrown
-from placelint.interpreter.methods import call_method
-from placelint.interpreter.modules import Importer, Loader
-from placelint.interpreter.paths import Plan
-from placelint.interpreter.statements import execute
+from placelint.interpreter.evaluate.builtins import builtins_for_a_run
+from placelint.interpreter.evaluate.modules import Importer, Loader
+from placelint.interpreter.evaluate.statements import execute
+from placelint.interpreter.objects.methods import call_method
+from placelint.interpreter.state.machine import Gap, Library, Machine, was_thrown
+from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Exit, OutOfBudget, ProcessEnd, active
 
 _RECURSION_LIMIT = 8_000

@@ -21,9 +21,9 @@ from types import (
     WrapperDescriptorType,
 )
 
-from placelint.interpreter.effects import allow_for_write, forget_settings
-from placelint.interpreter.functions import Function
-from placelint.interpreter.machine import current, was_thrown
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.unseen_writes import allow_for_write, forget_settings
+from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
     MORE,
     NOTHING,

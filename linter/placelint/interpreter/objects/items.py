@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import OrderedDict, defaultdict
 from itertools import islice
 
-from placelint.interpreter.access import is_visible
-from placelint.interpreter.effects import allow_for_write
-from placelint.interpreter.functions import Function
-from placelint.interpreter.iteration import collect
-from placelint.interpreter.machine import current
-from placelint.interpreter.text import may_equal
+from placelint.interpreter.objects.attributes import is_visible
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.strings import may_equal
+from placelint.interpreter.objects.unseen_writes import allow_for_write
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     PRIMITIVES,

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TypeAlias
 
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.calls import call
-from placelint.interpreter.machine import current
-from placelint.interpreter.operators import truth
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.operators import truth
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import NOTHING, Unknown, Value, sources_of
 
 # Leaves the manager, and says whether it swallowed the exception.

@@ -8,12 +8,12 @@ from functools import partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
-from placelint.interpreter import limits
-from placelint.interpreter.access import find_attribute
-from placelint.interpreter.calls import call
-from placelint.interpreter.frames import Frame
-from placelint.interpreter.globals import Globals
-from placelint.interpreter.machine import Gap, Machine, was_thrown
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.globals import Globals
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.state.machine import Gap, Machine, was_thrown
 from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
 from placelint.source import Site, Source
 from placelint.syntax.tree import Block

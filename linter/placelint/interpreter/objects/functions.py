@@ -9,17 +9,17 @@ from operator import is_
 from types import MethodType
 from typing import TYPE_CHECKING
 
-from placelint.interpreter import limits
-from placelint.interpreter.effects import is_setting
-from placelint.interpreter.frames import Frame, Handler
-from placelint.interpreter.generators import Generator
+from placelint.interpreter.objects.generators import Generator
+from placelint.interpreter.objects.unseen_writes import is_setting
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, more, sources_of
 from placelint.source import HOLE
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR_POSITIONAL, Code, Node
 from placelint.syntax.unit import Unparsable
 
 if TYPE_CHECKING:
-    from placelint.interpreter.modules import Module
+    from placelint.interpreter.evaluate.modules import Module
 
 # As a keyword, it stands for `**` of an unknown mapping: any parameter may have been passed.
 ANY_KEYWORDS = HOLE

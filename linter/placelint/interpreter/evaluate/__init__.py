@@ -1,0 +1,1 @@
+"""Statements and expressions, and the modules that hold them."""

@@ -11,10 +11,10 @@ import importlib
 import pkgutil
 
 import placelint
-from placelint.models import catalog
-from placelint.models.tensorflow import registry
+from placelint.tensorflow import catalog
+from placelint.tensorflow.runtime import registry
 
-_PACKAGES = ("models",)
+_PACKAGES = ("libraries", "tensorflow")
 
 
 def index_text() -> str:

@@ -29,10 +29,10 @@ from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import was_thrown
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import OutOfBudget
-from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Source
 from placelint.syntax.decoding import decode
 from placelint.syntax.unit import Unit, Unparsable
+from placelint.tensorflow.runtime.state import Assumptions
 
 
 class Store:

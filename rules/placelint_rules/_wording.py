@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.nodes import Node
-from placelint.models import catalog
 from placelint.placement import ops
+from placelint.tensorflow import catalog
 from placelint.trace import Execution
 
 ON_CPU = '`with tf.device("/cpu:0"):`'

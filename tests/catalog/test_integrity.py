@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from placelint.models import catalog as package
-from placelint.models.catalog import Results, load
-from placelint.models.catalog.store import Store
+from placelint.tensorflow import catalog as package
+from placelint.tensorflow.catalog import Results, load
+from placelint.tensorflow.catalog.store import Store
 from tools.catalog.packing import pack, unpack
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from placelint.models.catalog import Dtype, load
+from placelint.tensorflow.catalog import Dtype, load
 
 
 @pytest.fixture(params=["1.15", "2.22"])

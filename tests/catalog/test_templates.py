@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from placelint.models.catalog import Dtype, Results, load
+from placelint.tensorflow.catalog import Dtype, Results, load
 
 VERSIONS = ("1.15", "2.22")
 SAMPLES = {

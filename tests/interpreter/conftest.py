@@ -10,7 +10,7 @@ from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Unknown, sources_of
-from placelint.models.python import PythonLibrary
+from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.syntax.unit import Unit
 

@@ -1,6 +1,6 @@
 """A model is found whatever was looked up before it, or results would depend on the order of the files."""
 
-from placelint.models.tensorflow import registry
+from placelint.tensorflow.runtime import registry
 from tools.model_index import index_text
 
 

@@ -21,7 +21,7 @@ from isolation import map_isolated
 from names import Names
 from packing import pack, unpack
 
-_CATALOGS = Path(__file__).resolve().parents[2] / "linter" / "placelint" / "models" / "catalog"
+_CATALOGS = Path(__file__).resolve().parents[2] / "linter" / "placelint" / "tensorflow" / "catalog"
 
 
 def collect(only: str, previous: dict[str, Any]) -> dict[str, Any]:

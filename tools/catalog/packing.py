@@ -1,4 +1,4 @@
-"""Writes the file that `placelint.models.catalog.store` reads."""
+"""Writes the file that `placelint.tensorflow.catalog.store` reads."""
 
 from __future__ import annotations
 

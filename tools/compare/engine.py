@@ -8,10 +8,10 @@ from typing import Any
 from placelint.graph.devices import UNSET, DeviceName, parse_runtime
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node, Output
-from placelint.models import catalog
 from placelint.placement import ops
 from placelint.placement.placer import place
 from placelint.source import Site, Source, Stack
+from placelint.tensorflow import catalog
 from tools.compare.outcomes import Outcome, PlacedOp
 from tools.compare.referee import Answer
 

@@ -19,10 +19,10 @@ from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class, more
-from placelint.models.tensorflow.runtime import runtime
 from placelint.source import Site
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Node
 from placelint.syntax.walk import walk
+from placelint.tensorflow.runtime.state import runtime
 
 _MOST_DECORATORS = 4
 _TEST_SET_UP = ("setUp", "setup_method")

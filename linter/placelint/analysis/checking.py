@@ -11,9 +11,9 @@ from placelint.analysis.jobs import Job, Project, Report
 from placelint.analysis.libraries import Library
 from placelint.analysis.paths import is_worth_another_run
 from placelint.analysis.runs import Entry
-from placelint.models.tensorflow.runtime import Assumptions
-from placelint.models.tensorflow.visibility import Configuration
 from placelint.rule import Rule
+from placelint.tensorflow.runtime.state import Assumptions
+from placelint.tensorflow.runtime.visible_devices import Configuration
 
 _MANY_GPUS = 8
 _NEEDS_FLAGS = "The program gets here only if it is given flags. Name them with `--args`."

@@ -10,10 +10,10 @@ from placelint.analysis.runs import Entry, Run
 from placelint.analysis.verdicts import Judge, Key, demoted
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.findings import Finding
-from placelint.models.tensorflow.runtime import Assumptions
 from placelint.rule import Rule
 from placelint.source import Site
 from placelint.syntax.unit import Unit
+from placelint.tensorflow.runtime.state import Assumptions
 
 _CHEAP_ENOUGH_TO_REPEAT = 300_000  # Steps.
 _MOST_PROCESSES = 8

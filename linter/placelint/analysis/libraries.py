@@ -14,9 +14,9 @@ from placelint.analysis.jobs import Job, Project
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.scopes import CHOOSES_DEVICE, Owners, WrittenScope, definitions
 from placelint.interpreter.state.plan import Plan
-from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Site, Source
 from placelint.syntax.unit import Unparsable
+from placelint.tensorflow.runtime.state import Assumptions
 
 _MOST_CALLERS = 3
 _MOST_TESTS = 4

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from placelint.analysis.runs import Entry, Run, run
 from placelint.interpreter.state.plan import Plan
-from placelint.models.tensorflow.runtime import Assumptions
 from placelint.source import Site
+from placelint.tensorflow.runtime.state import Assumptions
 
 _MOST_RETRIES = 4
 _MOST_RETRIES_AT_ONE_PLACE = 2

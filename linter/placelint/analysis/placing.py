@@ -7,8 +7,8 @@ from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry
 from placelint.graph.nodes import Node
 from placelint.interpreter.state.plan import Plan
-from placelint.models.tensorflow.builder import OPAQUE
-from placelint.models.tensorflow.runtime import Assumptions
+from placelint.tensorflow.runtime.graph_builder import OPAQUE
+from placelint.tensorflow.runtime.state import Assumptions
 from placelint.trace import Execution, Trace
 
 

@@ -11,9 +11,9 @@ from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import Machine
 from placelint.interpreter.state.plan import Plan
-from placelint.models.library import Libraries
-from placelint.models.tensorflow.runtime import Assumptions, Runtime
-from placelint.models.tensorflow.unrun import place_unrun_graphs
+from placelint.libraries.outside import Libraries
+from placelint.tensorflow.runtime.graphs_never_run import place_unrun_graphs
+from placelint.tensorflow.runtime.state import Assumptions, Runtime
 from placelint.trace import Trace
 
 

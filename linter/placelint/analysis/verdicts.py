@@ -11,9 +11,9 @@ from placelint.analysis.runs import Entry, Run
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.diagnoses import finding_from, span_of
 from placelint.messages.findings import Finding
-from placelint.models.tensorflow.runtime import Assumptions
 from placelint.rule import Rule
 from placelint.source import Site
+from placelint.tensorflow.runtime.state import Assumptions
 
 Key = tuple[str, str, int]
 _STEPS_FOR_VARIATIONS = 600_000

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, parse_python
 from placelint.graph.nodes import DeviceScope, Node
-from placelint.models import catalog
 from placelint.output.survey import PlacedOp, Survey, name_of, prominence
 from placelint.output.terminal import counted
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin, Tie
 from placelint.source import HOLE, Site
+from placelint.tensorflow import catalog
 
 _MOST_CALLERS = 4
 _MOST_TIES = 10

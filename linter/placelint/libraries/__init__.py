@@ -1,0 +1,1 @@
+"""Private. Models of every library but TensorFlow itself."""

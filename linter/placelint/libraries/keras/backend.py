@@ -1,0 +1,73 @@
+"""Keras's global settings and small helpers."""
+
+from __future__ import annotations
+
+from placelint.interpreter.values import Model, Unknown, Value
+from placelint.libraries.keras.class_models import forget_names, in_keras
+from placelint.libraries.keras.weights import Settings
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
+from placelint.tensorflow.runtime.state import api, runtime
+
+
+@models("keras.device")
+def _device(device_name: Value) -> Scope:
+    return users_device_scope(device_name, names_only=True)
+
+
+@in_keras("backend.floatx")
+def _floatx() -> Value:
+    return runtime().state(Settings).floatx
+
+
+@in_keras("backend.set_floatx")
+def _set_floatx(value: Value) -> None:
+    runtime().state(Settings).floatx = value
+
+
+@in_keras("mixed_precision.Policy", "mixed_precision.experimental.Policy")
+class _Policy(Model):
+    def __init__(self, name: Value = None, *_: Value, **__: Value) -> None:
+        self.name = name
+
+
+@in_keras("mixed_precision.set_global_policy", "mixed_precision.experimental.set_policy")
+def _set_policy(policy: Value) -> None:
+    runtime().state(Settings).policy = policy
+
+
+@models("config.experimental.enable_op_determinism")
+def _enable_op_determinism() -> None:
+    runtime().state(Settings).is_deterministic = True
+
+
+@in_keras("backend.set_session")
+def _set_session(session: Value) -> None:
+    runtime().state(Settings).session = session
+
+
+@in_keras("backend.get_session")
+def get_session() -> Value:
+    state = runtime()
+    settings = state.state(Settings)
+    if state.sessions:
+        return state.sessions[-1]
+    session = settings.session
+    if session is None or (not isinstance(session, Unknown) and session.graph_ is not state.default_graph):
+        config = api("compat.v1.ConfigProto")(allow_soft_placement=True)
+        settings.session = api("compat.v1.Session")(config=config)
+    return settings.session
+
+
+@in_keras("backend.clear_session")
+def _clear_session() -> None:
+    state = runtime()
+    forget_names()
+    state.state(Settings).session = None
+    if not state.entered:
+        api("compat.v1.reset_default_graph")()
+
+
+@in_keras("utils.set_random_seed", "backend.set_learning_phase", "utils.plot_model")
+def _no_effect() -> None:
+    pass

@@ -1,0 +1,289 @@
+"""The layers that Keras supplies, by the weights that each makes."""
+
+from __future__ import annotations
+
+import re
+
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.values import Unknown, Value, more
+from placelint.libraries.keras.class_models import in_keras
+from placelint.libraries.keras.layer import Calls, Layer
+from placelint.libraries.keras.layer_ops import activated, computed, linear, update_average, usual_op
+from placelint.libraries.keras.weights import SHAPE, SeedGenerator
+from placelint.tensorflow.api.ops import gather
+from placelint.tensorflow.runtime.dtypes import dtype_name
+from placelint.tensorflow.runtime.emitting import dtype_of, opaque
+from placelint.tensorflow.runtime.scopes import named
+from placelint.tensorflow.runtime.state import api, runtime
+from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.variables import Variable
+
+_RANKS = ("1D", "2D", "3D")
+_MERGES = ("Add", "Average", "Concatenate", "Dot", "Maximum", "Minimum", "Multiply", "Subtract")
+_SHAPERS = (
+    *("AveragePooling", "MaxPooling", "GlobalAveragePooling", "GlobalMaxPooling"),
+    *("Cropping", "UpSampling", "ZeroPadding"),
+)
+_WEIGHTLESS = (
+    *_MERGES,
+    *(f"{kind}{rank}" for kind in _SHAPERS for rank in _RANKS),
+    *("ELU", "Flatten", "Identity", "LeakyReLU", "Masking", "Permute", "ReLU", "RepeatVector", "Rescaling"),
+    *("Reshape", "Softmax", "UnitNormalization"),
+)
+_NOT_FOR_XLA = (
+    *("HashedCrossing", "Hashing", "IntegerLookup", "StringLookup", "TextVectorization", "RandomCrop"),
+    *("RandomPerspective", "RandomRotation", "RandomShear", "RandomTranslation", "RandomZoom"),
+)
+_USUAL_OPS = {"MaxPooling2D": "MaxPool", "AveragePooling2D": "AvgPool", "ReLU": "Relu", "Softmax": "Softmax"}
+
+
+def layer_models(*names: str) -> Value:
+    return in_keras(*(f"layers.{name}" for name in names), subclasses=True)
+
+
+def is_training() -> Value:
+    """True, False, or a value that only run time settles."""
+    training = runtime().state(Calls).training
+    return bool(training) if training is None or isinstance(training, int) else training
+
+
+class Known(Layer):
+    """A layer whose weights are all modelled."""
+
+    def set_up_(self) -> None:
+        pass
+
+    def parameter_(self, name: str, initializer: str, *, trainable: bool = True, option: str = "") -> Value:
+        """A weight that takes its settings from the constructor's `NAME_initializer` and the like."""
+        option = option or name
+        weight = self.weight_(
+            name,
+            shape=Unknown(SHAPE),
+            initializer=self.options_.get(f"{option}_initializer", initializer),
+            regularizer=self.options_.get(f"{option}_regularizer"),
+            trainable=trainable,
+        )
+        vars(self)[name] = weight
+        return weight
+
+    def optional_(self, name: str, initializer: str, switch: str) -> None:
+        vars(self)[name] = self.parameter_(name, initializer) if self.option_(switch, True) else None
+
+    @property
+    def result_dtype_(self) -> str | None:
+        return dtype_name(self.compute_dtype)
+
+
+@layer_models(*_WEIGHTLESS)
+class Weightless(Known):
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        if self.kind_ in _USUAL_OPS and isinstance(inputs, Tensor) and inputs.dtype_ == "float32":
+            return usual_op(_USUAL_OPS[self.kind_], [inputs], inputs.dtype_)
+        dtype = self.result_dtype_ if self.kind_ == "Rescaling" else None
+        return computed(self.kind_, inputs, dtype=dtype, certain=False)
+
+
+def _merge_function(kind: str) -> Value:
+    def merge(inputs: Value) -> Value:
+        package = "keras" if not runtime().is_v1 else "compat.v1.keras"
+        return api(f"{package}.layers.{kind}")()(inputs)
+
+    return merge
+
+
+for _kind in _MERGES:
+    in_keras(f"layers.{_kind.lower()}")(_merge_function(_kind))
+
+
+@layer_models(*_NOT_FOR_XLA)
+class _NotForXla(Layer):
+    def set_up_(self) -> None:
+        self.has_unseen_weights_, self.supports_jit = True, False
+
+
+@layer_models("Activation")
+class _Activation(Known):
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        return activated(self.option_("activation"), inputs if isinstance(inputs, Tensor) else opaque(inputs))
+
+
+@layer_models("Lambda")
+class _Lambda(Known):
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        arguments = self.option_("arguments")
+        return call(self.option_("function"), inputs, **arguments if isinstance(arguments, dict) else {})
+
+
+@layer_models("Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise")
+@layer_models("RandomBrightness", "RandomContrast", "RandomFlip")
+class Dropout(Known):
+    """In Keras 3 the constructor makes a variable for the seed, and training updates it."""
+
+    seed_generator: Value = None
+
+    def set_up_(self) -> None:
+        rate = self.option_("rate", self.option_("stddev", 1))
+        if self.is_keras_3_ and type(rate) in (int, float) and rate > 0:
+            with named("seed_generator"):
+                self.seed_generator = SeedGenerator()
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        if self.seed_generator is not None and is_training() is True:
+            self.seed_generator.next()
+        return computed(self.kind_, inputs, certain=False)
+
+
+@layer_models(
+    "Dense",
+    *(f"Conv{rank}{suffix}" for rank in _RANKS for suffix in ("", "Transpose")),
+    *(f"{kind}Conv{rank}" for kind in ("Separable", "Depthwise") for rank in _RANKS[:2]),
+)
+class Linear(Known):
+    is_lazy_ = True
+    bias: Value = None
+
+    def kernel_names_(self) -> list[str]:
+        if self.kind_.startswith("Separable"):
+            return ["depthwise_kernel", "pointwise_kernel"]
+        return [
+            "depthwise_kernel" if self.kind_.startswith("Depthwise") and not self.is_keras_3_ else "kernel"
+        ]
+
+    def make_weights_(self) -> None:
+        for name in self.kernel_names_():
+            self.parameter_(name, "glorot_uniform", option=re.sub("_kernel$", "", name))
+        self.optional_("bias", "zeros", "use_bias")
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        kernels = [vars(self)[name] for name in self.kernel_names_()]
+        outputs = linear(self.kind_, inputs, kernels, self.bias, self.result_dtype_)
+        return activated(self.option_("activation"), outputs)
+
+
+@layer_models("EinsumDense")
+class _EinsumDense(Linear):
+    def make_weights_(self) -> None:
+        self.parameter_("kernel", "glorot_uniform")
+        if self.option_("bias_axes") is not None:
+            self.parameter_("bias", "zeros")
+
+
+@layer_models("Normalization")
+class _Normalization(Known):
+    """A call uses copies of its statistics, and never the variables."""
+
+    def make_weights_(self) -> None:
+        if self.option_("mean") is None:
+            for name, dtype in (("mean", None), ("variance", None), ("count", "int64")):
+                self.weight_(name, shape=Unknown(SHAPE), dtype=dtype, initializer="zeros", trainable=False)
+
+    def adapt(self, data: Value, *_: Value, **__: Value) -> None:
+        self.build_once_([], {})
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        return computed(self.kind_, inputs, dtype=self.result_dtype_)
+
+
+@layer_models("Embedding")
+class _Embedding(Known):
+    is_lazy_ = True
+
+    def make_weights_(self) -> None:
+        if self.is_keras_3_ or not runtime().is_v1 or not runtime().graph.is_eager:
+            self.parameter_("embeddings", "uniform")
+            return
+        with api("compat.v1.device")("/cpu:0") if api("python.eager.context.num_gpus")() else named(None):
+            self.parameter_("embeddings", "uniform")
+
+    def set_up_(self) -> None:
+        if self.is_keras_3_ and self.options_.get("weights") is not None:
+            self.build()
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        table = vars(self)["embeddings"]
+        ids = inputs if dtype_of(inputs) in ("int32", "int64") else opaque(inputs, dtype="int32")
+        if self.is_keras_3_:  # It reads the whole table first.
+            return gather(table.as_tensor_(), ids) if isinstance(table, Variable) else opaque(inputs)
+        return api("nn.embedding_lookup")(table, ids)
+
+
+@layer_models("LayerNormalization", "GroupNormalization")
+class Scaling(Known):
+    is_lazy_ = True
+    gamma: Value = None
+    beta: Value = None
+
+    def make_weights_(self) -> None:
+        self.optional_("gamma", "ones", "scale")
+        self.optional_("beta", "zeros", "center")
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        return computed(self.kind_, inputs, self.gamma, self.beta, dtype=self.result_dtype_)
+
+
+@layer_models("BatchNormalization")
+class BatchNormalization(Scaling):
+    def make_weights_(self) -> None:
+        super().make_weights_()
+        self.make_averages_()
+        if self.options_.get("renorm", False) is not False:
+            self.has_unseen_weights_ = True
+
+    def make_averages_(self) -> None:
+        self.parameter_("moving_mean", "zeros", trainable=False)
+        self.parameter_("moving_variance", "ones", trainable=False)
+
+    def call(self, inputs: Value = None, *arguments: Value, **_: Value) -> Value:
+        training = arguments[0] if arguments else is_training()
+        averages = [vars(self)["moving_mean"], vars(self)["moving_variance"]]
+        outputs = super().call(inputs)
+        if training is None or training is False or self.is_frozen_():
+            self.use_(averages)
+        elif isinstance(training, Unknown):
+            self.use_(averages)
+            self.updated_([more()])
+        else:
+            self.updated_(
+                [update_average(each, outputs, may_be_in_branch=training is not True) for each in averages]
+            )
+        return outputs
+
+    def is_frozen_(self) -> bool:
+        return self.trainable is not True
+
+
+@layer_models("PReLU")
+class _PReLU(Known):
+    is_lazy_ = True
+
+    def make_weights_(self) -> None:
+        self.parameter_("alpha", "zeros")
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        return computed(self.kind_, inputs, self.made_, dtype=self.result_dtype_)
+
+
+@layer_models("MultiHeadAttention")
+class _MultiHeadAttention(Known):
+    is_lazy_ = True
+
+    def make_weights_(self) -> None:
+        for part in ("query", "key", "value", "attention_output"):
+            with named(part):
+                self.weight_("kernel", shape=Unknown(SHAPE))
+                if self.option_("use_bias", True):
+                    self.weight_("bias", shape=Unknown(SHAPE), initializer="zeros")
+
+    def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
+        given = [inputs, *arguments, *(keywords.get(name) for name in ("query", "value", "key"))]
+        outputs = computed(self.kind_, given, self.made_, dtype=self.result_dtype_)
+        return (outputs, opaque(outputs)) if keywords.get("return_attention_scores") else outputs
+
+
+@layer_models("TimeDistributed")
+class _TimeDistributed(Known):
+    def set_up_(self) -> None:
+        self.layer = self.option_("layer")
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        return call(self.layer, inputs)

@@ -1,0 +1,110 @@
+"""What Keras's classes share: one model serves a class, its subclasses, and every version of Keras."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class
+from placelint.source import HOLE
+from placelint.tensorflow import catalog
+from placelint.tensorflow.api.module import snake_case
+from placelint.tensorflow.runtime.arguments import bind, defaults
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.state import runtime
+
+_Model = TypeVar("_Model")
+_PACKAGES = (
+    *("keras", "tf_keras", "tf_keras.api._v1.keras"),
+    *("tensorflow.keras", "tensorflow.compat.v1.keras", "tensorflow.python.keras"),
+)
+
+
+def in_keras(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
+    """`models`, for a path in each of the packages that hold a Keras."""
+    return models(*(f"{package}.{path}" for path in paths for package in _PACKAGES), subclasses=subclasses)
+
+
+def lineage(cls: type) -> tuple[str, ...]:
+    """The catalog's ids of the real class and its bases."""
+    version, target = getattr(cls, "origin_", ("", ""))
+    return catalog.load(version).bases(target) if target else ()
+
+
+class _Family(type):
+    """Classes that share a model are siblings in Python, so the catalog says which derives from which."""
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        if super().__subclasscheck__(other):
+            return True
+        origin = vars(cls).get("origin_")
+        return origin is not None and isinstance(other, _Family) and origin[1] in lineage(other)
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return cls.__subclasscheck__(type(instance))
+
+
+class Configured(Model, metaclass=_Family):
+    """Keeps the arguments of the real constructor, and shows them as attributes."""
+
+    origin_ = ("2.22", "")
+    options_: Mapping[str, Value] = {}
+
+    def configure_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
+        known = catalog.load(self.origin_[0])
+        signature = next(filter(None, map(known.signature, lineage(type(self)))), None)
+        given = defaults(signature) | bind(signature, arguments, keywords) if signature else {}
+        self.options_ = {**keywords, **given}
+
+    def option_(self, name: str, default: Value = None) -> Value:
+        found = self.options_.get(name, NOTHING)
+        if found is NOTHING:
+            return Unknown(name) if ANY_KEYWORDS in self.options_ else default
+        return found
+
+    def __getattr__(self, name: str) -> Value:
+        if name not in self.options_:
+            raise AttributeError(name)
+        return self.options_[name]
+
+    @property
+    def is_keras_3_(self) -> bool:
+        return self.origin_[1].startswith("keras.src.")
+
+    @property
+    def kind_(self) -> str:
+        """The name of the library's class."""
+        return self.origin_[1].rpartition(".")[2]
+
+    def kinds_(self) -> list[str]:
+        return [target.rpartition(".")[2] for target in lineage(type(self))]
+
+    def overrides_(self, method: str) -> bool:
+        return any(is_user_class(cls) and method in vars(cls) for cls in type(self).__mro__)
+
+    def get_config(self) -> Value:
+        return Unknown("a configuration")
+
+
+class _Names(Counter[str]):
+    pass
+
+
+def automatic_name(owner: Configured) -> str:
+    """`dense`, `dense_1` and so on. Keras 2 counts afresh in each graph."""
+    state, base = runtime(), snake_case(type(owner).__name__)
+    counts: _Names = state.state(_Names) if owner.is_keras_3_ else state.default_graph.state(_Names)
+    key = f"{owner.is_keras_3_} {base}"
+    count = counts[key]
+    if count < 0:
+        return f"{base}_{HOLE}"
+    counts[key] += 1
+    current().advancing((id(counts), key), lambda: counts.__setitem__(key, -1))
+    return f"{base}_{count}" if count else base
+
+
+def forget_names() -> None:
+    runtime().state(_Names).clear()

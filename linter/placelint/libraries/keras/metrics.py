@@ -1,0 +1,89 @@
+"""Metrics, whose variables are made by their constructors."""
+
+from __future__ import annotations
+
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.libraries.keras.class_models import in_keras
+from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.weight_owner import Stateful
+from placelint.libraries.keras.weights import Settings
+from placelint.tensorflow.api.module import Tracked, distinct
+from placelint.tensorflow.runtime.dtypes import dtype_name
+from placelint.tensorflow.runtime.emitting import opaque
+from placelint.tensorflow.runtime.scopes import init_scope, named
+from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.variables import Variable
+
+_CONFUSION = ("true_positives", "false_positives", "true_negatives", "false_negatives")
+# By the first of a class and its bases that is listed.
+_VARIABLES = {
+    "Sum": ("total",),
+    "Mean": ("total", "count"),
+    "Precision": ("true_positives", "false_positives"),
+    "Recall": ("true_positives", "false_negatives"),
+    "AUC": _CONFUSION,
+    "SensitivitySpecificityBase": _CONFUSION,
+    "_ConfusionMatrixConditionCount": ("accumulator",),
+    "RootMeanSquaredError": ("total", "count"),
+}
+
+
+@in_keras("metrics.Metric", subclasses=True)
+class Metric(Stateful, Tracked):
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        super().__init__(*arguments, **keywords)
+        if self.option_("dtype") is None:
+            self.dtype_policy_ = runtime().state(Settings).floatx
+        names = next((_VARIABLES[kind] for kind in self.kinds_() if kind in _VARIABLES), ())
+        if self.options_.get("multi_label", False) is not False:
+            names = ()
+        self.has_unseen_weights_ = not names and self.kind_ != "Metric"
+        for name in names:
+            vars(self)[name] = self.weight_(name, initializer="zeros")
+
+    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Value:
+        if self.is_keras_3_ and len(arguments) > 3:
+            return Unknown("a variable")
+        if not self.is_keras_3_ and len(arguments) > 2:
+            arguments, keywords = arguments[:2], {"dtype": Unknown("a dtype"), **keywords}
+        return super().add_weight(*arguments, **keywords)
+
+    add_variable = add_weight
+
+    def weight_(self, name: Value = None, **options: Value) -> Value:  # type: ignore[override]
+        with init_scope(), named(self.name_ if self.is_keras_3_ else None):
+            return super().weight_(name, **options | {"trainable": False})
+
+    def held_(self) -> list[Value]:
+        return [] if self.is_keras_3_ else self.variables
+
+    @property
+    def variables(self) -> list[Value]:
+        inner = [part for part in self.parts_() if isinstance(part, Metric) and part is not self]
+        return distinct([*self.own_weights_(), *(each for part in inner for each in part.own_weights_())])
+
+    weights = variables
+
+    def update_state(self, /, *arguments: Value, **keywords: Value) -> Value:
+        function = self.options_.get("fn")
+        if function is not None:
+            arguments = (call(function, *arguments[:2]),)
+        with internal():
+            step = computed(self.kind_, arguments, keywords, dtype=dtype_name(self.dtype), certain=False)
+            updates = [each.assign_add(step) for each in self.made_ if isinstance(each, Variable)]
+        return updates[-1] if updates and not self.is_keras_3_ else None
+
+    def result(self) -> Value:
+        if self.has_unseen_weights_:
+            return opaque()
+        return computed(self.kind_, [each for each in self.made_ if each is not MORE], certain=False)
+
+    def reset_state(self) -> None:
+        pass
+
+    reset_states = reset_state
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        apply(self.update_state, arguments, keywords)
+        return call(self.result)

@@ -1,0 +1,148 @@
+"""OptimizerV2, the optimizer of TensorFlow 1.15 and `tf_keras.optimizers.legacy`: one op a variable."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.values import Unknown, Value
+from placelint.libraries.keras.optimizers import BaseOptimizer, is_set, is_surely_trained, pairs_of
+from placelint.tensorflow.api.distribute.contexts import context
+from placelint.tensorflow.api.distribute.extended import require_made_by
+from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
+from placelint.tensorflow.api.gradients import gradients, is_uncertain
+from placelint.tensorflow.api.ops import group
+from placelint.tensorflow.runtime.dtypes import dtype_object
+from placelint.tensorflow.runtime.emitting import add_node, convert, opaque
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import after, init_scope, named
+from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.tensors import IndexedSlices, operation
+from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
+from placelint.tensorflow.runtime.variables import Variable
+
+_SCATTER = "ResourceScatterAdd"
+# For each: its hyperparameters, its slots, and the ops of a dense and of a sparse update.
+_KINDS = {
+    "SGD": ("momentum", "", "ResourceApplyGradientDescent", _SCATTER),
+    "Adam": ("beta_1 beta_2", "m v", "ResourceApplyAdam", _SCATTER),
+    "Adamax": ("beta_1 beta_2", "m v", "ResourceApplyAdaMax", _SCATTER),
+    "RMSprop": ("momentum rho", "rms", "AssignVariableOp", _SCATTER),
+    "Adagrad": ("", "accumulator", "ResourceApplyAdagradV2", "ResourceSparseApplyAdagradV2"),
+    "Adadelta": ("rho", "accum_grad accum_var", "ResourceApplyAdadelta", "ResourceSparseApplyAdadelta"),
+}
+_WITH_MOMENTUM = {
+    "SGD": ("momentum", "momentum", "ResourceApplyKerasMomentum", "ResourceSparseApplyKerasMomentum"),
+    "RMSprop": ("momentum rho", "rms momentum", "ResourceApplyRMSProp", "ResourceSparseApplyRMSProp"),
+}
+
+
+@models(
+    "tf_keras.optimizers.legacy.Optimizer",
+    "python.keras.optimizer_v2.optimizer_v2.OptimizerV2",
+    subclasses=True,
+)
+class OptimizerV2(BaseOptimizer):
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        super().__init__(*arguments, **keywords)
+        self.strategy_: Strategy = current_strategy()
+        self.hypers_: dict[str, Value] = {}
+        self.counter_: Value = None
+        momentum = self.options_.get("momentum", 0)
+        plain = type(momentum) in (int, float) and not any(
+            self.options_.get(each) is not None and self.options_[each] is not False
+            for each in ("centered", "amsgrad")
+        )
+        table = _WITH_MOMENTUM if is_set(momentum) else _KINDS
+        self.plan_ = table.get(self.kind_) if plain and not self.overrides_("_resource_apply_dense") else None
+
+    def in_strategy_(self) -> Value:
+        return self.strategy_.entered_() if context() is None else nullcontext()
+
+    @property
+    def iterations(self) -> Value:
+        if self.counter_ is None:
+            with self.in_strategy_():
+                self.counter_ = self.variable_("iter", "int64")
+        return self.counter_
+
+    @iterations.setter
+    def iterations(self, variable: Value) -> None:
+        self.counter_ = variable
+
+    def get_slot(self, var: Value, slot_name: Value) -> Value:
+        return self.slots_.get(id(var), {}).get(slot_name, Unknown("a slot"))
+
+    def get_gradients(self, loss: Value, params: Value) -> Value:
+        return gradients(loss, params, colocate_gradients_with_ops=False)
+
+    def get_updates(self, loss: Value, params: Value) -> Value:
+        return [
+            self.apply_gradients(list(zip(self.get_gradients(loss, params), collect(params), strict=False)))
+        ]
+
+    def create_weights_(self, variables: list[Variable]) -> None:
+        _ = self.iterations
+        if self.plan_ is None:
+            may_have_made_variables()
+            return
+        with self.in_strategy_():
+            for name in () if self.hypers_ else sorted(["decay", "learning_rate", *self.plan_[0].split()]):
+                given = (
+                    self.options_.get("lr", self.options_.get(name, 0))
+                    if name == "learning_rate"
+                    else self.options_.get(name, 0)
+                )
+                if isinstance(given, Unknown):
+                    may_have_made_variables()
+                self.hypers_[name] = self.variable_(name, None) if isinstance(given, int | float) else None
+            strategy = current_strategy()
+            for name in self.plan_[1].split():
+                for variable in variables:
+                    slots = self.slots_.setdefault(id(variable), {})
+                    if name not in slots:
+                        require_made_by(strategy, variable, "the optimizer")
+                        with strategy.extended.beside_(variable, "the optimizer"):
+                            own = variable.name.removesuffix(":0")
+                            slots[name] = self.variable_(f"{own}/{name}", dtype_object(variable.dtype_))
+
+    def apply_gradients(self, grads_and_vars: Value, name: Value = None, *_: Value, **__: Value) -> Value:
+        given = pairs_of(grads_and_vars)
+        pairs = [
+            (gradient, variable) for gradient, variable in given if is_surely_trained(gradient, variable)
+        ]
+        with named(self.name):
+            with init_scope():
+                if any(
+                    gradient is not None and not is_surely_trained(gradient, each) for gradient, each in given
+                ):
+                    may_have_made_variables()
+                self.create_weights_([variable for _, variable in pairs])
+            with internal():
+                for hyper in filter(lambda each: isinstance(each, Variable), self.hypers_.values()):
+                    hyper.as_tensor_()
+                updates = [self.update_(gradient, variable) for gradient, variable in pairs]
+                with after([group(updates)] if updates else []):
+                    counted = self.iterations.assign_add(1)
+        return counted if runtime().outermost.is_eager else getattr(counted, "op", counted)
+
+    def update_(self, gradient: Value, variable: Variable) -> Value:
+        state, extended = runtime(), current_strategy().extended
+        if self.plan_ is None or not variable.is_resource_:
+            return opaque(gradient)
+        is_sparse = isinstance(gradient, IndexedSlices)
+        op = self.plan_[3 if is_sparse else 2]
+        op = op.removesuffix("V2") if state.is_v1 else op
+        attrs = {"T": variable.dtype_, "dtype": variable.dtype_, "Tindices": "int32"}
+        kernels = None if is_uncertain(gradient) else state.catalog.kernels(op, attrs)
+        value = convert(gradient.values if is_sparse else gradient)
+        handles = [each.handle_ for each in (variable, *self.slots_.get(id(variable), {}).values())]
+        groups = [handles] if "Apply" in op and not is_uncertain(gradient) else [[each] for each in handles]
+        scope = (
+            extended.beside_(variable, "the optimizer") if context() is None else extended.updating_(variable)
+        )
+        with scope, named(f"update_{variable.handle_.node_.name}"):
+            nodes = [
+                add_node(op, [*each, value], [], op, kernels, attrs=attrs, stateful=True) for each in groups
+            ]
+        return [operation(state.graph, node) for node in nodes]

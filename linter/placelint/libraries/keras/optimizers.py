@@ -1,0 +1,237 @@
+"""The optimizers of Keras 3 and of `tf_keras`, which update each variable with plain assignments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect, unpack
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.libraries.keras.class_models import Configured, automatic_name, in_keras
+from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.losses import Schedule
+from placelint.libraries.keras.weights import KerasVariable, make_weight, wrapped
+from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
+from placelint.tensorflow.api.gradients import backpropagate, is_uncertain
+from placelint.tensorflow.api.module import distinct
+from placelint.tensorflow.runtime.dtypes import dtype_object
+from placelint.tensorflow.runtime.emitting import opaque
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import init_scope, named, under_unknown_scope
+from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.tensors import IndexedSlices
+from placelint.tensorflow.runtime.tracing import TracedFunction
+from placelint.tensorflow.runtime.variables import Variable
+from placelint.tensorflow.runtime.visible_devices import physical_counts
+
+_MOMENTS = ("momentum", "velocity")
+_SLOTS = {
+    "SGD": (),
+    "Adam": _MOMENTS,
+    "AdamW": _MOMENTS,
+    "Nadam": _MOMENTS,
+    "Lamb": _MOMENTS,
+    "Lion": ("momentum",),
+    "Adamax": ("momentum", "norm"),
+    "RMSprop": ("velocity",),
+    "Adagrad": ("accumulator",),
+    "Adadelta": ("accumulated_grad", "accumulated_delta_var"),
+    "Ftrl": ("accumulator", "linear"),
+}
+# The updates of these correct for the number of steps taken.
+_COUNTING = ("Adam", "AdamW", "Nadam", "Lamb", "Adamax")
+
+
+def is_set(option: Value) -> bool:
+    """Whether an option such as `momentum` is certainly on."""
+    return isinstance(option, int | float) and option > 0
+
+
+def sees_gpu() -> Value:
+    count = physical_counts(for_guard=True).gpus
+    return Unknown("whether there is a GPU") if count is None else count > 0
+
+
+def pairs_of(grads_and_vars: Value) -> list[list[Value]]:
+    return [unpack(pair, 2) for pair in collect(grads_and_vars) if pair is not MORE]
+
+
+def is_surely_trained(gradient: Value, variable: Value) -> bool:
+    """A gradient that the analysis lost may be None, unless the function is seen to use the variable."""
+    if gradient is None or not isinstance(variable, Variable):
+        return False
+    return not is_uncertain(gradient) or variable.handle_.output_ in runtime().graph.captures
+
+
+class BaseOptimizer(Configured):
+    built: Value = False
+    may_be_built_ = False
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        self.configure_(arguments, keywords)
+        name = self.option_("name")
+        self.name = automatic_name(self) if name is None else name
+        self.made_: list[Value] = []
+        self.slots_: dict[int, dict[str, Value]] = {}
+
+    def _escape_(self) -> None:
+        self.may_be_built_ = True
+
+    def variable_(self, name: Value, dtype: Value) -> Value:
+        with init_scope(), under_unknown_scope() if self.may_be_built_ else nullcontext():
+            made = make_weight(name, (), dtype, "zeros", False)
+        self.made_.append(wrapped(made, name) if self.is_keras_3_ else made)
+        return self.made_[-1]
+
+    @property
+    def variables(self) -> Value:
+        return _Variables([*self.made_, more()])
+
+    weights = variables
+
+    def apply_gradients(self, grads_and_vars: Value, *_: Value, **__: Value) -> Value:
+        raise NotImplementedError
+
+    def minimize(self, loss: Value, var_list: Value, *_: Value, **__: Value) -> Value:
+        value = call(loss) if callable(loss) and not isinstance(loss, Unknown) else loss
+        variables = collect(
+            call(var_list) if callable(var_list) and not isinstance(var_list, Unknown) else var_list
+        )
+        return call(self.apply_gradients, list(zip(backpropagate(value, variables), variables, strict=True)))
+
+    def scale_loss(self, loss: Value) -> Value:
+        return loss
+
+    get_scaled_loss = get_unscaled_gradients = scale_loss
+
+
+class _Variables(list[Value]):
+    """It is a property in some versions, and a method in others."""
+
+    def __call__(self) -> list[Value]:
+        return list(self)
+
+
+@models("keras.optimizers.Optimizer", "tf_keras.optimizers.Optimizer", subclasses=True)
+class Optimizer(BaseOptimizer):
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        super().__init__(*arguments, **keywords)
+        self.strategy_: Strategy = current_strategy()
+        rate = self.option_("learning_rate")
+        with named(self.name) if self.is_keras_3_ else nullcontext():
+            self.iterations = self._iterations = self.variable_("iteration", "int64")
+            self.rate_ = self.variable_("learning_rate", None) if isinstance(rate, int | float) else rate
+        # `tf_keras` compiles the update of each variable.
+        wanted = self.option_("jit_compile", True)
+        self.compiles_: Value = (
+            not self.is_keras_3_ and wanted is not False and (sees_gpu() if wanted is True else wanted)
+        )
+        automatic = "jit_compile" not in keywords
+        self.compiled_step_ = TracedFunction(self.step_, compiled=(current().site(), automatic))
+        self.compiled_step_.name_ = f"{self.kind_}.update_step"
+
+    @property
+    def learning_rate(self) -> Value:
+        return self.rate_ if isinstance(self.rate_, Variable) else opaque(dtype="float32")
+
+    @learning_rate.setter
+    def learning_rate(self, rate: Value) -> None:
+        if isinstance(rate, Schedule | Unknown):
+            self.rate_ = rate
+
+    lr = _learning_rate = learning_rate
+
+    def slot_names_(self) -> list[str]:
+        names = [*_SLOTS.get(self.kind_, ())]
+        extras = {"momentum": "momentum", "centered": "average_gradient", "amsgrad": "velocity_hat"}
+        return names + [name for option, name in extras.items() if is_set(self.options_.get(option))]
+
+    def build(self, var_list: Value = (), **keywords: Value) -> None:
+        if self.built is True:
+            return
+        variables = [
+            each for each in collect(keywords.get("variables", var_list)) if isinstance(each, Variable)
+        ]
+        with named(self.name):
+            for variable in variables:
+                slots = {
+                    name: self.add_variable_from_reference(variable, name) for name in self.slot_names_()
+                }
+                self.slots_[_key(variable)] = slots
+        self.built = True
+
+    def add_variable_from_reference(self, /, *arguments: Value, **keywords: Value) -> Value:
+        given = [*arguments, *keywords.values()]
+        variable, name = given[0], next((each for each in given[1:] if isinstance(each, str)), "var")
+        if not isinstance(variable, Variable):
+            return Unknown("an optimizer's variable")
+        strategy = self.strategy_ if self.is_keras_3_ else current_strategy()
+        own = variable.name.removesuffix(":0") if not isinstance(variable, KerasVariable) else variable.path
+        with strategy.extended.beside_(variable, "the optimizer"):
+            return self.variable_(f"{own.replace('/', '_')}_{name}", dtype_object(variable.dtype_))
+
+    def apply_gradients(self, grads_and_vars: Value, *_: Value, **__: Value) -> Value:
+        return self.apply_(pairs_of(grads_and_vars))
+
+    def apply(self, grads: Value, trainable_variables: Value = None) -> Value:
+        if trainable_variables is None:
+            return self.apply_([[Unknown("a gradient")] * 2])
+        return self.apply_(
+            [list(pair) for pair in zip(collect(grads), collect(trainable_variables), strict=False)]
+        )
+
+    def apply_(self, pairs: Sequence[Sequence[Value]]) -> Value:
+        if not pairs:
+            return self.iterations
+        if self.built is not True:
+            with nullcontext() if self.is_keras_3_ else init_scope():
+                call(self.build, distinct(variable for _, variable in pairs))
+            self.built = True
+        if isinstance(self.rate_, Schedule):
+            call(self.rate_, self.iterations)
+        with named(self.name), internal():
+            for gradient, variable in pairs:
+                if is_surely_trained(gradient, variable):
+                    with self.strategy_.extended.updating_(variable):
+                        step = self.compiled_step_ if self.compiles_ else self.step_
+                        step(_dense(gradient, variable), variable)
+            self.iterations.assign_add(1)
+        return self.iterations
+
+    def step_(self, gradient: Value, variable: Variable) -> None:
+        if self.overrides_("update_step"):
+            call(self.update_step, gradient, variable, *([self.learning_rate] if self.is_keras_3_ else []))
+            return
+        counter = self.iterations if self.kind_ in _COUNTING else None
+        rate = self.rate_ if isinstance(self.rate_, Variable) else None
+        change = computed(self.kind_, gradient, rate, counter, dtype=variable.dtype_, certain=False)
+        for slot in self.slots_.get(_key(variable), {}).values():
+            slot.assign_add(change)
+        variable.assign_sub(change)
+
+    def assign(self, variable: Value, value: Value) -> None:
+        variable.assign(value)
+
+    assign_add = assign_sub = assign
+
+    def finalize_variable_values(self, var_list: Value) -> None:
+        pass
+
+
+def _key(variable: Variable) -> int:
+    return id(variable.variable_ if isinstance(variable, KerasVariable) else variable)
+
+
+def _dense(gradient: Value, variable: Variable) -> Value:
+    """Sparse updates use scatter ops, which have the kernels that assignments have."""
+    return (
+        opaque(gradient, dtype=variable.dtype_) if isinstance(gradient, IndexedSlices | Unknown) else gradient
+    )
+
+
+@in_keras("mixed_precision.LossScaleOptimizer", "mixed_precision.experimental.LossScaleOptimizer")
+def _loss_scale_optimizer(inner_optimizer: Value = None, opt: Value = None) -> Value:
+    """Its own counters are made beside the inner optimizer's, so that one stands for both."""
+    return opt if inner_optimizer is None else inner_optimizer

@@ -1,0 +1,156 @@
+"""`tf.layers`: Keras's layers, each with a variable scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.values import Unknown, Value, more
+from placelint.libraries.keras.builtin_layers import BatchNormalization, Dropout, Linear, Weightless
+from placelint.libraries.keras.layer import Layer
+from placelint.tensorflow.api.module import snake_case
+from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
+from placelint.tensorflow.runtime.arguments import parameter_names
+from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
+from placelint.tensorflow.runtime.emitting import dtype_of
+from placelint.tensorflow.runtime.graphs import add_to_collection
+from placelint.tensorflow.runtime.nest import leaves
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import named
+from placelint.tensorflow.runtime.state import api, runtime
+from placelint.tensorflow.runtime.variables import Variable
+
+_POOLS = tuple(f"{kind}Pooling{rank}D" for kind in ("Average", "Max") for rank in (1, 2, 3))
+_CONVOLUTIONS = (
+    *("Conv1D", "Conv2D", "Conv3D", "Conv2DTranspose", "Conv3DTranspose"),
+    *("SeparableConv1D", "SeparableConv2D"),
+)
+
+
+def weight_dtype(inputs: Value) -> str:
+    """Weights follow floating inputs. No dtype has more kernels than float32, so it is a safe guess."""
+    found = dtype_of(leaves(inputs))
+    return found if found is not None and "float" in found else "float32"
+
+
+def initializer_for(given: Value) -> Value:
+    """Of those that Keras names by a string, the random ones place like `get_variable`'s default."""
+    if not isinstance(given, str):
+        return given
+    return api(f"compat.v1.{given}_initializer")() if given in ("zeros", "ones") else None
+
+
+@models("compat.v1.layers.Layer", "python.layers.base.Layer", subclasses=True)
+class Scoped(Layer):
+    _scope: Value = None
+    _reuse: Value = None
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        scope, reuse = keywords.pop("_scope", None), keywords.pop("_reuse", None)
+        super().__init__(*arguments, **keywords)
+        self._reuse = self.options_.get("reuse") if reuse is None else reuse
+        if scope is not None and not (isinstance(scope, str) and not scope):
+            with variable_scope(scope) as captured:
+                self._scope = captured
+
+    @property
+    def scope_name(self) -> Value:
+        return Unknown("a layer's scope") if self._scope is None else self._scope.name
+
+    def _set_scope(self, scope: Value = None) -> None:
+        if self._scope is None:
+            name = self.option_("name")
+            base = snake_case(type(self).__name__) if name is None else name
+            if scope is None and self._reuse is not None and self._reuse is not False:
+                scope = base
+            with variable_scope(scope, base) as captured:
+                self._scope = captured
+
+    @contextmanager
+    def in_scope_(self) -> Iterator[None]:
+        self._set_scope()
+        reuse = self.built is True or self._reuse
+        with (
+            variable_scope(self._scope, reuse=reuse, auxiliary_name_scope=False) as scope,
+            named(scope.original_name_scope),
+        ):
+            yield
+
+    def create_(self, name: Value, regularizer: Value, **options: Value) -> Value:
+        state = runtime()
+        made_before = state.variables_made
+        options["initializer"] = initializer_for(options["initializer"])
+        options["dtype"] = dtype_object(dtype_name(options["dtype"]))
+        options["trainable"] = options["trainable"] if self.trainable is True else self.trainable
+        with self.in_scope_():
+            weight = get_variable(name, **options)
+            if regularizer is not None and state.variables_made > made_before:
+                is_called = isinstance(weight, Variable) and not isinstance(regularizer, str)
+                self.collect_("regularization_losses", call(regularizer, weight) if is_called else more())
+        return weight
+
+    def collect_(self, key: str, items: Value) -> None:
+        for item in () if runtime().graph.is_eager else leaves(items):
+            if item is not None:
+                add_to_collection(key, item)
+
+    def add_loss(self, /, losses: Value = None, *_: Value, **__: Value) -> None:
+        super().add_loss()
+        self.collect_("regularization_losses", more() if callable(losses) else losses)
+
+    def updated_(self, updates: Sequence[Value]) -> None:
+        super().updated_(updates)
+        self.collect_("update_ops", updates)
+
+    def as_input_(self, leaf: Value) -> Value:
+        return leaf
+
+    def run_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+        given = dict(keywords)
+        self._set_scope(given.pop("scope", None))
+        if not self.built and self.option_("dtype") is None:
+            self.dtype_policy_ = weight_dtype(arguments[:1] or given.get("inputs"))
+        if "scope" in parameter_names(self.call):
+            given["scope"] = self._scope
+        if self.options_.get("activity_regularizer") is not None:
+            self.add_loss(more())
+        return super().run_(arguments, given)
+
+
+class _BatchNormalization(Scoped, BatchNormalization):
+    def make_averages_(self) -> None:
+        scope = self._scope
+        partitioner, scope.partitioner = scope.partitioner, None
+        super().make_averages_()
+        scope.partitioner = partitioner
+
+    def is_frozen_(self) -> bool:
+        return False
+
+
+def _function(path: str, *, has_scope: bool) -> Value:
+    def apply_layer(inputs: Value, reuse: Value = None, **options: Value) -> Value:
+        passed = {"training": options.pop("training")} if "training" in options else {}
+        if has_scope:
+            options |= {"_scope": options.get("name"), "_reuse": reuse}
+        return api(path)(**options)(inputs, **passed)
+
+    return apply_layer
+
+
+def _register(model: type[Layer], module: str, *names: str) -> None:
+    scoped = model if issubclass(model, Scoped) else type(model.__name__, (Scoped, model), {})
+    for name in names:
+        for package in ("compat.v1.layers", f"python.layers.{module}"):
+            models(f"{package}.{name}", subclasses=True)(scoped)
+            function = _function(f"{package}.{name}", has_scope=model.is_lazy_)
+            models(f"{package}.{snake_case(name)}")(function)
+
+
+_register(Linear, "core", "Dense")
+_register(Linear, "convolutional", *_CONVOLUTIONS)
+_register(_BatchNormalization, "normalization", "BatchNormalization")
+_register(Dropout, "core", "Dropout")
+_register(Weightless, "core", "Flatten")
+_register(Weightless, "pooling", *_POOLS)

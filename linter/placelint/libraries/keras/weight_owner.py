@@ -1,0 +1,117 @@
+"""What layers and metrics share: a name, a dtype and `add_weight`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.libraries.keras.class_models import Configured, automatic_name
+from placelint.libraries.keras.weights import KerasVariable, Settings, make_weight, wrapped
+from placelint.tensorflow.api.module import attributes
+from placelint.tensorflow.runtime.dtypes import dtype_name
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
+from placelint.tensorflow.runtime.variables import Variable
+
+_WEIGHT_PARAMETERS_2 = ("name", "shape", "dtype", "initializer", "regularizer", "trainable")
+_WEIGHT_PARAMETERS_3 = ("shape", "initializer", "dtype", "trainable")
+
+
+class Stateful(Configured):
+    """Whatever has `add_weight`."""
+
+    made_: list[Value] = ()  # type: ignore[assignment]
+    name_: Value = None
+    dtype_policy_: Value = None
+    has_unseen_weights_ = False
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        self.configure_(arguments, keywords)
+        settings = runtime().state(Settings)
+        self.made_ = []
+        name = self.option_("name")
+        self.name_ = automatic_name(self) if name is None else name
+        given = self.option_("dtype")
+        self.dtype_policy_ = settings.policy if given is None else given
+        if self.dtype_policy_ is None:
+            self.dtype_policy_ = settings.floatx
+
+    @property
+    def name(self) -> Value:
+        return self.name_
+
+    @name.setter
+    def name(self, name: Value) -> None:
+        self.name_ = name
+
+    @property
+    def dtype(self) -> Value:
+        policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
+        is_mixed = isinstance(policy, str) and policy.startswith("mixed_")
+        return "float32" if is_mixed else dtype_name(policy) or Unknown("a dtype")
+
+    variable_dtype = dtype
+
+    @property
+    def compute_dtype(self) -> Value:
+        policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
+        return dtype_name(policy.removeprefix("mixed_") if isinstance(policy, str) else policy) or Unknown(
+            "a dtype"
+        )
+
+    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Value:
+        is_by_shape = self.is_keras_3_ and not (arguments and isinstance(arguments[0], str))
+        given = dict(
+            zip(_WEIGHT_PARAMETERS_3 if is_by_shape else _WEIGHT_PARAMETERS_2, arguments, strict=False)
+        )
+        if any(each is MORE for each in arguments) or any(not name.isidentifier() for name in keywords):
+            given = {
+                "dtype": Unknown("a dtype"),
+                "trainable": Unknown("trainable"),
+                "name": Unknown("a name"),
+            } | given
+        return self.weight_(
+            **{name: value for name, value in (given | keywords).items() if name.isidentifier()}
+        )
+
+    add_variable = add_weight
+
+    def weight_(
+        self,
+        name: Value = None,
+        shape: Value = None,
+        dtype: Value = None,
+        initializer: Value = None,
+        trainable: Value = True,
+        regularizer: Value = None,
+        **options: Value,
+    ) -> Value:
+        weight = self.create_(
+            name,
+            regularizer,
+            shape=shape,
+            dtype=self.dtype if dtype is None else dtype,
+            initializer=initializer,
+            trainable=True if trainable is None else trainable,
+            partitioner=options.get("partitioner"),
+        )
+        self.made_ = [*self.made_, weight if isinstance(weight, Variable) else more()]
+        return weight
+
+    def create_(self, name: Value, regularizer: Value, **options: Value) -> Value:
+        if options.pop("partitioner") is not None:
+            may_have_made_variables()
+            return Unknown("a partitioned variable")
+        if not self.is_keras_3_:
+            return make_weight(name, **options)
+        name = "variable" if name is None else name
+        return wrapped(make_weight(name, **options), name)
+
+    def parts_(self) -> Iterable[Value]:
+        """The weights, layers and metrics among its attributes."""
+        return attributes(self)
+
+    def own_weights_(self) -> list[Value]:
+        kind = KerasVariable if self.is_keras_3_ else Variable
+        held = [part for part in self.parts_() if part is MORE or isinstance(part, kind)]
+        return [*self.made_, *held, *([more()] if self.has_unseen_weights_ else [])]

@@ -1,0 +1,165 @@
+"""Keras's variables, and where they are made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from placelint.interpreter.values import Model, Unknown, Value
+from placelint.source import HOLE
+from placelint.tensorflow.api.distribute.values import VariableWrapper
+from placelint.tensorflow.api.initializers import initial_value
+from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
+from placelint.tensorflow.runtime.emitting import constant, dtype_of, opaque
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import replacing
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Operand
+from placelint.tensorflow.runtime.tracing import trace_function
+from placelint.tensorflow.runtime.variables import Variable, make_variable
+
+SHAPE = "a tensor's shape"
+
+
+@dataclass
+class Settings:
+    floatx: Value = "float32"
+    policy: Value = None
+    is_deterministic: bool = False
+    session: Value = None
+    # While Keras 3 traces a layer only to build it: returns to the scopes in which that began.
+    deferral: Callable[[ExitStack], None] | None = None
+
+
+@models("keras.Variable")
+class KerasVariable(VariableWrapper):
+    """Keras 3 wraps TensorFlow's variable."""
+
+    def __init__(
+        self,
+        initializer: Value,
+        shape: Value = None,
+        dtype: Value = None,
+        trainable: Value = True,
+        name: Value = None,
+        **_options: Value,
+    ) -> None:
+        is_drawn = callable(initializer) or isinstance(initializer, str)
+        if dtype is None and not is_drawn:
+            dtype = (
+                dtype_object(dtype_of(initializer))
+                if isinstance(initializer, Operand)
+                else Unknown("a dtype")
+            )
+        made = make_weight(name or "variable", shape, dtype, initializer if is_drawn else "zeros", trainable)
+        self.wrap_(made, name or "variable")
+
+    def wrap_(self, variable: Variable, name: Value) -> KerasVariable:
+        self.variable_, self.name_ = variable, name
+        self.dtype_, self.trainable = variable.dtype_, variable.trainable
+        vars(self)["strategy_"] = getattr(variable, "strategy_", None)
+        return self
+
+    @property
+    def inner_(self) -> Variable:
+        return self.variable_
+
+    @property
+    def value(self) -> Variable:  # type: ignore[override]
+        return self.variable_
+
+    _value = value
+
+    @property
+    def name(self) -> str:
+        return self.name_ if isinstance(self.name_, str) else HOLE
+
+    @property
+    def path(self) -> str:
+        return self.variable_.name.removesuffix(":0")
+
+    @property
+    def dtype(self) -> Value:
+        return self.dtype_ or Unknown("a dtype")
+
+
+def starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:
+    name = dtype_name(dtype)
+    if isinstance(initializer, Unknown):
+        return opaque(dtype=name)
+    if isinstance(initializer, str):
+        is_constant = initializer.lower().startswith(("zero", "one", "constant"))
+        return constant(None, name, initializer.lower()) if is_constant else initial_value(None, shape, dtype)
+    value = initial_value(initializer, shape, dtype)
+    return value if isinstance(value, Operand) else opaque(dtype=name)
+
+
+def make_weight(
+    name: Value, shape: Value, dtype: Value, initializer: Value, trainable: Value, **options: Value
+) -> Value:
+    settings = runtime().state(Settings)
+    dtype = dtype_object(dtype_name(settings.floatx if dtype is None else dtype))
+    with ExitStack() as scopes:
+        if settings.deferral is not None:
+            settings.deferral(scopes)
+        return make_variable(
+            initial_value=lambda: starting_value(initializer, shape, dtype),
+            name=name,
+            dtype=dtype,
+            trainable=trainable,
+            use_resource=True,
+            **options,
+        )
+
+
+def wrapped(variable: Value, name: Value) -> Value:
+    return object.__new__(KerasVariable).wrap_(variable, name) if isinstance(variable, Variable) else variable
+
+
+@contextmanager
+def _deferring() -> Iterator[None]:
+    state = runtime()
+    graph, outermost, creators = state.graph, state.outermost, state.variable_creators
+    stacks = [(each, each.devices) for each in (graph, outermost)]
+
+    def return_here(scopes: ExitStack) -> None:
+        prefix = state.graph.name_prefix
+        scopes.enter_context(state.building(graph))
+        scopes.enter_context(replacing(graph, name_prefix=prefix))
+        scopes.enter_context(replacing(state, variable_creators=creators))
+        for each, devices in stacks:
+            scopes.enter_context(replacing(each, devices=devices))
+
+    settings = state.state(Settings)
+    with replacing(settings, deferral=settings.deferral or return_here):
+        yield
+
+
+def rehearse(body: Callable[[], Value], *, defers_weights: bool) -> Value:
+    """Runs code in a graph that is thrown away.
+
+    Keras 3 makes the weights that such a run asks for once it is over, so the scopes inside miss them.
+    """
+    state, results = runtime(), []
+    prefix = state.graph.name_prefix
+
+    def traced(_parameters: Value) -> None:
+        state.graph.name_prefix = prefix
+        results.append(body())
+
+    with ExitStack() as scopes:
+        if defers_weights:
+            scopes.enter_context(_deferring())
+        trace_function("scratch", traced, autograph=True)
+    return results[0]
+
+
+@models("keras.random.SeedGenerator")
+class SeedGenerator(Model):
+    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        self.state = wrapped(make_weight("seed_generator_state", (2,), "int64", "zeros", False), "state")
+
+    def next(self, ordered: Value = True) -> Value:
+        self.state.assign(opaque(dtype="int64"))
+        return opaque(dtype="int64")

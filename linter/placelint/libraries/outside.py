@@ -1,0 +1,96 @@
+"""Everything outside the project, as the interpreter asks for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
+
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Unknown, Value, sources_of
+from placelint.libraries.harmless import is_harmless
+from placelint.libraries.packages import PythonLibrary
+from placelint.source import Source
+from placelint.tensorflow.runtime import unknown_calls as unseen
+from placelint.tensorflow.runtime.namespace import LibraryModule
+from placelint.tensorflow.runtime.scopes import replacing
+from placelint.tensorflow.runtime.state import Assumptions, Runtime
+
+_PACKAGES = ("tensorflow", "keras", "tf_keras", "tf_slim")
+_STATE_WORDS = ("DEFINE_", "able_v2", "able_eager", "able_resource", "set_soft", "set_visible", "environ[")
+_CHANGES_STATE = re.compile(
+    r"^(?!\s*#)(?:[\w.]*\b(?:DEFINE_\w+|(?:dis|en)able_(?:v2_behavior|eager_execution|resource_variables)"
+    r"|set_soft_device_placement|set_visible_devices)\(|.*\benviron\[.*\] *=[^=])",
+    re.MULTILINE,
+)
+
+
+class Libraries:
+    def __init__(self, assumptions: Assumptions, arguments: Sequence[str] | None, program: str) -> None:
+        self._assumptions = assumptions
+        self._python = PythonLibrary(arguments, program)
+        self._modules: dict[str, LibraryModule] = {}
+        self._paths: dict[str, Value] = {}
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return Runtime(self._assumptions, self._python, self._api)
+
+    def _api(self, path: str) -> Value:
+        if path not in self._paths:
+            top, *names = (path if path.startswith(("keras.", "tf_")) else f"tensorflow.{path}").split(".")
+            value = self._package(top)
+            for name in names:
+                value = get_attribute(value, name)
+            self._paths[path] = value
+        return self._paths[path]
+
+    def _package(self, name: str) -> LibraryModule:
+        return self._modules.setdefault(name, LibraryModule(name, self._modules))
+
+    def module(self, name: str, *, shadowed: bool) -> Value:
+        if (
+            name in _PACKAGES
+            and (name == "tensorflow" or not shadowed)
+            and self.runtime.catalog.has_module(name)
+        ):
+            return self._package(name)
+        return self._python.module(name, shadowed=shadowed)
+
+    def must_run_at_import(self, source: Source) -> bool:
+        text = source.text
+        return any(word in text for word in _STATE_WORDS) and _CHANGES_STATE.search(text) is not None
+
+    def call_unknown(
+        self, callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        given = [*arguments, *keywords.values()]
+        sources = sources_of([callee, *given])
+        if not is_harmless(callee.cause):
+            current().unknown_calls[callee.cause] += 1
+            scope = unseen.scope_on_unknown_graph(callee, arguments, keywords)
+            if scope is not None:
+                return scope
+            unseen.allow_for_call(callee, given, sources)
+        return Unknown(f"{callee.cause}()", sources)
+
+    def unknown_scope(self, manager: Unknown) -> AbstractContextManager[object]:
+        return nullcontext() if is_harmless(manager.cause) else unseen.scope_of(manager)
+
+    @contextmanager
+    def outside_all_scopes(self) -> Iterator[None]:
+        state = self.runtime
+        cleared: dict[str, Value] = {
+            "devices": None,
+            "colocations": (),
+            "control_inputs": (),
+            "name_prefix": "",
+        }
+        with (
+            replacing(state, entered=[], open_scopes=[], variable_creators=[], library_depth=0),
+            replacing(state.global_graph, **cleared),
+            replacing(state.eager, **cleared),
+        ):
+            yield

@@ -1,0 +1,1 @@
+"""`tf_slim`, `tf.contrib.slim` and `tf.contrib.layers`."""

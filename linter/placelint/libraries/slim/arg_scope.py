@@ -1,0 +1,104 @@
+"""Slim's `arg_scope`, which supplies default arguments to the functions that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import MethodType
+
+from placelint.interpreter.objects.attributes import find_attribute
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value
+from placelint.tensorflow.runtime.namespace import LibraryFunction
+from placelint.tensorflow.runtime.registry import as_written, models, takes_arguments_as_written
+from placelint.tensorflow.runtime.scopes import Scope, replacing
+from placelint.tensorflow.runtime.state import runtime
+
+_Function = Callable[..., Value]
+
+
+class _ArgScopes:
+    def __init__(self) -> None:
+        # The arguments for each function. Those under MORE are for every function that has none.
+        self.current: dict[Value, dict[str, Value]] = {}
+
+
+def in_slim(*names: str, module: str = "") -> Callable[[Value], Value]:
+    """`models`, for names in `tf.contrib.slim` and `tf_slim`."""
+    prefix = f"{module}." if module else ""
+    return models(*(f"{package}.{prefix}{name}" for name in names for package in ("contrib.slim", "tf_slim")))
+
+
+def _supplied(key: Value) -> dict[str, Value]:
+    scope = runtime().state(_ArgScopes).current
+    return scope.get(key, scope.get(MORE, {}))
+
+
+def with_arg_scope(function: _Function) -> _Function:
+    """For a model of a function that takes part in arg scopes. It gets every argument by name."""
+
+    @as_written  # An argument that the caller leaves out must stay out, or it would hide the scope's.
+    def supplying(**given: Value) -> Value:
+        return function(**_supplied(supplying) | given)
+
+    return supplying
+
+
+class _ArgScoped(Model):
+    def __init__(self, function: Value) -> None:
+        self.__wrapped__, self._key_op = function, self
+        self.__name__ = find_attribute(function, "__name__")
+
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        return self if instance is None else MethodType(self, instance)
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        supplied = {name: value for name, value in _supplied(self).items() if value is not MORE}
+        return apply(self.__wrapped__, arguments, supplied | keywords)
+
+
+@in_slim("add_arg_scope")
+def _add_arg_scope(func: Value) -> Value:
+    return _ArgScoped(func)
+
+
+@in_slim("arg_scope_func_key")
+def _key(op: Value) -> Value:
+    if not isinstance(op, LibraryFunction):
+        key = NOTHING if isinstance(op, Unknown) else find_attribute(op, "_key_op")
+        return op if key is NOTHING else key
+    return op.model_ if takes_arguments_as_written(op.model_) else op
+
+
+@in_slim("current_arg_scope")
+def _current_arg_scope() -> Value:
+    return runtime().state(_ArgScopes).current
+
+
+def _blurred(scope: dict[Value, dict[str, Value]], cause: str) -> dict[Value, dict[str, Value]]:
+    """The scope after one that is unknown. Those of the library's own networks never choose a device."""
+    vague: dict[str, Value] = {ANY_KEYWORDS: None, "normalizer_fn": MORE, "is_training": MORE}
+    if not cause.startswith("tensorflow."):
+        vague["device"] = MORE
+    return {MORE: vague} | {key: options | vague for key, options in scope.items()}
+
+
+@contextmanager
+def _entered(given: Value, options: dict[str, Value]) -> Iterator[Value]:
+    scopes = runtime().state(_ArgScopes)
+    if isinstance(given, Unknown):
+        scope = _blurred(scopes.current, given.cause)
+    elif isinstance(given, dict):
+        scope = dict(given)
+    else:
+        keys = [_key(op) for op in collect(given) if op is not MORE]
+        scope = scopes.current | {key: _supplied(key) | options for key in keys}
+    with replacing(scopes, current=scope):
+        yield scope
+
+
+@in_slim("arg_scope")
+def _arg_scope(list_ops_or_scope: Value, **options: Value) -> Scope:
+    return Scope(lambda: _entered(list_ops_or_scope, options))

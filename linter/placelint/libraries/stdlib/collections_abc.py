@@ -1,0 +1,101 @@
+"""`collections.abc`: class tests, and the methods that a container of the user's inherits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from placelint.interpreter.objects import containers, items, operators
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.introspection import get_attribute
+from placelint.interpreter.objects.iterable_builtins import length
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import MORE, NOTHING, Plain, Unknown, Value
+from placelint.libraries.stdlib.typing import abstract
+
+
+class MappingMethods(Plain):
+    def get(self, key: Value, default: Value = None) -> Value:
+        with suppress(KeyError), current().expecting(KeyError):
+            return items.get_item(self, key)
+        return default
+
+    def __contains__(self, key: Value) -> Value:
+        value = MappingMethods.get(self, key, NOTHING)
+        return value.derive("is present") if isinstance(value, Unknown) else value is not NOTHING
+
+    def keys(self) -> list[Value]:
+        return collect(self)
+
+    def values(self) -> list[Value]:
+        return [key if key is MORE else items.get_item(self, key) for key in collect(self)]
+
+    def items(self) -> list[Value]:
+        return [key if key is MORE else (key, items.get_item(self, key)) for key in collect(self)]
+
+
+class MutableMappingMethods(MappingMethods):
+    def update(self, other: Value = (), /, **keywords: Value) -> None:
+        for key, value in containers.update({}, [other], keywords).items():
+            items.set_item(self, key, value)
+
+    def setdefault(self, key: Value, default: Value = None) -> Value:
+        if MappingMethods.get(self, key, NOTHING) is NOTHING:
+            items.set_item(self, key, default)
+        return items.get_item(self, key)
+
+    def pop(self, key: Value, default: Value = NOTHING) -> Value:
+        value = MappingMethods.get(self, key, NOTHING)
+        if value is NOTHING:
+            return current().fail(KeyError(key)) if default is NOTHING else default
+        items.delete_item(self, key)
+        return value
+
+    def clear(self) -> None:
+        for key in collect(self):
+            items.delete_item(self, key)
+
+
+class SequenceMethods(Plain):
+    def __iter__(self) -> Iterator[Value]:
+        indices = collect(call(range, length(self)))
+        return (index if index is MORE else items.get_item(self, index) for index in indices)
+
+    def __contains__(self, item: Value) -> Value:
+        return operators.builtin_contains(collect(self), item)
+
+    def index(self, item: Value) -> Value:
+        return call(get_attribute(collect(self), "index"), item)
+
+
+class IteratorMethods(Plain):
+    def __iter__(self) -> Value:
+        return self
+
+
+def _has(*names: str) -> Callable[[type], bool]:
+    def defines(cls: type, name: str) -> bool:
+        return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None) is not None
+
+    return lambda cls: all(defines(cls, name) for name in names)
+
+
+def _derives(*classes: type) -> Callable[[type], bool]:
+    return lambda cls: issubclass(cls, classes)
+
+
+def abc_members() -> dict[str, Value]:
+    classes = [
+        abstract("Callable", _has("__call__")),
+        abstract("Collection", _has("__len__", "__iter__", "__contains__")),
+        abstract("Container", _has("__contains__")),
+        abstract("Hashable", _has("__hash__")),
+        abstract("Iterable", _has("__iter__")),
+        abstract("Iterator", _has("__next__"), IteratorMethods),
+        abstract("Mapping", _derives(dict, MappingMethods), MappingMethods),
+        abstract("MutableMapping", _derives(dict, MutableMappingMethods), MutableMappingMethods),
+        abstract("Sequence", _derives(list, tuple, str, bytes, range, SequenceMethods), SequenceMethods),
+        abstract("Sized", _has("__len__")),
+    ]
+    return {cls.__name__: cls for cls in classes}

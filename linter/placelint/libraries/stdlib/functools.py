@@ -1,0 +1,239 @@
+"""`functools` and `operator`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from types import MethodType
+
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.introspection import get_attribute, is_instance
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    Plain,
+    Unknown,
+    Value,
+    is_unwieldy,
+    is_vague,
+    unknown_from,
+)
+from placelint.libraries.namespaces import LibraryModule, nothing
+from placelint.libraries.packages import PythonLibrary
+
+
+def update_wrapper(wrapper: Value, wrapped: Value, *_arguments: Value, **_keywords: Value) -> Value:
+    for name in ("__name__", "__qualname__", "__module__"):
+        value = access.find_attribute(wrapped, name)
+        if isinstance(value, str) and not isinstance(wrapper, type):
+            access.set_attribute(wrapper, name, value)
+    access.set_attribute(wrapper, "__wrapped__", wrapped)
+    return wrapper
+
+
+def wraps(wrapped: Value, *_arguments: Value, **_keywords: Value) -> Value:
+    return lambda wrapper: update_wrapper(wrapper, wrapped)
+
+
+class Wrapper(Plain):
+    """A function that a library's decorator puts in place of the user's."""
+
+    __wrapped__: Value
+
+    def __init__(self, run: Callable[..., Value], wrapped: Value) -> None:
+        self._run = run
+        update_wrapper(self, wrapped)
+
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        return self if instance is None else MethodType(self, instance)
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        return self._run(*arguments, **keywords)
+
+
+class Partial(Plain):
+    def __init__(self, function: Value, /, *arguments: Value, **keywords: Value) -> None:
+        self.func, self.args, self.keywords = function, arguments, keywords
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        return apply(self.func, (*self.args, *arguments), {**self.keywords, **keywords})
+
+
+class PartialMethod(Partial):
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        return self if instance is None else Partial(self.func, instance, *self.args, **self.keywords)
+
+
+class CachedProperty(Plain):
+    def __init__(self, function: Value) -> None:
+        self.func = function
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self.attrname = name
+
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        if instance is None:
+            return self
+        value = call(self.func, instance)
+        access.set_attribute(instance, self.attrname, value, object.__setattr__)
+        return value
+
+
+def _cache(function: Value) -> Value:
+    results: dict[Value, Value] = {}
+
+    def cached(*arguments: Value, **keywords: Value) -> Value:
+        key = (arguments, tuple(keywords.items()))
+        if is_unwieldy(key) or any(isinstance(value, str) and is_vague(value) for value in arguments):
+            return apply(function, arguments, keywords)
+        try:
+            result = results.get(key, NOTHING)
+        except TypeError:
+            return apply(function, arguments, keywords)
+        if result is NOTHING:
+            result = results[key] = apply(function, arguments, keywords)
+        return result
+
+    wrapper = Wrapper(cached, function)
+    vars(wrapper).update(cache_clear=lambda: results.clear(), cache_info=nothing)
+    return wrapper
+
+
+def _lru_cache(maxsize: Value = None, typed: Value = False) -> Value:
+    return _cache(maxsize) if callable(maxsize) and not isinstance(maxsize, Unknown) else _cache
+
+
+def _single_dispatch(function: Value, position: int = 0) -> Value:
+    """The argument at `position` picks the implementation."""
+    registered: list[tuple[Value, Value]] = []
+
+    def register(cls: Value, func: Value = None) -> Value:
+        if func is None and type(cls) is Function:
+            cls, func = _annotated_class(cls, position), cls
+        if func is None:
+            return lambda func: register(cls, func)
+        registered.append((cls, func))
+        return func
+
+    def dispatch(*arguments: Value, **keywords: Value) -> Value:
+        current().spend(len(registered))
+        subject = arguments[position]
+        exact = [func for cls, func in registered if cls is type(subject)]
+        fitting = [(is_instance(subject, cls), func) for cls, func in registered]
+        chosen = exact[-1:] or [func if fits is True else fits for fits, func in fitting if fits is not False]
+        if len(chosen) > 1:
+            chosen = [Unknown("functools.singledispatch()")]
+        return apply(chosen[0] if chosen else function, arguments, keywords)
+
+    wrapper = Wrapper(dispatch, function)
+    vars(wrapper)["register"] = register
+    return wrapper
+
+
+def _annotated_class(function: Function, position: int) -> Value:
+    """The lowered tree keeps no annotations, so a simple one is read from the source."""
+    name = function.parameters[position][0]
+    found = re.search(rf"[(,]\s*{name}\s*:\s*([\w.]+)\s*[,)=]", function.site.text)
+    return call(current().builtins["eval"], found[1]) if found else Unknown("a class")
+
+
+def _comparing(compare: Value) -> Value:
+    def less(self: Value, other: Value) -> Value:
+        return operators.compare("<", call(compare, self.obj, other.obj), 0)
+
+    return type("Key", (Plain,), {"__init__": lambda self, obj: setattr(self, "obj", obj), "__lt__": less})
+
+
+def _reduce(function: Value, iterable: Value, initial: Value = NOTHING) -> Value:
+    values = ([] if initial is NOTHING else [initial]) + collect(iterable)
+    known = [value for value in values if value is not MORE]
+    if not known:
+        return Unknown("a reduction") if values else current().fail(TypeError("nothing to reduce"))
+    total = known[0]
+    for value in known[1:]:
+        total = call(function, total, value)
+    return total if len(known) == len(values) else unknown_from("a reduction", total)
+
+
+def _total_ordering(cls: Value) -> Value:
+    if "__lt__" in vars(cls):
+        derived = {
+            "__gt__": lambda a, b: operators.compare("<", b, a),
+            "__le__": lambda a, b: operators.unary("not", operators.compare("<", b, a)),
+            "__ge__": lambda a, b: operators.unary("not", operators.compare("<", a, b)),
+        }
+        for name in derived.keys() - vars(cls).keys():
+            access.set_attribute(cls, name, derived[name])
+    return cls
+
+
+def functools_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule(
+        "functools",
+        {
+            "cache": _cache,
+            "cached_property": CachedProperty,
+            "cmp_to_key": _comparing,
+            "singledispatch": lambda func: _single_dispatch(func),
+            "singledispatchmethod": lambda func: _single_dispatch(func, 1),
+            "lru_cache": _lru_cache,
+            "partial": Partial,
+            "partialmethod": PartialMethod,
+            "reduce": _reduce,
+            "total_ordering": _total_ordering,
+            "update_wrapper": update_wrapper,
+            "wraps": wraps,
+        },
+    )
+
+
+def _getter(get: Callable[[Value, Value], Value]) -> Callable[..., Value]:
+    def make(*keys: Value) -> Value:
+        if len(keys) == 1:
+            return lambda owner: get(owner, keys[0])
+        return lambda owner: tuple(get(owner, key) for key in keys)
+
+    return make
+
+
+def _dotted_attribute(owner: Value, path: Value) -> Value:
+    for name in [path] if is_vague(path) else path.split("."):
+        owner = get_attribute(owner, name)
+    return owner
+
+
+def _method_caller(name: Value, /, *arguments: Value, **keywords: Value) -> Value:
+    return lambda owner: apply(get_attribute(owner, name), arguments, keywords)
+
+
+def _bound(function: Callable[..., Value], symbol: str) -> Callable[..., Value]:
+    return lambda *operands: function(symbol, *operands)
+
+
+def operator_module(_library: PythonLibrary) -> LibraryModule:
+    comparisons = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+    comparisons |= {"is_": "is", "is_not": "is not"}
+    arithmetic = {name: symbol for symbol, name in operators.NAMES.items()}
+    arithmetic |= {"and_": "&", "or_": "|", "concat": "+"}
+    signs = {"neg": "-", "pos": "+", "invert": "~", "not_": "not"}
+    return LibraryModule(
+        "operator",
+        {
+            **{name: _bound(operators.compare, symbol) for name, symbol in comparisons.items()},
+            **{name: _bound(operators.binary, symbol) for name, symbol in arithmetic.items()},
+            **{name: _bound(operators.unary, symbol) for name, symbol in signs.items()},
+            "attrgetter": _getter(_dotted_attribute),
+            "contains": operators.contains,
+            "getitem": items.get_item,
+            "index": lambda value: call(int, value),
+            "itemgetter": _getter(items.get_item),
+            "methodcaller": _method_caller,
+            "setitem": items.set_item,
+            "truth": operators.truth,
+        },
+    )

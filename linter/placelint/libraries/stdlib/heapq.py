@@ -1,0 +1,41 @@
+"""`heapq` and `bisect`, with which programs pick the least loaded device."""
+
+from __future__ import annotations
+
+import bisect
+import heapq
+from collections.abc import Callable
+
+from placelint.interpreter.objects.containers import attempt
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Unknown, Value, is_unwieldy, is_vague, more, unknown_from
+from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.packages import PythonLibrary
+
+
+def _on_a_list(function: Callable[..., Value], *, writes: bool) -> Callable[..., Value]:
+    def run(values: Value, *arguments: Value, **options: Value) -> Value:
+        machine, given = current(), [values, *arguments]
+        is_certain = type(values) is list and not (writes and machine.journals)
+        if is_certain and not options and not is_unwieldy(given) and not is_vague(given):
+            machine.closed_prefixes.pop(id(values), None)
+            return attempt(function, given, {})
+        result = unknown_from("an item in unknown order", *given)
+        if writes and isinstance(values, list):
+            machine.closed_prefixes.pop(id(values), None)
+            list.__init__(values, [Unknown("an item", result.sources), more()])
+        return result
+
+    return run
+
+
+def heapq_module(_library: PythonLibrary) -> LibraryModule:
+    names = ("heapify", "heappop", "heappush", "heappushpop", "heapreplace")
+    return LibraryModule("heapq", {name: _on_a_list(getattr(heapq, name), writes=True) for name in names})
+
+
+def bisect_module(_library: PythonLibrary) -> LibraryModule:
+    names = [verb + side for verb in ("bisect", "insort") for side in ("", "_left", "_right")]
+    return LibraryModule(
+        "bisect", {name: _on_a_list(getattr(bisect, name), writes="insort" in name) for name in names}
+    )

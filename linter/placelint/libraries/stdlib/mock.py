@@ -1,0 +1,113 @@
+"""`unittest.mock`'s patches, which replace a value for as long as they are in force."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.containers import update
+from placelint.interpreter.objects.context_managers import Entered
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import NOTHING, Model, Unknown, Value
+from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.functools import Wrapper
+from placelint.libraries.stdlib.reflection import locate
+
+Undo = Callable[[], None]
+
+
+class Patch(Model):
+    def __init__(self, install: Callable[[], tuple[Value, Undo]], *, is_passed: bool = False) -> None:
+        """`is_passed` says that a decorated function gets the new value as a further argument."""
+        self._install, self._is_passed = install, is_passed
+        self._undo: list[Undo] = []
+
+    def start(self) -> Value:
+        value, undo = self._install()
+        self._undo.append(undo)
+        return value
+
+    __enter__ = start
+
+    def stop(self, *_details: Value) -> None:
+        if self._undo:
+            self._undo.pop()()
+
+    __exit__ = stop
+
+    def __call__(self, function: Value) -> Value:
+        if isinstance(function, type):
+            for name in [name for name in vars(function) if name.startswith("test")]:
+                access.set_attribute(function, name, self(vars(function)[name]))
+            return function
+
+        def patched(*arguments: Value, **keywords: Value) -> Value:
+            with Entered(self) as value:
+                return apply(function, [*arguments, value] if self._is_passed else arguments, keywords)
+
+        return Wrapper(patched, function)
+
+
+def _patch_attribute(find_owner: Callable[[], Value], name: Value, new: Value) -> Patch:
+    def install() -> tuple[Value, Undo]:
+        owner, value = find_owner(), Unknown("a mock") if new is NOTHING else new
+        old = access.find_attribute(owner, name) if isinstance(name, str) else NOTHING
+        if isinstance(owner, type):
+            old = vars(owner).get(name, old)  # A static or class method must go back unbound.
+        access.set_attribute(owner, name, value)
+        return value, lambda: access.set_attribute(owner, name, Unknown("a patch") if old is NOTHING else old)
+
+    return Patch(install, is_passed=new is NOTHING)
+
+
+def _patch_object(
+    target: Value, attribute: Value, new: Value = NOTHING, *_: Value, **_options: Value
+) -> Patch:
+    return _patch_attribute(lambda: target, attribute, new)
+
+
+def _patch(target: Value, new: Value = NOTHING, *_: Value, **_options: Value) -> Patch:
+    path, _dot, name = target.rpartition(".") if isinstance(target, str) else (target, "", target)
+    return _patch_attribute(lambda: locate(path), name, new)
+
+
+def _patch_dict(in_dict: Value, values: Value = (), clear: Value = False, **keywords: Value) -> Patch:
+    def install() -> tuple[Value, Undo]:
+        mapping = locate(in_dict) if isinstance(in_dict, str) else in_dict
+        changes = dict.fromkeys(collect(mapping) if clear is True else (), NOTHING)
+        changes |= update({}, [values], keywords)
+        current().spend(len(changes))
+        before = {
+            key: NOTHING
+            if operators.contains(mapping, key) is False
+            else call(access.get_attribute(mapping, "get"), key)
+            for key in changes
+        }
+        _write(mapping, changes)
+        return mapping, lambda: _write(mapping, before)
+
+    return Patch(install)
+
+
+def _write(mapping: Value, entries: dict[Value, Value]) -> None:
+    for key, value in entries.items():
+        if value is NOTHING:
+            items.delete_item(mapping, key)
+        else:
+            items.set_item(mapping, key, value)
+
+
+class Patcher(Model):
+    """`mock.patch`."""
+
+    __call__ = staticmethod(_patch)
+    object = staticmethod(_patch_object)
+    dict = staticmethod(_patch_dict)
+
+
+def mock_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("mock", {"patch": Patcher()})

@@ -1,0 +1,157 @@
+"""`re`. Python cannot interrupt a match, so one runs only if its worst case is small."""
+
+from __future__ import annotations
+
+import math
+import re
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import import_module
+from typing import NamedTuple
+
+from placelint.interpreter.objects.calls import call, fold, pure
+from placelint.interpreter.objects.strings import join
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Model, Unknown, Value, is_vague
+from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.packages import PythonLibrary
+from placelint.source import HOLE
+
+_LONGEST_PATTERN = 1_000
+_LONGEST_SUBJECT = 5_000
+_MOST_WORK = 50_000_000  # Positions tried, at worst.
+_WORK_IN_A_STEP = 20_000
+_FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE | re.ASCII | re.UNICODE
+_OPERATIONS = ("findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn")
+
+
+class Choices(NamedTuple):
+    """The ways in which a pattern can backtrack."""
+
+    forks: int = 1  # Alternatives and optional parts, multiplied together.
+    stretches: int = 0  # Repeats that share the subject between them.
+
+
+def _choices(parsed: Value, length: int) -> Choices:
+    forks, stretches = 1, 0
+    for operation, operand in parsed:
+        name = operation.name
+        if name.endswith("_REPEAT"):
+            fewest, most, body = operand
+            inner = _choices(body, length)
+            if most == 1:
+                inner = Choices(inner.forks + 1 - fewest, inner.stretches)
+            elif inner == Choices() and body.getwidth()[0]:
+                inner = Choices(1, int(most > fewest))
+            else:
+                passes = min(fewest + length, most, 64)
+                inner = Choices((inner.forks + inner.stretches + 1) ** passes, inner.stretches)
+        elif name in ("BRANCH", "GROUPREF_EXISTS"):
+            arms = [_choices(arm or (), length) for arm in (operand[1] if name == "BRANCH" else operand[1:])]
+            inner = Choices(sum(arm.forks for arm in arms), max(arm.stretches for arm in arms))
+        elif name in ("SUBPATTERN", "ASSERT", "ASSERT_NOT", "ATOMIC_GROUP"):
+            inner = _choices(operand if name == "ATOMIC_GROUP" else operand[-1], length)
+        else:
+            continue
+        forks, stretches = min(forks * inner.forks, _MOST_WORK), stretches + inner.stretches
+    return Choices(forks, stretches)
+
+
+@lru_cache(maxsize=256)
+def _compile(pattern: str, flags: int) -> tuple[re.Pattern[str], Value] | None:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return re.compile(pattern, flags), import_module("re._parser").parse(pattern, flags)
+        except (re.error, ValueError, OverflowError):
+            return None
+
+
+class Match(Model):
+    def __init__(self, match: re.Match[str]) -> None:
+        self.string, self.lastindex, self.lastgroup = match.string, match.lastindex, match.lastgroup
+        for name in ("end", "group", "groupdict", "groups", "span", "start"):
+            setattr(self, name, pure(getattr(match, name)))
+
+    def __getitem__(self, group: Value) -> Value:
+        return vars(self)["group"](group)
+
+
+class Pattern(Model):
+    def __init__(self, pattern: Value, flags: Value = 0) -> None:
+        self.pattern: Value = pattern.pattern if isinstance(pattern, Pattern) else pattern
+        self.flags: Value = pattern.flags if isinstance(pattern, Pattern) else flags
+
+    def __getattr__(self, name: str) -> Value:
+        if name not in _OPERATIONS:
+            raise AttributeError(name)
+        return lambda *arguments, **options: self._run(name, arguments, options)
+
+    def _affordable(self, subject: Value) -> re.Pattern[str] | None:
+        pattern, flags = self.pattern, self.flags
+        if not isinstance(pattern, str) or not isinstance(subject, str) or type(flags) is not int:
+            return None
+        if is_vague([pattern, subject]) or len(pattern) > _LONGEST_PATTERN or len(subject) > _LONGEST_SUBJECT:
+            return None
+        current().spend(len(pattern) // 2)
+        compiled = _compile(str(pattern), flags & _FLAGS)
+        if compiled is None:
+            return None
+        forks, stretches = _choices(compiled[1], len(subject))
+        work = forks * math.comb(len(subject) + stretches + 1, stretches + 1)
+        if work >= _MOST_WORK:
+            return None
+        current().spend(work // _WORK_IN_A_STEP + len(subject) // 20)
+        return compiled[0]
+
+    def _run(self, name: str, arguments: tuple[Value, ...], options: dict[str, Value]) -> Value:
+        replaces = name.startswith("sub")
+        subject = arguments[replaces] if len(arguments) > replaces else options.get("string")
+        compiled = self._affordable(subject)
+        is_long = any(isinstance(part, str) and len(part) > _LONGEST_SUBJECT for part in arguments)
+        if compiled is None or is_long or len(arguments) < replaces or is_vague([arguments, options]):
+            return Unknown(f"re.{name}()")
+        if replaces:
+            arguments = (_bounded(arguments[0]), *arguments[1:])
+        try:
+            result = getattr(compiled, name)(*arguments, **options)
+        except (re.error, TypeError, IndexError):
+            return Unknown(f"re.{name}()")
+        if name == "finditer":
+            return iter([Match(match) for match in result])
+        return Match(result) if isinstance(result, re.Match) else result
+
+
+def _bounded(replacement: Value) -> Callable[[re.Match[str]], Value]:
+    def replace(match: re.Match[str]) -> Value:
+        text = match.expand(replacement) if isinstance(replacement, str) else call(replacement, Match(match))
+        current().spend(1 + len(text) // 20 if isinstance(text, str) else 1)
+        return text
+
+    return replace
+
+
+def _operation(name: str) -> Callable[..., Value]:
+    flags_at = {"split": 2, "sub": 3, "subn": 3}.get(name, 1)
+
+    def run(pattern: Value, *arguments: Value, flags: Value = 0, **options: Value) -> Value:
+        flags = arguments[flags_at] if len(arguments) > flags_at else flags
+        return Pattern(pattern, flags)._run(name, arguments[:flags_at], options)
+
+    return run
+
+
+def re_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule(
+        "re",
+        {
+            **{name: int(flag) for name, flag in re.RegexFlag.__members__.items()},
+            **{name: _operation(name) for name in _OPERATIONS},
+            "compile": Pattern,
+            "Pattern": Pattern,
+            "Match": Match,
+            "escape": lambda pattern: (
+                join([fold(re.escape, [pattern], {})]) if not is_vague(pattern) else HOLE
+            ),
+        },
+    )

@@ -1,0 +1,127 @@
+"""`os` and `sys`. Whatever would touch the machine is unknown."""
+
+from __future__ import annotations
+
+from placelint.interpreter.evaluate.builtins import exit_program
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.objects.strings import to_text
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import NOTHING, Lazy, Model, Plain, Unknown, Value, is_vague
+from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.environment import Environ
+from placelint.libraries.stdlib.pathlib import path_module, path_text
+from placelint.source import HOLE
+
+
+def os_module(library: PythonLibrary) -> LibraryModule:
+    environ = Environ(library.environ)
+    return LibraryModule(
+        "os",
+        {
+            "sep": "/",
+            "pathsep": ":",
+            "linesep": "\n",
+            "curdir": ".",
+            "pardir": "..",
+            "error": OSError,
+            "environ": environ,
+            "getenv": environ.get,
+            "putenv": environ.__setitem__,
+            "unsetenv": environ.__delitem__,
+            "getcwd": lambda: HOLE,
+            "fspath": path_text,
+            "path": Lazy(path_module),
+            "_exit": exit_program,
+            "abort": lambda: exit_program(1),
+            "sys": Lazy(lambda: library.module("sys")),
+        },
+    )
+
+
+class SearchPath(Model):
+    """`sys.path`, which tells the importer of each folder that is added."""
+
+    def append(self, folder: Value) -> None:
+        current().spend(20)
+        current().importer.add_path(path_text(folder))
+
+    def insert(self, _position: Value, folder: Value) -> None:
+        self.append(folder)
+
+    def extend(self, folders: Value) -> None:
+        for folder in collect(folders):
+            self.append(folder)
+
+    def __add__(self, folders: Value) -> SearchPath:
+        self.extend(folders)
+        return self
+
+    __radd__ = __add__
+
+    def __setitem__(self, index: Value, folders: Value) -> None:
+        self.extend(folders if isinstance(index, slice) else [folders])
+
+    def __contains__(self, _folder: Value) -> bool:
+        return False  # Adding a folder twice does no harm.
+
+
+class Modules(Model):
+    """`sys.modules`."""
+
+    def get(self, name: Value, _default: Value = None) -> Value:
+        machine = current()
+        if not isinstance(name, str) or is_vague(name):
+            return Unknown("sys.modules[]")
+        if name == machine.frame.module.name:
+            return machine.frame.module
+        module = machine.importer.modules.get(name, NOTHING)
+        return Unknown(f"sys.modules[{name}]") if module is NOTHING else module
+
+    __getitem__ = get
+
+    def __setitem__(self, name: Value, module: Value) -> None:
+        if isinstance(name, str) and not isinstance(module, Unknown):
+            current().importer.modules[name] = module
+
+    def __contains__(self, name: Value) -> Value:
+        return name in current().importer.modules or Unknown(f"whether {to_text(name)} is imported")
+
+
+class Version(tuple[Value, ...], Plain):
+    """`sys.version_info`. Programs ask in order to tell Python 3 from 2, so any recent release will do."""
+
+    major, minor, micro = 3, 11, 0
+
+
+def _exception_details() -> tuple[Value, Value, Value]:
+    handling = current().handling
+    return (type(handling[-1]), handling[-1], Unknown("sys.traceback")) if handling else (None, None, None)
+
+
+def sys_module(library: PythonLibrary) -> LibraryModule:
+    return LibraryModule(
+        "sys",
+        {
+            "argv": Lazy(lambda: library.argv),
+            "exit": exit_program,
+            "exc_info": _exception_details,
+            "maxsize": 2**63 - 1,
+            "modules": Modules(),
+            "path": SearchPath(),
+            "version": "3." + HOLE,
+            "version_info": Version((Version.major, Version.minor, Version.micro, "final", 0)),
+        },
+    )
+
+
+def site_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("site", {"addsitedir": SearchPath().append})
+
+
+def dotenv_module(library: PythonLibrary) -> LibraryModule:
+    def load(*_arguments: Value, **_options: Value) -> Value:
+        library.environ.is_known = False
+        return Unknown("whether a .env file exists")
+
+    return LibraryModule("dotenv", {"load_dotenv": load})

@@ -1,1 +1,0 @@
-"""Private. What library calls do: the standard library, flags and TensorFlow."""

@@ -1,1 +1,0 @@
-"""What feeds a graph: tables, queues, readers and `tf.data`."""

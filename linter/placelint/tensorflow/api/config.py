@@ -1,0 +1,133 @@
+"""What a program can ask about its hardware, and tell `tf.config`."""
+
+from __future__ import annotations
+
+from placelint.graph.hardware import LOCALHOST
+from placelint.interpreter.values import Model, Unknown, Value, is_open
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.visible_devices import (
+    Configuration,
+    Counts,
+    logical_counts,
+    physical_counts,
+)
+
+_KINDS = ("CPU", "GPU")
+
+
+class _Device(Model):
+    def __init__(self, name: str, kind: str, index: int) -> None:
+        self.name, self.device_type, self.index_ = name, kind, index
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other)["name"] == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __getitem__(self, index: Value) -> Value:
+        return (self.name, self.device_type)[index]
+
+
+class _PhysicalDevice(_Device):
+    is_physical_ = True
+
+
+class _LogicalDevice(_Device):
+    is_logical_ = True
+
+
+@models("config.LogicalDeviceConfiguration", "config.experimental.VirtualDeviceConfiguration")
+class _Split(Model):
+    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        pass
+
+
+def _listing(counts: Counts, wanted: Value, prefix: str, kind_of_device: type[_Device]) -> Value:
+    if wanted is not None and not isinstance(wanted, str):
+        return Unknown("the devices")
+    chosen = {kind: count for kind, count in zip(_KINDS, counts, strict=True) if wanted in (None, kind)}
+    if None in chosen.values():
+        return Unknown("the devices")
+    return [
+        kind_of_device(f"{prefix}{kind}:{index}", kind, index)
+        for kind, count in chosen.items()
+        for index in range(count or 0)
+    ]
+
+
+@models("config.list_physical_devices", "config.experimental.list_physical_devices")
+def _list_physical_devices(device_type: Value = None) -> Value:
+    return _listing(physical_counts(for_guard=True), device_type, "/physical_device:", _PhysicalDevice)
+
+
+@models("config.list_logical_devices", "config.experimental.list_logical_devices")
+def list_logical_devices(device_type: Value = None) -> Value:
+    if runtime().state(Configuration).is_remote:
+        return Unknown("the devices")
+    prefix = f"{LOCALHOST}/device:" if runtime().is_v1 else "/device:"
+    return _listing(logical_counts(for_guard=True), device_type, prefix, _LogicalDevice)
+
+
+@models("python.client.device_lib.list_local_devices")
+def _list_local_devices() -> Value:
+    return _listing(physical_counts(for_guard=True), None, "/device:", _Device)
+
+
+@models("config.get_visible_devices", "config.experimental.get_visible_devices")
+def _get_visible_devices(device_type: Value = None) -> Value:
+    devices, visible = _list_physical_devices(device_type), runtime().state(Configuration).visible
+    if isinstance(devices, Unknown) or None in visible.values():
+        return Unknown("the devices")
+    return [each for each in devices if each.index_ in (visible.get(each.device_type, [each.index_]) or ())]
+
+
+@models("config.set_visible_devices", "config.experimental.set_visible_devices")
+def _set_visible_devices(devices: Value, device_type: Value = None) -> None:
+    configuration = runtime().state(Configuration)
+    chosen = devices if isinstance(devices, list | tuple) else [devices]
+    if not all(isinstance(each, _Device) for each in chosen) or isinstance(device_type, Unknown):
+        configuration.is_lost = True
+        return
+    for kind in _KINDS if device_type is None else [device_type]:
+        configuration.visible[kind] = [each.index_ for each in chosen if each.device_type == kind]
+
+
+@models("config.set_logical_device_configuration", "config.experimental.set_virtual_device_configuration")
+def _split_device(device: Value, logical_devices: Value) -> None:
+    configuration = runtime().state(Configuration)
+    if (
+        isinstance(device, _Device)
+        and isinstance(logical_devices, list | tuple)
+        and not is_open(logical_devices)
+    ):
+        configuration.splits[device.device_type, device.index_] = len(logical_devices)
+    else:
+        configuration.is_lost = True
+
+
+@models("config.experimental_connect_to_cluster", "config.experimental_connect_to_host")
+def _connect() -> None:
+    runtime().state(Configuration).is_remote = True
+
+
+@models("python.eager.context.num_gpus")
+def _num_gpus() -> Value:
+    count = logical_counts(for_guard=True).gpus
+    return Unknown("the number of GPUs") if count is None else count
+
+
+@models("test.is_gpu_available")
+def _is_gpu_available() -> Value:
+    return _num_gpus() > 0
+
+
+@models("test.gpu_device_name")
+def _gpu_device_name() -> str:
+    return "/device:GPU:0" if _is_gpu_available() else ""
+
+
+@models("test.is_built_with_cuda", "test.is_built_with_gpu_support")
+def _is_built_with_cuda() -> Value:
+    return True if _is_gpu_available() is True else Unknown("whether TensorFlow is built with CUDA")

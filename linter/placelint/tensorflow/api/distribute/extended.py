@@ -1,0 +1,173 @@
+"""`strategy.extended` and replica contexts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+from placelint.graph.devices import UNKNOWN
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.functions import ANY_KEYWORDS
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Model, Unknown, Value, more
+from placelint.tensorflow.api.distribute.contexts import (
+    Context,
+    context,
+    creating_with,
+    may_be_in_unseen_strategy,
+)
+from placelint.tensorflow.api.distribute.values import MirroredVariable, reduced, regroup, select
+from placelint.tensorflow.runtime.placing import reject
+from placelint.tensorflow.runtime.scopes import Scope, colocated, on_device, under_unknown_scope
+from placelint.tensorflow.runtime.variables import Variable
+from placelint.trace import Rejection
+
+if TYPE_CHECKING:
+    from placelint.tensorflow.api.distribute.strategies import Strategy
+
+
+def invoke(function: Value, args: Value, kwargs: Value, replica: int = 0, first: Value = ()) -> Value:
+    arguments = select(replica, list(args)) if isinstance(args, list | tuple) else [more()]
+    keywords = kwargs if isinstance(kwargs, dict) else {} if kwargs is None else {ANY_KEYWORDS: None}
+    keywords = {key if isinstance(key, str) else ANY_KEYWORDS: value for key, value in keywords.items()}
+    return apply(function, [*first, *arguments], select(replica, keywords))
+
+
+def was_made_by(strategy: Strategy, variable: Value) -> bool | None:
+    """Whether a variable was made under a strategy's scope, or None if that is unknown."""
+    if not isinstance(variable, Variable):
+        return None
+    maker = getattr(variable, "strategy_", None)
+    if maker is not None:
+        return maker is strategy
+    return None if variable.handle_.node_.requested.job == UNKNOWN else strategy.is_default_
+
+
+def require_made_by(strategy: Strategy, variable: Value, user: str) -> None:
+    if not strategy.is_default_ and strategy.is_seen_ and was_made_by(strategy, variable) is False:
+        rejection = Rejection("outside-strategy", current().stack(), user, variable.handle_.node_)
+        reject(rejection, ValueError("The variable was not created in this strategy's scope"))
+
+
+def is_mixed_with_current(strategy: Strategy) -> bool:
+    """Whether another strategy is in force, which TensorFlow rejects."""
+    now = context()
+    if now is None or now.strategy is strategy:
+        return False
+    if now.strategy.is_seen_ and strategy.is_seen_:
+        text = f"{strategy.shown_} is used inside the scope of {now.strategy.shown_}"
+        reject(Rejection("mixed-strategies", current().stack(), text), RuntimeError("Mixing strategies"))
+    return True
+
+
+class _Beside(Model):
+    def __init__(self, variable: Value) -> None:
+        self.variable_ = variable
+
+    def __call__(self, create: Value, /, **options: Value) -> Value:
+        return create(**options | {"colocate_with": self.variable_})
+
+
+class Extended(Model):
+    def __init__(self, strategy: Strategy) -> None:
+        self.strategy_ = strategy
+
+    @property
+    def worker_devices(self) -> Value:
+        devices = self.strategy_.devices_
+        return (
+            tuple(devices) if devices and not self.strategy_.is_default_ else Unknown("the replicas' devices")
+        )
+
+    @property
+    def parameter_devices(self) -> Value:
+        home = self.strategy_.home_
+        return (home,) if home else self.worker_devices
+
+    def variable_created_in_scope(self, v: Value) -> Value:
+        verdict = was_made_by(self.strategy_, v) if self.strategy_.is_seen_ else None
+        return Unknown("a variable's strategy") if verdict is None else verdict
+
+    def beside_(self, variable: Value, user: str) -> AbstractContextManager[None]:
+        strategy = self.strategy_
+        if is_mixed_with_current(strategy) or not strategy.is_seen_:
+            return under_unknown_scope()
+        if strategy.is_default_:
+            return under_unknown_scope() if may_be_in_unseen_strategy() else colocated(variable)
+        if context() is not None:
+            require_made_by(strategy, variable, user)
+        return creating_with(_Beside(variable))
+
+    def colocate_vars_with(self, colocate_with_variable: Value) -> Scope:
+        manager = self.beside_(colocate_with_variable, "`colocate_vars_with`")
+        return Scope(lambda: manager)
+
+    def updating_(self, variable: Value) -> AbstractContextManager[None]:
+        """Surrounds one replica's change to a variable."""
+        strategy = self.strategy_
+        if not strategy.is_seen_:
+            return under_unknown_scope()
+        return on_device(strategy.home_) if strategy.home_ else nullcontext()
+
+    def update(
+        self, var: Value, fn: Value, args: Value = (), kwargs: Value = None, group: Value = True
+    ) -> Value:
+        results = []
+        if isinstance(var, MirroredVariable):
+            for replica, copy in enumerate(var.values):
+                with on_device(copy.device), creating_with(Context(self.strategy_, replica, is_update=True)):
+                    results.append(invoke(fn, args, kwargs, replica, [copy]))
+        else:
+            with self.updating_(var):
+                results.append(invoke(fn, args, kwargs, first=[var]))
+        return tuple(results) if group is False else regroup(results)
+
+    def call_for_each_replica(self, fn: Value, args: Value = (), kwargs: Value = None) -> Value:
+        return self.strategy_.run(fn, args, kwargs)
+
+    def reduce_to(self, reduce_op: Value, value: Value, *_: Value, **__: Value) -> Value:
+        return reduced(value)
+
+    def batch_reduce_to(
+        self, reduce_op: Value, value_destination_pairs: Value, *_: Value, **__: Value
+    ) -> Value:
+        pairs = value_destination_pairs
+        return [reduced(pair[0]) for pair in pairs] if isinstance(pairs, list | tuple) else Unknown("tensors")
+
+    def read_var(self, v: Value) -> Value:
+        return v.read_value()
+
+
+class ReplicaContext(Model):
+    def __init__(self, strategy: Strategy, replica: int) -> None:
+        self.strategy, self.replica_ = strategy, replica
+        self.num_replicas_in_sync = strategy.num_replicas_in_sync
+
+    @property
+    def replica_id_in_sync_group(self) -> Value:
+        return Unknown("a tensor's value")
+
+    @property
+    def devices(self) -> Value:
+        devices = self.strategy.extended.worker_devices
+        return devices if isinstance(devices, Unknown) else (devices[self.replica_],)
+
+    @contextmanager
+    def across_replicas_(self) -> Iterator[None]:
+        if self.strategy.is_default_:
+            yield
+            return
+        # The call really runs in the thread that called `run`, under that thread's scopes.
+        with creating_with(Context(self.strategy)), under_unknown_scope():
+            yield
+
+    def merge_call(self, merge_fn: Value, args: Value = (), kwargs: Value = None) -> Value:
+        with self.across_replicas_():
+            return select(self.replica_, invoke(merge_fn, args, kwargs, first=[self.strategy]))
+
+    def all_reduce(self, reduce_op: Value, value: Value, options: Value = None) -> Value:
+        return value if self.strategy.is_default_ else reduced(value)
+
+    def all_gather(self, value: Value, axis: Value, options: Value = None) -> Value:
+        return reduced(value)

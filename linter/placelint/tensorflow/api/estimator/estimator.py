@@ -1,0 +1,150 @@
+"""`Estimator`, which builds a new graph from the user's two functions each time that it runs."""
+
+from __future__ import annotations
+
+from types import MethodType
+
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import apply, call
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Model, Unknown, Value, sources_of
+from placelint.tensorflow.api.config_proto import Message
+from placelint.tensorflow.api.data.datasets import Dataset
+from placelint.tensorflow.api.estimator.run_config import RunConfig
+from placelint.tensorflow.api.train.global_step import create_global_step
+from placelint.tensorflow.api.train.hooks import listed_hooks
+from placelint.tensorflow.api.train.monitored_session import MonitoredSession, Scaffold, WorkerSessionCreator
+from placelint.tensorflow.runtime.graphs import Graph
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import on_device
+from placelint.tensorflow.runtime.state import internal
+
+_TRAIN, _EVAL, _PREDICT = "train", "eval", "infer"
+_HOOKS = {_TRAIN: "training_hooks", _EVAL: "evaluation_hooks", _PREDICT: "prediction_hooks"}
+_MOST_WRAPPERS = 8
+
+
+class _Record(Model):
+    """A named tuple whose fields default to None."""
+
+    fields_: tuple[str, ...] = ()
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        vars(self).update(
+            dict.fromkeys(self.fields_) | dict(zip(self.fields_, arguments, strict=False)) | keywords
+        )
+
+    def _replace(self, **fields: Value) -> _Record:
+        return type(self)(**vars(self) | fields)
+
+
+@models("estimator.EstimatorSpec")
+class EstimatorSpec(_Record):
+    fields_ = (
+        *("mode", "predictions", "loss", "train_op", "eval_metric_ops", "export_outputs"),
+        *("training_chief_hooks", "training_hooks", "scaffold", "evaluation_hooks", "prediction_hooks"),
+    )
+
+
+@models("estimator.TrainSpec")
+class TrainSpec(_Record):
+    fields_ = ("input_fn", "max_steps", "hooks")
+
+
+@models("estimator.EvalSpec")
+class EvalSpec(_Record):
+    fields_ = ("input_fn", "steps", "name", "hooks", "exporters", "start_delay_secs", "throttle_secs")
+
+
+def _call_with_declared(function: Value, *arguments: Value, **offered: Value) -> Value:
+    """Passes only the keywords that the function names and that no `partial` has bound."""
+    inner, bound = function, set()
+    for _ in range(_MOST_WRAPPERS):
+        if isinstance(inner, Function | Unknown):
+            break
+        if isinstance(inner, MethodType):
+            inner = inner.__func__
+        elif hasattr(inner, "func"):
+            bound.update(inner.keywords)
+            inner = inner.func
+        else:
+            inner = getattr(inner, "__wrapped__", None) or vars(type(inner)).get("__call__")
+    declared = {parameter[0] for parameter in inner.parameters} if isinstance(inner, Function) else set()
+    wanted = (declared - bound) | {"features"}
+    return apply(function, arguments, {name: value for name, value in offered.items() if name in wanted})
+
+
+@models("estimator.Estimator")
+class Estimator(Model):
+    def __init__(
+        self,
+        model_fn: Value,
+        model_dir: Value = None,
+        config: Value = None,
+        params: Value = None,
+        warm_start_from: Value = None,
+    ) -> None:
+        self.model_fn_, self.params = model_fn, {} if params is None else params
+        self.config = RunConfig() if config is None else config
+
+    def train(self, input_fn: Value, hooks: Value = None, *_: Value, **__: Value) -> Estimator:
+        self.run_(_TRAIN, input_fn, hooks)
+        return self
+
+    def evaluate(
+        self, input_fn: Value, steps: Value = None, hooks: Value = None, *_: Value, **__: Value
+    ) -> Value:
+        return self.run_(_EVAL, input_fn, hooks)
+
+    def predict(
+        self, input_fn: Value, predict_keys: Value = None, hooks: Value = None, *_: Value, **__: Value
+    ) -> Value:
+        return self.run_(_PREDICT, input_fn, hooks)
+
+    def run_(self, mode: str, input_fn: Value, hooks: Value) -> Value:
+        config = self.config
+        if not isinstance(config, RunConfig) or _has_strategy(config, mode):
+            return current().library.call_unknown(
+                Unknown(f"Estimator.{mode}"), [self.model_fn_, input_fn], {}
+            )
+        is_training = mode == _TRAIN
+        with Graph().entered_(), on_device(config.training_devices_() if is_training else None):
+            with internal():
+                create_global_step()
+            features, labels = self.inputs_(mode, input_fn)
+            spec = _call_with_declared(
+                self.model_fn_, features=features, labels=labels, mode=mode, params=self.params, config=config
+            )
+            is_known = isinstance(spec, EstimatorSpec)
+            scaffold = spec.scaffold if is_known else Scaffold()
+            settings = config.session_config
+            if settings is None:
+                settings = Message(allow_soft_placement=True)
+            creator = WorkerSessionCreator(scaffold, config.master if is_training else "", settings)
+            MonitoredSession(creator, listed_hooks(hooks, getattr(spec, _HOOKS[mode]) if is_known else None))
+        return Unknown("a tensor's value")
+
+    def inputs_(self, mode: str, input_fn: Value) -> tuple[Value, Value]:
+        with on_device("/cpu:0"):
+            given = _call_with_declared(input_fn, mode=mode, params=self.params, config=self.config)
+        if isinstance(given, Dataset):
+            with internal():
+                given = given.make_initializable_iterator().get_next()
+        if isinstance(given, Unknown):
+            given = [Unknown(name, sources_of([given])) for name in ("features", "labels")]
+        features, labels = given if isinstance(given, list | tuple) and len(given) == 2 else (given, None)
+        return features, None if mode == _PREDICT else labels
+
+
+def _has_strategy(config: RunConfig, mode: str) -> bool:
+    own = {_TRAIN: config.train_distribute, _EVAL: config.eval_distribute}.get(mode)
+    return own is not None or config.experimental_distribute is not None
+
+
+@models("estimator.train_and_evaluate")
+def _train_and_evaluate(estimator: Value, train_spec: Value, eval_spec: Value) -> Value:
+    for method, spec in (("train", train_spec), ("evaluate", eval_spec)):
+        options = {name: get_attribute(spec, name) for name in ("input_fn", "hooks")}
+        call(get_attribute(estimator, method), **options)
+    return Unknown("a tensor's value")

@@ -1,0 +1,93 @@
+"""Partitioned variables."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.values import Unknown, Value
+from placelint.tensorflow.runtime.dtypes import dtype_name
+from placelint.tensorflow.runtime.emitting import emit
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import colocated
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
+
+_MOST_SHARDS = 1024
+
+
+@models("python.ops.variables.PartitionedVariable")
+class PartitionedVariable(Operand):
+    def __init__(self, name: str, parts: list[Value]) -> None:
+        self.name, self.parts_ = name, parts
+        self.dtype_, self.dtype = parts[0].dtype_, parts[0].dtype
+
+    def as_tensor_(self) -> Tensor:
+        with colocated(None, True):
+            whole = (
+                emit("ConcatV2", self.parts_, 0, name="concat") if len(self.parts_) > 1 else self.parts_[0]
+            )
+            named: Tensor = emit("Identity", whole, name=f"{self.name}/")
+        return named
+
+    as_tensor = as_tensor_
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.parts_)
+
+    def __len__(self) -> int:
+        return len(self.parts_)
+
+    def _get_variable_list(self) -> list[Value]:
+        return list(self.parts_)
+
+
+def _are_numbers(*values: Value) -> bool:
+    return all(type(value) is int for value in values)
+
+
+def _bytes(shape: Value, dtype: Value) -> int | None:
+    bits = re.search(r"\d+$", dtype_name(dtype) or "")
+    if bits is None or not isinstance(shape, list | tuple) or not _are_numbers(*shape):
+        return None
+    return int(math.prod(shape)) * int(bits[0]) // 8
+
+
+def shard_count(partitioner: Value, shape: Value, dtype: Value) -> int | None:
+    counts = call(partitioner, shape=shape, dtype=dtype)
+    if not isinstance(counts, list | tuple) or not _are_numbers(*counts):
+        return None
+    return int(math.prod(counts)) if 0 < math.prod(counts) <= _MOST_SHARDS else None
+
+
+@models("compat.v1.fixed_size_partitioner")
+def _fixed_size_partitioner(num_shards: Value, axis: Value = 0) -> Value:
+    def partition(shape: Value, dtype: Value = None) -> Value:
+        rows = shape[axis]
+        return [min(num_shards, rows) if _are_numbers(num_shards, rows) else num_shards]
+
+    return partition
+
+
+@models("compat.v1.min_max_variable_partitioner")
+def _min_max_variable_partitioner(max_partitions: Value, axis: Value, min_slice_size: Value) -> Value:
+    def partition(shape: Value, dtype: Value) -> Value:
+        size = _bytes(shape, dtype)
+        if size is None or not _are_numbers(max_partitions, axis, min_slice_size):
+            return Unknown("the number of shards")
+        return [max(1, min(shape[axis], max_partitions, math.ceil(size / min_slice_size)))]
+
+    return partition
+
+
+@models("compat.v1.variable_axis_size_partitioner")
+def _variable_axis_size_partitioner(max_shard_bytes: Value, axis: Value, max_shards: Value) -> Value:
+    def partition(shape: Value, dtype: Value) -> Value:
+        size = _bytes(shape, dtype)
+        if not size or not _are_numbers(max_shard_bytes, axis, max_shards or 0):
+            return Unknown("the number of shards")
+        rows_each = max(1, max_shard_bytes * shape[axis] // size)
+        return [min(math.ceil(shape[axis] / rows_each), max_shards or _MOST_SHARDS + 1)]
+
+    return partition

@@ -1,0 +1,1 @@
+"""`tf.queue`, staging areas and accumulators."""

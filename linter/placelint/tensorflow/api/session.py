@@ -1,0 +1,239 @@
+"""Sessions: which devices one sees, and what it places when it runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from placelint.graph.devices import ANYWHERE, DeviceName, parse_python
+from placelint.graph.hardware import DeviceSet
+from placelint.graph.nodes import Node
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Model, Unknown, Value, is_vague, sources_of
+from placelint.placement.inlining import inline_calls
+from placelint.placement.ops import CALLS
+from placelint.source import HOLE
+from placelint.tensorflow.api.config_proto import field
+from placelint.tensorflow.runtime.function_calls import run_calls
+from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.graphs import Graph
+from placelint.tensorflow.runtime.nest import leaves, map_leaves
+from placelint.tensorflow.runtime.placing import execute, record, settled
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import Scope
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
+from placelint.tensorflow.runtime.visible_devices import (
+    Counts,
+    listed_cards,
+    logical_counts,
+    machine_devices,
+    physical_counts,
+    remote_devices,
+)
+from placelint.trace import Execution
+
+_OWN_TASK = re.compile(r"/job:(\w+)/replica:0/task:(\d+)$")
+
+
+class Servers:
+    may_be_soft = False  # A server's config supplies the defaults of the sessions that it serves.
+
+
+@models("compat.v1.Session")
+class Session(Model):
+    def __init__(self, target: Value = "", graph: Value = None, config: Value = None) -> None:
+        state = runtime()
+        self.graph_: Builder = graph.graph_ if isinstance(graph, Graph) else state.default_graph
+        self.is_blind_ = graph is not None and not isinstance(graph, Graph)
+        self.target_ = target.decode(errors="replace") if isinstance(target, bytes) else target
+        self.is_local_ = target is None or (isinstance(target, str | bytes) and not target)
+        self.site_ = current().site()
+        self.soft_ = _softness(config, self.is_local_)
+        self.counts_ = _visible_counts(config)
+        self.filters_ = [] if config is None else field(config, "device_filters")
+        self.prunes_ = False if config is None else settled(field(config, "graph_options.place_pruned_graph"))
+        self.assigned_: dict[Node, DeviceName] = {}
+        self.placed_: Execution | None = None
+        self.sizes_: dict[frozenset[Node], int] = {}  # The graph's size when each set of fetches last ran.
+        self.scopes_ = ExitStack()
+
+    def _escape_(self) -> None:
+        self.run_(Unknown("fetches"), None)
+
+    @property
+    def graph(self) -> Value:
+        return Unknown("a session's graph") if self.is_blind_ else Graph.of_(self.graph_)
+
+    @property
+    def graph_def(self) -> Value:
+        return Unknown("a GraphDef")
+
+    @contextmanager
+    def entered_(self) -> Iterator[Session]:
+        sessions = runtime().sessions
+        sessions.append(self)
+        try:
+            yield self
+        finally:
+            sessions[:] = [other for other in sessions if other is not self]
+
+    def as_default(self) -> Scope:
+        return Scope(self.entered_)
+
+    def __enter__(self) -> Session:
+        state = runtime()
+        if self.is_blind_:
+            self.graph_, self.is_blind_ = state.new_graph(), False
+            self.graph_.shared.is_open = True
+        self.scopes_.enter_context(state.building(self.graph_))
+        self.scopes_.enter_context(self.entered_())
+        return self
+
+    def __exit__(self, *_: Value) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.scopes_.close()
+
+    def list_devices(self) -> Value:
+        return Unknown("a session's devices")
+
+    def make_callable(self, fetches: Value, *_: Value, **__: Value) -> Value:
+        self.run_(fetches, None)
+        return Unknown("a tensor's value")
+
+    def run(self, fetches: Value, feed_dict: Value = None, *_: Value, **__: Value) -> Value:
+        self.run_(fetches, feed_dict)
+        return map_leaves(lambda _: Unknown("a tensor's value"), fetches)
+
+    def run_(self, fetches: Value, feeds: Value) -> None:
+        machine, graph = current(), self.graph_
+        machine.executions += 1
+        for use in runtime().open_scopes:
+            use.session_runs.append(machine.site())
+        if self.is_blind_:
+            return
+        graph.is_consumed = True
+        roots = _fetched_nodes(fetches)
+        key = frozenset(roots if self.prunes_ is not False else ())
+        if self.sizes_.get(key, 0) < len(graph.nodes) and (self.prunes_ is False or key not in self.sizes_):
+            self.sizes_[key] = len(graph.nodes)
+            needed = None if self.prunes_ is False else _needed(roots, feeds)
+            self.place_([node for node in graph.nodes if needed is None or node in needed])
+        calls = frozenset(roots) | {None}
+        if self.placed_ is not None and self.has_calls_ and calls not in self.sizes_:
+            self.sizes_[calls] = 0  # type: ignore[index]
+            run_calls(self.placed_, _needed(roots, feeds))
+
+    def place_(self, original: Sequence[Node]) -> None:
+        current().spend(len(original) // 4)
+        nodes = inline_calls(original, runtime().version, keep_calls=True)
+        origins = {node: node.attrs.get("origin", node) for node in nodes if node.stateful}
+        assigned = {
+            node: self.assigned_[origin] for node, origin in origins.items() if origin in self.assigned_
+        }
+        requests = {*(node.requested for node in nodes), *assigned.values()}
+        own_task = self.own_task_()
+        devices, assumed = self.devices_(requests, own_task, filtered=True)
+        execution = execute("session", nodes, devices, self.soft_, assigned)
+        if execution.placement.conflicts and own_task is None and self.filters_ and not self.is_local_:
+            # The filters may hide no more than the task that the session is really on.
+            devices, assumed = self.devices_(requests, None, filtered=False)
+            execution = execute("session", nodes, devices, self.soft_, assigned)
+        execution.configured_at, execution.is_local = self.site_, self.is_local_
+        execution.has_assumed_devices = assumed
+        self.placed_, self.has_calls_ = execution, any(node.op in CALLS for node in nodes)
+        record(execution)
+        for node, origin in origins.items():
+            # A session that may prune has not surely fixed anything.
+            device = None if self.prunes_ is None else execution.placement.devices[node]
+            self.assigned_.setdefault(origin, device or ANYWHERE)
+
+    def own_task_(self) -> DeviceName | None:
+        found = _OWN_TASK.search(self.target_) if isinstance(self.target_, str) else None
+        return DeviceName(found[1], 0, int(found[2])) if found else None
+
+    def devices_(
+        self, requests: set[DeviceName], own_task: DeviceName | None, *, filtered: bool
+    ) -> tuple[DeviceSet, bool]:
+        if self.is_local_:
+            return machine_devices(self.counts_, requests)
+        texts = self.filters_ if filtered and not is_vague(self.filters_) else []
+        return remote_devices(own_task, [parse_python(text) or ANYWHERE for text in texts], requests)
+
+
+@models("compat.v1.InteractiveSession")
+class InteractiveSession(Session):
+    def __init__(self, target: Value = "", graph: Value = None, config: Value = None) -> None:
+        super().__init__(target, graph, config)
+        self.prunes_ = True
+        if config is None:
+            self.soft_ = False
+        self.scopes_.enter_context(self.entered_())
+        if isinstance(graph, Graph):
+            self.scopes_.enter_context(runtime().building(self.graph_))
+
+
+@models("compat.v1.get_default_session")
+def _get_default_session() -> Value:
+    state = runtime()
+    if state.sessions:
+        return state.sessions[-1]
+    return Unknown("the default session") if state.assumptions.has_unknown_caller else None
+
+
+def _softness(config: Value, is_local: bool) -> bool | None:
+    state = runtime()
+    if config is not None:
+        soft = settled(field(config, "allow_soft_placement"))
+    elif state.soft is not None:
+        soft = settled(state.soft)
+    else:
+        # On 2.22 an unknown caller may be eager, whatever the code suggests.
+        soft = None if state.assumptions.has_unknown_caller and not state.is_v1 else state.graph.is_eager
+    return None if soft is False and not is_local and state.state(Servers).may_be_soft else soft
+
+
+def _visible_counts(config: Value) -> Counts:
+    if config is None:
+        return logical_counts()
+    cpus, gpus = physical_counts()
+    listing, wanted = field(config, "gpu_options.visible_device_list"), field(config, "device_count")
+    splits = field(config, "gpu_options.experimental.virtual_devices")
+    if is_vague(wanted) or not isinstance(splits, list) or splits:
+        return Counts(None, None)
+    if not isinstance(listing, str) or HOLE in listing:
+        gpus = gpus and None
+    elif listing:
+        listed = listed_cards(listing, None)
+        gpus = listed if gpus is None or listed is None else min(gpus, listed)
+    if "GPU" in wanted:
+        gpus = wanted["GPU"] if gpus is None else min(gpus, wanted["GPU"])
+    return Counts(cpus and min(max(cpus, wanted.get("CPU", 1)), 256), gpus)
+
+
+def _fetched_nodes(fetches: Value) -> list[Node]:
+    parts = [
+        getattr(part, "pending_", None) or getattr(part, "handle_", part)
+        for part in sources_of(leaves(fetches))
+    ]
+    return [part.node_ for part in parts if isinstance(part, Tensor | Operation)]
+
+
+def _needed(roots: list[Node], feeds: Value) -> set[Node]:
+    """The nodes that surely run."""
+    if feeds is not None and (
+        not isinstance(feeds, dict) or any(not isinstance(key, Tensor) for key in feeds)
+    ):
+        return set(roots)
+    fed = {key.output_ for key in feeds or ()}
+    needed, pending = set(), list(roots)
+    while pending:
+        node = pending.pop()
+        if node not in needed:
+            needed.add(node)
+            pending += [*(given.node for given in node.inputs if given not in fed), *node.control_inputs]
+    current().spend(len(needed) // 16)
+    return needed

@@ -1,0 +1,94 @@
+"""Object-based checkpoints, and the functions that read checkpoint files."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from placelint.interpreter.values import Model, Unknown, Value
+from placelint.source import HOLE
+from placelint.tensorflow.runtime.dtypes import dtype_object
+from placelint.tensorflow.runtime.partial_ops import sketch
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import on_device
+from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.tensors import run_in_session
+from placelint.tensorflow.runtime.variables import make_variable
+
+
+def _run_graph(session: Value) -> None:
+    if not runtime().outermost.is_eager:
+        run_in_session(None, None, session)
+
+
+class _LoadStatus(Model):
+    def assert_consumed(self) -> _LoadStatus:
+        return self
+
+    expect_partial = assert_existing_objects_matched = assert_nontrivial_match = assert_consumed
+
+    def run_restore_ops(self, session: Value = None) -> None:
+        _run_graph(session)
+
+    initialize_or_restore = run_restore_ops
+
+
+@models("train.Checkpoint")
+class Checkpoint(Model):
+    """The ops that save and restore pin themselves to the CPU beside each variable, and are left out."""
+
+    def __init__(self, root: Value = None, **tracked: Value) -> None:
+        vars(self).update(tracked, root=root)
+
+    @cached_property
+    def save_counter(self) -> Value:
+        with on_device("/cpu:0"), internal():
+            return make_variable(
+                initial_value=0,
+                name="save_counter",
+                dtype=dtype_object("int64"),
+                trainable=False,
+                use_resource=True,
+            )
+
+    def write(self, file_prefix: Value, session: Value = None, options: Value = None) -> Value:
+        # This scope keeps the index of an outer one, so under "/gpu:1" it asks for a second CPU.
+        with on_device("cpu:0" if runtime().is_v1 else "CPU"), internal():
+            sketch("StringJoin", [], "string")
+        _run_graph(session)
+        return file_prefix
+
+    def save(self, file_prefix: Value, session: Value = None, options: Value = None) -> Value:
+        with internal():
+            self.save_counter.assign_add(1)
+        return self.write(f"{file_prefix}-{HOLE}", session)
+
+    def restore(self, save_path: Value, options: Value = None) -> _LoadStatus:
+        return _LoadStatus()
+
+    read = restore
+
+
+@models("train.CheckpointManager")
+class CheckpointManager(Model):
+    def __init__(self, checkpoint: Value, directory: Value, *_: Value, **__: Value) -> None:
+        self.checkpoint, self.directory = checkpoint, directory
+        self.latest_checkpoint = Unknown("the latest checkpoint")
+
+    def save(self, *_: Value, **__: Value) -> Value:
+        return self.checkpoint.save(self.directory) if isinstance(self.checkpoint, Checkpoint) else HOLE
+
+    def restore_or_initialize(self) -> Value:
+        return self.latest_checkpoint
+
+
+@models(
+    *("train.latest_checkpoint", "train.get_checkpoint_state", "train.list_variables", "train.load_variable"),
+    *("train.load_checkpoint", "compat.v1.train.NewCheckpointReader", "compat.v1.train.checkpoint_exists"),
+)
+def _read_checkpoint() -> Value:
+    return Unknown("a checkpoint")
+
+
+@models("compat.v1.train.init_from_checkpoint", "compat.v1.train.warm_start")
+def _init_from_checkpoint() -> None:
+    """Each variable's new initializer reads on the CPU beside it."""

@@ -1,0 +1,53 @@
+"""Session hooks and thread coordinators. TensorFlow's own add nothing that bears on placement."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+
+from placelint.interpreter.objects.attributes import get_attribute
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.iteration import collect
+from placelint.interpreter.values import Model, Unknown, Value
+from placelint.libraries.namespaces import nothing
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import Scope
+
+
+@models("compat.v1.train.SessionRunHook")
+@models("compat.v1.train.SessionRunHook", subclasses=True)
+class SessionRunHook(Model):
+    __init__ = begin = after_create_session = before_run = after_run = end = nothing
+
+
+@models("compat.v1.train.SessionRunArgs")
+class SessionRunArgs(Model):
+    def __init__(self, fetches: Value, feed_dict: Value = None, options: Value = None) -> None:
+        self.fetches, self.feed_dict, self.options = fetches, feed_dict, options
+
+
+class RunContext(Model):
+    def __init__(self, original_args: SessionRunArgs, session: Value) -> None:
+        self.original_args, self.session = original_args, session
+
+    request_stop = nothing
+
+
+def listed_hooks(*groups: Value) -> list[Value]:
+    return [hook for hooks in groups if hooks is not None for hook in collect(hooks)]
+
+
+def notify(hooks: list[Value], event: str, *arguments: Value) -> list[Value]:
+    """Calls a method of each hook whose code is in sight."""
+    seen = [hook for hook in hooks if not isinstance(hook, Unknown)]
+    return [call(get_attribute(hook, event), *arguments) for hook in seen]
+
+
+@models("train.Coordinator")
+class Coordinator(Model):
+    __init__ = request_stop = clear_stop = join = register_thread = raise_requested_exception = nothing
+
+    def should_stop(self) -> Value:
+        return Unknown("whether to stop")
+
+    def stop_on_exception(self) -> Scope:
+        return Scope(nullcontext)  # `join` raises the exception again.

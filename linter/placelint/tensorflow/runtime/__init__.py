@@ -1,0 +1,1 @@
+"""The engine of the models: graph building, scopes, eager execution and tracing."""

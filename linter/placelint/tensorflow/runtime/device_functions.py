@@ -1,0 +1,102 @@
+"""Device functions, which are asked about each op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import MethodType
+
+from placelint.graph.nodes import DeviceScope, Node
+from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.values import Unknown, Value
+from placelint.source import HOLE
+from placelint.syntax.walk import walk
+from placelint.tensorflow.runtime.device_spec import text_of
+from placelint.tensorflow.runtime.graph_builder import OPAQUE
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import operation
+from placelint.trace import DeviceFunctionUse
+
+VARIABLE_TYPES = ("Variable", "VariableV2", "VarHandleOp")
+
+
+def _users_function(target: Value) -> Function | None:
+    for _ in range(8):
+        if isinstance(target, Function | Unknown):
+            break
+        if isinstance(target, MethodType):
+            target = target.__func__
+        else:
+            target = vars(type(target)).get("__call__") if not hasattr(target, "func") else target.func
+    return target if isinstance(target, Function) else None
+
+
+def describe(target: Value) -> str:
+    function = _users_function(target)
+    if function is None:
+        return getattr(type(target), "shown_", "?")
+    return f"{function.name}<{function.site.source.shown}, {function.site.line}>"
+
+
+def chooser(target: Value, scope: DeviceScope) -> Callable[[Node], str]:
+    state = runtime()
+    function = _users_function(target)
+    use = None
+    if function is not None:
+        use = DeviceFunctionUse(function.name, function.site, scope)
+        state.trace.device_functions.append(use)
+
+    def choose(node: Node) -> str:
+        if isinstance(target, Unknown) or node.op == OPAQUE:
+            return HOLE
+        op = operation(state.graph, node)
+        answer = text_of(call(target, op))
+        if use is not None and node.op in VARIABLE_TYPES and not use.variables:
+            _note_blind_spot(use, target, node, answer)
+        return answer
+
+    return choose
+
+
+def _note_blind_spot(use: DeviceFunctionUse, target: Value, node: Node, answer: str) -> None:
+    """Finds out whether a variable of another op type would have been treated differently."""
+    function = _users_function(target)
+    assert function is not None
+    written = _strings_in_reach(function, target)
+    others = [kind for kind in VARIABLE_TYPES if kind in written]
+    if others and node.op not in written and HOLE not in answer and not _matches_loosely(function, node.op):
+        use.compared_types.update(others)
+        use.variables.append(node)
+
+
+def _body(function: Function) -> Value:
+    return function.module.unit.code(function.node).body if function.node[0] == "Def" else function.node
+
+
+def _strings_in_reach(function: Function, target: Value) -> set[str]:
+    """The strings in the function, and in the lists and attributes that it names."""
+    found: list[Value] = []
+    owner = target.__self__ if isinstance(target, MethodType) else target
+    for node in walk(_body(function)):
+        if node[0] == "Const":
+            found.append(node[3])
+        elif node[0] == "Attribute" and not isinstance(owner, Function):
+            found.append(getattr(owner, "__dict__", {}).get(node[4], vars(type(owner)).get(node[4])))
+        elif node[0] == "Name":
+            frame = function.enclosing
+            while frame is not None and node[3] not in frame.variables:
+                frame = frame.enclosing
+            found.append(function.defaults.get(node[3], (frame or function.module).variables.get(node[3])))
+    nested = [item for value in found if isinstance(value, list | tuple | set | frozenset) for item in value]
+    return {value for value in found + nested if isinstance(value, str)}
+
+
+def _matches_loosely(function: Function, op: str) -> bool:
+    """Whether a test such as `op.type.startswith("Variable")` may catch the op."""
+    for node in walk(_body(function)):
+        is_prefix_test = node[0] == "Call" and node[3][0] == "Attribute" and node[3][4] == "startswith"
+        is_substring_test = node[0] == "Compare" and node[4][0][0] in ("in", "not in")
+        parts = node[4] if is_prefix_test else node[3] if is_substring_test else ()
+        if any(part[0] == "Const" and isinstance(part[3], str) and part[3] in op for part in walk(parts)):
+            return True
+    return False

@@ -1,0 +1,101 @@
+"""`tf.DeviceSpec`."""
+
+from __future__ import annotations
+
+from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python, parse_runtime
+from placelint.graph.nodes import Node
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import Model, Unknown, Value
+from placelint.source import HOLE
+from placelint.tensorflow.runtime.graph_builder import device_text
+from placelint.tensorflow.runtime.placing import reject
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.state import runtime
+from placelint.trace import Rejection
+
+_FIELDS = ("job", "replica", "task", "device_type", "device_index")
+
+
+def _field(value: Value, kind: type) -> Value:
+    if value is None or (type(value) is kind and HOLE not in str(value)):
+        return value
+    return int(value) if kind is int and isinstance(value, str) and value.isdecimal() else UNKNOWN
+
+
+@models("DeviceSpec")
+class DeviceSpec(Model):
+    def __init__(
+        self,
+        job: Value = None,
+        replica: Value = None,
+        task: Value = None,
+        device_type: Value = None,
+        device_index: Value = None,
+    ) -> None:
+        self.job, self.replica, self.task = job, replica, task
+        self.device_type = device_type.upper() if device_type in ("cpu", "gpu") else device_type
+        self.device_index = device_index
+
+    @property
+    def name_(self) -> DeviceName:
+        kinds = (str, int, int, str, int)
+        return DeviceName._make(
+            _field(getattr(self, name), kind) for name, kind in zip(_FIELDS, kinds, strict=True)
+        )
+
+    @staticmethod
+    def of_(name: DeviceName) -> DeviceSpec:
+        spec = DeviceSpec()
+        vars(spec).update(
+            (field, Unknown(field) if value == UNKNOWN else value)
+            for field, value in zip(_FIELDS, name, strict=True)
+        )
+        return spec
+
+    @staticmethod
+    def from_string(spec: Value) -> DeviceSpec:
+        name = parse_python(spec, runtime().version) if isinstance(spec, str) else ANYWHERE
+        if name is None:
+            reject(Rejection("malformed-name", current().stack(), spec), ValueError("Unknown attribute"))
+        return DeviceSpec.of_(name or ANYWHERE)
+
+    @staticmethod
+    def assign_(node: Node, device: Value) -> None:
+        text = text_of(device)
+        name = parse_runtime(text)
+        node.requested, node.malformed = name or ANYWHERE, None if name else text
+
+    def parse_from_string(self, spec: Value) -> DeviceSpec:
+        vars(self).update(vars(self.from_string(spec)))
+        return self
+
+    def to_string(self) -> str:
+        name = self.name_
+        return str(name).replace(UNKNOWN, HOLE) if UNKNOWN not in (name.job, name.type) else device_text(name)
+
+    __str__ = to_string
+
+    def make_merged_spec(self, dev: Value) -> DeviceSpec:
+        return DeviceSpec.of_(self.name_.overlay(dev.name_ if isinstance(dev, DeviceSpec) else ANYWHERE))
+
+    def merge_from(self, dev: Value) -> None:
+        vars(self).update(vars(self.make_merged_spec(dev)))
+
+    def replace(self, **fields: Value) -> DeviceSpec:
+        return DeviceSpec(**{name: getattr(self, name) for name in _FIELDS} | fields)
+
+    def __eq__(self, other: object) -> Value:
+        if not isinstance(other, DeviceSpec):
+            return False
+        is_known = self.name_.is_known and other.name_.is_known
+        return self.name_ == other.name_ if is_known else Unknown("whether two devices are the same")
+
+    def __hash__(self) -> int:
+        return hash(self.name_)
+
+
+def text_of(device: Value) -> str:
+    """A device that the user's code supplies, with a hole for whatever is unknown."""
+    return (
+        device.to_string() if isinstance(device, DeviceSpec) else device if isinstance(device, str) else HOLE
+    )

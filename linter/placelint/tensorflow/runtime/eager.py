@@ -1,0 +1,75 @@
+"""Eager ops: each is a small graph, placed as it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
+from placelint.graph.nodes import Node
+from placelint.interpreter.state.machine import current
+from placelint.placement.ops import EXEMPT
+from placelint.tensorflow.runtime.placing import execute, record, settled
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.visible_devices import Configuration, eager_devices, logical_counts
+from placelint.trace import Execution
+
+
+@dataclass
+class EagerState:
+    devices: dict[Node, DeviceName] = field(default_factory=dict)  # Where each op ran; fields may be unknown.
+    uneventful: dict[Hashable, DeviceName | None] = field(default_factory=dict)
+    latest: Execution | None = None
+
+
+def eager_soft() -> bool | None:
+    state = runtime()
+    if state.soft is None:
+        return None if state.assumptions.has_unknown_caller and state.is_v1 else True
+    return settled(state.soft)
+
+
+def device_of(node: Node) -> DeviceName:
+    return runtime().state(EagerState).devices.get(node, ANYWHERE)
+
+
+def run_eagerly(node: Node) -> None:
+    state = runtime()
+    eager = state.state(EagerState)
+    current().executions += 1
+    resources = [given.node for given in node.inputs if given.dtype == "resource"]
+    assigned = {resource: device_of(resource) for resource in resources if node.op not in EXEMPT}
+    if assigned:
+        node.requested, node.malformed = UNSET, None  # The resource's device wins, even over an absent one.
+    soft = eager_soft()
+    key = (
+        *(node.op, node.kernels, node.requested, node.malformed, soft, *assigned.values()),
+        *(logical_counts(), state.state(Configuration).is_remote),
+    )
+    executions = state.trace.executions
+    if key in eager.uneventful and executions and executions[-1] is eager.latest:
+        latest = executions[-1]
+        latest.nodes.append(node)  # type: ignore[attr-defined]
+        device = latest.placement.devices[node] = eager.uneventful[key]
+    else:
+        device = _place(node, assigned, soft, key)
+    eager.devices[node] = device or ANYWHERE
+    if "resource" not in node.dtypes or not assigned:
+        return
+    node.attrs.setdefault("variable", resources[0].attrs.get("variable", resources[0]))
+
+
+def _place(
+    node: Node, assigned: dict[Node, DeviceName], soft: bool | None, key: Hashable
+) -> DeviceName | None:
+    state = runtime()
+    eager = state.state(EagerState)
+    devices, assumed = eager_devices([node.requested, *assigned.values()])
+    execution = execute("eager", [*assigned, node], devices, soft, assigned)
+    execution.has_assumed_devices, execution.is_local = assumed, True
+    execution.configured_at = state.soft_at
+    placement = execution.placement
+    if not (placement.conflicts or placement.notices or execution.strict_conflicts):
+        eager.uneventful[key], eager.latest = placement.devices[node], execution
+    record(execution)
+    return placement.devices[node]

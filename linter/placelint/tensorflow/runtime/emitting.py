@@ -1,0 +1,347 @@
+"""The primitives that make ops: `convert`, `emit` and `opaque`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
+
+from placelint.graph.devices import ANYWHERE
+from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import MORE, Model, Unknown, Value, is_open, more, sources_of
+from placelint.placement.ops import EVERY_KERNEL
+from placelint.source import HOLE
+from placelint.tensorflow.catalog import Arg, Catalog, OpDef
+from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
+from placelint.tensorflow.runtime.eager import run_eagerly
+from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Operand, Tensor, operation, tensor
+
+_MOST_OUTPUTS = 512
+_MOST_DIMENSIONS = 8
+_RARE_DTYPES = frozenset({"bfloat16", "float16", "int8", "int16", "uint8", "uint16", "uint32", "uint64"})
+
+
+def as_name(value: Value, default: str) -> str:
+    if value is None or (isinstance(value, str) and not value):
+        return default
+    return value if isinstance(value, str) else HOLE
+
+
+def add_node(
+    op: str,
+    inputs: Sequence[Tensor],
+    dtypes: Sequence[str | None],
+    name: str,
+    kernels: Kernels | None,
+    *,
+    certain: bool = True,
+    **fields: Any,
+) -> Node:
+    """Adds one op under the open scopes, and runs it if the code is eager."""
+    graph = runtime().graph
+    outputs = [(given if given.graph_ is graph else captured(given)).output_ for given in inputs]
+    node = Node(graph.unique_name(name), op, current().stack(), outputs, tuple(dtypes), kernels, **fields)
+    devices, colocations = graph.devices, graph.colocations
+    if node.ref_inputs:  # TensorFlow's Python puts an op beside whatever it takes by reference.
+        anchors = [outputs[position].node for position in node.ref_inputs]
+        graph.colocations += tuple(ColocationScope(anchor, node.stack, False) for anchor in anchors)
+        graph.devices = None
+    try:
+        graph.add(node, certain=certain)
+    finally:
+        graph.devices, graph.colocations = devices, colocations
+    if graph.is_eager:
+        run_eagerly(node)
+    return node
+
+
+def output_of(node: Node, position: int = 0) -> Tensor:
+    return tensor(runtime().graph, Output(node, position))
+
+
+def opaque(*inputs: Value, dtype: str | None = None) -> Tensor:
+    """A tensor that was computed from the inputs in some way, on some device."""
+    graph = runtime().graph
+    wires = []
+    for source in sources_of(inputs):
+        found = source if isinstance(source, Tensor) else getattr(source, "peek_", None)
+        if isinstance(found, Tensor) and (found.graph_ is graph or graph.is_function):
+            wires.append(found.output_ if found.graph_ is graph else captured(found).output_)
+    node = Node(HOLE, OPAQUE, current().stack(), [], (dtype,), None, ANYWHERE, internal=True)
+    # These are no edges for the placer: they only tell gradients and pruning what may be needed.
+    node.attrs["sources"] = wires
+    if not graph.is_eager:
+        graph.nodes.append(node)
+    return tensor(graph, Output(node))
+
+
+def absent(dtype: str | None) -> Tensor:
+    """An input that does not bear on placement, and so is in no graph."""
+    graph = runtime().graph
+    found: Tensor | None = graph.wrappers.get(("absent", dtype))
+    if found is None:
+        node = Node(HOLE, "Const", current().stack(), [], (dtype,), EVERY_KERNEL, internal=True)
+        found = graph.wrappers["absent", dtype] = Tensor(graph, Output(node))
+    return found
+
+
+def opaque_op(*inputs: Value, name: str = HOLE, dtype: str | None = None, certain: bool = False) -> Tensor:
+    """Some op with unknown kernels, under the open scopes and tied to the resources among its inputs."""
+    tensors = [convert(given) for given in inputs]
+    refs = tuple(index for index, given in enumerate(tensors) if given.output_.dtype != given.dtype_)
+    fields: dict[str, Any] = {"ref_inputs": refs, "internal": True}
+    return output_of(add_node(OPAQUE, tensors, [dtype], name, None, certain=certain, **fields))
+
+
+def captured(outside: Tensor) -> Tensor:
+    """What stands for a tensor of another graph in the current one."""
+    graph = runtime().graph
+    if outside.graph_ is graph:
+        return outside
+    if not graph.is_function:
+        return opaque(dtype=outside.dtype_)
+    if outside.output_ in graph.aliases:
+        alias: Tensor | None = graph.aliases[outside.output_]
+        return opaque(dtype=outside.dtype_) if alias is None else alias
+    if outside.output_ not in graph.captures:
+        parameter = argument(graph, outside)
+        graph.captures[outside.output_] = (outside, parameter)
+        # TensorFlow makes the parameter where it is first needed, under the colocations open there.
+        if scopes := tuple(scope for scope in graph.colocations if scope.by_user):
+            groups = (scope.anchor.colocated_with or (scope.anchor,) for scope in scopes)
+            parameter.node_.colocated_with = tuple(dict.fromkeys(chain.from_iterable(groups)))
+            parameter.node_.colocation_scopes += scopes
+    stand_in: Tensor = graph.captures[outside.output_][1]
+    return stand_in
+
+
+def argument(graph: Builder, outside: Tensor) -> Tensor:
+    """A function's parameter. One for a resource takes its name and lines, for the sake of messages."""
+    source = outside.node_
+    node = Node(source.name, "_Arg", source.stack, [], (outside.dtype_,), EVERY_KERNEL, internal=True)
+    if outside.dtype_ == "resource":
+        node.device_scope, node.colocation_scopes = source.device_scope, source.colocation_scopes
+        node.attrs["variable"], node.internal = source.attrs.get("variable", source), source.internal
+    graph.nodes.append(node)
+    return tensor(graph, Output(node))
+
+
+def constant(value: Value, dtype: str | None, name: str = "Const", *, internal: bool = False) -> Tensor:
+    state = runtime()
+    dtype = dtype or literal_dtype(value)
+    # An eager constant is made on the host and copied.
+    kernels = EVERY_KERNEL if state.graph.is_eager else state.catalog.kernels("Const", {"dtype": dtype})
+    made = output_of(add_node("Const", (), [dtype], name, kernels, attrs={"dtype": dtype}, internal=internal))
+    made.constant_, made.shape_ = value, _literal_shape(value)
+    return made
+
+
+def _literal_shape(value: Value) -> tuple[int, ...] | None:
+    shape: list[int] = []
+    while type(value) in (list, tuple) and value and not is_open(value) and len(shape) < _MOST_DIMENSIONS:
+        shape.append(len(value))
+        value = value[0]
+    return tuple(shape) if type(value) in (bool, int, float) else None
+
+
+def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tensor:
+    """`convert_to_tensor`. `dtype` applies only to a value that has none of its own."""
+    if type(value) is Tensor:
+        return value
+    if isinstance(value, Operand):
+        return value.as_tensor_()
+    if isinstance(value, list | tuple):
+        parts = sources_of(value)
+        if any(isinstance(part, Operand) for part in parts):
+            packed: Tensor = emit("Pack", value, name=name if name != "Const" else "packed")
+            return packed
+    elif isinstance(value, Unknown) or (isinstance(value, Model) and literal_dtype(value) is None):
+        return opaque(value, dtype=dtype)
+    return constant(value, dtype, name, internal=True)
+
+
+def input_of(op_name: str, value: Operand) -> Tensor:
+    """Converts an op's input. A variable's read is named after the op."""
+    if type(value) is Tensor or op_name.endswith("/"):
+        return value.as_tensor_()
+    graph = runtime().graph
+    outside, graph.name_prefix = graph.name_prefix, graph.unique_name(op_name, mark=False) + "/"
+    try:
+        return value.as_tensor_()
+    finally:
+        graph.name_prefix = outside
+
+
+def dtype_of(value: Value) -> str | None:
+    """The dtype of a tensor or variable, or of the first one in a list; None for anything else."""
+    if isinstance(value, list | tuple):
+        return next(filter(None, (dtype_of(item) for item in value[:8] if isinstance(item, Operand))), None)
+    found = getattr(value, "dtype_", None) if isinstance(value, Operand) else None
+    return found if isinstance(found, str) else None
+
+
+def _has_own_dtype(value: Value) -> bool:
+    if isinstance(value, list | tuple):
+        return any(isinstance(item, Operand | Unknown) for item in value[:8])
+    return isinstance(value, Operand | Unknown)
+
+
+def emit(op: str, /, *inputs: Value, name: Value = None, **attrs: Value) -> Value:
+    """Makes an op from one value for each of its inputs. Returns its tensor, tensors or Operation."""
+    return emit_op(op, inputs, attrs, as_name(name, op))
+
+
+def emit_op(
+    op: str,
+    inputs: Sequence[Value],
+    given: Mapping[str, Value],
+    name: str,
+    *,
+    certain: bool = True,
+    sure_of_kernels: bool = True,
+    functions: tuple[Function, ...] = (),
+    internal: bool = False,
+) -> Value:
+    state = runtime()
+    definition = state.catalog.op(op)
+    if definition is None:
+        return opaque(*inputs)
+    attrs = _attributes(op, definition, inputs, given)
+    tensors: list[Tensor] = []
+    refs: list[int] = []
+    for arg, value in zip(definition.inputs, inputs, strict=True):
+        converted = _convert_input(arg, value, attrs, name)
+        if arg.is_ref:
+            refs += range(len(tensors), len(tensors) + len(converted))
+        tensors += converted
+    kernels = _trusted(state.catalog.kernels(op, attrs), attrs, sure_of_kernels)
+    groups = [_output_dtypes(arg, attrs) for arg in definition.outputs]
+    node = add_node(
+        op,
+        tensors,
+        [dtype for group in groups for dtype in group if dtype is not MORE],
+        name,
+        kernels,
+        certain=certain,
+        ref_inputs=tuple(refs),
+        attrs=attrs,
+        stateful=definition.stateful,
+        functions=functions,
+        internal=internal,
+    )
+    return _results(node, definition, groups)
+
+
+def _trusted(kernels: Kernels | None, attrs: Mapping[str, Any], is_sure: bool) -> Kernels | None:
+    usual = sum(kind in ("CPU", "GPU") for kind, _ in kernels or ())
+    if usual == 2:
+        return kernels
+    # With an everyday dtype, an op that runs on neither is for a TPU, or is a type error and not ours.
+    has_rare_dtype = any(isinstance(value, str) and value in _RARE_DTYPES for value in attrs.values())
+    return kernels if is_sure and (usual or has_rare_dtype) else None
+
+
+def _attributes(
+    op: str, definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]
+) -> dict[str, Any]:
+    attrs: dict[str, Any] = {}
+    for name, value in given.items():
+        kind = definition.attrs[name].kind if name in definition.attrs else ""
+        if value is None and kind:
+            continue
+        if kind == "type":
+            attrs[name] = dtype_name(value)
+        elif kind == "list(type)":
+            is_known = isinstance(value, list | tuple) and not is_open(value)
+            attrs[name] = tuple(map(dtype_name, value)) if is_known else None
+        else:
+            attrs[name] = None if isinstance(value, Unknown | Model) else value
+    for arg, value in zip(definition.inputs, inputs, strict=True):
+        if arg.type_attr and attrs.get(arg.type_attr) is None and _has_own_dtype(value):
+            attrs[arg.type_attr] = dtype_of(value)
+    return _default_attributes(runtime().catalog, op) | attrs
+
+
+@cache
+def _default_attributes(catalog: Catalog, op: str) -> dict[str, Any]:
+    """Those that an op has if they are not given, and that no input's dtype decides."""
+    definition = catalog.op(op)
+    assert definition is not None
+    inferred = {arg.type_attr for arg in definition.inputs}
+    attrs = definition.attrs.items()
+    return {name: attr.default for name, attr in attrs if attr.has_default and name not in inferred}
+
+
+def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) -> list[Tensor]:
+    is_list = arg.number_attr or arg.type_list_attr
+    is_closed = not is_list or (isinstance(value, list | tuple) and not is_open(value))
+    items = value if is_list and isinstance(value, list | tuple) else [value]
+    if arg.type_attr and arg.type_attr not in attrs:
+        attrs[arg.type_attr] = literal_dtype(items if is_list else value)
+    dtype = attrs[arg.type_attr] if arg.type_attr else arg.dtype
+    tensors = []
+    for item in items:
+        if (arg.is_ref or dtype == "resource") and hasattr(type(item), "handle_"):
+            tensors.append(item.handle_)
+        elif (arg.is_ref or dtype == "resource") and not isinstance(item, Tensor):
+            tensors.append(opaque(dtype=f"{dtype or ''}_ref" if arg.is_ref else dtype))
+        elif arg.type_attr and dtype is None and not _has_own_dtype(item):
+            tensors.append(absent(None))  # It takes the dtype of another input, which is unknown.
+        elif isinstance(item, Operand):
+            is_lost = dtype == "resource" and isinstance(item, Tensor) and item.dtype_ is None
+            tensors.append(opaque(dtype=dtype) if is_lost else input_of(op_name, item))
+        else:
+            # A name that ends in a slash is a scope that is already open.
+            own = arg.name if op_name.endswith("/") else f"{op_name.rpartition('/')[2]}/{arg.name}"
+            tensors.append(convert(item, dtype, own))
+    if arg.type_attr and dtype is None:
+        attrs[arg.type_attr] = dtype_of(tensors)
+    if arg.number_attr:
+        attrs[arg.number_attr] = len(tensors) if is_closed else None
+    if arg.type_list_attr:
+        attrs[arg.type_list_attr] = tuple(each.dtype_ for each in tensors) if is_closed else None
+    return tensors
+
+
+def _output_dtypes(arg: Arg, attrs: Mapping[str, Any]) -> list[Any]:
+    """The dtypes of one output Arg, ending in MORE if their number is unknown."""
+    if arg.type_list_attr:
+        listed = attrs.get(arg.type_list_attr)
+        return [None, MORE] if listed is None else list(listed)
+    dtype = attrs.get(arg.type_attr) if arg.type_attr else arg.dtype
+    if arg.is_ref:
+        dtype = f"{dtype or ''}_ref"
+    if not arg.number_attr:
+        return [dtype]
+    count = attrs.get(arg.number_attr)
+    return [dtype] * count if type(count) is int and count <= _MOST_OUTPUTS else [dtype, MORE]
+
+
+def _results(node: Node, definition: OpDef, groups: Iterable[list[Any]]) -> Value:
+    if not definition.outputs:
+        return operation(runtime().graph, node)
+    results: list[Value] = []
+    position = 0
+    for arg, group in zip(definition.outputs, groups, strict=True):
+        made: list[Value] = []
+        for dtype in group:
+            made.append(more() if dtype is MORE else output_of(node, position))
+            position += dtype is not MORE
+        results.append(made if arg.number_attr or arg.type_list_attr else made[0])
+    if len(results) == 1:
+        return results[0]
+    return Outputs.of(results, [arg.name for arg in definition.outputs])
+
+
+class Outputs(tuple[Value, ...], Model):
+    """A named tuple of tensors."""
+
+    @staticmethod
+    def of(items: Sequence[Value], names: Sequence[str]) -> Outputs:
+        outputs = Outputs(items)
+        vars(outputs).update(zip(names, items, strict=True))
+        return outputs

@@ -1,0 +1,181 @@
+"""A graph under construction, with the scopes that are open in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple
+
+from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python, parse_runtime
+from placelint.graph.nodes import ColocationScope, DeviceScope, Node, Output
+from placelint.interpreter.values import Value, active
+from placelint.source import HOLE
+
+if TYPE_CHECKING:
+    from placelint.tensorflow.runtime.state import Runtime
+
+# The type of an op that stands for whatever code that was not followed may have made.
+OPAQUE: Final = "?"
+_UNCOUNTED = -1
+_STEPS_FOR_AN_OP = 8
+
+
+class DeviceFrame(NamedTuple):
+    """One entry of a device stack."""
+
+    scope: DeviceScope | None
+    outer: DeviceFrame | None
+    name: DeviceName = UNSET
+    choose: Callable[[Node], str] | None = None  # A device function.
+    merged: DeviceName | None = UNSET  # What the whole stack gives, if it holds no function.
+
+    @staticmethod
+    def named(name: DeviceName, scope: DeviceScope | None, outer: DeviceFrame | None) -> DeviceFrame:
+        below = UNSET if outer is None else outer.merged
+        return DeviceFrame(scope, outer, name, None, None if below is None else below.overlay(name))
+
+
+@dataclass
+class Shared:
+    """What a graph shares with the functions that are traced in it."""
+
+    collections: dict[Value, list[Value]] = field(default_factory=dict)
+    is_open: bool = False  # Code that was not followed may have made variables.
+    states: dict[type, Any] = field(default_factory=dict)
+
+
+class Builder:
+    def __init__(
+        self, runtime: Runtime, kind: Literal["graph", "function", "eager"], outer: Builder | None = None
+    ) -> None:
+        self.runtime = runtime
+        self.is_eager = kind == "eager"
+        self.is_function = kind == "function"
+        self.outer = outer
+        self.shared: Shared = runtime.default_graph.shared if self.is_function else Shared()
+        self.nodes: list[Node] = []
+        self.name_prefix = ""
+        self.devices: DeviceFrame | None = None
+        self.suspended: tuple[DeviceFrame | None, ...] = ()  # The device stack outside each `colocate_with`.
+        self.colocations: tuple[ColocationScope, ...] = ()
+        self.control_inputs: tuple[Node, ...] = ()
+        self.captures: dict[Output, tuple[Value, Value]] = {}  # The tensor outside, and its stand-in here.
+        self.aliases: dict[Output, Value] = {}  # Stand-ins that replace a capture; None where unknown.
+        self.named_parameters: set[Node] = set()  # Those that keep their names in the finished function.
+        self.wrappers: dict[object, Value] = {}  # The one object that the user's code sees for each part.
+        self.is_consumed = False  # A session ran it, or the program exported or dropped it.
+        self.has_escaped = False
+        self.stages_conditions = False  # AutoGraph is on.
+        self._names: dict[str, int] = {}
+
+    def state(self, kind: type[Any]) -> Any:
+        """This graph's instance of a class in which some model keeps its own state."""
+        states = self.shared.states
+        if kind not in states:
+            states[kind] = kind()
+        return states[kind]
+
+    def unique_name(self, name: str, *, mark: bool = True) -> str:
+        if name.endswith("/"):
+            return name[:-1]
+        full = self.name_prefix + name
+        if self.is_eager:
+            return full
+        key, names = full.lower(), self._names
+        count = names.get(key, 0)
+        if count == _UNCOUNTED:
+            return f"{full}_{HOLE}"
+        if mark:
+            names[key] = count + 1
+            if active.machine.journals:
+                active.machine.advancing((id(self), key), lambda: names.__setitem__(key, _UNCOUNTED))
+        if not count:
+            return full
+        while f"{key}_{count}" in names:
+            count += 1
+        if mark:
+            names[f"{key}_{count}"] = 1
+        return f"{full}_{count}"
+
+    def add(self, node: Node, *, certain: bool = True) -> Node:
+        """Gives a new op the device and colocation of the open scopes. It may not exist unless `certain`."""
+        machine, runtime = active.machine, self.runtime
+        machine.spend(_STEPS_FOR_AN_OP)
+        machine.growth += 1
+        node.control_inputs += self.control_inputs
+        node.internal |= runtime.library_depth > 0
+        if self.devices is not None:
+            node.device_scope = self.devices.scope
+            self._apply_devices(node, self.devices)
+        if self.colocations:
+            self._apply_colocations(node)
+        if not certain:
+            node.requested, node.malformed, node.colocated_with = blurred(node.requested), None, ()
+        for use in runtime.open_scopes:
+            use.ops += 1
+        if not self.is_eager:
+            self.nodes.append(node)
+        return node
+
+    def _apply_devices(self, node: Node, innermost: DeviceFrame) -> None:
+        text: str | None = None  # A function's answer, which only an outer string scope tidies.
+        frame: DeviceFrame | None = innermost
+        while frame is not None:
+            if frame.choose is not None:
+                text = frame.choose(node)
+                parsed = parse_python(text, self.runtime.version)
+                node.requested, node.malformed = (ANYWHERE, text) if parsed is None else (parsed, None)
+            elif frame.merged is not None:
+                node.requested = frame.merged.overlay(node.requested)
+                if frame.merged != UNSET and text and parse_python(text, self.runtime.version):
+                    text = None
+                break
+            else:
+                node.requested, text = frame.name.overlay(node.requested), None
+            frame = frame.outer
+        written = _written(node.requested) if text is None else text
+        node.malformed = written if parse_runtime(written) is None else None
+
+    def _apply_colocations(self, node: Node) -> None:
+        scopes = node.colocation_scopes = self.colocations
+        groups: dict[Node, None] = {}
+        for scope in reversed(scopes) if self.runtime.is_v1 else scopes:
+            anchor = scope.anchor
+            groups.update(dict.fromkeys(anchor.colocated_with or (anchor,)))
+            if anchor.requested != UNSET:
+                may_be_unset = blurred(anchor.requested) == anchor.requested
+                keeps_own = may_be_unset and node.requested != UNSET
+                node.requested = ANYWHERE if keeps_own else anchor.requested
+                node.malformed = anchor.malformed
+        node.colocated_with = tuple(sorted(groups, key=lambda anchor: anchor.name))
+
+
+_TEXTS: dict[DeviceName, str] = {}
+
+
+def _written(device: DeviceName) -> str:
+    text = _TEXTS.get(device)
+    if text is None:
+        if len(_TEXTS) > 4096:
+            _TEXTS.clear()
+        text = _TEXTS[device] = str(device)
+    return text
+
+
+def device_text(device: DeviceName) -> str:
+    """A device as the user's code sees it."""
+    if device.is_known:
+        return _written(device)
+    known = DeviceName._make(None if part == UNKNOWN else part for part in device)
+    if known.type is None:
+        known = known._replace(id=None)
+    # A hole before a part may hold the earlier fields, and one after it the later ones.
+    tail = str(known).replace(":*", f":{HOLE}") if device.id == UNKNOWN else str(known)
+    if known.type is None:
+        return tail + ("/" + HOLE if tail else HOLE)
+    return tail if UNKNOWN not in device[:3] else HOLE + tail
+
+
+def blurred(device: DeviceName) -> DeviceName:
+    """The request of an op that may not exist."""
+    return DeviceName._make(None if part is None else UNKNOWN for part in device)

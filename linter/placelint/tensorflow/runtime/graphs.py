@@ -1,0 +1,192 @@
+"""`tf.Graph`, default graphs and collections."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
+from placelint.source import HOLE
+from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import Scope, after, named, users_colocation, users_device_scope
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import operation
+
+_PATTERN_CHARACTERS = frozenset("\\^$*+?{}[]|()" + HOLE)
+
+
+@models("Graph")
+class Graph(Model):
+    def __init__(self) -> None:
+        self.graph_ = runtime().new_graph()
+        self.graph_.wrappers[Graph] = self
+
+    @staticmethod
+    def of_(graph: Builder) -> Graph:
+        if Graph not in graph.wrappers:
+            graph.wrappers[Graph] = Graph.__new__(Graph)
+            graph.wrappers[Graph].graph_ = graph
+        found: Graph = graph.wrappers[Graph]
+        return found
+
+    def _escape_(self) -> None:
+        self.graph_.has_escaped = True
+
+    @property
+    def building_function(self) -> bool:
+        return self.graph_.is_function
+
+    @contextmanager
+    def entered_(self) -> Iterator[Graph]:
+        with runtime().building(self.graph_):
+            yield self
+
+    def as_default(self) -> Scope:
+        return Scope(self.entered_)
+
+    def device(self, device_name_or_function: Value) -> Scope:
+        return users_device_scope(device_name_or_function, self.graph_)
+
+    def colocate_with(self, op: Value, ignore_existing: Value = False) -> Scope:
+        return users_colocation(op, ignore_existing)
+
+    def name_scope(self, name: Value) -> Scope:
+        return Scope(lambda: named(name, graph=self.graph_))
+
+    def control_dependencies(self, control_inputs: Value) -> Scope:
+        return Scope(lambda: after(control_inputs, self.graph_))
+
+    def container(self, _name: Value) -> Scope:
+        return Scope(nullcontext)
+
+    gradient_override_map = container
+
+    def finalize(self) -> None:
+        pass
+
+    def get_name_scope(self) -> str:
+        return self.graph_.name_prefix.removesuffix("/")
+
+    def unique_name(self, name: Value, mark_as_used: Value = True) -> str:
+        return self.graph_.unique_name(name if isinstance(name, str) else HOLE, mark=bool(mark_as_used))
+
+    def get_operations(self) -> list[Value]:
+        """Models make the ops that matter to placement, so the real list is longer."""
+        return [*(operation(self.graph_, node) for node in self.graph_.nodes if not node.internal), more()]
+
+    def get_operation_by_name(self, name: Value) -> Value:
+        current().spend(len(self.graph_.nodes) // 50)
+        found = (
+            None if is_vague(name) else next((node for node in self.graph_.nodes if node.name == name), None)
+        )
+        return Unknown("an op found by name") if found is None else operation(self.graph_, found)
+
+    def get_tensor_by_name(self, name: Value) -> Value:
+        op_name, _, index = name.rpartition(":") if isinstance(name, str) else ("", "", "")
+        outputs = self.get_operation_by_name(op_name).outputs
+        is_there = isinstance(outputs, list) and index.isdecimal() and int(index) < len(outputs)
+        return outputs[int(index)] if is_there else Unknown("a tensor found by name")
+
+    def as_graph_def(self, *_: Value, **__: Value) -> Value:
+        return Unknown("a GraphDef")
+
+    def add_to_collection(self, name: Value, value: Value) -> None:
+        collect_in(self.graph_, name, value)
+
+    def add_to_collections(self, names: Value, value: Value) -> None:
+        for name in dict.fromkeys(names) if isinstance(names, list | tuple | set) else [names]:
+            collect_in(self.graph_, name, value)
+
+    def get_collection(self, name: Value, scope: Value = None) -> list[Value]:
+        return collection(self.graph_, name, scope)
+
+    def get_collection_ref(self, name: Value) -> Value:
+        return (
+            Unknown("a collection") if is_vague(name) else self.graph_.shared.collections.setdefault(name, [])
+        )
+
+    def clear_collection(self, name: Value) -> None:
+        self.graph_.shared.collections.pop(name, None)
+
+
+def collect_in(graph: Builder, key: Value, value: Value) -> None:
+    if is_vague(key):
+        graph.shared.is_open = True
+        return
+    items = graph.shared.collections.setdefault(key, [])
+    current().resizing(items)
+    items.append(value)
+
+
+def collection(graph: Builder, key: Value, scope: Value = None) -> list[Value]:
+    """The items whose names begin with `scope`, and MORE if there may be others."""
+    if is_vague(key):
+        return [more()]
+    items = graph.shared.collections.get(key, [])
+    current().spend(len(items) // 20)
+    is_open = graph.shared.is_open or any(item is MORE for item in items)
+    items = [item for item in items if item is not MORE]
+    if scope is not None:
+        if not isinstance(scope, str) or _PATTERN_CHARACTERS & set(scope):
+            return [more()]
+        names = [getattr(item, "name", None) if isinstance(item, Model | Unknown) else None for item in items]
+        is_open = is_open or any(map(is_vague, names))
+        items = [
+            item
+            for item, name in zip(items, names, strict=True)
+            if isinstance(name, str) and name.startswith(scope)
+        ]
+    return [*items, more()] if is_open else items
+
+
+@models("compat.v1.get_default_graph")
+def _get_default_graph() -> Graph:
+    return Graph.of_(runtime().default_graph)
+
+
+@models("compat.v1.reset_default_graph")
+def _reset_default_graph() -> None:
+    state = runtime()
+    state.global_graph.is_consumed |= not state.global_graph.has_escaped
+    state.global_graph = state.new_graph()
+
+
+@models("get_current_name_scope", "python.framework.ops.get_name_scope")
+def _get_name_scope() -> str:
+    return runtime().graph.name_prefix.removesuffix("/")
+
+
+@models("compat.v1.container")
+def _container() -> Scope:
+    return Scope(nullcontext)
+
+
+@models("compat.v1.add_to_collection")
+def add_to_collection(name: Value, value: Value) -> None:
+    collect_in(runtime().default_graph, name, value)
+
+
+@models("compat.v1.add_to_collections")
+def _add_to_collections(names: Value, value: Value) -> None:
+    _get_default_graph().add_to_collections(names, value)
+
+
+@models("compat.v1.get_collection")
+def get_collection(key: Value, scope: Value = None) -> list[Value]:
+    return collection(runtime().default_graph, key, scope)
+
+
+@models("compat.v1.get_collection_ref")
+def _get_collection_ref(key: Value) -> Value:
+    return _get_default_graph().get_collection_ref(key)
+
+
+def _lister(key: str) -> Value:
+    return lambda scope=None: get_collection(key, scope)
+
+
+models("compat.v1.global_variables", "compat.v1.all_variables")(_lister("variables"))
+for _key in ("local_variables", "trainable_variables", "model_variables", "moving_average_variables"):
+    models(f"compat.v1.{_key}")(_lister(_key))

@@ -1,0 +1,202 @@
+"""TensorFlow's modules, and what each name in them stands for."""
+
+from __future__ import annotations
+
+from functools import cache, cached_property
+from types import FunctionType
+
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import NOTHING, Model, Namespace, Unknown, UnknownBase, Value, sources_of
+from placelint.tensorflow import catalog
+from placelint.tensorflow.catalog import Catalog, Member
+from placelint.tensorflow.runtime.arguments import bind, defaults
+from placelint.tensorflow.runtime.dtypes import dtype_object
+from placelint.tensorflow.runtime.emitting import as_name, emit_op
+from placelint.tensorflow.runtime.errors import error_class
+from placelint.tensorflow.runtime.registry import model_for, takes_arguments_as_written
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.templates import replay
+
+_VAR_KEYWORD = 0x08
+_KERAS_2 = {
+    "tensorflow": "tf_keras",
+    "tensorflow.compat.v2": "tf_keras",
+    "tensorflow.compat.v1": "tf_keras.api._v1.keras",
+}
+
+
+class LibraryModule(Namespace):
+    def __init__(self, name: str, modules: dict[str, LibraryModule]) -> None:
+        super().__init__(name)
+        self._modules = modules
+
+    def get(self, name: str) -> Value:
+        value = self.variables.get(name, NOTHING)
+        if value is NOTHING:
+            value = self._find(name)
+            if value is not NOTHING:
+                self.variables[name] = value
+        return value
+
+    def _find(self, name: str) -> Value:
+        state = runtime()
+        if name == "keras" and self.name in _KERAS_2 and state.prefers_keras_2 and not state.is_v1:
+            return self._module(_KERAS_2[self.name])
+        member = state.catalog.member(self.name, name) or state.catalog.resolve(f"{self.name}.{name}")
+        if member is None:
+            # Only the public API is listed whole, and only there do programs test for a name.
+            is_public = self.name.startswith("tensorflow") and not {"python", "core", "contrib"} & set(
+                self.name.split(".")
+            )
+            is_absent = is_public and not name.startswith("_") and name not in ("python", "core", "examples")
+            return NOTHING if is_absent else Unknown(f"{self.name}.{name}")
+        if member.kind != "module":
+            return value_of(state.version, member)
+        return self._module(member.target)
+
+    def submodule(self, name: str) -> Value:
+        """An import finds the real submodule, even if the package has rebound its name."""
+        dotted = f"{self.name}.{name}"
+        is_rebound = self.name == "tensorflow.python" and runtime().catalog.has_module(dotted)
+        return self._module(dotted) if is_rebound else self.get(name)
+
+    def _module(self, dotted: str) -> Value:
+        python = runtime().python
+        if dotted.endswith(".flags"):
+            return python.flags_module
+        module = self._modules.setdefault(dotted, LibraryModule(dotted, self._modules))
+        if dotted.endswith(".app"):
+            module.variables["run"] = python.app_module.get("run")
+        return module
+
+    def exports(self, name: str) -> bool:
+        return name in runtime().catalog.members(self.name)
+
+
+class Symbol(Model):
+    """A member of an enum."""
+
+    def __init__(self, name: str, value: Value) -> None:
+        self.name, self.value = name, value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbol) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+def value_of(version: str, member: Member) -> Value:
+    if member.kind == "constant":
+        return member.value
+    if member.kind == "dtype":
+        return dtype_object(member.value)
+    if member.kind == "enum":
+        return _symbol(member.target.rpartition(".")[2], member.value)
+    if member.kind == "class":
+        return _class(version, member.target)
+    if member.kind == "function":
+        return _function(version, member.target)
+    return model_for(catalog.load(version), member.target) or _unknown(member.target)
+
+
+def _unknown(target: str, suffix: str = "", sources: tuple[Model, ...] = ()) -> Unknown:
+    return Unknown(f"tensorflow.{target.removeprefix('tensorflow.')}{suffix}", sources)
+
+
+_symbol = cache(Symbol)
+
+
+class _StubType(type):
+    def __getattr__(cls, name: str) -> Value:
+        version, target = type.__getattribute__(cls, "origin_")
+        member = catalog.load(version).member(target, name)
+        if member is None:
+            raise AttributeError(name)
+        return value_of(version, member)
+
+
+class Stub(UnknownBase, metaclass=_StubType):
+    """A class that the catalog knows and no model covers."""
+
+    origin_ = ("2.22", "")
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        current().library.call_unknown(_unknown(self.origin_[1]), arguments, keywords)
+
+
+@cache
+def _class(version: str, target: str) -> Value:
+    known = catalog.load(version)
+    name = target.rpartition(".")[2]
+    model = model_for(known, target)
+    if model is not None:
+        return _function(version, target) if isinstance(model, FunctionType) else model
+    bases = known.bases(target)
+    if any(base.endswith("errors_impl.OpError") for base in bases):
+        return error_class(name)
+    general: Value = next(filter(None, (model_for(known, base, as_base=True) for base in bases)), Stub)
+    return type(general)(name, (general,), {"origin_": (version, target)})
+
+
+@cache
+def _function(version: str, target: str) -> LibraryFunction:
+    return LibraryFunction(catalog.load(version), target)
+
+
+class LibraryFunction(Model):
+    """Calls a function's model, or makes its raw op, or replays its template."""
+
+    def __init__(self, known: Catalog, target: str) -> None:
+        vars(self).update(catalog_=known, target_=target, __name__=target.rpartition(".")[2])
+
+    catalog_: Catalog
+    target_: str
+
+    def __setattr__(self, name: str, value: Value) -> None:
+        """Every run shares the functions, so none may change them."""
+
+    @cached_property
+    def model_(self) -> Value:
+        return model_for(self.catalog_, self.target_)
+
+    @cached_property
+    def defaults_(self) -> dict[str, Value]:
+        signature = self.catalog_.signature(self.target_)
+        return defaults(signature) if signature and not takes_arguments_as_written(self.model_) else {}
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        known, target = self.catalog_, self.target_
+        signature = known.signature(target)
+        if signature is None and self.model_ is not None:
+            return self.model_(*arguments, **keywords)
+        if signature is not None:
+            given = bind(signature, arguments, keywords)
+            if self.model_ is not None:
+                return self._call_model({**self.defaults_, **given})
+            if op := known.raw_op(target):
+                return self._emit(op, given)
+            if known.template(target, None) is not None:
+                return replay(target, given, self.defaults_)
+        machine = current()
+        if not known.is_pure(target):
+            return machine.library.call_unknown(_unknown(target), arguments, keywords)
+        machine.unknown_calls[f"tensorflow.{target}"] += 1
+        for use in runtime().open_scopes:
+            use.is_opaque = True
+        return _unknown(target, "()", sources_of([*arguments, *keywords.values()]))
+
+    def _call_model(self, given: dict[str, Value]) -> Value:
+        code = self.model_.__code__
+        if code.co_flags & _VAR_KEYWORD:
+            return self.model_(**given)
+        declared = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        return self.model_(**{name: given[name] for name in declared if name in given})
+
+    def _emit(self, op: str, given: dict[str, Value]) -> Value:
+        definition, renames = self.catalog_.op(op), self.catalog_.raw_renames(self.target_)
+        assert definition is not None
+        name = as_name(given.pop("name", None), op)
+        named = {renames.get(parameter, parameter): value for parameter, value in given.items()}
+        inputs = [named.pop(arg.name) for arg in definition.inputs]
+        return emit_op(op, inputs, named, name)

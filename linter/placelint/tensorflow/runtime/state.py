@@ -1,0 +1,142 @@
+"""TensorFlow's global state during one run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from placelint.graph.devices import ANYWHERE
+from placelint.graph.hardware import Hardware
+from placelint.interpreter.values import Value, active
+from placelint.source import Site
+from placelint.tensorflow import catalog
+from placelint.tensorflow.runtime.graph_builder import Builder, DeviceFrame
+from placelint.trace import ScopeUse, Trace
+
+if TYPE_CHECKING:
+    from placelint.libraries.packages import PythonLibrary
+
+_State = TypeVar("_State")
+
+
+class Assumptions(NamedTuple):
+    version: str
+    hardware: Hardware | None  # As declared.
+    gpus: int = 2  # What hardware guards see if none is declared.
+    has_only_those: bool = False  # The machine has those GPUs and no more, instead of all that are asked for.
+    supplies_empty_flags: bool = False  # Whoever runs the program sets the flags that default to "".
+    has_unknown_caller: bool = False
+    has_outer_scopes: bool = False  # The caller may have opened any scopes, and made any variables.
+    starts_eager: bool | None = None  # None is the version's default.
+
+
+class Runtime:
+    def __init__(self, assumptions: Assumptions, python: PythonLibrary, api: Callable[[str], Value]) -> None:
+        self.assumptions = assumptions
+        self.version = assumptions.version
+        self.is_v1 = self.version == "1.15"
+        self.catalog = catalog.load(self.version)
+        self.python = python
+        self.api = api  # Finds what a path below `tensorflow`, such as "nn.relu", stands for.
+        self.trace = Trace(self.version, assumptions.hardware)
+        self.graphs: list[Builder] = []
+        self.entered: list[Builder] = []
+        self._suspended_at_entry: list[int] = []
+        self.global_graph = self.new_graph()
+        self.eager = Builder(self, "eager")
+        self.eager_enabled = self.resource_variables = self.control_flow_v2 = (
+            self.tensor_equality
+        ) = not self.is_v1
+        if assumptions.starts_eager is not None:
+            self.eager_enabled = assumptions.starts_eager
+        if assumptions.has_outer_scopes:
+            self.global_graph.devices = self.eager.devices = DeviceFrame.named(ANYWHERE, None, None)
+            self.global_graph.shared.is_open = True
+        self.soft: Value = None  # The last `set_soft_device_placement`.
+        self.soft_at: Site | None = None
+        self.open_scopes: list[ScopeUse] = []
+        self.sessions: list[Value] = []  # The default ones, innermost last.
+        self.variable_creators: list[Value] = []
+        self.variables_made = 0
+        self.library_depth = 0
+        self._states: dict[type, Any] = {}
+
+    def new_graph(self) -> Builder:
+        self.graphs.append(Builder(self, "graph"))
+        return self.graphs[-1]
+
+    @property
+    def graph(self) -> Builder:
+        """Where new ops go."""
+        if self.entered:
+            return self.entered[-1]
+        return self.eager if self.eager_enabled else self.global_graph
+
+    @property
+    def prefers_keras_2(self) -> bool:
+        """Whether the program has made `tf.keras` stand for `tf_keras`."""
+        return self.python.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
+
+    @property
+    def default_graph(self) -> Builder:
+        """The graph that holds collections, which eager code has too."""
+        return self.global_graph if self.graph.is_eager else self.graph
+
+    @property
+    def outermost(self) -> Builder:
+        """Where `init_scope` puts new ops."""
+        graph = self.graph
+        while graph.outer is not None:
+            graph = graph.outer
+        return graph
+
+    @contextmanager
+    def building(self, graph: Builder) -> Iterator[None]:
+        depth = len(self.entered)
+        self.entered.append(graph)
+        self._suspended_at_entry.append(len(graph.suspended))
+        try:
+            yield
+        finally:
+            del self.entered[depth:], self._suspended_at_entry[depth:]
+
+    def lifted_devices(self) -> DeviceFrame | None:
+        """The device stack that `init_scope` keeps.
+
+        A graph that is entered remembers its stack, so that stack returns even inside `colocate_with`.
+        """
+        if self.graph.devices is not None:
+            return self.graph.devices
+        for graph, depth in zip(reversed(self.entered), reversed(self._suspended_at_entry), strict=True):
+            devices = graph.suspended[depth] if depth < len(graph.suspended) else graph.devices
+            if devices is not None or not graph.is_function:
+                return devices
+        return self.global_graph.devices
+
+    def state(self, kind: type[_State]) -> _State:
+        """This run's instance of a class in which some model keeps its own state."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: _State = self._states[kind]
+        return state
+
+
+def runtime() -> Runtime:
+    found: Runtime = active.machine.library.runtime  # type: ignore[attr-defined]
+    return found
+
+
+def api(path: str) -> Value:
+    return runtime().api(path)
+
+
+@contextmanager
+def internal() -> Iterator[None]:
+    """The ops made inside are a library's own, which the user never sees."""
+    state = runtime()
+    state.library_depth += 1
+    try:
+        yield
+    finally:
+        state.library_depth -= 1

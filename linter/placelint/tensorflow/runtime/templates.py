@@ -1,0 +1,167 @@
+"""Replays the ops that the catalog recorded for a plain function."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from placelint.interpreter.values import Unknown, Value, is_open, more, sources_of
+from placelint.tensorflow.catalog import Ref, Results, Step, Template
+from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
+from placelint.tensorflow.runtime.emitting import (
+    Outputs,
+    absent,
+    as_name,
+    convert,
+    dtype_of,
+    emit_op,
+    input_of,
+    opaque,
+)
+from placelint.tensorflow.runtime.ranks import check_weights
+from placelint.tensorflow.runtime.scopes import colocated, named, on_device
+from placelint.tensorflow.runtime.state import api, runtime
+from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
+
+# Such a constant goes wherever the op that uses it can, so leaving it out loses nothing.
+_ON_EVERY_DEVICE = ("int32", "int64", "float32")
+
+
+def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value]) -> Value:
+    catalog = runtime().catalog
+    arguments = {**defaults, **given}
+    dtype = _driving_dtype(target, arguments)
+    template = catalog.template(target, dtype)
+    assert template is not None
+    own_name = as_name(arguments.get("name", arguments.get("scope")), template.default_name or "")
+    with ExitStack() as scopes:
+        if template.scope is not None:
+            own_name = scopes.enter_context(named(own_name or template.scope))
+        check_weights(target, arguments)
+        result = _Replay(template, arguments, dtype, own_name).run()
+    if any(given.get(name) is not None for name in template.unsettled_by):
+        result = Unknown(target.rpartition(".")[2] + "()", sources_of([result, *given.values()]))
+    collection = arguments.get("loss_collection", template.collection)
+    if template.collection and collection is not None:
+        api("compat.v1.add_to_collection")(collection, result)
+    return result
+
+
+def _driving_dtype(target: str, arguments: Mapping[str, Value]) -> str | None:
+    catalog = runtime().catalog
+    driver = catalog.driver(target)
+    value = arguments.get(driver) if driver else None
+    if value is None:
+        return catalog.usual_dtype(target)
+    usual = catalog.template(target, None)
+    assert usual is not None
+    if driver not in usual.tensors:
+        return dtype_name(value)
+    alike = [arguments.get(name) for name, parameter in usual.tensors.items() if parameter.dtype == "$T"]
+    own = next(filter(None, map(dtype_of, [value, *alike])), None)
+    if own or any(isinstance(each, Operand | Unknown) for each in alike):
+        return own
+    return literal_dtype(value)
+
+
+class _Replay:
+    def __init__(
+        self, template: Template, arguments: Mapping[str, Value], dtype: str | None, name: str
+    ) -> None:
+        self._template = template
+        self._arguments = arguments
+        self._dtype = dtype
+        self._name = name
+        self._tensors: dict[str, Value] = {}
+        self._made: list[Tensor | Operation] = []
+        self._is_sure = any(step.op != "Cast" for step in template.steps)  # A cast may have nothing to do.
+
+    def run(self) -> Value:
+        template = self._template
+        extras = [
+            convert(value)
+            for name in template.optional_tensors
+            if isinstance(value := self._arguments.get(name), Operand | Unknown)
+        ]
+        for position, step in enumerate(template.steps):
+            self._made.append(self._step(step, is_last=position == len(template.steps) - 1))
+        if extras and self._made:
+            self._made[-1].node_.attrs["sources"] = [
+                extra.output_ for extra in extras if extra.graph_ is runtime().graph
+            ]
+        return self._result(template.result)
+
+    def _type(self, written: Value) -> Value:
+        if isinstance(written, tuple):
+            return tuple(map(self._type, written))
+        if not isinstance(written, str) or not written.startswith("$"):
+            return written
+        if written == "$T":
+            return self._dtype or Unknown("a dtype")
+        chosen = self._arguments.get(written[1:])
+        return self._type(self._template.dtype_defaults.get(written[1:])) if chosen is None else chosen
+
+    def _parameter(self, name: str) -> Value:
+        if name not in self._tensors:
+            value, (written, is_list) = self._arguments.get(name), self._template.tensors[name]
+            dtype = dtype_name(self._type(written))
+            if value is None:
+                converted: Value = opaque(dtype=dtype)
+            elif is_list and isinstance(value, list | tuple):
+                converted = [convert(item, dtype) for item in value] + ([more()] if is_open(value) else [])
+            elif written and dtype is None and not isinstance(value, Operand):
+                converted = opaque(value)
+            elif isinstance(value, Operand) and not is_list and self._name:
+                converted = input_of(self._name, value)
+            else:
+                converted = value if is_list else convert(value, dtype, name)
+            self._tensors[name] = converted
+        return self._tensors[name]
+
+    def _value(self, ref: Ref | list[Ref]) -> Value:
+        if isinstance(ref, list):
+            return [self._value(each) for each in ref]
+        if ref[0] == "param":
+            return self._parameter(ref[1])
+        if ref[0] == "item":
+            items = self._parameter(ref[1])
+            return items[ref[2]] if isinstance(items, list) and ref[2] < len(items) else opaque(items)
+        if ref[0] not in ("step", "op"):
+            return Unknown("a function's result", sources_of([*self._made[-1:], *self._arguments.values()]))
+        made = self._made[ref[1]]
+        op = made if isinstance(made, Operation) else made.op
+        if ref[0] == "op":
+            return op
+        return op.outputs[ref[2]] if ref[2] < len(op.node_.dtypes) else opaque(made)
+
+    def _step(self, step: Step, *, is_last: bool) -> Tensor | Operation:
+        attrs = {name: self._type(value) for name, value in step.attrs.items()}
+        if step.op == "Const" and not is_last and attrs["dtype"] in _ON_EVERY_DEVICE:
+            return absent(attrs["dtype"])
+        inputs = [self._value(ref) for ref in step.inputs]
+        with ExitStack() as scopes:
+            for ref in step.colocate if step.certain else ():
+                scopes.enter_context(colocated(self._value(ref)))
+            if step.device:
+                scopes.enter_context(on_device(step.device))
+            made = emit_op(
+                step.op,
+                inputs,
+                attrs,
+                step.name or self._name or step.op,
+                certain=self._is_sure and (step.certain or not (step.colocate or step.device)),
+                sure_of_kernels=step.certain,
+                internal=not is_last,
+            )
+        while isinstance(made, list | tuple):
+            made = made[0] if made else opaque()
+        first: Tensor | Operation = made
+        return first
+
+    def _result(self, result: Ref | Results | None) -> Value:
+        if not isinstance(result, Results):
+            return None if result is None else self._value(result)
+        items = [self._result(item) for item in result.items]
+        if result.fields:
+            return Outputs.of(items, result.fields)
+        return items if result.kind == "list" else tuple(items)

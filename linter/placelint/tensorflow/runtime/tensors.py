@@ -1,0 +1,273 @@
+"""Tensors and operations as the user's code sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from placelint.graph.nodes import Node, Output
+from placelint.interpreter.values import NOTHING, Model, Staged, Unknown, Value, more
+from placelint.source import HOLE
+from placelint.tensorflow.runtime.dtypes import base_dtype, dtype_object
+from placelint.tensorflow.runtime.eager import device_of
+from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, device_text
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.state import api, runtime
+
+
+def _binary(op: str, name: str, *, reflected: bool = False) -> Callable[[Value, Value], Value]:
+    def operator(self: Value, other: Value) -> Value:
+        return api(f"raw_ops.{op}")(*((other, self) if reflected else (self, other)), name=name)
+
+    return operator
+
+
+def _unary(op: str) -> Callable[[Value], Value]:
+    return lambda self: api(f"raw_ops.{op}")(self)
+
+
+class Operand(Staged):
+    """Anything that arithmetic turns into ops."""
+
+    def as_tensor_(self) -> Tensor:
+        raise NotImplementedError
+
+    def _is_staged_(self) -> bool:
+        return runtime().graph.stages_conditions
+
+    def _truth_(self) -> Value:
+        return Unknown("a tensor's value")
+
+    def __add__(self, other: Value) -> Value:
+        # Only Add joins strings.
+        op = "Add" if runtime().is_v1 or getattr(self, "dtype_", None) == "string" else "AddV2"
+        return api(f"raw_ops.{op}")(self, other, name="add")
+
+    def __truediv__(self, other: Value) -> Value:
+        return api("compat.v1.truediv")(self, other)
+
+    def __rtruediv__(self, other: Value) -> Value:
+        return api("compat.v1.truediv")(other, self)
+
+    def __floordiv__(self, other: Value) -> Value:
+        return api("compat.v1.floordiv")(self, other)
+
+    def __rfloordiv__(self, other: Value) -> Value:
+        return api("compat.v1.floordiv")(other, self)
+
+    def __abs__(self) -> Value:
+        return api("abs")(self)
+
+    __radd__ = __add__
+    __sub__, __rsub__ = _binary("Sub", "sub"), _binary("Sub", "sub", reflected=True)
+    __mul__, __rmul__ = _binary("Mul", "mul"), _binary("Mul", "mul", reflected=True)
+    __pow__, __rpow__ = _binary("Pow", "pow"), _binary("Pow", "pow", reflected=True)
+    __mod__, __rmod__ = _binary("FloorMod", "mod"), _binary("FloorMod", "mod", reflected=True)
+    __matmul__, __rmatmul__ = _binary("MatMul", "matmul"), _binary("MatMul", "matmul", reflected=True)
+    __and__ = __rand__ = _binary("LogicalAnd", "and")
+    __or__ = __ror__ = _binary("LogicalOr", "or")
+    __lt__, __le__ = _binary("Less", "Less"), _binary("LessEqual", "LessEqual")
+    __gt__, __ge__ = _binary("Greater", "Greater"), _binary("GreaterEqual", "GreaterEqual")
+    __neg__, __invert__ = _unary("Neg"), _unary("LogicalNot")
+
+    def __eq__(self, other: object) -> Value:
+        by_value = isinstance(other, int | float | str) or type(self) is type(other) is Tensor
+        if self is other or not by_value or not runtime().tensor_equality:
+            return self is other
+        return api("raw_ops.Equal")(self, other)
+
+    def __hash__(self) -> int:
+        return id(self) >> 4
+
+    def __getitem__(self, _index: Value) -> Value:
+        return api("raw_ops.StridedSlice")(self, [0], [0], [1], name="strided_slice")
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter((self[0], more()))
+
+    def __repr__(self) -> str:
+        return HOLE
+
+    def __format__(self, _spec: str) -> str:
+        return HOLE
+
+    @cached_property
+    def shape(self) -> Value:
+        return Unknown("a tensor's shape")
+
+    def get_shape(self) -> Value:
+        return self.shape
+
+    def set_shape(self, shape: Value) -> None:
+        pass
+
+    def numpy(self) -> Value:
+        return Unknown("a tensor's value")
+
+    def ref(self) -> Reference:
+        return Reference(self)
+
+    experimental_ref = ref
+
+    def eval(self, feed_dict: Value = None, session: Value = None) -> Value:
+        return run_in_session(self, feed_dict, session)
+
+
+class Reference(Model):
+    def __init__(self, target: Operand) -> None:
+        self.target_ = target
+
+    def deref(self) -> Operand:
+        return self.target_
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and other.target_ is self.target_
+
+    def __hash__(self) -> int:
+        return hash(self.target_)
+
+
+@models("Tensor", "python.framework.ops.EagerTensor", "python.framework.tensor.Tensor")
+class Tensor(Operand):
+    constant_: Value = NOTHING  # The Python value that it was made from.
+    shape_: tuple[int, ...] | None = None  # Known only where the source spells it out.
+    lacks_rank_ = False  # TensorFlow surely cannot infer its rank.
+
+    def __init__(self, graph: Builder, output: Output) -> None:
+        self.graph_ = graph
+        self.output_ = output
+        self.node_ = output.node
+        dtype = output.dtype
+        self.dtype_ = base_dtype(dtype)
+
+    def as_tensor_(self) -> Tensor:
+        return self
+
+    def set_shape(self, shape: Value) -> None:
+        self.lacks_rank_ = False
+
+    def _escape_(self) -> None:
+        self.lacks_rank_ = False
+
+    @property
+    def op(self) -> Operation:
+        return operation(self.graph_, self.node_)
+
+    @property
+    def name(self) -> str:
+        return f"{self.node_.name}:{self.output_.position}"
+
+    @property
+    def dtype(self) -> Value:
+        return dtype_object(self.output_.dtype)
+
+    @property
+    def device(self) -> str:
+        return self.op.device
+
+    @property
+    def graph(self) -> Value:
+        return self.op.graph
+
+
+@models("Operation")
+class Operation(Model):
+    def __init__(self, graph: Builder, node: Node) -> None:
+        self.graph_ = graph
+        self.node_ = node
+
+    @property
+    def name(self) -> str:
+        return self.node_.name
+
+    @property
+    def type(self) -> str:
+        return HOLE if self.node_.op == OPAQUE else self.node_.op
+
+    op = type  # A device function may treat its argument as a NodeDef.
+
+    @property
+    def device(self) -> str:
+        if self.graph_.is_eager:
+            return device_text(device_of(self.node_))
+        return self.node_.malformed or device_text(self.node_.requested)
+
+    @property
+    def node_def(self) -> Operation:
+        return self
+
+    @property
+    def inputs(self) -> list[Tensor]:
+        return [tensor(self.graph_, output) for output in self.node_.inputs]
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        return [tensor(self.graph_, Output(self.node_, index)) for index in range(len(self.node_.dtypes))]
+
+    def values(self) -> tuple[Tensor, ...]:
+        return tuple(self.outputs)
+
+    @property
+    def graph(self) -> Value:
+        return api("Graph").of_(self.graph_)
+
+    def get_attr(self, name: Value) -> Value:
+        value = self.node_.attrs.get(name)
+        return dtype_object(value) if name in ("T", "dtype") else Unknown("an op's attribute")
+
+    def colocation_groups(self) -> list[bytes]:
+        return [f"loc:@{anchor.name}".encode() for anchor in self.node_.colocated_with or (self.node_,)]
+
+    def _set_device(self, device: Value) -> None:
+        api("DeviceSpec").assign_(self.node_, device)
+
+    _set_device_from_string = _set_device
+
+    def run(self, feed_dict: Value = None, session: Value = None) -> None:
+        run_in_session(self, feed_dict, session)
+
+    def __repr__(self) -> str:
+        return HOLE
+
+
+@models("IndexedSlices")
+class IndexedSlices(Operand):
+    def __init__(self, values: Value, indices: Value, dense_shape: Value = None) -> None:
+        self.values = values
+        self.indices = indices
+        self.dense_shape = dense_shape
+
+    def as_tensor_(self) -> Tensor:
+        dense: Tensor = api("raw_ops.UnsortedSegmentSum")(self.values, self.indices, 0)
+        return dense
+
+    def __neg__(self) -> Value:
+        return IndexedSlices(-self.values, self.indices, self.dense_shape)
+
+    def __getattr__(self, name: str) -> Value:
+        if name in ("op", "name", "dtype", "device", "graph"):
+            return getattr(self.values, name)
+        raise AttributeError(name)
+
+
+def tensor(graph: Builder, output: Output) -> Tensor:
+    found: Tensor | None = graph.wrappers.get(output)
+    if found is None:
+        found = graph.wrappers[output] = Tensor(graph, output)
+    return found
+
+
+def operation(graph: Builder, node: Node) -> Operation:
+    found: Operation | None = graph.wrappers.get(node)
+    if found is None:
+        found = graph.wrappers[node] = Operation(graph, node)
+    return found
+
+
+def run_in_session(fetch: Value, feeds: Value, session: Value) -> Value:
+    sessions = runtime().sessions
+    if session is None and sessions:
+        session = sessions[-1]
+    if isinstance(session, api("compat.v1.Session")):
+        session.run_(fetch, feeds)
+    return Unknown("a tensor's value")

@@ -1,0 +1,271 @@
+"""`tf.function`: tracing, retracing and captures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from types import MethodType
+
+from placelint.graph.nodes import Function
+from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.state.machine import current
+from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, sources_of
+from placelint.libraries.numpy import Array
+from placelint.placement.ops import EVERY_KERNEL
+from placelint.source import Site
+from placelint.tensorflow.runtime.arguments import parameter_names
+from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
+from placelint.tensorflow.runtime.emitting import add_node, argument, captured, convert, opaque, output_of
+from placelint.tensorflow.runtime.function_calls import COMPILED, run_eager_call
+from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.nest import leaves, map_leaves
+from placelint.tensorflow.runtime.placing import settled
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import replacing
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, operation
+from placelint.tensorflow.runtime.variables import ResourceVariable, Variable
+
+_MOST_TRACES = 64
+
+
+@dataclass(eq=False)
+class Traced:
+    function: Function  # Its arguments are the parameters, and then the captures.
+    captures: list[Tensor]
+    returned: Value  # The structure that the body returned, with tensors of the body in it.
+
+    def results(self, outputs: Sequence[Value], sources: Sequence[Value] = ()) -> Value:
+        """The structure that the body returned, holding a caller's outputs."""
+        remaining = iter(outputs)
+
+        def replace(leaf: Value) -> Value:
+            if isinstance(leaf, Tensor):
+                return next(remaining)
+            return (
+                Unknown(leaf.cause, sources_of([*outputs, *sources])) if isinstance(leaf, Unknown) else leaf
+            )
+
+        return map_leaves(replace, self.returned)
+
+
+def trace_function(
+    name: str,
+    body: Callable[[list[Tensor]], Value],
+    inputs: Sequence[Tensor] = (),
+    *,
+    autograph: bool = False,
+) -> Traced:
+    """Builds a function by calling `body` with a parameter for each of the inputs."""
+    state = runtime()
+    outer = state.graph
+    graph = Builder(state, "function", outer)
+    graph.stages_conditions = autograph
+    if not outer.is_eager:
+        graph.colocations = outer.colocations
+        # A string scope is left to the call, but only tracing can consult a device function.
+        if outer.devices is not None and outer.devices.merged is None:
+            graph.devices = outer.devices
+    with state.building(graph):
+        parameters = [argument(graph, given) for given in inputs]
+        graph.named_parameters.update(parameter.node_ for parameter in parameters)
+        returned = map_leaves(_as_result, body(parameters))
+    for use in state.open_scopes:
+        use.is_opaque = True
+    outside, stand_ins = zip(*graph.captures.values(), strict=True) if graph.captures else ((), ())
+    arguments = [each.node_ for each in (*parameters, *stand_ins)]
+    results = [leaf.output_ for leaf in leaves(returned) if isinstance(leaf, Tensor)]
+    # The parameters come first, which decides the colocation that soft placement keeps.
+    graph.nodes.sort(key=lambda node: node.op != "_Arg")
+    return Traced(Function(name, graph.nodes, arguments, results), list(outside), returned)
+
+
+def _as_result(leaf: Value) -> Value:
+    if isinstance(leaf, Operation):
+        return None
+    return captured(convert(leaf)) if isinstance(leaf, Operand) or type(leaf) in (bool, int, float) else leaf
+
+
+def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: tuple[Site, bool] | None = None) -> Value:
+    """Adds the call, and runs it if the code is eager. `compiled`: where XLA was chosen, and if by Keras."""
+    body, given = traced.function, [*inputs, *traced.captures]
+    dtypes = [result.dtype for result in body.results]
+    op = "StatefulPartitionedCall"
+    attrs = {COMPILED: compiled} if compiled else {}
+    call = add_node(op, given, dtypes, op, EVERY_KERNEL, functions=(body,), attrs=attrs)
+    outputs = [output_of(call, position) for position in range(len(dtypes))]
+    if runtime().graph.is_eager:
+        run_eager_call(call)
+        outputs = [opaque(dtype="resource") if each.dtype_ == "resource" else each for each in outputs]
+        for position, result in enumerate(body.results):
+            while result.node.op == "Identity" and result.dtype == "resource":
+                result = result.node.inputs[0]
+            if result.dtype == "resource" and result.node in body.arguments:
+                outputs[position] = given[body.arguments.index(result.node)]
+    elif traced.returned is None and runtime().is_v1:
+        return operation(runtime().graph, call)
+    return traced.results(outputs, given)
+
+
+@models("TensorSpec")
+class TensorSpec(Model):
+    def __init__(self, shape: Value, dtype: Value = "float32", name: Value = None) -> None:
+        self.dtype, self.name = dtype_object(dtype_name(dtype)), name
+
+
+class _Settings:
+    runs_eagerly: Value = False
+
+
+class TracedFunction(Model):
+    def __init__(
+        self, function: Value, *, compiled: tuple[Site, bool] | None = None, autograph: bool = True
+    ) -> None:
+        self.python_function = self.__wrapped__ = function
+        self.compiled_, self.autograph_ = compiled, autograph
+        self.name_ = str(getattr(getattr(function, "__func__", function), "name", "function"))
+        self.traces_: dict[Hashable, tuple[Traced, Value]] = {}
+        self.passed_: dict[Hashable, list[list[ResourceVariable]]] = {}  # By the other arguments.
+
+    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+        return self if instance is None else MethodType(self, instance)
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        if runtime().state(_Settings).runs_eagerly:
+            return apply(self.python_function, arguments, keywords)
+        found = self.trace_(arguments, keywords)
+        if found is None:
+            return current().hit_limit(f"a function is traced more than {_MOST_TRACES} times")
+        return call_traced(*found, self.compiled_)
+
+    def get_concrete_function(self, /, *arguments: Value, **keywords: Value) -> Value:
+        found = self.trace_(arguments, keywords)
+        if found is None or not (
+            arguments or keywords or not getattr(self.python_function, "parameters", ())
+        ):
+            return Unknown("a concrete function")
+        traced, expected = found
+
+        def call_concrete(*given: Value, **named: Value) -> Value:
+            inputs = [convert(leaf) for leaf in leaves([given, named]) if _is_input(leaf)]
+            return call_traced(traced, inputs if len(inputs) == len(expected) else expected, self.compiled_)
+
+        return call_concrete
+
+    def trace_(
+        self, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> tuple[Traced, list[Tensor]] | None:
+        state = runtime()
+        given = map_leaves(_as_input, [list(arguments), dict(keywords)])
+        flat = leaves(given)
+        inputs = [leaf for leaf in flat if _is_input(leaf)]
+        graph = state.graph
+        context = () if graph.is_eager else (state.outermost, graph.colocations, _functions_in_scope(graph))
+        key = (context, *state.variable_creators, *keywords, *map(_signature, flat))
+        if key not in self.traces_:
+            if len(self.traces_) >= _MOST_TRACES:
+                return None
+
+            variables = [leaf for leaf in flat if type(leaf) is ResourceVariable]
+            kinds = (
+                *keywords,
+                *("variable" if type(leaf) is ResourceVariable else _signature(leaf) for leaf in flat),
+            )
+            earlier = self.passed_.setdefault(kinds, [])
+
+            def body(parameters: list[Tensor]) -> Value:
+                _pass_variables(variables, earlier)
+                if any(name != name.lower() for name in parameter_names(self.python_function)):
+                    runtime().graph.named_parameters.clear()
+                remaining = iter(parameters)
+                positional, named = map_leaves(
+                    lambda leaf: next(remaining) if _is_input(leaf) else leaf, given
+                )
+                return apply(self.python_function, positional, named)
+
+            made_before = state.variables_made
+            with replacing(state, library_depth=0):
+                traced = trace_function(self.name_, body, inputs, autograph=self.autograph_)
+                # The trace that makes variables holds their initializers, and is not the one that runs.
+                if state.variables_made > made_before and not self.traces_ and state.outermost.is_eager:
+                    traced = trace_function(self.name_, body, inputs, autograph=self.autograph_)
+            if not state.is_v1:
+                earlier.append(variables)
+            self.traces_[key] = (traced, flat)  # Keeping the arguments keeps their ids from being reused.
+        return self.traces_[key][0], inputs
+
+
+def _pass_variables(variables: list[ResourceVariable], earlier: list[list[ResourceVariable]]) -> None:
+    """A variable is a parameter, used or not.
+
+    TensorFlow reuses a trace for variables of the same shapes. Wherever that trace names a variable that
+    was passed to it, even through a closure, it then gets the one that is passed now.
+    """
+    graph = runtime().graph
+    stand_ins = [captured(variable.handle_) for variable in variables]
+    graph.named_parameters.update(stand_in.node_ for stand_in in stand_ins)
+    is_first = True
+    for before in earlier:
+        alike = list(map(_is_alike, before, variables))
+        if False in alike:
+            continue
+        for old, stand_in in zip(before, stand_ins, strict=True):
+            if old.handle_.output_ in graph.captures:
+                continue
+            graph.aliases[old.handle_.output_] = stand_in if is_first and all(alike) else None
+        if all(alike):
+            return
+        is_first = False
+
+
+def _shape(variable: Variable) -> tuple[int, ...] | None:
+    return variable.initial_value.shape_ if isinstance(variable.initial_value, Tensor) else None
+
+
+def _is_alike(a: Variable, b: Variable) -> bool | None:
+    if a is b:
+        return True
+    pairs: list[tuple[object, object]] = [(a.dtype_, b.dtype_), (_shape(a), _shape(b))]
+    pairs.append((settled(a.trainable), settled(b.trainable)))
+    if any(None not in pair and pair[0] != pair[1] for pair in pairs):
+        return False
+    return None if any(None in pair for pair in pairs) else True
+
+
+def _functions_in_scope(graph: Builder) -> Hashable:
+    return id(graph.devices) if graph.devices is not None and graph.devices.merged is None else None
+
+
+def _as_input(leaf: Value) -> Value:
+    if isinstance(leaf, TensorSpec):
+        return opaque(dtype=dtype_name(leaf.dtype))
+    return convert(leaf) if isinstance(leaf, Array) else leaf
+
+
+def _is_input(leaf: Value) -> bool:
+    return isinstance(leaf, Tensor)
+
+
+def _signature(leaf: Value) -> Hashable:
+    if isinstance(leaf, Tensor):
+        return ("tensor", leaf.dtype_)
+    if isinstance(leaf, Unknown):
+        return "unknown"
+    return (id(type(leaf)), leaf) if type(leaf) in PRIMITIVES else id(leaf)
+
+
+@models("function", "python.eager.function.defun", "contrib.eager.defun")
+def _function(
+    func: Value = None, autograph: Value = True, jit_compile: Value = None, experimental_compile: Value = None
+) -> Value:
+    compiled = (current().site(), False) if jit_compile or experimental_compile else None
+
+    def decorate(function: Value) -> TracedFunction:
+        return TracedFunction(function, compiled=compiled, autograph=autograph is not False)
+
+    return decorate if func is None else decorate(func)
+
+
+@models("config.run_functions_eagerly", "config.experimental_run_functions_eagerly")
+def _run_functions_eagerly(run_eagerly: Value) -> None:
+    runtime().state(_Settings).runs_eagerly = run_eagerly

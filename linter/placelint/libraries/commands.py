@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.evaluate.builtins import exit_program
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.values import Model, Unknown, Value, is_user_class
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    Function,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    exit_program,
+    is_user_class,
+)
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.argparse import ArgumentParser

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.interpreter.modelling import NOTHING, Lazy, Namespace, Unknown, Value
 
 
 class LibraryModule(Namespace):

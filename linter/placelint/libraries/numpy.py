@@ -5,9 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.objects.calls import call, fold
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import Model, Staged, Unknown, Value, is_vague
+from placelint.interpreter.modelling import Model, Staged, Unknown, Value, call, collect, fold, is_vague
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 

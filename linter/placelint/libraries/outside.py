@@ -7,13 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Unknown, Value, sources_of
+from placelint.interpreter.modelling import Unknown, Value, current, get_attribute, sources_of
 from placelint.libraries.harmless import is_harmless
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
-from placelint.tensorflow.runtime import unknown_calls as unseen
+from placelint.tensorflow.runtime import unknown_calls
 from placelint.tensorflow.runtime.namespace import LibraryModule
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import Assumptions, Runtime
@@ -70,14 +68,14 @@ class Libraries:
         sources = sources_of([callee, *given])
         if not is_harmless(callee.cause):
             current().unknown_calls[callee.cause] += 1
-            scope = unseen.scope_on_unknown_graph(callee, arguments, keywords)
+            scope = unknown_calls.scope_on_unknown_graph(callee, arguments, keywords)
             if scope is not None:
                 return scope
-            unseen.allow_for_call(callee, given, sources)
+            unknown_calls.allow_for_call(callee, given, sources)
         return Unknown(f"{callee.cause}()", sources)
 
     def unknown_scope(self, manager: Unknown) -> AbstractContextManager[object]:
-        return nullcontext() if is_harmless(manager.cause) else unseen.scope_of(manager)
+        return nullcontext() if is_harmless(manager.cause) else unknown_calls.scope_of(manager)
 
     @contextmanager
     def outside_all_scopes(self) -> Iterator[None]:

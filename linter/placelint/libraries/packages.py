@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib import import_module
 
-from placelint.interpreter.values import Value, more
+from placelint.interpreter.modelling import Value, more
 from placelint.libraries.stdlib.environment import Environment
 
 # Each file here has a function `NAME_module(library)` for each of the modules that it models.

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.evaluate.builtins import BUILTINS
-from placelint.interpreter.evaluate.definitions import make_class
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import iterate
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Lazy, Unknown, Value, is_user_class
+from placelint.interpreter.modelling import (
+    BUILTINS,
+    Lazy,
+    Unknown,
+    Value,
+    call,
+    current,
+    get_attribute,
+    is_user_class,
+    iterate,
+    make_class,
+)
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.functools import wraps

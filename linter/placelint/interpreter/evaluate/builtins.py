@@ -11,14 +11,16 @@ from functools import partial
 
 from placelint.interpreter.evaluate.definitions import HASH, make_class
 from placelint.interpreter.evaluate.expressions import evaluate
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import iterable_builtins as sequences
-from placelint.interpreter.objects import strings as text
-from placelint.interpreter.objects import unseen_writes as effects
+from placelint.interpreter.objects import attributes, iterable_builtins, strings, unseen_writes
 from placelint.interpreter.objects.calls import CONSTRUCTORS, fold, pure
 from placelint.interpreter.objects.containers import set_members, update
 from placelint.interpreter.objects.globals import Globals
-from placelint.interpreter.objects.introspection import get_attribute, has_attribute, is_instance, is_subclass
+from placelint.interpreter.objects.introspection import (
+    builtin_getattr,
+    has_attribute,
+    is_instance,
+    is_subclass,
+)
 from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.objects.operators import binary, truth
 from placelint.interpreter.state import limits
@@ -55,7 +57,7 @@ def _type(value: Value, *definition: Value) -> Value:
         )
     if isinstance(value, Unknown):
         return value.derive("type")
-    return type(value) if access.is_visible_class(type(value)) else Unknown("a type")
+    return type(value) if attributes.is_visible_class(type(value)) else Unknown("a type")
 
 
 def _super(*arguments: Value) -> Value:
@@ -93,7 +95,7 @@ def _bytes(*arguments: Value, **keywords: Value) -> Value:
 
 
 def _str(value: Value = "", *encoding: Value, **keywords: Value) -> Value:
-    return fold(str, (value, *encoding), keywords) if encoding or keywords else text.to_text(value)
+    return fold(str, (value, *encoding), keywords) if encoding or keywords else strings.to_text(value)
 
 
 def _set(kind: type, iterable: Value = ()) -> Value:
@@ -124,7 +126,7 @@ def _counter(*arguments: Value, **keywords: Value) -> Value:
 
 def _variables(owner: Value = NOTHING) -> Value:
     if owner is not NOTHING:
-        return access.get_attribute(owner, "__dict__")
+        return attributes.get_attribute(owner, "__dict__")
     frame = current().frame
     return Globals(frame.module) if frame.variables is frame.module.variables else dict(frame.variables)
 
@@ -173,7 +175,7 @@ def _evaluate(text: Value, *scopes: Value) -> Value:
     first, *others = text.split(".")
     value = evaluate(("Name", 0, 0, first), current().frame)
     for name in others:
-        value = access.get_attribute(value, name)
+        value = attributes.get_attribute(value, name)
     return value
 
 
@@ -186,8 +188,8 @@ def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> N
         for name in dict.fromkeys(_ASSIGNED.findall(source)):
             if name in frame.variables or name in frame.module.variables:
                 value = evaluate(("Name", 0, 0, name), frame)
-                effects.forget_settings(value)
-                if frame.variables is frame.module.variables and effects.is_setting(value):
+                unseen_writes.forget_settings(value)
+                if frame.variables is frame.module.variables and unseen_writes.is_setting(value):
                     frame.module.set(name, Unknown(f"the global {name}"))
     if not given and frame.variables is frame.module.variables:
         if not isinstance(source, str) or source.lstrip().startswith(HOLE):
@@ -198,7 +200,7 @@ def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> N
         if isinstance(each, Globals):
             each[HOLE] = None
         else:
-            effects.forget_settings(each)
+            unseen_writes.forget_settings(each)
     current().library.call_unknown(Unknown("builtins.exec"), (source, *given), {})
 
 
@@ -210,7 +212,7 @@ def _directory(owner: Value) -> Value:
     if not is_plain or issubclass(cls, Model) or cls.__dir__ is not object.__dir__:
         return Unknown("builtins.dir()")
     names = {name for base in cls.__mro__ for name in vars(base)} | set(
-        access.find_attribute(owner, "__dict__")
+        attributes.find_attribute(owner, "__dict__")
     )
     current().spend(len(names) // 4)
     known = sorted(name for name in names if isinstance(name, str) and name.isidentifier())
@@ -259,10 +261,10 @@ BUILTINS: dict[str, Value] = {
     **{
         name: cls
         for name, cls in vars(builtins).items()
-        if isinstance(cls, type) and access.is_visible_class(cls)
+        if isinstance(cls, type) and attributes.is_visible_class(cls)
     },
     **{function.__name__: pure(function) for function in (chr, ord, bin, hex, oct, divmod)},
-    **sequences.FUNCTIONS,
+    **iterable_builtins.FUNCTIONS,
     "SystemExit": Exit,
     "GeneratorExit": Closing,
     "KeyboardInterrupt": Interrupt,
@@ -271,15 +273,15 @@ BUILTINS: dict[str, Value] = {
     "__debug__": True,
     "__import__": _import_module,
     "abs": _absolute,
-    "ascii": lambda value: text.to_text(value, "a"),
+    "ascii": lambda value: strings.to_text(value, "a"),
     "callable": _callable,
-    "delattr": access.delete_attribute,
+    "delattr": attributes.delete_attribute,
     "dir": lambda owner=None: _directory(owner),
     "eval": _evaluate,
     "exec": _execute,
     "exit": exit_program,
-    "format": lambda value, spec="": text.format_value(value, spec),
-    "getattr": get_attribute,
+    "format": lambda value, spec="": strings.format_value(value, spec),
+    "getattr": builtin_getattr,
     "globals": lambda: Globals(current().frame.module),
     "hash": _hash,
     "hasattr": has_attribute,
@@ -290,9 +292,9 @@ BUILTINS: dict[str, Value] = {
     "pow": lambda base, power, *modulus: Unknown("a number") if modulus else binary("**", base, power),
     "print": lambda *_, **__: None,
     "quit": exit_program,
-    "repr": lambda value: text.to_text(value, "r"),
+    "repr": lambda value: strings.to_text(value, "r"),
     "round": _round,
-    "setattr": lambda owner, name, value: access.set_attribute(owner, name, value),
+    "setattr": lambda owner, name, value: attributes.set_attribute(owner, name, value),
     "vars": _variables,
 }
 # Programs written for Python 2 often parse, and these names mean what they did there.

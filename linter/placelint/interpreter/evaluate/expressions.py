@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
-from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects import attributes, items, operators, strings
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.containers import entries
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
@@ -56,7 +54,7 @@ def _name(node: Node, frame: Frame) -> Value:
 def _attribute(node: Node, frame: Frame) -> Value:
     owner = _EVALUATORS[node[3][0]](node[3], frame)
     frame.node = node
-    value = access.find_attribute(owner, node[4])
+    value = attributes.find_attribute(owner, node[4])
     if value is NOTHING:
         return frame.machine.fail(AttributeError(node[4]))
     return value.equals if type(value) is Unknown and value.equals is not NOTHING else value
@@ -216,10 +214,10 @@ def _if_expression(node: Node, frame: Frame) -> Value:
 
 
 def _f_string(node: Node, frame: Frame) -> str:
-    return text.join(
+    return strings.join(
         part
         if isinstance(part, str)
-        else text.format_value(
+        else strings.format_value(
             evaluate(part[0], frame), _f_string(part[2], frame) if part[2] else "", part[1]
         )
         for part in node[3]
@@ -300,7 +298,7 @@ def assign(target: Node, value: Value, frame: Frame) -> None:
     elif kind == "Attribute":
         owner = evaluate(target[3], frame)
         frame.node = target
-        access.set_attribute(owner, target[4], value)
+        attributes.set_attribute(owner, target[4], value)
     elif kind == "Subscript":
         container, index = evaluate(target[3], frame), evaluate(target[4], frame)
         frame.node = target

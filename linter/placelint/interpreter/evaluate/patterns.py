@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.evaluate.expressions import evaluate, test
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects import attributes, items, operators
 from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.iteration import unpack
 from placelint.interpreter.state.frames import Frame
@@ -89,11 +88,11 @@ def _matches_class(pattern: Node, subject: Value, frame: Frame) -> bool:
         return False
     if isinstance(cls, type) and cls in _MATCH_THEMSELVES:
         return all(_matches(part, subject, frame) for part in pattern[4])
-    names = access.find_attribute(cls, "__match_args__") if pattern[4] else ()
+    names = attributes.find_attribute(cls, "__match_args__") if pattern[4] else ()
     if not isinstance(names, tuple):
         return all(_matches(part, Unknown("an attribute"), frame) for part in pattern[4])
     for name, part in [*zip(names, pattern[4], strict=False), *pattern[5]]:
-        value = access.find_attribute(subject, name)
+        value = attributes.find_attribute(subject, name)
         if value is NOTHING or not _matches(part, value, frame):
             return False
     return True

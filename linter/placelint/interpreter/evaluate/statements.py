@@ -9,8 +9,7 @@ from placelint.interpreter.evaluate.definitions import run_definition
 from placelint.interpreter.evaluate.expressions import assign, evaluate, test
 from placelint.interpreter.evaluate.imports import run_import, run_import_from
 from placelint.interpreter.evaluate.patterns import run_match
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects import attributes, items, operators
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import enter
 from placelint.interpreter.objects.loops import Ending, Jump, run_loop, run_while
@@ -75,7 +74,7 @@ def _delete(node: Node, frame: Frame) -> None:
         if target[0] == "Name":
             frame.owner_of(target[3]).pop(target[3], None)
         elif target[0] == "Attribute":
-            access.delete_attribute(evaluate(target[3], frame), target[4])
+            attributes.delete_attribute(evaluate(target[3], frame), target[4])
         elif target[0] == "Subscript":
             items.delete_item(evaluate(target[3], frame), evaluate(target[4], frame))
         elif target[0] in ("Tuple", "List"):

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, MethodType
 
-from placelint.interpreter.objects import unseen_writes as effects
+from placelint.interpreter.objects import unseen_writes
 from placelint.interpreter.objects.attributes import Guarded, is_visible
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.state import limits
@@ -55,7 +55,7 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
     if machine.steps_left < 0:
         machine.spend(0)
     if isinstance(callee, Unknown):
-        effects.allow_for_call(callee, arguments, keywords)
+        unseen_writes.allow_for_call(callee, arguments, keywords)
         for argument in (*arguments, *keywords.values()):
             if type(argument) is Function:
                 argument.forget_what_it_assigns()

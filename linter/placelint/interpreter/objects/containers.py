@@ -5,8 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
+from placelint.interpreter.objects import attributes, items, operators
 from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.functions import ANY_KEYWORDS
 from placelint.interpreter.objects.generators import Generator
@@ -53,8 +52,8 @@ def entries(source: Value) -> list[tuple[Value, Value]]:
             else [(k, dict.get(source, k)) for k in collect(source)]
         )
     keys = (
-        access.find_attribute(source, "keys")
-        if isinstance(source, Unknown) or access.is_visible(source)
+        attributes.find_attribute(source, "keys")
+        if isinstance(source, Unknown) or attributes.is_visible(source)
         else NOTHING
     )
     if isinstance(keys, Unknown) and not isinstance(source, Generator):

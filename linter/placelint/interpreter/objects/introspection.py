@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from placelint.interpreter.objects import attributes as access
+from placelint.interpreter.objects import attributes
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     NOTHING,
@@ -23,16 +23,16 @@ from placelint.interpreter.values import (
 _CONCRETE_CLASS = re.compile(r"(?!(abc|collections|enum|numbers|six|types|typing)\.)\w+(\.\w+)+")
 
 
-def get_attribute(owner: Value, name: Value, default: Value = NOTHING) -> Value:
+def builtin_getattr(owner: Value, name: Value, default: Value = NOTHING) -> Value:
     if not isinstance(name, str) or is_vague(name):
         return unknown_from("an attribute with an unknown name", name, owner).part_of(
             owner.among if isinstance(owner, Unknown) else owner
         )
     if default is NOTHING:
-        return access.get_attribute(owner, name)
+        return attributes.get_attribute(owner, name)
     try:
         with current().expecting(AttributeError):
-            value = access.find_attribute(owner, name)
+            value = attributes.find_attribute(owner, name)
     except AttributeError:
         return default
     return default if value is NOTHING else value
@@ -42,8 +42,8 @@ def has_attribute(owner: Value, name: Value) -> Value:
     if isinstance(owner, Unknown):
         return owner.derive(("hasattr", name if isinstance(name, str) else None))
     absent = object()
-    value = get_attribute(owner, name, absent)
-    if isinstance(value, Unknown) and isinstance(name, str) and access.is_uncertain(owner, name):
+    value = builtin_getattr(owner, name, absent)
+    if isinstance(value, Unknown) and isinstance(name, str) and attributes.is_uncertain(owner, name):
         return Unknown(f"hasattr {name}")
     is_assigned = (
         isinstance(owner, Model) and isinstance(name, str) and name in getattr(owner, "__dict__", ())
@@ -72,7 +72,7 @@ def is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Val
         else:
             # Python's own types and fully known classes derive from no library's class, abstract ones aside.
             could_be_any = isinstance(candidate, Unknown) and not _CONCRETE_CLASS.fullmatch(candidate.cause)
-            hidden = could_be_any or issubclass(cls, Model) or not access.is_visible_class(cls)
+            hidden = could_be_any or issubclass(cls, Model) or not attributes.is_visible_class(cls)
         if hidden:
             verdict = (
                 candidate.derive(("of", cls)) if isinstance(candidate, Unknown) else Unknown("a class test")

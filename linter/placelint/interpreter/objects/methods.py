@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
-from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects import attributes, items, operators, strings
 from placelint.interpreter.objects.calls import call, fold
 from placelint.interpreter.objects.containers import (
     Arguments,
@@ -37,7 +35,7 @@ _HOLE_PRESERVING = frozenset({"lower", "upper", "strip", "lstrip", "rstrip", "re
 _PADDING = frozenset({"ljust", "rjust", "center", "zfill", "to_bytes"})
 
 
-def call_method(guarded: access.Guarded, arguments: Arguments, keywords: Keywords) -> Value:
+def call_method(guarded: attributes.Guarded, arguments: Arguments, keywords: Keywords) -> Value:
     name, method, receiver = guarded.name, guarded.method, guarded.receiver
     if name == "__new__":
         return _new(method, arguments, keywords)
@@ -76,7 +74,7 @@ def call_method(guarded: access.Guarded, arguments: Arguments, keywords: Keyword
 
 def _new(method: Value, arguments: Arguments, keywords: Keywords) -> Value:
     cls = arguments[0] if arguments else None
-    if not isinstance(cls, type) or not access.is_visible_class(cls):
+    if not isinstance(cls, type) or not attributes.is_visible_class(cls):
         return Unknown("a new object")
     if issubclass(cls, type) and len(arguments) == 4 and isinstance(arguments[3], dict):
         namespace = {name: value for name, value in arguments[3].items() if name != "__del__"}
@@ -93,13 +91,13 @@ def _special_method(
     method: Value, name: str, receiver: Value, arguments: Arguments, keywords: Keywords
 ) -> Value:
     if name == "__setattr__":
-        access.set_attribute(receiver, *arguments, setter=lambda _, key, value: method(key, value))  # type: ignore[misc]
+        attributes.set_attribute(receiver, *arguments, setter=lambda _, key, value: method(key, value))  # type: ignore[misc]
         return None
-    if name == "__getattribute__" and access.is_visible(receiver) and type(receiver) is not super:
+    if name == "__getattribute__" and attributes.is_visible(receiver) and type(receiver) is not super:
         if isinstance(receiver, type) and not is_user_class(receiver):
             return Unknown(name)
         with current().expecting(AttributeError):
-            return access.checked(receiver, arguments[0], fold(method, arguments, keywords))
+            return attributes.checked(receiver, arguments[0], fold(method, arguments, keywords))
     if name == "__getitem__":
         return items.get_builtin_item(receiver, *arguments)
     if name == "__setitem__":
@@ -108,7 +106,7 @@ def _special_method(
         return operators.builtin_contains(receiver, *arguments)
     if name == "__subclasses__" and is_user_class(receiver):
         return method()
-    if name == "__delattr__" and access.is_writable(receiver):
+    if name == "__delattr__" and attributes.is_writable(receiver):
         return attempt(method, arguments, keywords)
     if name == "__call__" and isinstance(receiver, type) and not is_user_class(receiver):
         return call(receiver, *arguments, **keywords)
@@ -130,12 +128,12 @@ def _string_method(
     method: Value, name: str, receiver: str, arguments: Arguments, keywords: Keywords
 ) -> Value:
     if name == "format":
-        return text.format_fields(receiver, arguments, keywords)
+        return strings.format_fields(receiver, arguments, keywords)
     if name == "format_map":
-        return text.format_fields(receiver, (), arguments[0]) if isinstance(arguments[0], dict) else HOLE
+        return strings.format_fields(receiver, (), arguments[0]) if isinstance(arguments[0], dict) else HOLE
     if name == "join":
         parts = [part if isinstance(part, str) else HOLE for part in collect(arguments[0])]
-        return text.join(parts, receiver)
+        return strings.join(parts, receiver)
     if name == "__init__":
         return None
     if _pads_too_far(name, arguments, keywords) or name in ("expandtabs", "translate"):
@@ -152,6 +150,6 @@ def _string_method(
     if name in ("startswith", "endswith") and len(arguments) == 1 and not is_vague(arguments[0]):
         affixes = arguments[0] if isinstance(arguments[0], tuple) else arguments
         patterns = [affix + HOLE if name == "startswith" else HOLE + affix for affix in affixes]
-        if method(*arguments) or not any(text.may_equal(receiver, pattern) for pattern in patterns):
+        if method(*arguments) or not any(strings.may_equal(receiver, pattern) for pattern in patterns):
             return method(*arguments)
     return Unknown("a string that is partly unknown")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Hashable
 
-from placelint.interpreter.objects import strings as text
+from placelint.interpreter.objects import strings
 from placelint.interpreter.objects.attributes import get_attribute, is_visible
 from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.items import is_builtin
@@ -64,7 +64,7 @@ def binary(symbol: str, left: Value, right: Value, *, in_place: bool = False) ->
     if type(left) is int and type(right) is int and symbol in _CANNOT_GROW:
         return _BINARY[symbol](left, right)
     if symbol == "%" and isinstance(left, str):
-        return text.percent(left, right)
+        return strings.percent(left, right)
     if symbol == "%" and isinstance(left, bytes):
         return Unknown("formatted bytes")
     if in_place and symbol == "+" and isinstance(left, list) and not isinstance(right, Model):
@@ -96,7 +96,7 @@ def _with_unknown(symbol: str, left: Value, right: Value) -> Value:
     known_first = isinstance(right, Unknown)
     known, unknown = (left, right) if known_first else (right, left)
     if isinstance(known, str) and symbol in "+*":
-        return HOLE if symbol == "*" else text.join([known, HOLE] if known_first else [HOLE, known])
+        return HOLE if symbol == "*" else strings.join([known, HOLE] if known_first else [HOLE, known])
     if type(known) in (list, tuple) and symbol == "+":
         rest = type(known)([more()])
         return (known + rest if known_first else rest + known) if not unknown.sources else None
@@ -209,7 +209,7 @@ def equal(left: Value, right: Value) -> Value:
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         return _identical(left, right)
     if isinstance(left, str) and isinstance(right, str) and (HOLE in left or HOLE in right):
-        return text.may_equal(left, right) and Unknown("a string that is partly unknown")
+        return strings.may_equal(left, right) and Unknown("a string that is partly unknown")
     if type(left) in (list, tuple) and type(left) is type(right) and not is_open(left) and not is_open(right):
         current().spend(2 + len(left) // 2)
         if len(left) != len(right):

@@ -6,12 +6,19 @@ from collections.abc import Callable
 from itertools import islice, product
 from types import MethodType
 
-from placelint.interpreter.evaluate.builtins import exit_program
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Lazy, Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import (
+    Lazy,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    call,
+    collect,
+    current,
+    exit_program,
+    get_attribute,
+    is_open,
+)
 from placelint.libraries.absl.flags import flags_module
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary

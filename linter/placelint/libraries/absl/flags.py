@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.objects.attributes import find_attribute, forget_attributes
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Model,
+    Unknown,
+    Value,
+    call,
+    collect,
+    current,
+    find_attribute,
+    forget_attributes,
+    is_vague,
+    more,
+)
 from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing
 from placelint.libraries.packages import PythonLibrary
 

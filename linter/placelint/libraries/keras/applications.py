@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value
 from placelint.libraries.keras.symbolic import is_symbolic
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.registry import models

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.libraries.keras.class_models import forget_names, in_keras
 from placelint.libraries.keras.weights import Settings
 from placelint.tensorflow.runtime.registry import models

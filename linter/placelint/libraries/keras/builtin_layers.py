@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Unknown, Value, more
+from placelint.interpreter.modelling import Unknown, Value, call, more
 from placelint.libraries.keras.class_models import in_keras
 from placelint.libraries.keras.layer import Calls, Layer
 from placelint.libraries.keras.layer_ops import activated, computed, linear, update_average, usual_op

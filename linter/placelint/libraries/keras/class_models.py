@@ -6,9 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    NOTHING,
+    Model,
+    Unknown,
+    Value,
+    current,
+    is_user_class,
+)
 from placelint.source import HOLE
 from placelint.tensorflow import catalog
 from placelint.tensorflow.api.module import snake_case

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call, current, more
 from placelint.libraries.keras.class_models import in_keras
 from placelint.libraries.keras.layer_ops import computed
 from placelint.libraries.keras.symbolic import is_symbolic, record_call

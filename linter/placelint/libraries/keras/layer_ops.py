@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, call
 from placelint.tensorflow.runtime.emitting import add_node, convert, dtype_of, emit_op, opaque, output_of
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.scopes import colocated, named

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value, call
 from placelint.libraries.keras.class_models import Configured, in_keras
 from placelint.libraries.keras.layer_ops import activated, computed
 from placelint.tensorflow.runtime.emitting import convert, dtype_of

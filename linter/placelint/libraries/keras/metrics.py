@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call
 from placelint.libraries.keras.class_models import in_keras
 from placelint.libraries.keras.layer_ops import computed
 from placelint.libraries.keras.weight_owner import Stateful

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call, collect, current, more
 from placelint.libraries.keras.builtin_layers import Known, layer_models
 from placelint.libraries.keras.class_models import in_keras
 from placelint.libraries.keras.layer import Layer

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Unknown, Value, sources_of
+from placelint.interpreter.modelling import Unknown, Value, sources_of
 from placelint.libraries.keras.class_models import in_keras
 from placelint.libraries.keras.layer_ops import computed, operands
 from placelint.libraries.keras.symbolic import KERAS_OPS

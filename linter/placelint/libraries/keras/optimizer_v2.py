@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, collect
 from placelint.libraries.keras.optimizers import BaseOptimizer, is_set, is_surely_trained, pairs_of
 from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.distribute.extended import require_made_by

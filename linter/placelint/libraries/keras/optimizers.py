@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, current, more, unpack
 from placelint.libraries.keras.class_models import Configured, automatic_name, in_keras
 from placelint.libraries.keras.layer_ops import computed
 from placelint.libraries.keras.losses import Schedule

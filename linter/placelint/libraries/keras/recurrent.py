@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from copy import copy
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import unpack
-from placelint.interpreter.values import Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import Unknown, Value, call, is_vague, more, unpack
 from placelint.libraries.keras.builtin_layers import Known, layer_models
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.layer_ops import computed

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Unknown, Value, sources_of
+from placelint.interpreter.modelling import Unknown, Value, current, sources_of
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.state import runtime

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.functions import Function
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.interpreter.modelling import MORE, Function, Unknown, Value, call, current
 from placelint.libraries.keras.backend import get_session
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.layer_ops import computed

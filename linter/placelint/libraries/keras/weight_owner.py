@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, Unknown, Value, more
 from placelint.libraries.keras.class_models import Configured, automatic_name
 from placelint.libraries.keras.weights import KerasVariable, Settings, make_weight, wrapped
 from placelint.tensorflow.api.module import attributes

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.source import HOLE
 from placelint.tensorflow.api.distribute.values import VariableWrapper
 from placelint.tensorflow.api.initializers import initial_value

@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import MethodType
 
-from placelint.interpreter.objects.attributes import find_attribute
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    MORE,
+    NOTHING,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    collect,
+    find_attribute,
+)
 from placelint.tensorflow.runtime.namespace import LibraryFunction
 from placelint.tensorflow.runtime.registry import as_written, models, takes_arguments_as_written
 from placelint.tensorflow.runtime.scopes import Scope, replacing

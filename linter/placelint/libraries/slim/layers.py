@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from placelint.interpreter.objects.attributes import find_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, is_open, more
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    MORE,
+    NOTHING,
+    Unknown,
+    Value,
+    call,
+    collect,
+    current,
+    find_attribute,
+    is_open,
+    more,
+)
 from placelint.libraries.keras.layer_ops import activated, computed, linear, update_average, usual_op
 from placelint.libraries.keras.tf_layers.layers import initializer_for, weight_dtype
 from placelint.libraries.keras.weights import SHAPE

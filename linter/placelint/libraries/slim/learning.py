@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, unpack
 from placelint.libraries.slim.arg_scope import in_slim
 from placelint.tensorflow.api.clip import clip_by_norm
 from placelint.tensorflow.api.ops import with_dependencies

@@ -5,12 +5,10 @@ from __future__ import annotations
 from contextlib import nullcontext
 from functools import partial
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, is_vague, more
 from placelint.libraries.slim.arg_scope import in_slim, with_arg_scope
 from placelint.source import HOLE
-from placelint.tensorflow.api.train import global_step as steps
+from placelint.tensorflow.api.train import global_step
 from placelint.tensorflow.api.variable_scope import VariableScope, current_scope, get_variable
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
 from placelint.tensorflow.runtime.scopes import on_device
@@ -83,7 +81,11 @@ def _untrained(key: str) -> Value:
 
 in_slim("local_variable")(_untrained("local_variables"))
 in_slim("global_variable")(_untrained("variables"))
-for _step in (steps.get_global_step, steps.create_global_step, steps.get_or_create_global_step):
+for _step in (
+    global_step.get_global_step,
+    global_step.create_global_step,
+    global_step.get_or_create_global_step,
+):
     in_slim(_step.__name__)(_step)
 
 

@@ -5,17 +5,26 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from placelint.interpreter.evaluate.builtins import exit_program
-from placelint.interpreter.objects.attributes import find_attribute, forget_attributes, set_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.operators import holds
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    NOTHING,
+    Model,
+    Unknown,
+    Value,
+    call,
+    collect,
+    current,
+    exit_program,
+    find_attribute,
+    forget_attributes,
+    holds,
+    is_vague,
+    more,
+    set_attribute,
+)
 from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib import argparse_actions as options
+from placelint.libraries.stdlib import argparse_actions
 from placelint.libraries.stdlib.argparse_actions import REMAINDER, SUPPRESS, Action, Arguments
 
 _FLAG = re.compile(r"-[^\d.\s]\S*$|--[^\s=]+=")
@@ -66,7 +75,7 @@ class ArgumentParser(Model):
         if self._argument_default is not None:
             settings.setdefault("default", self._argument_default)
         is_stated = "default" in settings
-        action = options.make_action(list(names), settings)
+        action = argparse_actions.make_action(list(names), settings)
         if not is_stated and action.dest in self._defaults:
             action.default = self._defaults[action.dest]
         # With `conflict_handler="resolve"` the later one wins, and otherwise there is no later one.
@@ -140,7 +149,7 @@ class ArgumentParser(Model):
             if words is None:
                 set_attribute(namespace, action.dest, Unknown(f"the argument {action.dest}"))
             elif all(action.dest != other.dest for other in given):
-                options.fill_in_default(action, namespace)
+                argparse_actions.fill_in_default(action, namespace)
         if self._commands is not None and self._commands.choices:
             name, inner = self._commands._choose(rest), Arguments()
             if isinstance(self._commands.dest, str):
@@ -170,7 +179,7 @@ class ArgumentParser(Model):
                 continue
             words = words[is_flag:]
             ahead = list(takewhile(lambda word: action.nargs == REMAINDER or not _FLAG.match(word), words))  # noqa: B023
-            value, used = options.take(action, [attached] if is_flag and equals else ahead)
+            value, used = argparse_actions.take(action, [attached] if is_flag and equals else ahead)
             words = words if is_flag and equals else words[used:]
             call(action, self, namespace, value, flag if is_flag else None)
             given.append(action)
@@ -204,7 +213,7 @@ def argparse_module(_library: PythonLibrary) -> LibraryModule:
             "Action": Action,
             "ArgumentParser": ArgumentParser,
             "ArgumentTypeError": ArgumentTypeError,
-            "BooleanOptionalAction": options.BooleanOptionalAction,
+            "BooleanOptionalAction": argparse_actions.BooleanOptionalAction,
             "Namespace": Arguments,
         },
     )

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.attributes import find_attribute, set_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.operators import binary, builtin_contains
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    NOTHING,
+    Model,
+    Unknown,
+    Value,
+    binary,
+    builtin_contains,
+    call,
+    collect,
+    current,
+    find_attribute,
+    set_attribute,
+)
 from placelint.libraries.stdlib.typing import SimpleNamespace
 
 SUPPRESS = "==SUPPRESS=="

@@ -5,15 +5,26 @@ from __future__ import annotations
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from placelint.interpreter.evaluate.definitions import make_class
-from placelint.interpreter.objects import containers, items, operators
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, bind
-from placelint.interpreter.objects.iterable_builtins import length
-from placelint.interpreter.objects.iteration import collect, iterate
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Plain, Unknown, Value, is_open, is_vague, more, sources_of
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    Plain,
+    Unknown,
+    Value,
+    apply,
+    bind,
+    call,
+    collect,
+    current,
+    get_attribute,
+    is_open,
+    is_vague,
+    iterate,
+    length,
+    make_class,
+    more,
+    sources_of,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.collections_abc import MutableMappingMethods, abc_members
@@ -80,7 +91,7 @@ class _NamedTupleMaker(type, Plain):
         return _named_tuple(name, fields, {field: body[field] for field in fields if field in body}, body)
 
     def __call__(cls, name: Value, fields: Value = (), /, **named: Value) -> Value:
-        return namedtuple(name, [items.get_item(field, 0) for field in collect(fields)] or list(named))
+        return namedtuple(name, [modelling.get_item(field, 0) for field in collect(fields)] or list(named))
 
 
 class NamedTuple(Plain, metaclass=_NamedTupleMaker):
@@ -123,7 +134,7 @@ class Deque(list[Value], Plain):
     def rotate(self, steps: Value = 1) -> None:
         current().spend(len(self) // 50)
         if not isinstance(steps, int) or is_open(self) or current().journals:
-            items.forget_items(self)
+            modelling.forget_items(self)
         elif self:
             cut = -steps % len(self)
             self[:] = self[cut:] + self[:cut]
@@ -136,18 +147,18 @@ class UserDict(MutableMappingMethods):
 
     def __getitem__(self, key: Value) -> Value:
         fallback = getattr(type(self), "__missing__", None)
-        if fallback is not None and operators.contains(self.data, key) is False:
+        if fallback is not None and modelling.contains(self.data, key) is False:
             return call(fallback, self, key)
-        return items.get_item(self.data, key)
+        return modelling.get_item(self.data, key)
 
     def __setitem__(self, key: Value, value: Value) -> None:
-        items.set_item(self.data, key, value)
+        modelling.set_item(self.data, key, value)
 
     def __delitem__(self, key: Value) -> None:
-        items.delete_item(self.data, key)
+        modelling.delete_item(self.data, key)
 
     def __contains__(self, key: Value) -> Value:
-        return operators.contains(self.data, key)
+        return modelling.contains(self.data, key)
 
     def __iter__(self) -> Iterator[Value]:
         return iterate(self.data)
@@ -156,7 +167,7 @@ class UserDict(MutableMappingMethods):
         return length(self.data)
 
     def __eq__(self, other: Value) -> Value:
-        return operators.equal(self.data, other.data if isinstance(other, UserDict) else other)
+        return modelling.equal(self.data, other.data if isinstance(other, UserDict) else other)
 
     def __copy__(self) -> Value:
         duplicate = object.__new__(type(self))
@@ -176,7 +187,7 @@ class UserList(list[Value], Plain):
 
     @data.setter
     def data(self, values: Value) -> None:
-        items.set_builtin_item(self, slice(None), values)
+        modelling.set_builtin_item(self, slice(None), values)
 
 
 class ChainMap(MutableMappingMethods):
@@ -185,19 +196,19 @@ class ChainMap(MutableMappingMethods):
 
     def __getitem__(self, key: Value) -> Value:
         for mapping in collect(self.maps):
-            is_present = operators.truth(operators.contains(mapping, key))
+            is_present = modelling.truth(modelling.contains(mapping, key))
             if is_present is not False:
-                return items.get_item(mapping, key) if is_present is True else Unknown("an entry")
+                return modelling.get_item(mapping, key) if is_present is True else Unknown("an entry")
         return current().fail(KeyError(key))
 
     def __setitem__(self, key: Value, value: Value) -> None:
-        items.set_item(items.get_item(self.maps, 0), key, value)
+        modelling.set_item(modelling.get_item(self.maps, 0), key, value)
 
     def __delitem__(self, key: Value) -> None:
-        items.delete_item(items.get_item(self.maps, 0), key)
+        modelling.delete_item(modelling.get_item(self.maps, 0), key)
 
     def __iter__(self) -> Iterator[Value]:
-        return iterate(containers.update({}, collect(self.maps)[::-1], {}))
+        return iterate(modelling.update({}, collect(self.maps)[::-1], {}))
 
     def __len__(self) -> Value:
         return length(collect(self))
@@ -217,18 +228,18 @@ class EasyDict(dict[Value, Value], Plain):
         self.update(() if d is None else d, **entries)
 
     def update(self, e: Value = (), /, **entries: Value) -> None:
-        for key, value in containers.update({}, [e], entries).items():
+        for key, value in modelling.update({}, [e], entries).items():
             self[key] = value
 
     def __setitem__(self, key: Value, value: Value) -> None:
-        items.set_builtin_item(self, key, EasyDict(value) if type(value) is dict else value)
+        modelling.set_builtin_item(self, key, EasyDict(value) if type(value) is dict else value)
 
     __setattr__ = __setitem__
 
     def __getattr__(self, name: str) -> Value:
         if not dict.__contains__(self, name) and (name.startswith("__") or not is_open(self)):
             raise AttributeError(name)
-        return items.get_builtin_item(self, name)
+        return modelling.get_builtin_item(self, name)
 
 
 def easydict_module(_library: PythonLibrary) -> LibraryModule:

@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from placelint.interpreter.objects import containers, items, operators
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.introspection import get_attribute
-from placelint.interpreter.objects.iterable_builtins import length
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, NOTHING, Plain, Unknown, Value
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
+    MORE,
+    NOTHING,
+    Plain,
+    Unknown,
+    Value,
+    builtin_getattr,
+    call,
+    collect,
+    current,
+    length,
+)
 from placelint.libraries.stdlib.typing import abstract
 
 
 class MappingMethods(Plain):
     def get(self, key: Value, default: Value = None) -> Value:
         with suppress(KeyError), current().expecting(KeyError):
-            return items.get_item(self, key)
+            return modelling.get_item(self, key)
         return default
 
     def __contains__(self, key: Value) -> Value:
@@ -29,44 +35,44 @@ class MappingMethods(Plain):
         return collect(self)
 
     def values(self) -> list[Value]:
-        return [key if key is MORE else items.get_item(self, key) for key in collect(self)]
+        return [key if key is MORE else modelling.get_item(self, key) for key in collect(self)]
 
     def items(self) -> list[Value]:
-        return [key if key is MORE else (key, items.get_item(self, key)) for key in collect(self)]
+        return [key if key is MORE else (key, modelling.get_item(self, key)) for key in collect(self)]
 
 
 class MutableMappingMethods(MappingMethods):
     def update(self, other: Value = (), /, **keywords: Value) -> None:
-        for key, value in containers.update({}, [other], keywords).items():
-            items.set_item(self, key, value)
+        for key, value in modelling.update({}, [other], keywords).items():
+            modelling.set_item(self, key, value)
 
     def setdefault(self, key: Value, default: Value = None) -> Value:
         if MappingMethods.get(self, key, NOTHING) is NOTHING:
-            items.set_item(self, key, default)
-        return items.get_item(self, key)
+            modelling.set_item(self, key, default)
+        return modelling.get_item(self, key)
 
     def pop(self, key: Value, default: Value = NOTHING) -> Value:
         value = MappingMethods.get(self, key, NOTHING)
         if value is NOTHING:
             return current().fail(KeyError(key)) if default is NOTHING else default
-        items.delete_item(self, key)
+        modelling.delete_item(self, key)
         return value
 
     def clear(self) -> None:
         for key in collect(self):
-            items.delete_item(self, key)
+            modelling.delete_item(self, key)
 
 
 class SequenceMethods(Plain):
     def __iter__(self) -> Iterator[Value]:
         indices = collect(call(range, length(self)))
-        return (index if index is MORE else items.get_item(self, index) for index in indices)
+        return (index if index is MORE else modelling.get_item(self, index) for index in indices)
 
     def __contains__(self, item: Value) -> Value:
-        return operators.builtin_contains(collect(self), item)
+        return modelling.builtin_contains(collect(self), item)
 
     def index(self, item: Value) -> Value:
-        return call(get_attribute(collect(self), "index"), item)
+        return call(builtin_getattr(collect(self), "index"), item)
 
 
 class IteratorMethods(Plain):

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.context_managers import Entered, Leave, enter
-from placelint.interpreter.objects.generators import Generator
-from placelint.interpreter.objects.operators import truth
-from placelint.interpreter.state.machine import catches, current, was_thrown
-from placelint.interpreter.values import MORE, Model, Plain, Unknown, Value
+from placelint.interpreter.modelling import (
+    MORE,
+    Entered,
+    Generator,
+    Leave,
+    Model,
+    Plain,
+    Unknown,
+    Value,
+    apply,
+    call,
+    catches,
+    current,
+    enter,
+    get_attribute,
+    truth,
+    was_thrown,
+)
 from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.functools import Wrapper

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Plain, Value, is_user_class, unknown_from
+from placelint.interpreter.modelling import Model, Plain, Value, call, current, is_user_class, unknown_from
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.enum import Enum

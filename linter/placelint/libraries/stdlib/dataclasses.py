@@ -4,15 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.evaluate.definitions import make_class
-from placelint.interpreter.objects.attributes import find_attribute, get_attribute, set_attribute
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.containers import entries
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, bind
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.operators import compare, equal
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Plain, Unknown, Value, is_user_class, is_vague
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    NOTHING,
+    Model,
+    Plain,
+    Unknown,
+    Value,
+    apply,
+    bind,
+    call,
+    collect,
+    compare,
+    current,
+    entries,
+    equal,
+    find_attribute,
+    get_attribute,
+    is_user_class,
+    is_vague,
+    make_class,
+    set_attribute,
+)
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL

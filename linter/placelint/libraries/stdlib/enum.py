@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from placelint.interpreter.evaluate.definitions import make_class
-from placelint.interpreter.objects import operators
-from placelint.interpreter.objects import strings as text
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.containers import entries
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Plain, Unknown, Value, is_user_class, is_vague
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
+    Plain,
+    Unknown,
+    Value,
+    call,
+    collect,
+    current,
+    entries,
+    is_user_class,
+    is_vague,
+    make_class,
+    unpack,
+)
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import HOLE
@@ -54,7 +60,7 @@ class EnumType(type, Plain):
     def _with_value(cls, value: Value) -> list[Value]:
         current().spend(len(cls.__members__) // 4)
         members = cls.__members__.values()
-        return [member for member in members if operators.equal(vars(member)["_value_"], value) is True]
+        return [member for member in members if modelling.equal(vars(member)["_value_"], value) is True]
 
     def __call__(cls, value: Value, names: Value = None, **_options: Value) -> Value:
         if names is not None:
@@ -98,7 +104,7 @@ class Enum(Plain, metaclass=EnumType):
 
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[Value]) -> Value:
-        return operators.binary("+", last_values[-1], 1) if last_values else start
+        return modelling.binary("+", last_values[-1], 1) if last_values else start
 
     @classmethod
     def _missing_(cls, value: Value) -> Value:
@@ -119,7 +125,7 @@ class StrEnum(str, Enum):
         return name.lower()
 
     def __str__(self) -> str:
-        return text.to_text(self.value)
+        return modelling.to_text(self.value)
 
 
 def enum_module(_library: PythonLibrary) -> LibraryModule:

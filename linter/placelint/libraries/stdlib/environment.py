@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from placelint.interpreter.objects.containers import entries
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import NOTHING, Model, Unknown, Value, current, entries, is_vague, more
 
 _SET_ON_EVERY_MACHINE = frozenset({"HOME", "HOSTNAME", "LANG", "PATH", "PWD", "SHELL", "USER"})
 

@@ -6,19 +6,20 @@ import re
 from collections.abc import Callable
 from types import MethodType
 
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.functions import Function
-from placelint.interpreter.objects.introspection import get_attribute, is_instance
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import (
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
+    Function,
     Plain,
     Unknown,
     Value,
+    apply,
+    builtin_getattr,
+    call,
+    collect,
+    current,
+    is_instance,
     is_unwieldy,
     is_vague,
     unknown_from,
@@ -29,10 +30,10 @@ from placelint.libraries.packages import PythonLibrary
 
 def update_wrapper(wrapper: Value, wrapped: Value, *_arguments: Value, **_keywords: Value) -> Value:
     for name in ("__name__", "__qualname__", "__module__"):
-        value = access.find_attribute(wrapped, name)
+        value = modelling.find_attribute(wrapped, name)
         if isinstance(value, str) and not isinstance(wrapper, type):
-            access.set_attribute(wrapper, name, value)
-    access.set_attribute(wrapper, "__wrapped__", wrapped)
+            modelling.set_attribute(wrapper, name, value)
+    modelling.set_attribute(wrapper, "__wrapped__", wrapped)
     return wrapper
 
 
@@ -80,7 +81,7 @@ class CachedProperty(Plain):
         if instance is None:
             return self
         value = call(self.func, instance)
-        access.set_attribute(instance, self.attrname, value, object.__setattr__)
+        modelling.set_attribute(instance, self.attrname, value, object.__setattr__)
         return value
 
 
@@ -144,7 +145,7 @@ def _annotated_class(function: Function, position: int) -> Value:
 
 def _comparing(compare: Value) -> Value:
     def less(self: Value, other: Value) -> Value:
-        return operators.compare("<", call(compare, self.obj, other.obj), 0)
+        return modelling.compare("<", call(compare, self.obj, other.obj), 0)
 
     return type("Key", (Plain,), {"__init__": lambda self, obj: setattr(self, "obj", obj), "__lt__": less})
 
@@ -163,12 +164,12 @@ def _reduce(function: Value, iterable: Value, initial: Value = NOTHING) -> Value
 def _total_ordering(cls: Value) -> Value:
     if "__lt__" in vars(cls):
         derived = {
-            "__gt__": lambda a, b: operators.compare("<", b, a),
-            "__le__": lambda a, b: operators.unary("not", operators.compare("<", b, a)),
-            "__ge__": lambda a, b: operators.unary("not", operators.compare("<", a, b)),
+            "__gt__": lambda a, b: modelling.compare("<", b, a),
+            "__le__": lambda a, b: modelling.unary("not", modelling.compare("<", b, a)),
+            "__ge__": lambda a, b: modelling.unary("not", modelling.compare("<", a, b)),
         }
         for name in derived.keys() - vars(cls).keys():
-            access.set_attribute(cls, name, derived[name])
+            modelling.set_attribute(cls, name, derived[name])
     return cls
 
 
@@ -203,12 +204,12 @@ def _getter(get: Callable[[Value, Value], Value]) -> Callable[..., Value]:
 
 def _dotted_attribute(owner: Value, path: Value) -> Value:
     for name in [path] if is_vague(path) else path.split("."):
-        owner = get_attribute(owner, name)
+        owner = builtin_getattr(owner, name)
     return owner
 
 
 def _method_caller(name: Value, /, *arguments: Value, **keywords: Value) -> Value:
-    return lambda owner: apply(get_attribute(owner, name), arguments, keywords)
+    return lambda owner: apply(builtin_getattr(owner, name), arguments, keywords)
 
 
 def _bound(function: Callable[..., Value], symbol: str) -> Callable[..., Value]:
@@ -218,22 +219,22 @@ def _bound(function: Callable[..., Value], symbol: str) -> Callable[..., Value]:
 def operator_module(_library: PythonLibrary) -> LibraryModule:
     comparisons = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
     comparisons |= {"is_": "is", "is_not": "is not"}
-    arithmetic = {name: symbol for symbol, name in operators.NAMES.items()}
+    arithmetic = {name: symbol for symbol, name in modelling.NAMES.items()}
     arithmetic |= {"and_": "&", "or_": "|", "concat": "+"}
     signs = {"neg": "-", "pos": "+", "invert": "~", "not_": "not"}
     return LibraryModule(
         "operator",
         {
-            **{name: _bound(operators.compare, symbol) for name, symbol in comparisons.items()},
-            **{name: _bound(operators.binary, symbol) for name, symbol in arithmetic.items()},
-            **{name: _bound(operators.unary, symbol) for name, symbol in signs.items()},
+            **{name: _bound(modelling.compare, symbol) for name, symbol in comparisons.items()},
+            **{name: _bound(modelling.binary, symbol) for name, symbol in arithmetic.items()},
+            **{name: _bound(modelling.unary, symbol) for name, symbol in signs.items()},
             "attrgetter": _getter(_dotted_attribute),
-            "contains": operators.contains,
-            "getitem": items.get_item,
+            "contains": modelling.contains,
+            "getitem": modelling.get_item,
             "index": lambda value: call(int, value),
-            "itemgetter": _getter(items.get_item),
+            "itemgetter": _getter(modelling.get_item),
             "methodcaller": _method_caller,
-            "setitem": items.set_item,
-            "truth": operators.truth,
+            "setitem": modelling.set_item,
+            "truth": modelling.truth,
         },
     )

@@ -6,9 +6,16 @@ import bisect
 import heapq
 from collections.abc import Callable
 
-from placelint.interpreter.objects.containers import attempt
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Unknown, Value, is_unwieldy, is_vague, more, unknown_from
+from placelint.interpreter.modelling import (
+    Unknown,
+    Value,
+    attempt,
+    current,
+    is_unwieldy,
+    is_vague,
+    more,
+    unknown_from,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 

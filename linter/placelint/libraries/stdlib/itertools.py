@@ -5,20 +5,23 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
-from placelint.interpreter.objects import operators
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.iterable_builtins import FUNCTIONS
-from placelint.interpreter.objects.iteration import collect, iterate, metered
-from placelint.interpreter.objects.loops import Endless
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import (
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
+    FUNCTIONS,
     MORE,
     NOTHING,
+    Endless,
     Model,
     Unknown,
     Value,
+    apply,
+    call,
+    collect,
+    current,
     is_open,
     is_vague,
+    iterate,
+    metered,
     more,
     unknown_from,
 )
@@ -53,7 +56,7 @@ def _count(start: Value = 0, step: Value = 1) -> Cursor:
 
 
 def _add(left: Value, right: Value) -> Value:
-    return operators.binary("+", left, right)
+    return modelling.binary("+", left, right)
 
 
 def _cycle(iterable: Value) -> Cursor:
@@ -122,7 +125,7 @@ def _combinatoric(function: Callable[..., Iterator[Value]], pools: int | None) -
 def _selecting(function: Callable[..., Iterator[Value]]) -> Callable[..., Value]:
     def select(predicate: Value, iterable: Value) -> Iterator[Value]:
         def accepts(item: Value) -> bool:
-            return operators.holds(item if predicate is None else call(predicate, item))
+            return modelling.holds(item if predicate is None else call(predicate, item))
 
         return _open_ended(metered(iterate(iterable)), lambda items: function(accepts, items))
 
@@ -151,7 +154,7 @@ def _star_map(function: Value, rows: Value) -> Iterator[Value]:
 
 def _compress(data: Value, selectors: Value) -> Iterator[Value]:
     rows = iterate(call(FUNCTIONS["zip"], data, selectors))
-    return (row if row is MORE else row[0] for row in rows if row is MORE or operators.holds(row[1]))
+    return (row if row is MORE else row[0] for row in rows if row is MORE or modelling.holds(row[1]))
 
 
 def _tee(iterable: Value, n: Value = 2) -> Value:

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.objects import attributes as access
-from placelint.interpreter.objects import items, operators
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.containers import update
-from placelint.interpreter.objects.context_managers import Entered
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Entered,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    call,
+    collect,
+    current,
+    update,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.functools import Wrapper
@@ -42,7 +47,7 @@ class Patch(Model):
     def __call__(self, function: Value) -> Value:
         if isinstance(function, type):
             for name in [name for name in vars(function) if name.startswith("test")]:
-                access.set_attribute(function, name, self(vars(function)[name]))
+                modelling.set_attribute(function, name, self(vars(function)[name]))
             return function
 
         def patched(*arguments: Value, **keywords: Value) -> Value:
@@ -55,11 +60,13 @@ class Patch(Model):
 def _patch_attribute(find_owner: Callable[[], Value], name: Value, new: Value) -> Patch:
     def install() -> tuple[Value, Undo]:
         owner, value = find_owner(), Unknown("a mock") if new is NOTHING else new
-        old = access.find_attribute(owner, name) if isinstance(name, str) else NOTHING
+        old = modelling.find_attribute(owner, name) if isinstance(name, str) else NOTHING
         if isinstance(owner, type):
             old = vars(owner).get(name, old)  # A static or class method must go back unbound.
-        access.set_attribute(owner, name, value)
-        return value, lambda: access.set_attribute(owner, name, Unknown("a patch") if old is NOTHING else old)
+        modelling.set_attribute(owner, name, value)
+        return value, lambda: modelling.set_attribute(
+            owner, name, Unknown("a patch") if old is NOTHING else old
+        )
 
     return Patch(install, is_passed=new is NOTHING)
 
@@ -83,8 +90,8 @@ def _patch_dict(in_dict: Value, values: Value = (), clear: Value = False, **keyw
         current().spend(len(changes))
         before = {
             key: NOTHING
-            if operators.contains(mapping, key) is False
-            else call(access.get_attribute(mapping, "get"), key)
+            if modelling.contains(mapping, key) is False
+            else call(modelling.get_attribute(mapping, "get"), key)
             for key in changes
         }
         _write(mapping, changes)
@@ -96,9 +103,9 @@ def _patch_dict(in_dict: Value, values: Value = (), clear: Value = False, **keyw
 def _write(mapping: Value, entries: dict[Value, Value]) -> None:
     for key, value in entries.items():
         if value is NOTHING:
-            items.delete_item(mapping, key)
+            modelling.delete_item(mapping, key)
         else:
-            items.set_item(mapping, key, value)
+            modelling.set_item(mapping, key, value)
 
 
 class Patcher(Model):

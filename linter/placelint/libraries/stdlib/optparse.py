@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import getopt
 
-from placelint.interpreter.objects.calls import fold
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, is_vague
+from placelint.interpreter.modelling import Model, Unknown, Value, collect, current, fold, is_vague
 from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.argparse import ArgumentParser

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from placelint.interpreter.objects import strings as text
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import HOLE
@@ -17,7 +17,7 @@ def path_text(path: Value) -> str:
 
 
 def _join(*parts: Value) -> str:
-    return text.join([posixpath.join(*map(path_text, parts))])
+    return modelling.join([posixpath.join(*map(path_text, parts))])
 
 
 def _absolute(path: Value) -> str:

@@ -8,15 +8,23 @@ import re
 import shlex
 import string
 
-from placelint.interpreter.evaluate.builtins import literal
-from placelint.interpreter.objects import items
-from placelint.interpreter.objects import strings as text
-from placelint.interpreter.objects.calls import call, pure
-from placelint.interpreter.objects.containers import update
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.operators import binary
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, is_open, is_vague, unknown_from
+from placelint.interpreter import modelling
+from placelint.interpreter.modelling import (
+    PRIMITIVES,
+    Model,
+    Unknown,
+    Value,
+    binary,
+    call,
+    collect,
+    current,
+    is_open,
+    is_vague,
+    literal,
+    pure,
+    unknown_from,
+    update,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import HOLE
@@ -55,10 +63,10 @@ class Template(Model):
         parts = _PLACEHOLDER.split(self.template)
         current().spend(len(parts))
         parts[1::2] = [
-            "$" if name == "$" else text.to_text(items.get_item(values, name.strip("{}")))
+            "$" if name == "$" else modelling.to_text(modelling.get_item(values, name.strip("{}")))
             for name in parts[1::2]
         ]
-        return text.join(parts)
+        return modelling.join(parts)
 
 
 def shlex_module(_library: PythonLibrary) -> LibraryModule:
@@ -100,7 +108,7 @@ def _dumps(obj: Value, **options: Value) -> Value:
     if options.get("indent") in (1, 2, 4):
         layout["indent"] = options["indent"]
     try:
-        return text.join([json.dumps(_as_data(obj), ensure_ascii=False, **layout)])
+        return modelling.join([json.dumps(_as_data(obj), ensure_ascii=False, **layout)])
     except (TypeError, ValueError) as error:
         return current().fail(error)
 

@@ -10,10 +10,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-from placelint.interpreter.objects.calls import call, fold, pure
-from placelint.interpreter.objects.strings import join
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, is_vague
+from placelint.interpreter.modelling import Model, Unknown, Value, call, current, fold, is_vague, join, pure
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import HOLE

@@ -6,15 +6,24 @@ from collections.abc import Callable
 from itertools import takewhile
 from types import MethodType
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.containers import update
-from placelint.interpreter.objects.functions import Function, bind
-from placelint.interpreter.objects.generators import Generator
-from placelint.interpreter.objects.introspection import get_attribute
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.operators import holds
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, NOTHING, Model, Namespace, Unknown, Value, is_vague
+from placelint.interpreter.modelling import (
+    MORE,
+    NOTHING,
+    Function,
+    Generator,
+    Model,
+    Namespace,
+    Unknown,
+    Value,
+    bind,
+    builtin_getattr,
+    call,
+    collect,
+    current,
+    holds,
+    is_vague,
+    update,
+)
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.collections import namedtuple
@@ -49,7 +58,7 @@ def pydoc_module(_library: PythonLibrary) -> LibraryModule:
 
 def _members(owner: Value, predicate: Value = None) -> list[Value]:
     names = collect(call(current().builtins["dir"], owner))
-    rows = [name if name is MORE else (name, get_attribute(owner, name)) for name in names]
+    rows = [name if name is MORE else (name, builtin_getattr(owner, name)) for name in names]
     return [row for row in rows if row is MORE or predicate is None or holds(call(predicate, row[1]))]
 
 

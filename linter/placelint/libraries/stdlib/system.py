@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.evaluate.builtins import exit_program
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.strings import to_text
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Lazy, Model, Plain, Unknown, Value, is_vague
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Lazy,
+    Model,
+    Plain,
+    Unknown,
+    Value,
+    collect,
+    current,
+    exit_program,
+    is_vague,
+    to_text,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.environment import Environ

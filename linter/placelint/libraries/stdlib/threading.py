@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.containers import entries
-from placelint.interpreter.objects.iterable_builtins import FUNCTIONS
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.loops import run_loop
-from placelint.interpreter.state.machine import current, was_thrown
-from placelint.interpreter.values import Model, Plain, ProcessEnd, Value, more
+from placelint.interpreter.modelling import (
+    FUNCTIONS,
+    Model,
+    Plain,
+    ProcessEnd,
+    Value,
+    apply,
+    call,
+    collect,
+    current,
+    entries,
+    more,
+    run_loop,
+    was_thrown,
+)
 from placelint.libraries.namespaces import LibraryModule, nothing, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import AbstractContextManager

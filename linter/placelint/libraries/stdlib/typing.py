@@ -5,11 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from types import FunctionType, MethodType
 
-from placelint.interpreter.objects.attributes import forget_attributes
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
-from placelint.interpreter.objects.generators import Generator
-from placelint.interpreter.objects.operators import equal
-from placelint.interpreter.values import Lazy, Namespace, Plain, Value
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    Function,
+    Generator,
+    Lazy,
+    Namespace,
+    Plain,
+    Value,
+    equal,
+    forget_attributes,
+)
 from placelint.libraries.namespaces import LibraryModule, no_decoration, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.functools import Wrapper

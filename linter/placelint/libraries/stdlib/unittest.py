@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.evaluate.builtins import exit_program
-from placelint.interpreter.objects.attributes import find_attribute
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.objects.context_managers import Entered, enter
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Lazy, Model, Unknown, Value
+from placelint.interpreter.modelling import (
+    Entered,
+    Lazy,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    current,
+    enter,
+    exit_program,
+    find_attribute,
+)
 from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import NullContext, Suppress

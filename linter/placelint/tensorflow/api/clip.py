@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import MORE, Value
+from placelint.interpreter.modelling import MORE, Value, collect
 from placelint.tensorflow.api.gradients import is_uncertain
 from placelint.tensorflow.runtime.emitting import convert, dtype_of, emit, opaque
 from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, current
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
 from placelint.tensorflow.runtime.state import runtime

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from placelint.graph.hardware import LOCALHOST
-from placelint.interpreter.values import Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import Model, Unknown, Value, is_open
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.visible_devices import (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import Model, Unknown, Value, is_open
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.registry import models
 

@@ -11,9 +11,7 @@ from functools import partial
 from types import MethodType
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Model, Unknown, Value, sources_of
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, sources_of
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.tensorflow.api.ops import add_n, gated
 from placelint.tensorflow.runtime.dtypes import base_dtype, is_differentiable

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.functions import Function
-from placelint.interpreter.values import Model, Value, is_user_class
+from placelint.interpreter.modelling import Function, Model, Value, call, is_user_class
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import constant, emit, opaque
 from placelint.tensorflow.runtime.registry import models

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
 from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import convert

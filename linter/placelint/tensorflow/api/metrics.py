@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value, collect
 from placelint.tensorflow.api.variable_scope import variable_scope
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import constant, convert, emit

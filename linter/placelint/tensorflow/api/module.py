@@ -6,9 +6,17 @@ import re
 from collections.abc import Iterable, Iterator
 from types import MethodType
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Model, Plain, Unknown, UnknownBase, Value, more
+from placelint.interpreter.modelling import (
+    MORE,
+    Model,
+    Plain,
+    Unknown,
+    UnknownBase,
+    Value,
+    call,
+    current,
+    more,
+)
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, named

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import MORE, Value
+from placelint.interpreter.modelling import MORE, Value, collect
 from placelint.tensorflow.runtime.emitting import convert
 from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient
 from placelint.tensorflow.runtime.registry import models

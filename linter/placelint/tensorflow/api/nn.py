@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value
 from placelint.tensorflow.api.clip import clip_by_norm
 from placelint.tensorflow.api.ops import gather, identity
 from placelint.tensorflow.api.partitioned_variables import PartitionedVariable

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, is_open, is_vague, more, sources_of
+from placelint.interpreter.modelling import MORE, NOTHING, Unknown, Value, is_open, is_vague, more, sources_of
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object, literal_dtype
 from placelint.tensorflow.runtime.emitting import (
     absent,

@@ -6,8 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, call
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import emit
 from placelint.tensorflow.runtime.registry import models

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Model, Unknown, Value, more
+from placelint.interpreter.modelling import Model, Unknown, Value, call, more
 from placelint.tensorflow.api.distribute.contexts import context, may_be_in_unseen_strategy
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import constant, opaque, opaque_op

@@ -9,8 +9,7 @@ from contextlib import ExitStack, contextmanager
 from placelint.graph.devices import ANYWHERE, DeviceName, parse_python
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, is_vague, sources_of
+from placelint.interpreter.modelling import Model, Unknown, Value, current, is_vague, sources_of
 from placelint.placement.inlining import inline_calls
 from placelint.placement.ops import CALLS
 from placelint.source import HOLE

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import Model, Unknown, Value, is_open
 from placelint.tensorflow.runtime.emitting import absent, captured, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.partial_ops import with_dense_gradient
 from placelint.tensorflow.runtime.registry import models

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value
 from placelint.tensorflow.runtime.emitting import emit, opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import api

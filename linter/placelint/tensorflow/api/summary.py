@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import MORE, Model, Unknown, Value
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect
 from placelint.libraries.namespaces import nothing
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.emitting import as_name, constant, convert, opaque

@@ -6,10 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from types import MethodType
 
-from placelint.interpreter.evaluate.builtins import exit_program
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, sources_of
+from placelint.interpreter.modelling import Model, Unknown, Value, apply, current, exit_program, sources_of
 from placelint.libraries.stdlib import unittest
 from placelint.tensorflow.api.config_proto import Message
 from placelint.tensorflow.api.session import Session

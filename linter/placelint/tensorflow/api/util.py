@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, apply, current, get_attribute
 from placelint.libraries.namespaces import no_decoration, unchanged
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.registry import models

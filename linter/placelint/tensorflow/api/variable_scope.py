@@ -8,9 +8,7 @@ from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, is_vague
+from placelint.interpreter.modelling import Model, Unknown, Value, call, current, is_vague
 from placelint.source import HOLE
 from placelint.tensorflow.api.initializers import initial_value
 from placelint.tensorflow.api.partitioned_variables import PartitionedVariable, shard_count

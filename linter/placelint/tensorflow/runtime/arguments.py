@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Unknown, Value
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL
 from placelint.tensorflow.catalog import OPAQUE, Dtype, Signature
 from placelint.tensorflow.runtime.dtypes import dtype_object

@@ -6,9 +6,7 @@ from collections.abc import Callable
 from types import MethodType
 
 from placelint.graph.nodes import DeviceScope, Node
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.functions import Function
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Function, Unknown, Value, call
 from placelint.source import HOLE
 from placelint.syntax.walk import walk
 from placelint.tensorflow.runtime.device_spec import text_of

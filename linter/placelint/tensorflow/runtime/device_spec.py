@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python, parse_runtime
 from placelint.graph.nodes import Node
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, current
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.graph_builder import device_text
 from placelint.tensorflow.runtime.placing import reject

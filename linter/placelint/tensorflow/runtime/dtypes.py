@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.libraries.numpy import Array, NumpyDtype
 from placelint.source import HOLE
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
 from placelint.graph.nodes import Node
-from placelint.interpreter.state.machine import current
+from placelint.interpreter.modelling import current
 from placelint.placement.ops import EXEMPT
 from placelint.tensorflow.runtime.placing import execute, record, settled
 from placelint.tensorflow.runtime.state import runtime

@@ -9,8 +9,7 @@ from typing import Any
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Model, Unknown, Value, is_open, more, sources_of
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_open, more, sources_of
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
 from placelint.tensorflow.catalog import Arg, Catalog, OpDef

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value
 
 
 class OpError(Exception):

@@ -8,7 +8,7 @@ from functools import reduce
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Function, Node, Output
-from placelint.interpreter.state.machine import current
+from placelint.interpreter.modelling import current
 from placelint.placement.inlining import inline_calls
 from placelint.placement.names import either
 from placelint.placement.ops import CALLS, EVERY_KERNEL

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python, parse_runtime
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node, Output
-from placelint.interpreter.values import Value, active
+from placelint.interpreter.modelling import Value, active
 from placelint.source import HOLE
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_vague, more
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.registry import models

@@ -5,8 +5,16 @@ from __future__ import annotations
 from functools import cache, cached_property
 from types import FunctionType
 
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import NOTHING, Model, Namespace, Unknown, UnknownBase, Value, sources_of
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Model,
+    Namespace,
+    Unknown,
+    UnknownBase,
+    Value,
+    current,
+    sources_of,
+)
 from placelint.tensorflow import catalog
 from placelint.tensorflow.catalog import Catalog, Member
 from placelint.tensorflow.runtime.arguments import bind, defaults

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Unknown, Value, more, sources_of
+from placelint.interpreter.modelling import MORE, Unknown, Value, call, current, more, sources_of
 from placelint.tensorflow.runtime.registry import models
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.graph.nodes import Function, Node
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value
 from placelint.tensorflow.runtime.emitting import add_node, as_name, convert, output_of
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor, operation

@@ -8,8 +8,7 @@ from typing import Literal
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value, current
 from placelint.placement.placer import place
 from placelint.source import Stack
 from placelint.tensorflow.runtime.errors import error_class

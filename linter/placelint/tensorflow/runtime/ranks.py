@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value
 from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.scopes import named
 from placelint.tensorflow.runtime.state import internal

@@ -13,9 +13,7 @@ from typing import Literal
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
 from placelint.graph.hardware import LOCALHOST
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, collect, current
 from placelint.source import HOLE, Site
 from placelint.tensorflow.runtime.device_functions import chooser, describe
 from placelint.tensorflow.runtime.device_spec import DeviceSpec

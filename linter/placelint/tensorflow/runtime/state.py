@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.hardware import Hardware
-from placelint.interpreter.values import Value, active
+from placelint.interpreter.modelling import Value, active
 from placelint.source import Site
 from placelint.tensorflow import catalog
 from placelint.tensorflow.runtime.graph_builder import Builder, DeviceFrame

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import ExitStack
 
-from placelint.interpreter.values import Unknown, Value, is_open, more, sources_of
+from placelint.interpreter.modelling import Unknown, Value, is_open, more, sources_of
 from placelint.tensorflow.catalog import Ref, Results, Step, Template
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.emitting import (

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.values import NOTHING, Model, Staged, Unknown, Value, more
+from placelint.interpreter.modelling import NOTHING, Model, Staged, Unknown, Value, more
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import base_dtype, dtype_object
 from placelint.tensorflow.runtime.eager import device_of

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from types import MethodType
 
 from placelint.graph.nodes import Function
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import PRIMITIVES, Model, Unknown, Value, sources_of
+from placelint.interpreter.modelling import PRIMITIVES, Model, Unknown, Value, apply, current, sources_of
 from placelint.libraries.numpy import Array
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import Site

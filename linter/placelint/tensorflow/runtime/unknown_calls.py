@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from placelint.interpreter.objects.functions import Function
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Function, Model, Unknown, Value
 from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.scopes import under_unknown_scope, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime

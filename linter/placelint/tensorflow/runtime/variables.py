@@ -6,9 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from functools import partial
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, sources_of
+from placelint.interpreter.modelling import MORE, NOTHING, Unknown, Value, call, current, sources_of
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import as_name, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.graphs import collect_in

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import LOCALHOST, DeviceSet, ample_devices, cluster_devices, local_devices
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.state import runtime
 

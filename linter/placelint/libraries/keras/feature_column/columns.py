@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Model, Unknown, Value, is_open, is_vague, sources_of
+from placelint.interpreter.modelling import Model, Unknown, Value, call, is_open, is_vague, sources_of
 from placelint.tensorflow.api.lookup import KeyValueTensorInitializer, StaticHashTable
 from placelint.tensorflow.api.sparse import SparseTensor, to_dense
 from placelint.tensorflow.runtime.dtypes import dtype_object

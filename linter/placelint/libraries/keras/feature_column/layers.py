@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Unknown, Value, is_open, more
+from placelint.interpreter.modelling import Unknown, Value, call, is_open, more
 from placelint.libraries.keras.class_models import in_keras
 from placelint.libraries.keras.feature_column.columns import Categorical, Column, Dense, Embedding, Inputs
 from placelint.libraries.keras.layer import Layer

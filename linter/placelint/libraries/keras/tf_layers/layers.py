@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Unknown, Value, more
+from placelint.interpreter.modelling import Unknown, Value, call, more
 from placelint.libraries.keras.builtin_layers import BatchNormalization, Dropout, Linear, Weightless
 from placelint.libraries.keras.layer import Layer
 from placelint.tensorflow.api.module import snake_case

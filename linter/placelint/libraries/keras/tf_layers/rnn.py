@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.values import MORE, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, more, unpack
 from placelint.libraries.keras.layer_ops import computed
 from placelint.libraries.keras.tf_layers.rnn_cell import Cell
 from placelint.tensorflow.api.variable_scope import VariableScope, variable_scope

@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from placelint.interpreter.objects.attributes import find_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.values import MORE, Model, Unknown, Value, more, sources_of
+from placelint.interpreter.modelling import (
+    MORE,
+    Model,
+    Unknown,
+    Value,
+    call,
+    collect,
+    find_attribute,
+    more,
+    sources_of,
+    unpack,
+)
 from placelint.libraries.keras.layer_ops import computed
 from placelint.libraries.keras.tf_layers.layers import Scoped
 from placelint.libraries.keras.weights import SHAPE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from placelint.graph.nodes import Function, Node, Output
-from placelint.interpreter.values import Value
+from placelint.interpreter.modelling import Value
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.tensorflow.api.gradients import is_uncertain
 from placelint.tensorflow.runtime.dtypes import base_dtype

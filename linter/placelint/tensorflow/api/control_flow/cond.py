@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, unpack
 from placelint.tensorflow.api.control_flow.bodies import add_functional, share_captures, trace_body
 from placelint.tensorflow.api.control_flow.flattening import aligned, carrier, rebuilt
 from placelint.tensorflow.api.control_flow.tensor_array import builds_functions

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from placelint.interpreter.values import MORE, Unknown, Value, is_open, sources_of
+from placelint.interpreter.modelling import MORE, Unknown, Value, is_open, sources_of
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.api.control_flow.tensor_array import TensorArray
 from placelint.tensorflow.runtime.emitting import constant, convert, opaque

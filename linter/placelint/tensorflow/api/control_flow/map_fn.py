@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Unknown, Value, sources_of
+from placelint.interpreter.modelling import Unknown, Value, call, sources_of
 from placelint.tensorflow.api.control_flow.flattening import aligned, parts_of
 from placelint.tensorflow.api.control_flow.tensor_array import TensorArray
 from placelint.tensorflow.api.control_flow.while_loop import while_loop

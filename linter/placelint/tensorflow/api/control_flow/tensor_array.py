@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from copy import copy
 
-from placelint.interpreter.values import Model, Value
+from placelint.interpreter.modelling import Model, Value
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import absent, convert, opaque
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action, sketch_all, with_dense_gradient

@@ -6,9 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Unknown, Value, more
+from placelint.interpreter.modelling import Unknown, Value, apply, current, more
 from placelint.tensorflow.api.control_flow.bodies import add_functional, share_captures, trace_body
 from placelint.tensorflow.api.control_flow.flattening import aligned, carrier, parts_of, rebuilt
 from placelint.tensorflow.api.control_flow.tensor_array import builds_functions

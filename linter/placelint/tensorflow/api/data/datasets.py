@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.values import Model, Unknown, Value, more
+from placelint.interpreter.modelling import Model, Unknown, Value, apply, call, more
 from placelint.tensorflow.api.data import elements, iterators
 from placelint.tensorflow.runtime.emitting import absent, convert, opaque, output_of
 from placelint.tensorflow.runtime.nest import leaves, map_leaves

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from placelint.interpreter.values import Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import Model, Unknown, Value, is_open
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import absent, convert

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import abc
 from contextlib import AbstractContextManager, nullcontext
 
-from placelint.interpreter.values import Model, Unknown, Value, more
+from placelint.interpreter.modelling import Model, Unknown, Value, more
 from placelint.tensorflow.api.data import elements
 from placelint.tensorflow.runtime.emitting import captured, convert, opaque
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action

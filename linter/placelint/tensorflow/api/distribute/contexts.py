@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from placelint.graph.devices import UNKNOWN
-from placelint.interpreter.values import Model, Value
+from placelint.interpreter.modelling import Model, Value
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import runtime
 

@@ -7,10 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from placelint.graph.devices import UNKNOWN
-from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.objects.functions import ANY_KEYWORDS
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, more
+from placelint.interpreter.modelling import ANY_KEYWORDS, Model, Unknown, Value, apply, current, more
 from placelint.tensorflow.api.distribute.contexts import (
     Context,
     context,

@@ -8,8 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 
 from placelint.graph.devices import parse_python
 from placelint.graph.hardware import LOCALHOST
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Model, Unknown, Value, is_vague, more, unknown_from
+from placelint.interpreter.modelling import Model, Unknown, Value, call, is_vague, more, unknown_from
 from placelint.tensorflow.api.distribute.contexts import (
     Context,
     context,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.graph.devices import UNSET, parse_python
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.nest import leaves, map_leaves

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from types import MethodType
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.objects.functions import Function
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Model, Unknown, Value, sources_of
+from placelint.interpreter.modelling import (
+    Function,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    call,
+    current,
+    get_attribute,
+    sources_of,
+)
 from placelint.tensorflow.api.config_proto import Message
 from placelint.tensorflow.api.data.datasets import Dataset
 from placelint.tensorflow.api.estimator.run_config import RunConfig

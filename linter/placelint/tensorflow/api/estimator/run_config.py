@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from copy import copy
 
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_vague
+from placelint.interpreter.modelling import NOTHING, Model, Unknown, Value, is_vague
 from placelint.source import HOLE
 from placelint.tensorflow.api.train.cluster import ClusterSpec, replica_device_setter
 from placelint.tensorflow.runtime.registry import models

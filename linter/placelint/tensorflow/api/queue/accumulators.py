@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Model, Value
+from placelint.interpreter.modelling import Model, Value
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import absent, emit
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action

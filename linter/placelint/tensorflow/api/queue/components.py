@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.values import Unknown, Value, is_open, is_vague
+from placelint.interpreter.modelling import Unknown, Value, is_open, is_vague
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import convert
 from placelint.tensorflow.runtime.partial_ops import sketch_all

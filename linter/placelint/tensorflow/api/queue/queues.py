@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.tensorflow.api.queue.components import Components
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import emit

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.partial_ops import sketch

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Exit, Model, Unknown, Value, is_open, is_vague
+from placelint.interpreter.modelling import Exit, Model, Unknown, Value, call, current, is_open, is_vague
 from placelint.source import HOLE
 from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.api.session import Servers

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import apply, call
-from placelint.interpreter.values import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, apply, call, get_attribute
 from placelint.tensorflow.api.clip import clip_by_global_norm
 from placelint.tensorflow.api.ops import group, with_dependencies
 from placelint.tensorflow.api.summary import scalar

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
-from placelint.interpreter.values import MORE, Unknown, Value
+from placelint.interpreter.modelling import MORE, Unknown, Value
 from placelint.tensorflow.api.train.slots import is_plain_variable, zeros
 from placelint.tensorflow.api.variable_scope import get_variable
 from placelint.tensorflow.runtime.dtypes import dtype_object

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, call, collect, get_attribute
 from placelint.libraries.namespaces import nothing
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope

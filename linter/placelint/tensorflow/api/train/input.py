@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import MORE, Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect, is_open
 from placelint.tensorflow.api.ops import gather
 from placelint.tensorflow.api.queue.queues import (
     FIFOQueue,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from placelint.graph.devices import UNSET
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.source import HOLE
 from placelint.tensorflow.api.train.slots import is_plain_variable
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, blurred

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
 from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.api.session import Session
 from placelint.tensorflow.api.train.hooks import Coordinator, RunContext, SessionRunArgs, listed_hooks, notify

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import Model, Unknown, Value, more
+from placelint.interpreter.modelling import Model, Unknown, Value, collect, more
 from placelint.placement.ops import is_variable
 from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.api.train import slots

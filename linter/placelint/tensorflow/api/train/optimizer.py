@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.objects.iteration import collect, unpack
-from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.modelling import (
+    MORE,
+    Model,
+    Unknown,
+    Value,
+    call,
+    collect,
+    current,
+    is_vague,
+    more,
+    unpack,
+)
 from placelint.source import HOLE
 from placelint.tensorflow.api.gradients import GradientTape, gradients, is_uncertain
 from placelint.tensorflow.api.ops import group

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from placelint.interpreter.values import MORE, Unknown, Value, is_vague
+from placelint.interpreter.modelling import MORE, Unknown, Value, is_vague
 from placelint.tensorflow.api.ops import cast, group
 from placelint.tensorflow.api.train.optimizer import Optimizer
 from placelint.tensorflow.api.train.slots import is_plain_variable

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.values import MORE, Model, Unknown, Value
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect
 from placelint.source import HOLE
 from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.api.session import Session

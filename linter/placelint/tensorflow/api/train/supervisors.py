@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.objects.attributes import get_attribute
-from placelint.interpreter.objects.calls import call
-from placelint.interpreter.values import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
 from placelint.libraries.namespaces import nothing
 from placelint.tensorflow.api.session import Session
 from placelint.tensorflow.api.train.global_step import get_global_step

@@ -3,7 +3,7 @@
 import pytest
 
 from placelint.interpreter.values import Unknown
-from placelint.libraries.stdlib import is_harmless
+from placelint.libraries.harmless import is_harmless
 
 FLAGS = """
 from absl import app, flags

@@ -10,33 +10,23 @@ from importlib import import_module
 from placelint.interpreter.modelling import Value, more
 from placelint.libraries.stdlib.environment import Environment
 
-# Each file here has a function `NAME_module(library)` for each of the modules that it models.
-_FILES = {
-    "absl.app": ("absl",),
-    "stdlib.argparse": ("argparse",),
-    "stdlib.typing": ("abc", "numbers", "types", "typing", "typing_extensions"),
-    "stdlib.collections": ("collections", "easydict"),
-    "commands": ("click", "fire", "gin"),
-    "stdlib.contextlib": ("contextlib", "warnings"),
-    "stdlib.copy": ("copy", "weakref"),
-    "stdlib.dataclasses": ("attr", "attrs", "dataclasses"),
-    "stdlib.enum": ("enum",),
-    "stdlib.functools": ("functools", "operator"),
-    "stdlib.itertools": ("itertools", "tqdm"),
-    "stdlib.mock": ("mock",),
-    "numpy": ("numpy",),
-    "stdlib.optparse": ("getopt", "optparse"),
-    "stdlib.heapq": ("bisect", "heapq"),
-    "stdlib.pathlib": ("pathlib",),
-    "stdlib.pure": ("ast", "json", "math", "shlex", "string"),
-    "stdlib.reflection": ("importlib", "inspect", "pydoc"),
-    "stdlib.re": ("re",),
-    "six": ("builtins", "future", "past", "six"),
-    "stdlib.system": ("dotenv", "os", "site", "sys"),
-    "stdlib.threading": ("concurrent", "multiprocessing", "threading"),
-    "stdlib.unittest": ("unittest",),
+_STANDARD = """
+    abc argparse ast bisect collections concurrent contextlib copy dataclasses enum functools getopt heapq
+    importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pydoc re shlex
+    site string sys threading types typing unittest warnings weakref
+"""
+_THIRD_PARTY = "click dotenv easydict fire gin numpy six tqdm"
+# For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.
+_FILE_OF = {
+    **{name: f"stdlib.{name}" for name in _STANDARD.split()},
+    **{name: name for name in _THIRD_PARTY.split()},
+    "absl": "absl.package",
+    # These share the model of the library that they extend or stand in for.
+    **dict.fromkeys(("attr", "attrs"), "stdlib.dataclasses"),
+    **dict.fromkeys(("builtins", "future", "past"), "six"),
+    "mock": "stdlib.mock",
+    "typing_extensions": "stdlib.typing",
 }
-_FILE_OF = {module: file for file, modules in _FILES.items() for module in modules}
 # A project's own module with one of these names is a vendored copy, or is never the one imported.
 _NEVER_SHADOWED = sys.stdlib_module_names | {"absl", "numpy", "six", "typing_extensions"}
 

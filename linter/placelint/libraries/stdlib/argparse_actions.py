@@ -16,7 +16,7 @@ from placelint.interpreter.modelling import (
     find_attribute,
     set_attribute,
 )
-from placelint.libraries.stdlib.typing import SimpleNamespace
+from placelint.libraries.stdlib.types import SimpleNamespace
 
 SUPPRESS = "==SUPPRESS=="
 REMAINDER = "..."

@@ -18,7 +18,7 @@ from placelint.interpreter.modelling import (
     current,
     length,
 )
-from placelint.libraries.stdlib.typing import abstract
+from placelint.libraries.stdlib.abc import abstract
 
 
 class MappingMethods(Plain):

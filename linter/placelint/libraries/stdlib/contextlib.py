@@ -1,4 +1,4 @@
-"""`contextlib` and `warnings`."""
+"""`contextlib`, whose managers open and close the program's device scopes."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from placelint.interpreter.modelling import (
     truth,
     was_thrown,
 )
-from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing
+from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.functools import Wrapper
 
@@ -168,16 +168,5 @@ def contextlib_module(_library: PythonLibrary) -> LibraryModule:
             "ExitStack": ExitStack,
             "closing": Closing,
             "suppress": Suppress,
-        },
-    )
-
-
-def warnings_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule(
-        "warnings",
-        {
-            **dict.fromkeys(("warn", "simplefilter", "filterwarnings", "resetwarnings"), nothing),
-            "catch_warnings": lambda **_: NullContext(Unknown("warnings.log")),
-            "deprecated": no_decoration,
         },
     )

@@ -1,11 +1,11 @@
-"""`copy` and `weakref`."""
+"""`copy`: shallow and deep copies of the program's containers and objects."""
 
 from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
 
 from placelint.interpreter.modelling import Model, Plain, Value, call, current, is_user_class, unknown_from
-from placelint.libraries.namespaces import LibraryModule, unchanged
+from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.enum import Enum
 
@@ -53,20 +53,3 @@ def _copy(value: Value, copies: dict[int, Value] | None = None) -> Value:
 
 def copy_module(_library: PythonLibrary) -> LibraryModule:
     return LibraryModule("copy", {"copy": lambda x: _copy(x), "deepcopy": lambda x, memo=None: _copy(x, {})})
-
-
-class Reference(Plain):
-    """A weak reference, whose target is taken to be alive."""
-
-    def __init__(self, target: Value, _callback: Value = None) -> None:
-        self._target = target
-
-    def __call__(self) -> Value:
-        return self._target
-
-
-def weakref_module(_library: PythonLibrary) -> LibraryModule:
-    containers = {"WeakKeyDictionary": dict, "WeakValueDictionary": dict, "WeakSet": set}
-    return LibraryModule(
-        "weakref", {**containers, "ref": Reference, "WeakMethod": Reference, "proxy": unchanged}
-    )

@@ -1,8 +1,7 @@
-"""`heapq` and `bisect`, with which programs pick the least loaded device."""
+"""`heapq`, with which programs pick the least loaded device."""
 
 from __future__ import annotations
 
-import bisect
 import heapq
 from collections.abc import Callable
 
@@ -20,7 +19,7 @@ from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 
 
-def _on_a_list(function: Callable[..., Value], *, writes: bool) -> Callable[..., Value]:
+def on_a_list(function: Callable[..., Value], *, writes: bool) -> Callable[..., Value]:
     def run(values: Value, *arguments: Value, **options: Value) -> Value:
         machine, given = current(), [values, *arguments]
         is_certain = type(values) is list and not (writes and machine.journals)
@@ -38,11 +37,4 @@ def _on_a_list(function: Callable[..., Value], *, writes: bool) -> Callable[...,
 
 def heapq_module(_library: PythonLibrary) -> LibraryModule:
     names = ("heapify", "heappop", "heappush", "heappushpop", "heapreplace")
-    return LibraryModule("heapq", {name: _on_a_list(getattr(heapq, name), writes=True) for name in names})
-
-
-def bisect_module(_library: PythonLibrary) -> LibraryModule:
-    names = [verb + side for verb in ("bisect", "insort") for side in ("", "_left", "_right")]
-    return LibraryModule(
-        "bisect", {name: _on_a_list(getattr(bisect, name), writes="insort" in name) for name in names}
-    )
+    return LibraryModule("heapq", {name: on_a_list(getattr(heapq, name), writes=True) for name in names})

@@ -1,4 +1,4 @@
-"""`itertools` and `tqdm`. Every item costs a step, so no endless iterator can outlast the budget."""
+"""`itertools`, on iterables that may be endless or of unknown length."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from placelint.interpreter import modelling
 from placelint.interpreter.modelling import (
     FUNCTIONS,
     MORE,
-    NOTHING,
     Endless,
     Model,
     Unknown,
@@ -27,7 +26,6 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.contextlib import NullContext
 
 
 class Cursor(Endless):
@@ -186,22 +184,3 @@ def itertools_module(_library: PythonLibrary) -> LibraryModule:
             "zip_longest": _combinatoric(itertools.zip_longest, None),
         },
     )
-
-
-class ProgressBar(NullContext, Model):
-    def __init__(self, iterable: Value = NOTHING, *_arguments: Value, **_options: Value) -> None:
-        super().__init__(self)
-        self._iterable = Unknown("tqdm.tqdm()") if iterable is NOTHING else iterable
-
-    def __iter__(self) -> Iterator[Value]:
-        return iterate(self._iterable)
-
-    def __getattr__(self, name: str) -> Value:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return Unknown(f"tqdm.tqdm.{name}")
-
-
-def tqdm_module(_library: PythonLibrary) -> LibraryModule:
-    members = {"tqdm": ProgressBar, "trange": lambda *bounds, **_: ProgressBar(call(range, *bounds))}
-    return LibraryModule("tqdm", {**members, "auto": LibraryModule("tqdm.auto", members)})

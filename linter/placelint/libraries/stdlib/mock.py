@@ -20,7 +20,7 @@ from placelint.interpreter.modelling import (
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.functools import Wrapper
-from placelint.libraries.stdlib.reflection import locate
+from placelint.libraries.stdlib.pydoc import locate
 
 Undo = Callable[[], None]
 

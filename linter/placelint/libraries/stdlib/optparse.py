@@ -1,10 +1,8 @@
-"""`optparse` and `getopt`, on top of the model of `argparse`."""
+"""`optparse`."""
 
 from __future__ import annotations
 
-import getopt
-
-from placelint.interpreter.modelling import Model, Unknown, Value, collect, current, fold, is_vague
+from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.argparse import ArgumentParser
@@ -50,15 +48,3 @@ def optparse_module(_library: PythonLibrary) -> LibraryModule:
         return parser
 
     return LibraryModule("optparse", {"OptionParser": OptionParser, "OptionGroup": group})
-
-
-def _get_options(args: Value, shortopts: Value, longopts: Value = ()) -> Value:
-    words, names = collect(args), [longopts] if isinstance(longopts, str) else collect(longopts)
-    if is_vague([words, names]) or not all(isinstance(each, str) for each in (*words, *names, shortopts)):
-        return Unknown("getopt.getopt()")
-    current().spend(len(words) * (len(words) + len(names)) // 20)
-    return fold(getopt.getopt, (words, shortopts, names), {})
-
-
-def getopt_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("getopt", {"getopt": _get_options})

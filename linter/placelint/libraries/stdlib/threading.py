@@ -1,4 +1,4 @@
-"""Threads, their pools, and processes. A thread runs to its end as soon as it starts."""
+"""`threading`. A thread runs to its end as soon as it starts."""
 
 from __future__ import annotations
 
@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from placelint.interpreter.modelling import (
-    FUNCTIONS,
     Model,
     Plain,
-    ProcessEnd,
     Value,
     apply,
     call,
@@ -20,7 +18,7 @@ from placelint.interpreter.modelling import (
     run_loop,
     was_thrown,
 )
-from placelint.libraries.namespaces import LibraryModule, nothing, unchanged
+from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import AbstractContextManager
 from placelint.source import HOLE
@@ -43,7 +41,7 @@ class Thread(Model):
 
     def run(self) -> None:
         if self._target is not None:
-            apply(self._target, collect(self._args), _keywords(self._kwargs))
+            apply(self._target, collect(self._args), as_keywords(self._kwargs))
 
     def start(self) -> None:
         Future(lambda: call(self.run))
@@ -51,18 +49,7 @@ class Thread(Model):
     join = setDaemon = nothing
 
 
-class Process(Thread):
-    """A child shares nothing with its parent once it starts, so each is followed in a run of its own."""
-
-    def start(self) -> None:
-        machine = current()
-        machine.processes_started += 1
-        if machine.plan.process == machine.processes_started - 1:
-            call(self.run)
-            raise ProcessEnd
-
-
-def _keywords(mapping: Value) -> dict[str, Value]:
+def as_keywords(mapping: Value) -> dict[str, Value]:
     pairs = [] if mapping is None else entries(mapping)
     return {key if isinstance(key, str) else HOLE: value for key, value in pairs}
 
@@ -133,26 +120,7 @@ class Pool(AbstractContextManager, Model):
     close = join = shutdown = terminate = nothing
 
 
-class ThreadPoolExecutor(Pool):
-    def submit(self, fn: Value, /, *arguments: Value, **keywords: Value) -> Future:
-        return Future(lambda: apply(fn, arguments, keywords))
-
-    def map(self, fn: Value, *iterables: Value, **_options: Value) -> Iterator[Value]:
-        return iter(_run_each(fn, call(FUNCTIONS["zip"], *iterables)))
-
-
-class ThreadPool(Pool):
-    def map(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
-        return _run_each(func, call(FUNCTIONS["zip"], iterable))
-
-    def starmap(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
-        return _run_each(func, iterable)
-
-    def apply_async(self, func: Value, args: Value = (), kwds: Value = None) -> Future:
-        return Future(lambda: apply(func, collect(args), _keywords(kwds)))
-
-
-def _run_each(function: Value, rows: Value) -> list[Value]:
+def run_each(function: Value, rows: Value) -> list[Value]:
     results: list[Value] = current().created([])
 
     def run(row: Value) -> None:
@@ -163,14 +131,3 @@ def _run_each(function: Value, rows: Value) -> list[Value]:
 
 def threading_module(_library: PythonLibrary) -> LibraryModule:
     return LibraryModule("threading", {"Thread": Thread, "local": Local})
-
-
-def concurrent_module(_library: PythonLibrary) -> LibraryModule:
-    futures = {"ThreadPoolExecutor": ThreadPoolExecutor, "as_completed": unchanged}
-    return LibraryModule("concurrent", {"futures": LibraryModule("concurrent.futures", futures)})
-
-
-def multiprocessing_module(_library: PythonLibrary) -> LibraryModule:
-    pool = LibraryModule("multiprocessing.pool", {"ThreadPool": ThreadPool})
-    dummy = LibraryModule("multiprocessing.dummy", {"Pool": ThreadPool, "Process": Thread})
-    return LibraryModule("multiprocessing", {"dummy": dummy, "pool": pool, "Process": Process})

@@ -1,103 +1,13 @@
-"""`abc`, `types` and `typing`, and the abstract classes that `isinstance` is asked about."""
+"""`typing` and `typing_extensions`, as far as they act at run time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import FunctionType, MethodType
-
 from placelint.interpreter.modelling import (
-    ANY_KEYWORDS,
-    Function,
-    Generator,
     Lazy,
-    Namespace,
-    Plain,
     Value,
-    equal,
-    forget_attributes,
 )
 from placelint.libraries.namespaces import LibraryModule, no_decoration, unchanged
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.functools import Wrapper
-
-
-class Abstract(type, Plain):
-    """The metaclass of a class whose `_covers_` says which other classes count as its subclasses."""
-
-    def __subclasscheck__(cls, other: type) -> bool:
-        covers = vars(cls).get("_covers_")
-        return cls in other.__mro__ or (covers is not None and bool(covers(other)))
-
-    def __instancecheck__(cls, value: Value) -> bool:
-        return cls.__subclasscheck__(type(value))
-
-
-def abstract(name: str, covers: Callable[[type], bool], *bases: type) -> type:
-    return Abstract(name, bases or (Plain,), {"_covers_": covers})
-
-
-def covering(name: str, *classes: type) -> type:
-    return abstract(name, lambda other: issubclass(other, classes))
-
-
-class SimpleNamespace(Plain):
-    def __init__(self, /, **attributes: Value) -> None:
-        if ANY_KEYWORDS in attributes:
-            del attributes[ANY_KEYWORDS]
-            forget_attributes(self)
-        vars(self).update(attributes)
-
-    def __eq__(self, other: Value) -> Value:
-        return isinstance(other, SimpleNamespace) and equal(vars(self), vars(other))
-
-    __hash__ = Plain.__hash__
-
-
-class ModuleType(Plain, metaclass=Abstract):
-    """Programs make one to stand in for a module, most often to put off importing it."""
-
-    _covers_ = staticmethod(lambda other: issubclass(other, Namespace))
-
-    def __init__(self, name: Value, doc: Value = None) -> None:
-        vars(self).update(__name__=name, __doc__=doc, __package__=None, __loader__=None, __spec__=None)
-
-
-def abc_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule(
-        "abc",
-        {
-            "ABC": object,
-            "ABCMeta": type,
-            "abstractclassmethod": classmethod,
-            "abstractmethod": unchanged,
-            "abstractproperty": property,
-            "abstractstaticmethod": staticmethod,
-        },
-    )
-
-
-def numbers_module(_library: PythonLibrary) -> LibraryModule:
-    towers = {"Integral": (int,), "Real": (int, float), "Number": (int, float, complex)}
-    return LibraryModule("numbers", {name: covering(name, *classes) for name, classes in towers.items()})
-
-
-def types_module(_library: PythonLibrary) -> LibraryModule:
-    function = covering("FunctionType", Function, FunctionType, Wrapper)
-    method = covering("MethodType", MethodType)
-    method.__new__ = lambda _, function, instance: MethodType(function, instance)  # type: ignore[assignment,method-assign]
-    return LibraryModule(
-        "types",
-        {
-            "FunctionType": function,
-            "GeneratorType": covering("GeneratorType", Generator),
-            "LambdaType": function,
-            "MappingProxyType": unchanged,
-            "MethodType": method,
-            "ModuleType": ModuleType,
-            "NoneType": type(None),
-            "SimpleNamespace": SimpleNamespace,
-        },
-    )
 
 
 def typing_module(library: PythonLibrary) -> LibraryModule:

@@ -1,4 +1,4 @@
-"""`importlib`, `pydoc` and `inspect`."""
+"""`inspect`: signatures, members and kinds of objects, which decorators and registries ask for."""
 
 from __future__ import annotations
 
@@ -21,7 +21,6 @@ from placelint.interpreter.modelling import (
     collect,
     current,
     holds,
-    is_vague,
     update,
 )
 from placelint.libraries.namespaces import LibraryModule, unchanged
@@ -29,31 +28,6 @@ from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.collections import namedtuple
 from placelint.libraries.stdlib.functools import Wrapper
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, VAR_KEYWORD, VAR_POSITIONAL
-
-
-def _import_module(name: Value, package: Value = None) -> Value:
-    if isinstance(name, str) and name.startswith(".") and isinstance(package, str):
-        name = current().importer.absolute(name.lstrip("."), len(name) - len(name.lstrip(".")), package)
-    if not isinstance(name, str) or is_vague(name) or name.startswith("."):
-        return Unknown("a module with an unknown name")
-    module = current().importer.load(name)
-    return current().fail(ModuleNotFoundError(name)) if module is NOTHING else module
-
-
-def importlib_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("importlib", {"import_module": _import_module, "reload": unchanged})
-
-
-def locate(path: Value) -> Value:
-    """The module, or the member of one, that a dotted name stands for."""
-    if not isinstance(path, str) or is_vague(path):
-        return Unknown("a module with an unknown name")
-    found = current().builtins.get(path) or current().importer.load(path)
-    return Unknown(path) if found is NOTHING else found
-
-
-def pydoc_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("pydoc", {"locate": locate})
 
 
 def _members(owner: Value, predicate: Value = None) -> list[Value]:

@@ -1,58 +1,22 @@
-"""`gin`, `click` and `fire`, which supply a function's arguments from outside the program."""
+"""`click`: a command calls its function with the values of its options, then exits."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
-    ANY_KEYWORDS,
     Function,
     Model,
     Unknown,
     Value,
     apply,
     exit_program,
-    is_user_class,
 )
-from placelint.libraries.namespaces import LibraryModule, unchanged
+from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.argparse import ArgumentParser
-from placelint.libraries.stdlib.contextlib import NullContext
-from placelint.libraries.stdlib.functools import Wrapper
-from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL
 
 _OPTIONS = "click options"  # Not an identifier, so the user's code cannot collide with it.
-
-
-def _configured(target: Value) -> Value:
-    """A configuration file may set any argument that the caller leaves out."""
-    if isinstance(target, type) and is_user_class(target):
-        target.__init__ = _configured(target.__init__)  # type: ignore[misc]
-        return target
-    if type(target) not in (Function, Wrapper):
-        return target
-    return Wrapper(
-        lambda *arguments, **named: apply(target, arguments, {**named, ANY_KEYWORDS: None}), target
-    )
-
-
-def _configurable(name_or_fn: Value = None, *_arguments: Value, **_options: Value) -> Value:
-    return _configured if name_or_fn is None or isinstance(name_or_fn, str) else _configured(name_or_fn)
-
-
-def _register(name_or_fn: Value = None, *_arguments: Value, **_options: Value) -> Value:
-    return unchanged if name_or_fn is None or isinstance(name_or_fn, str) else name_or_fn
-
-
-def gin_module(_library: PythonLibrary) -> LibraryModule:
-    members = {
-        **dict.fromkeys(("config_scope", "unlock_config"), lambda *_: NullContext(Unknown("gin.scope"))),
-        "configurable": _configurable,
-        "constants_from_enum": _register,
-        "register": _register,
-    }
-    tf = LibraryModule("gin.tf", members)
-    return LibraryModule("gin", {**members, "config": LibraryModule("gin.config", members), "tf": tf})
 
 
 def _add_option(parser: ArgumentParser, names: list[str], default: Value, **settings: Value) -> None:
@@ -106,21 +70,3 @@ def _command(name: Value = None, **_settings: Value) -> Value:
 def click_module(_library: PythonLibrary) -> LibraryModule:
     types = {"INT": int, "FLOAT": float, "STRING": str}
     return LibraryModule("click", {**types, "argument": _option, "command": _command, "option": _option})
-
-
-def _fire(component: Value = None, *_arguments: Value, **_options: Value) -> Value:
-    if type(component) is not Function:
-        return Unknown("fire.Fire()")
-    parser = ArgumentParser()
-    for name, kind, _ in component.parameters:
-        if kind in (POSITIONAL, KEYWORD_ONLY):
-            default = component.defaults.get(name, Unknown(f"the argument {name}"))
-            kind = type(default) if type(default) in (int, float, str) else Unknown("fire.literal")
-            flags = sorted({f"--{name}", "--" + name.replace("_", "-")})
-            parser.add_argument(*flags, dest=name, default=default, type=kind, nargs="?", const=True)
-    parsed, spare = parser.parse_known_args()
-    return apply(component, (), {ANY_KEYWORDS: None} if spare else vars(parsed))
-
-
-def fire_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("fire", {"Fire": _fire})

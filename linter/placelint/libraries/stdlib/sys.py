@@ -1,4 +1,4 @@
-"""`os` and `sys`. Whatever would touch the machine is unknown."""
+"""`sys`: the command line, the import system's state, and the version of Python."""
 
 from __future__ import annotations
 
@@ -17,34 +17,8 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.environment import Environ
-from placelint.libraries.stdlib.pathlib import path_module, path_text
+from placelint.libraries.stdlib.pathlib import path_text
 from placelint.source import HOLE
-
-
-def os_module(library: PythonLibrary) -> LibraryModule:
-    environ = Environ(library.environ)
-    return LibraryModule(
-        "os",
-        {
-            "sep": "/",
-            "pathsep": ":",
-            "linesep": "\n",
-            "curdir": ".",
-            "pardir": "..",
-            "error": OSError,
-            "environ": environ,
-            "getenv": environ.get,
-            "putenv": environ.__setitem__,
-            "unsetenv": environ.__delitem__,
-            "getcwd": lambda: HOLE,
-            "fspath": path_text,
-            "path": Lazy(path_module),
-            "_exit": exit_program,
-            "abort": lambda: exit_program(1),
-            "sys": Lazy(lambda: library.module("sys")),
-        },
-    )
 
 
 class SearchPath(Model):
@@ -121,15 +95,3 @@ def sys_module(library: PythonLibrary) -> LibraryModule:
             "version_info": Version((Version.major, Version.minor, Version.micro, "final", 0)),
         },
     )
-
-
-def site_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("site", {"addsitedir": SearchPath().append})
-
-
-def dotenv_module(library: PythonLibrary) -> LibraryModule:
-    def load(*_arguments: Value, **_options: Value) -> Value:
-        library.environ.is_known = False
-        return Unknown("whether a .env file exists")
-
-    return LibraryModule("dotenv", {"load_dotenv": load})

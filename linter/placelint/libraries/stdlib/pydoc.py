@@ -1,0 +1,25 @@
+"""`pydoc.locate`, which imports whatever a dotted name stands for."""
+
+from __future__ import annotations
+
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Unknown,
+    Value,
+    current,
+    is_vague,
+)
+from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.packages import PythonLibrary
+
+
+def locate(path: Value) -> Value:
+    """The module, or the member of one, that a dotted name stands for."""
+    if not isinstance(path, str) or is_vague(path):
+        return Unknown("a module with an unknown name")
+    found = current().builtins.get(path) or current().importer.load(path)
+    return Unknown(path) if found is NOTHING else found
+
+
+def pydoc_module(_library: PythonLibrary) -> LibraryModule:
+    return LibraryModule("pydoc", {"locate": locate})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from placelint.interpreter.modelling import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.interpreter.modelling import NOTHING, Imported, Lazy, Namespace, Unknown, Value
 
 
 class LibraryModule(Namespace):
@@ -18,7 +18,7 @@ class LibraryModule(Namespace):
     def get(self, name: str) -> Value:
         value = self.variables.get(name, NOTHING)
         if value is NOTHING:
-            value = self.variables[name] = Unknown(f"{self.name}.{name}")
+            value = self.variables[name] = Unknown(Imported(f"{self.name}.{name}"))
         return value.force() if type(value) is Lazy else value
 
     def exports(self, name: str) -> bool:

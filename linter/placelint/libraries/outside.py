@@ -72,7 +72,7 @@ class Libraries:
             if scope is not None:
                 return scope
             unknown_calls.allow_for_call(callee, given, sources)
-        return Unknown(f"{callee.cause}()", sources)
+        return Unknown(callee.origin.result(current().site()), sources)
 
     def unknown_scope(self, manager: Unknown) -> AbstractContextManager[object]:
         return nullcontext() if is_harmless(manager.cause) else unknown_calls.scope_of(manager)

@@ -15,6 +15,7 @@ from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import Gap, Machine, was_thrown
 from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
+from placelint.interpreter.values.origins import Imported
 from placelint.source import Site, Source
 from placelint.syntax.tree import Block
 from placelint.syntax.unit import Unit, Unparsable
@@ -55,7 +56,7 @@ class Module(Namespace):
             body = self.unit.body
         except Unparsable as problem:
             self.report_unparsable(problem)
-            self.star_imports.append(Unknown(self.name))
+            self.star_imports.append(Unknown(Imported(self.name)))
             return
         self._at_top_level(partial(self._run_each if self.is_lazy else self.machine.execute, body))
 
@@ -81,7 +82,7 @@ class Module(Namespace):
             if not was_thrown(error):
                 raise
             del machine.decisions[decided:]
-            return Unknown(self.name)
+            return Unknown(Imported(self.name))
         finally:
             own_steps = allowance - machine.steps_left
             machine.steps_spent_importing = max(machine.steps_spent_importing, spent_before) + own_steps
@@ -137,7 +138,7 @@ class Module(Namespace):
         # It may have added any name, or replaced a setting. Hardly any program replaces its functions so.
         self.machine.spend(len(self.variables) // 4)
         if not any(isinstance(source, Unknown) for source in self.star_imports):
-            self.star_imports.append(Unknown(self.name))
+            self.star_imports.append(Unknown(Imported(self.name)))
         for known, old in self.variables.items():
             if type(old) in (*PRIMITIVES, list, tuple) and not known.startswith("_"):
                 self.variables[known] = Unknown(f"the global {known}")
@@ -168,7 +169,7 @@ class Module(Namespace):
                 if isinstance(source, Namespace) and source.exports(name):
                     return source.get(name)
             unknown = next((source for source in sources if isinstance(source, Unknown)), None)
-            return NOTHING if unknown is None or skip_unknown else unknown.derive(name, "." + name)
+            return NOTHING if unknown is None or skip_unknown else unknown.derive_attribute(name)
         finally:
             self.star_imports = sources
 
@@ -216,7 +217,7 @@ class Importer:
             shadowed = self._loader.find(top) is not None
             modelled = self._machine.library.module(top, shadowed=shadowed)
             if modelled is not None or not shadowed:
-                self.modules[top] = Unknown(top) if modelled is None else modelled
+                self.modules[top] = Unknown(Imported(top)) if modelled is None else modelled
         module = self.start(self.project_module(top))
         for part in parts:
             child = module.submodule(part) if isinstance(module, Namespace) else NOTHING

@@ -22,6 +22,7 @@ from placelint.interpreter.values import (
     is_vague,
     unknown_from,
 )
+from placelint.interpreter.values.signals import Declined
 
 # What calling a built-in type does, where Python's own constructor cannot cope with unknowns.
 CONSTRUCTORS: dict[type, Callable[..., Value]] = {}
@@ -111,7 +112,8 @@ def _recover(
         return machine.fail(error)
     name = getattr(callee, "__qualname__", None) if type(callee) in (FunctionType, MethodType, type) else None
     name = name if isinstance(name, str) else type(callee).__name__
-    machine.faults.append(Gap(machine.site(), f"{name}: {type(error).__name__}: {str(error)[:200]}"))
+    if not isinstance(error, Declined):
+        machine.faults.append(Gap(machine.site(), f"{name}: {type(error).__name__}: {str(error)[:200]}"))
     receiver = callee.__self__ if type(callee) is MethodType else callee
     sources = (receiver,) if isinstance(receiver, Model) else ()
     return machine.library.call_unknown(Unknown(name, sources), arguments, keywords)

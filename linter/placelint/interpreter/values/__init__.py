@@ -13,6 +13,12 @@ from itertools import islice, repeat
 from types import UnionType
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
+from placelint.interpreter.values.origins import Described, Imported, Origin
+from placelint.interpreter.values.signals import Closing as Closing
+from placelint.interpreter.values.signals import Exit as Exit
+from placelint.interpreter.values.signals import Interrupt as Interrupt
+from placelint.interpreter.values.signals import OutOfBudget as OutOfBudget
+from placelint.interpreter.values.signals import ProcessEnd as ProcessEnd
 from placelint.source import HOLE
 
 if TYPE_CHECKING:
@@ -74,11 +80,10 @@ class Unknown:
     Looking at it the same way twice gives the same Unknown, so one path treats it consistently.
     """
 
-    __slots__ = ("among", "cause", "derived", "equals", "implies", "negates", "sources", "truth")
+    __slots__ = ("among", "derived", "equals", "implies", "negates", "origin", "sources", "truth")
 
-    def __init__(self, cause: str, sources: tuple[Model, ...] = ()) -> None:
-        # What it stands for, as a dotted path where there is one.
-        self.cause = cause if len(cause) <= 120 else f"{cause[:57]}...{cause[-60:]}"
+    def __init__(self, origin: Origin | str, sources: tuple[Model, ...] = ()) -> None:
+        self.origin = Described(origin) if isinstance(origin, str) else origin
         self.sources = sources  # The library objects that it was computed from.
         self.among: Value = None  # The program's own container or object that it is some part of.
         self.derived: dict[Hashable, Value] = {}
@@ -87,12 +92,32 @@ class Unknown:
         self.implies: tuple[Unknown, Value] | None = None
         self.negates: Unknown | None = None
 
-    def derive(self, key: Hashable, suffix: str = "") -> Value:
+    @property
+    def cause(self) -> str:
+        return str(self.origin)
+
+    def derive(self, key: Hashable, origin: Origin | str | None = None) -> Value:
+        """What is computed from it in the way that the key stands for. By default it has the same origin."""
         found = self.derived.get(key, NOTHING)
         if found is NOTHING:
-            found = self.derived[key] = Unknown(self.cause + suffix, self.sources)
+            if isinstance(origin, str):
+                origin = (
+                    self.origin.item()
+                    if origin == "[]"
+                    else self.origin.attribute(origin[1:])
+                    if origin[:1] == "."
+                    else Described(self.cause + origin)
+                )
+            found = self.derived[key] = Unknown(origin or self.origin, self.sources)
             found.among = self.among
         return found
+
+    def derive_attribute(self, name: str) -> Value:
+        found = self.derived.get(name, NOTHING)
+        return self.derive(name, self.origin.attribute(name)) if found is NOTHING else found
+
+    def derive_item(self, key: Hashable) -> Value:
+        return self.derive(key, self.origin.item())
 
     def forget_stored(self, depth: int = 3) -> None:
         """Drops the plain values that the program stored in it, because something may have replaced them."""
@@ -110,7 +135,7 @@ class Unknown:
     def negated(self) -> Unknown:
         if self.negates is not None:
             return self.negates
-        opposite = Unknown(self.cause)
+        opposite = Unknown(self.origin)
         opposite.negates = self
         return opposite
 
@@ -122,19 +147,19 @@ class Unknown:
     def __getattr__(self, name: str) -> Value:
         if name.startswith("_") and name.endswith("_"):
             raise AttributeError(name)
-        return self.derive(name, "." + name)
+        return self.derive_attribute(name)
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         return active.machine.library.call_unknown(self, arguments, keywords)
 
     def __getitem__(self, index: Value) -> Value:
-        return self.derive(
-            ("[]", index if type(index) in PRIMITIVES and not is_vague(index) else object()), "[]"
+        return self.derive_item(
+            ("[]", index if type(index) in PRIMITIVES and not is_vague(index) else object())
         )
 
     def __iter__(self) -> Iterator[Value]:
         active.machine.has_open_containers = True
-        return iter((self.derive("an item", "[]"), MORE))
+        return iter((self.derive_item("an item"), MORE))
 
     def __repr__(self) -> str:
         return HOLE
@@ -145,7 +170,7 @@ class Unknown:
     def _combine(self, other: Value = None) -> Value:
         if isinstance(other, Staged):
             return NotImplemented
-        return Unknown(self.cause, sources_of((self, other)))
+        return Unknown(self.origin, sources_of((self, other)))
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __rpow__ = _combine
     __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _combine
@@ -159,8 +184,8 @@ class _More(Unknown):
 
     __slots__ = ()
 
-    def derive(self, key: Hashable, suffix: str = "") -> Value:
-        return Unknown(self.cause)
+    def derive(self, key: Hashable, origin: Origin | str | None = None) -> Value:
+        return Unknown(self.origin)
 
 
 # In a sequence or set, or as a key, it stands for any number of further items that are unknown.
@@ -277,10 +302,15 @@ def _gather(values: Iterable[Value], depth: int, found: dict[int, Model], seen: 
             _gather(parts, depth - 1, found, seen)
 
 
-def unknown_from(cause: str, *values: Value) -> Unknown:
-    """An Unknown computed from the values, which takes its cause from the first unknown one."""
+def unknown_from(origin: Origin | str, *values: Value) -> Unknown:
+    """An Unknown computed from the values, which takes its origin from the first unknown one."""
     first = next((value for value in values if isinstance(value, Unknown)), None)
-    return Unknown(cause if first is None else first.cause, sources_of(values))
+    return Unknown(origin if first is None else first.origin, sources_of(values))
+
+
+def library_result(path: str, *given: Value) -> Unknown:
+    """What the library function at the dotted path returns for the given values, with no effects."""
+    return Unknown(Imported(path).result(active.machine.site()), sources_of(given))
 
 
 class UnknownBase(Model):
@@ -344,27 +374,3 @@ class Lazy:
             finally:
                 self.is_running = False
         return self._value
-
-
-class Exit(Exception):
-    """The user's SystemExit. Python's own would end the linter."""
-
-    @property
-    def code(self) -> Value:
-        return self.args[0] if self.args else None
-
-
-class Closing(Exception):
-    """The user's GeneratorExit."""
-
-
-class Interrupt(Exception):
-    """The user's KeyboardInterrupt."""
-
-
-class ProcessEnd(BaseException):
-    """Ends a run that has followed a child process. The user's code cannot catch it."""
-
-
-class OutOfBudget(BaseException):
-    """Ends the run. The user's code cannot catch it."""

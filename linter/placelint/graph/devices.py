@@ -6,6 +6,8 @@ import re
 from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
+from placelint.graph.placer_rules import PLACER_RULES
+
 # A field that the analysis could not work out. It may hold any value, or be unset.
 UNKNOWN: Final = "?"
 # Marks a stretch of a device text that the analysis could not work out.
@@ -69,7 +71,7 @@ ANYWHERE: Final = DeviceName(UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN)
 
 _Fields = dict[str, Any]
 _HOLES = re.compile(f"{HOLE}+")
-_BARE_TYPES = {"1.15": ("CPU", "GPU"), "2.22": ("CPU", "GPU", "TPU", "CUSTOM", "EPU")}
+_EVER_BARE = dict.fromkeys(kind for rules in PLACER_RULES.values() for kind in rules.bare_device_types)
 _WORD = rf"[A-Za-z][A-Za-z0-9_]*|[*?{HOLE}]"
 _NUMBER = rf"[0-9]{{1,19}}|[*?{HOLE}]"
 _RUNTIME_PARTS = [
@@ -136,7 +138,7 @@ def _python_part(part: str, version: str) -> _Fields | None:
             case "device", [kind, number]:
                 kind = {"cpu": "CPU", "gpu": "GPU", HOLE: UNKNOWN}.get(kind, kind)
                 return {"type": kind, "id": _index(number)}
-            case _, [] | [_] if label.upper() in _BARE_TYPES[version]:
+            case _, [] | [_] if label.upper() in PLACER_RULES[version].bare_device_types:
                 return {"type": label.upper(), "id": _index(values[0]) if values else None}
     except ValueError:
         pass
@@ -166,7 +168,7 @@ def _index(text: str) -> int | str | None:
 
 def _completions(head: str) -> list[str]:
     """Whole parts that begin with `head`; if any such part is valid, one of these is."""
-    examples = ["job:a", "replica:0", "task:0", "device:A:0", *(f"{kind}:0" for kind in _BARE_TYPES["2.22"])]
+    examples = ["job:a", "replica:0", "task:0", "device:A:0", *(f"{kind}:0" for kind in _EVER_BARE)]
     endings = [example[len(head) :] for example in examples if example.lower().startswith(head.lower())]
     return [head + ending for ending in ("", "0", "a", ":0", "A:0", *endings, *map(str.lower, endings))]
 

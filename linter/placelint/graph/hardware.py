@@ -9,6 +9,7 @@ from itertools import product
 from typing import Final, NamedTuple
 
 from placelint.graph.devices import UNKNOWN, DeviceName
+from placelint.graph.placer_rules import PLACER_RULES
 
 LOCALHOST: Final = DeviceName("localhost", 0, 0)
 MAX_COUNT: Final = 4096
@@ -100,7 +101,7 @@ def _task_devices(task: DeviceName, cpus: int, gpus: int) -> list[DeviceName]:
 
 
 def _xla_devices(version: str) -> list[DeviceName]:
-    return [LOCALHOST._replace(type="XLA_CPU", id=0)] if version == "1.15" else []
+    return [LOCALHOST._replace(type="XLA_CPU", id=0)] if PLACER_RULES[version].lists_xla_devices else []
 
 
 def local_devices(cpus: int, gpus: int, version: str) -> DeviceSet:

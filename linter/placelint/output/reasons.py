@@ -203,7 +203,7 @@ class _Reasoner:
             if any(each.type == "GPU" for each in fitting):
                 return Step(f"Its {device.type} kernel has priority over its GPU kernel: {device.short}.")
         order = "GPUs before CPUs, then by name" if is_open else "by name"
-        if self._survey.trace.version != "1.15" and not self._execution.is_local:
+        if self._workings.finder.rules.prefers_own_task and not self._execution.is_local:
             order = order.replace("by name", "the session's own task, then by name")
         return Step(f"By default it takes the first device that fits ({order}): {device.short}.")
 

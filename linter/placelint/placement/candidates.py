@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from placelint.graph.devices import UNKNOWN, DeviceName
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Kernels
+from placelint.graph.placer_rules import PLACER_RULES
 from placelint.placement import names
 from placelint.placement.constraints import COMPOSITE, Constraint, by_preference, type_rank
 
@@ -41,6 +42,7 @@ class DeviceFinder:
         self.devices = devices.devices
         self.own_task = devices.own_task
         self.version = version
+        self.rules = PLACER_RULES[version]
         self._default_device = default_device
         self._types = {device.type for device in self.devices if device.type} - {COMPOSITE}
         self.supported = cache(self._supported)
@@ -70,7 +72,7 @@ class DeviceFinder:
         priorities: dict[str | None, int] = {COMPOSITE: 0, **dict(types)}
 
         def preference(device: DeviceName) -> tuple[bool, int, int, bool, str]:
-            remote = self.version != "1.15" and names.address(device) != self.own_task
+            remote = self.rules.prefers_own_task and names.address(device) != self.own_task
             rank = type_rank(device.type)
             return device != self._default_device, -priorities[device.type], rank, remote, str(device)
 
@@ -97,7 +99,7 @@ class DeviceFinder:
 
     def _search(self, constraint: Constraint, soft: bool, keep_xla: bool = False) -> tuple[DeviceName, ...]:
         types, _, requested, resource, assigned, _ = constraint
-        if not (keep_xla or self.version == "1.15" or requested.type in (*_XLA_TYPES, COMPOSITE)):
+        if self.rules.avoids_xla_devices and not (keep_xla or requested.type in (*_XLA_TYPES, COMPOSITE)):
             types = tuple(entry for entry in types if entry[0] not in _XLA_TYPES) or types
         found = self._ranked(requested, types)
         # Soft placement first keeps what a resource pins, and then only what is already assigned.

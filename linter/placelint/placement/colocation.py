@@ -46,6 +46,7 @@ class ColocationGraph:
         self._depth = depth
         self._present = set(nodes)
         self._version = context.finder.version
+        self._rules = context.finder.rules
         self._constraints: dict[object, Constraint] = {}
         self._blamed: set[Node] = set()
         self._torn: set[frozenset[Node]] = set()
@@ -56,7 +57,7 @@ class ColocationGraph:
         for call in dict.fromkeys(output.node for output in self._returned):
             self._inspect(call)
         self._tie_colocations()
-        if self._version != "1.15":
+        if self._rules.keeps_variants_on_host:
             self._keep_variants_on_host()
 
     def own_constraint(self, node: Node) -> Constraint:
@@ -77,9 +78,11 @@ class ColocationGraph:
         return Constraint(types, exact, requested, requested if ops.makes_resource(node) else UNSET)
 
     def _may_run_elsewhere(self, node: Node) -> bool:
-        """2.22 trusts another task to have a kernel that this one has not."""
+        """Whether another task is trusted to have a kernel that this one has not."""
         own_task = self._context.finder.own_task
-        return self._version != "1.15" and not names.surely_merges(node.requested, own_task, soft=True)
+        return self._rules.trusts_remote_kernels and not names.surely_merges(
+            node.requested, own_task, soft=True
+        )
 
     def group(self, node: Node) -> Group:
         group = self.groups.get(node)
@@ -134,7 +137,7 @@ class ColocationGraph:
     def _tie_edges(self) -> None:
         back_edges: list[Tie] = []
         seen: set[Node] = set()
-        datasets_tie = self._version != "1.15"
+        datasets_tie = self._rules.ties_dataset_edges
         for node in self.nodes:
             seen.add(node)
             for index, output in enumerate(node.inputs):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from placelint.graph.devices import UNSET, DeviceName
 from placelint.graph.nodes import Function, Node, Output
+from placelint.graph.placer_rules import PLACER_RULES
 from placelint.placement import names, ops
 
 # Past either limit a call stays a call, which hides its body and causes no conflict.
@@ -41,7 +42,7 @@ class _Scope:
 class _Inliner:
     def __init__(self, version: str, keep_calls: bool) -> None:
         self.top = _Scope()
-        self._version = version
+        self._rules = PLACER_RULES[version]
         self._expanded = ops.FUNCTIONAL - ops.CALLS if keep_calls else ops.FUNCTIONAL
         self._made: list[Node] = []
         self._unwired: list[tuple[Node, Node, _Scope]] = []
@@ -89,8 +90,8 @@ class _Inliner:
         return tuple(scope.nodes.get(a) or self.top.nodes.get(a, a) for a in node.colocated_with)
 
     def _inherit(self, caller: DeviceName, own: DeviceName) -> DeviceName:
-        """An unpinned op takes its caller's device. A pinned one takes only the task on 1.15."""
-        if caller == UNSET or own == UNSET or self._version != "1.15":
+        """An unpinned op takes its caller's device. A pinned one may take only the task."""
+        if caller == UNSET or own == UNSET or self._rules.inlined_ops_inherit_whole_device:
             return own if caller == UNSET else caller.overlay(own)
         pinned = names.address(caller).overlay(own)
         return names.either(pinned, caller) if names.may_equal(own, UNSET) else pinned
@@ -138,7 +139,7 @@ class _Inliner:
 
     def _call(self, call: Node, body: Function, inputs: Sequence[Output], device: DeviceName) -> list[Output]:
         scope = _Scope()
-        colocated = self._version != "1.15"
+        colocated = self._rules.colocates_inlined_plumbing
         for argument, given in zip(body.arguments, inputs, strict=True):
             scope.nodes[argument] = self._follow(
                 call, "Identity", given, pinned=True, colocated=colocated
@@ -154,7 +155,7 @@ class _Inliner:
     def _branch(
         self, call: Node, inputs: Sequence[Output], device: DeviceName, anchors: Sequence[Node]
     ) -> list[Output]:
-        if self._version == "1.15":
+        if not self._rules.colocates_inlined_plumbing:
             anchors = ()
             switches = [Output(self._add(call, "Switch", [given], device)) for given in inputs]
         else:

@@ -6,17 +6,18 @@ Each result covers every filling of those fields for which the operation succeed
 from __future__ import annotations
 
 from placelint.graph.devices import UNKNOWN, DeviceName
+from placelint.graph.placer_rules import PLACER_RULES
 
 
 def may_be_compatible(a: DeviceName, b: DeviceName, version: str) -> bool:
-    """Whether a resource edge can join the two names. On 1.15 one must specialise the other."""
-    if version == "1.15":
+    """Whether a resource edge can join the two names."""
+    if PLACER_RULES[version].resource_edges_need_specialisation:
         return _may_specialise(a, b) or _may_specialise(b, a)
     return a.matches(b)
 
 
 def surely_compatible(a: DeviceName, b: DeviceName, version: str) -> bool:
-    if version == "1.15":
+    if PLACER_RULES[version].resource_edges_need_specialisation:
         return _surely_specialises(a, b) or _surely_specialises(b, a)
     return surely_merges(a, b, soft=False)
 

@@ -128,7 +128,7 @@ class _Placer:
             return candidates.default
         if node.op in ops.METADATA:
             return candidates.choose(self._placed[source])
-        if node.op in ops.IDENTITIES and self._context.finder.version != "1.15":
+        if node.op in ops.IDENTITIES and self._context.finder.rules.identity_follows_input:
             return self._beside_input(node, source, candidates)
         return candidates.default
 

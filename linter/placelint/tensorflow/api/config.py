@@ -66,7 +66,7 @@ def _list_physical_devices(device_type: Value = None) -> Value:
 def list_logical_devices(device_type: Value = None) -> Value:
     if runtime().state(Configuration).is_remote:
         return Unknown("the devices")
-    prefix = f"{LOCALHOST}/device:" if runtime().is_v1 else "/device:"
+    prefix = f"{LOCALHOST}/device:" if runtime().behaviour.logical_device_names_have_task else "/device:"
     return _listing(logical_counts(for_guard=True), device_type, prefix, _LogicalDevice)
 
 

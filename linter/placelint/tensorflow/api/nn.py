@@ -26,7 +26,8 @@ def _shards(params: Value) -> list[Value] | None:
 
 
 def _rows(shard: Value, ids: Tensor, name: Value = None) -> Value:
-    is_captured = isinstance(shard, ResourceVariable) and runtime().graph.is_function and not runtime().is_v1
+    uses_capture = runtime().graph.is_function and runtime().behaviour.lookups_colocate_with_capture
+    is_captured = uses_capture and isinstance(shard, ResourceVariable)
     with colocated(captured(shard.handle_) if is_captured else shard):
         return gather(shard, ids, name)
 

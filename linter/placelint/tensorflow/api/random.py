@@ -20,11 +20,11 @@ _SOME_STATE = (0, 0, 0)
 
 
 def _new_state() -> Value:
-    is_v1 = runtime().is_v1
-    with nullcontext() if is_v1 else named("random_generator"):
+    is_named = runtime().behaviour.generator_names_its_state
+    with named("random_generator") if is_named else nullcontext():
         return make_variable(
             initial_value=lambda: constant(None, "int64", "initial_value"),
-            name=None if is_v1 else "StateVar",
+            name="StateVar" if is_named else None,
             dtype=dtype_object("int64"),
             trainable=False,
             use_resource=True,
@@ -37,7 +37,9 @@ class Generator(Model):
     is_distributed_ = True  # A strategy chooses where the state is advanced.
 
     def __init__(self, copy_from: Value = None, state: Value = None, alg: Value = None) -> None:
-        is_adopted = isinstance(state, Variable | Unknown) and not runtime().is_v1
+        is_adopted = (
+            isinstance(state, Variable | Unknown) and runtime().behaviour.generator_adopts_state_variable
+        )
         self.state = state if is_adopted else _new_state()
         self.is_distributed_ = context() is not None or may_be_in_unseen_strategy()
 
@@ -67,12 +69,13 @@ class Generator(Model):
             return sketch(op, [self.state.handle_], result, sure=sure, **attrs)
 
     def skip(self, delta: Value) -> Value:
-        return self.advance_("RngSkip" if runtime().is_v1 else "RngReadAndSkip", "int64")
+        reads = runtime().behaviour.generator_uses_stateless_ops
+        return self.advance_("RngReadAndSkip" if reads else "RngSkip", "int64")
 
     def draw_(self, ops: tuple[str, str], dtype: Value, *parameters: Value) -> Tensor:
         """`ops` are those of 1.x, which takes the state, and of 2.x, which takes a key that is read first."""
         kind = dtype_name(dtype)
-        if runtime().is_v1:
+        if not runtime().behaviour.generator_uses_stateless_ops:
             drawn = self.advance_(ops[0], kind, sure=False, dtype=kind)
         else:
             drawn = sketch(ops[1], [self.skip(None)], kind, sure=False, dtype=kind)
@@ -132,7 +135,7 @@ class _Global:
 def _get_global_generator() -> Value:
     held = runtime().state(_Global)
     if held.generator is None:
-        with nullcontext() if runtime().is_v1 else init_scope():
+        with init_scope() if runtime().behaviour.global_generator_in_init_scope else nullcontext():
             held.generator = Generator(state=_SOME_STATE)
     return held.generator
 

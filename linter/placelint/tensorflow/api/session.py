@@ -190,8 +190,9 @@ def _softness(config: Value, is_local: bool) -> bool | None:
     elif state.soft is not None:
         soft = settled(state.soft)
     else:
-        # On 2.22 an unknown caller may be eager, whatever the code suggests.
-        soft = None if state.assumptions.has_unknown_caller and not state.is_v1 else state.graph.is_eager
+        # An unknown caller may be eager, whatever the code suggests.
+        may_be_eager = state.assumptions.has_unknown_caller and state.behaviour.starts_with_v2_behaviour
+        soft = None if may_be_eager else state.graph.is_eager
     return None if soft is False and not is_local and state.state(Servers).may_be_soft else soft
 
 

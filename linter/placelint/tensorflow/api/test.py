@@ -39,7 +39,7 @@ def _new_session(graph: Value, config: Value, force_gpu: Value) -> Session:
 @contextmanager
 def _as_default(session: Session, use_gpu: Value, force_gpu: Value) -> Iterator[Session]:
     if use_gpu is None:
-        use_gpu = not runtime().is_v1
+        use_gpu = runtime().behaviour.tests_use_gpu_by_default
     with ExitStack() as scopes:
         scopes.enter_context(session)
         if force_gpu or not use_gpu:

@@ -25,7 +25,11 @@ class EagerState:
 def eager_soft() -> bool | None:
     state = runtime()
     if state.soft is None:
-        return None if state.assumptions.has_unknown_caller and state.is_v1 else True
+        return (
+            True
+            if state.behaviour.eager_soft_by_default or not state.assumptions.has_unknown_caller
+            else None
+        )
     return settled(state.soft)
 
 

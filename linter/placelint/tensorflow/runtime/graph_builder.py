@@ -139,7 +139,7 @@ class Builder:
     def _apply_colocations(self, node: Node) -> None:
         scopes = node.colocation_scopes = self.colocations
         groups: dict[Node, None] = {}
-        for scope in reversed(scopes) if self.runtime.is_v1 else scopes:
+        for scope in reversed(scopes) if self.runtime.behaviour.outermost_colocation_wins else scopes:
             anchor = scope.anchor
             groups.update(dict.fromkeys(anchor.colocated_with or (anchor,)))
             if anchor.requested != UNSET:

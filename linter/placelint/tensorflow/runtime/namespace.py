@@ -48,7 +48,7 @@ class LibraryModule(Namespace):
 
     def _find(self, name: str) -> Value:
         state = runtime()
-        if name == "keras" and self.name in _KERAS_2 and state.prefers_keras_2 and not state.is_v1:
+        if name == "keras" and self.name in _KERAS_2 and state.prefers_keras_2:
             return self._module(_KERAS_2[self.name])
         member = state.catalog.member(self.name, name) or state.catalog.resolve(f"{self.name}.{name}")
         if member is None:

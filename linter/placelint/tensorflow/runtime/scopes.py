@@ -230,7 +230,7 @@ def _anchor_here(target: Value, anchor: Node, graph: Builder) -> Node:
     if not handle.graph_.is_eager and handle is target:
         return anchor
     stand_in = captured(handle).node_
-    if runtime().is_v1:
+    if not runtime().behaviour.captured_anchors_keep_device:
         return stand_in
     return _label(stand_in, device_of(anchor) if handle.graph_.is_eager else anchor.requested, graph)
 

@@ -11,6 +11,7 @@ from placelint.graph.hardware import Hardware
 from placelint.interpreter.modelling import Value, active
 from placelint.source import Site
 from placelint.tensorflow import catalog
+from placelint.tensorflow.behaviour import BEHAVIOURS
 from placelint.tensorflow.runtime.graph_builder import Builder, DeviceFrame
 from placelint.trace import ScopeUse, Trace
 
@@ -35,7 +36,8 @@ class Runtime:
     def __init__(self, assumptions: Assumptions, python: PythonLibrary, api: Callable[[str], Value]) -> None:
         self.assumptions = assumptions
         self.version = assumptions.version
-        self.is_v1 = self.version == "1.15"
+        self.behaviour = BEHAVIOURS[self.version]
+        self.is_v1 = not self.behaviour.starts_with_v2_behaviour
         self.catalog = catalog.load(self.version)
         self.python = python
         self.api = api  # Finds what a path below `tensorflow`, such as "nn.relu", stands for.
@@ -45,9 +47,8 @@ class Runtime:
         self._suspended_at_entry: list[int] = []
         self.global_graph = self.new_graph()
         self.eager = Builder(self, "eager")
-        self.eager_enabled = self.resource_variables = self.control_flow_v2 = (
-            self.tensor_equality
-        ) = not self.is_v1
+        is_v2 = self.behaviour.starts_with_v2_behaviour
+        self.eager_enabled = self.resource_variables = self.control_flow_v2 = self.tensor_equality = is_v2
         if assumptions.starts_eager is not None:
             self.eager_enabled = assumptions.starts_eager
         if assumptions.has_outer_scopes:
@@ -76,6 +77,8 @@ class Runtime:
     @property
     def prefers_keras_2(self) -> bool:
         """Whether the program has made `tf.keras` stand for `tf_keras`."""
+        if not self.behaviour.has_legacy_keras_switch:
+            return False
         return self.python.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
 
     @property

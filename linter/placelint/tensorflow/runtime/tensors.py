@@ -40,7 +40,8 @@ class Operand(Staged):
 
     def __add__(self, other: Value) -> Value:
         # Only Add joins strings.
-        op = "Add" if runtime().is_v1 or getattr(self, "dtype_", None) == "string" else "AddV2"
+        is_text = getattr(self, "dtype_", None) == "string"
+        op = "AddV2" if runtime().behaviour.plus_makes_add_v2 and not is_text else "Add"
         return api(f"raw_ops.{op}")(self, other, name="add")
 
     def __truediv__(self, other: Value) -> Value:

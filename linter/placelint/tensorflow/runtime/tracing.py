@@ -100,7 +100,7 @@ def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: tuple[Site, 
                 result = result.node.inputs[0]
             if result.dtype == "resource" and result.node in body.arguments:
                 outputs[position] = given[body.arguments.index(result.node)]
-    elif traced.returned is None and runtime().is_v1:
+    elif traced.returned is None and runtime().behaviour.call_without_results_returns_op:
         return operation(runtime().graph, call)
     return traced.results(outputs, given)
 
@@ -187,7 +187,7 @@ class TracedFunction(Model):
                 # The trace that makes variables holds their initializers, and is not the one that runs.
                 if state.variables_made > made_before and not self.traces_ and state.outermost.is_eager:
                     traced = trace_function(self.name_, body, inputs, autograph=self.autograph_)
-            if not state.is_v1:
+            if state.behaviour.traces_remember_passed_variables:
                 earlier.append(variables)
             self.traces_[key] = (traced, flat)  # Keeping the arguments keeps their ids from being reused.
         return self.traces_[key][0], inputs

@@ -117,7 +117,8 @@ class Variable(Operand):
     def value(self) -> Tensor:
         if self.snapshot_ is not None:
             return self.snapshot_
-        with colocated(None, True), on_device(self.device) if runtime().is_v1 else nullcontext():
+        is_pinned = runtime().behaviour.reads_on_variable_device
+        with colocated(None, True), on_device(self.device) if is_pinned else nullcontext():
             return self.read_()
 
     def read_value(self) -> Value:
@@ -133,7 +134,7 @@ class Variable(Operand):
     def sparse_read(self, indices: Value, name: Value = None) -> Value:
         with named(name, "Gather") as scope:
             rows = emit("ResourceGather", self.handle_, indices, dtype=dtype_object(self.dtype_), name=scope)
-        return emit("Identity", rows) if runtime().is_v1 else rows
+        return emit("Identity", rows) if runtime().behaviour.sparse_read_adds_identity else rows
 
     def update_(
         self, ref_op: str, resource_op: str, *values: Value, name: Value, read: Value = True

@@ -81,7 +81,9 @@ def _gradients(call: Node, incoming: list[Value]) -> list[Value]:
 def _start_sums(loop: Node) -> None:
     """Each variable's gradient starts as zeros of its shape, and asking for that shape is a resource edge."""
     state = runtime()
-    for given in loop.inputs if state.graph.colocations and not state.is_v1 else ():
+    if not (state.graph.colocations and state.behaviour.loop_gradients_read_variable_shape):
+        return
+    for given in loop.inputs:
         if given.node.op == "VarHandleOp" and "float" in (given.node.attrs.get("dtype") or ""):
             sketch("VariableShape", [tensor(state.graph, given)], "int32", out_type="int32")
             constant(0.0, None, "zeros")

@@ -159,7 +159,7 @@ class TensorArray(Model):
             return self.load_("stack", name)
 
     def size(self, name: Value = None) -> Tensor:
-        if self.handle is not None and (self.may_grow_ or runtime().is_v1):
+        if self.handle is not None and (self.may_grow_ or runtime().behaviour.tensor_array_size_is_always_op):
             return sketch("TensorArraySizeV3", [self.handle], "int32", name)
         if self.may_grow_ and not self.is_eager_:
             return sketch("TensorListLength", [self.flow], "int32", name)

@@ -130,7 +130,8 @@ class Dataset(Model):
 
     def with_options(self, options: Value, name: Value = None) -> Dataset:
         with iterators.beside(self.variant_):
-            variant = self.variant_ if runtime().is_v1 else self.then_("OptionsDataset", None).variant_
+            adds_op = runtime().behaviour.options_are_dataset_op
+            variant = self.then_("OptionsDataset", None).variant_ if adds_op else self.variant_
         return Dataset.of_(variant, self.element_, has_options=True)
 
     def through_(self, op: str, function: Value, element_of: Callable[[Value], Value]) -> Dataset:
@@ -151,7 +152,7 @@ class Dataset(Model):
                 returned.append(element_of(apply(function, arguments, {})))
 
         traced = trace_function(
-            "map", body, elements.tensors_of(self.element_), autograph=not runtime().is_v1
+            "map", body, elements.tensors_of(self.element_), autograph=runtime().behaviour.map_uses_autograph
         )
         return returned[0], traced.captures
 
@@ -201,7 +202,7 @@ class Dataset(Model):
 
     def make_initializable_iterator(self, shared_name: Value = None) -> Value:
         variant = self.variant_
-        if runtime().is_v1 and not self.has_options_:
+        if runtime().behaviour.iterators_add_model_dataset and not self.has_options_:
             with internal():
                 variant = self.then_("ModelDataset", None).variant_
         with iterators.beside(variant):

@@ -16,13 +16,14 @@ from placelint.tensorflow.runtime.tensors import Tensor
 
 
 def beside(tensor: Tensor) -> AbstractContextManager[None]:
-    """2.22 keeps the end of a pipeline together, and 1.15 leaves each op to the open scopes."""
-    return nullcontext() if runtime().is_v1 else colocated(tensor)
+    """Keeps the end of a pipeline together, in the versions that do."""
+    return colocated(tensor) if runtime().behaviour.colocates_pipeline_end else nullcontext()
 
 
 def _host_by_default() -> AbstractContextManager[None]:
     state = runtime()
-    return on_device("/cpu:0") if state.is_v1 and state.graph.devices is None else nullcontext()
+    is_on_host = state.behaviour.iterators_default_to_cpu and state.graph.devices is None
+    return on_device("/cpu:0") if is_on_host else nullcontext()
 
 
 @models("data.Iterator")
@@ -105,7 +106,7 @@ def owned(variant: Tensor, element: Value) -> Iterator:
     graph = runtime().graph
     variant = captured(variant) if graph.is_function else variant
     with colocated(variant), internal():
-        op = "AnonymousIterator" if runtime().is_v1 else "AnonymousIteratorV3"
+        op = runtime().behaviour.anonymous_iterator_op
         iterator = Iterator(sketch(op, [], "resource"), element)
         iterator.started_on_(variant, None)
     return iterator

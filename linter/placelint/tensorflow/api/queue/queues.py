@@ -77,7 +77,7 @@ class FIFOQueue(Queue):
         name: Value = "fifo_queue",
     ) -> None:
         with ExitStack() as scopes:
-            if not runtime().is_v1:
+            if runtime().behaviour.fifo_queue_is_on_cpu:
                 scopes.enter_context(init_scope())
                 scopes.enter_context(on_device("CPU"))
             self.create_("FIFOQueueV2", dtypes, names, name)

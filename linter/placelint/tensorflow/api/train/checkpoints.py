@@ -52,7 +52,7 @@ class Checkpoint(Model):
 
     def write(self, file_prefix: Value, session: Value = None, options: Value = None) -> Value:
         # This scope keeps the index of an outer one, so under "/gpu:1" it asks for a second CPU.
-        with on_device("cpu:0" if runtime().is_v1 else "CPU"), internal():
+        with on_device(runtime().behaviour.checkpoint_host_device), internal():
             sketch("StringJoin", [], "string")
         _run_graph(session)
         return file_prefix

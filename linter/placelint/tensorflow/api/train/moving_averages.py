@@ -111,7 +111,8 @@ def _check_initialized(variable: Value) -> None:
     """A shadow starts from its variable's value, and the ops that fetch it tie that variable to the scope."""
     with internal():
         if variable.is_resource_:
-            with on_device("" if runtime().is_v1 else variable.device):
+            is_pinned = runtime().behaviour.initialized_check_on_variable_device
+            with on_device(variable.device if is_pinned else ""):
                 emit("VarIsInitializedOp", variable.handle_)
         else:
             with colocated(variable), init_scope():

@@ -117,7 +117,7 @@ class FtrlOptimizer(_Fused):
 
     def _create_slots(self, var_list: Value) -> None:
         for variable in filter(is_plain_variable, var_list):
-            with colocated(variable) if runtime().is_v1 else nullcontext():
+            with colocated(variable) if runtime().behaviour.ftrl_colocates_slots else nullcontext():
                 for name in self.slot_names_:
                     self._zeros_slot(variable, name, self.settings_.get(f"{name}_name") or self._name)
 

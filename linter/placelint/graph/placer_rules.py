@@ -1,0 +1,62 @@
+"""How versions of TensorFlow differ in naming, listing and choosing devices: one record a version."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+
+class PlacerRules(NamedTuple):
+    """The differences that the placer sees. Those of graph building are in `tensorflow/behaviour.py`."""
+
+    # The types that Python accepts without `device:`, as in "/gpu:0".
+    bare_device_types: tuple[str, ...]
+    # Every machine lists an XLA_CPU, with no flag asking for it.
+    lists_xla_devices: bool
+    # An XLA device is chosen only if it is asked for, or if nothing else will do.
+    avoids_xla_devices: bool
+    # Among devices of one type, those of the session's own task come first.
+    prefers_own_task: bool
+    # An op with no kernel in this process may still go to another task.
+    trusts_remote_kernels: bool
+    # A resource edge joins two names only if one specialises the other, not whenever they merge.
+    resource_edges_need_specialisation: bool
+    # An edge between two dataset ops ties them, as a resource edge does.
+    ties_dataset_edges: bool
+    # What handles a dataset's variant tensor is kept on a CPU.
+    keeps_variants_on_host: bool
+    # An unpinned Identity goes with its input.
+    identity_follows_input: bool
+    # A pinned op in an inlined body takes its caller's type and id too, not only the task.
+    inlined_ops_inherit_whole_device: bool
+    # The ops that inlining adds around a body or a branch are colocated with what they pass on.
+    colocates_inlined_plumbing: bool
+
+
+PLACER_RULES: Final = {
+    "1.15": PlacerRules(
+        bare_device_types=("CPU", "GPU"),
+        lists_xla_devices=True,
+        avoids_xla_devices=False,
+        prefers_own_task=False,
+        trusts_remote_kernels=False,
+        resource_edges_need_specialisation=True,
+        ties_dataset_edges=False,
+        keeps_variants_on_host=False,
+        identity_follows_input=False,
+        inlined_ops_inherit_whole_device=False,
+        colocates_inlined_plumbing=False,
+    ),
+    "2.22": PlacerRules(
+        bare_device_types=("CPU", "GPU", "TPU", "CUSTOM", "EPU"),
+        lists_xla_devices=False,
+        avoids_xla_devices=True,
+        prefers_own_task=True,
+        trusts_remote_kernels=True,
+        resource_edges_need_specialisation=False,
+        ties_dataset_edges=True,
+        keeps_variants_on_host=True,
+        identity_follows_input=True,
+        inlined_ops_inherit_whole_device=True,
+        colocates_inlined_plumbing=True,
+    ),
+}

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from placelint.messages.findings import Finding, Omission, Span
-from placelint.project.cache import Cache, default_folder
-from placelint.project.checking import check_projects
+from placelint.project.config.installed_rules import RuleInfo, registry
+from placelint.project.config.options import Options
 from placelint.project.errors import UsageError
-from placelint.project.files import Memory
-from placelint.project.options import Options
-from placelint.project.placed import Graph, Op, Placed, place_file
+from placelint.project.files.cache import Cache, default_folder
+from placelint.project.files.file_system import Memory
 from placelint.project.projects import Context, Project, open_projects, real_path
 from placelint.project.results import Coverage, Result
-from placelint.project.rules import RuleInfo, registry
-from placelint.project.running import Progress
+from placelint.project.schedule.checking import check_projects
+from placelint.project.schedule.placing import Graph, Op, Placed, place_file
+from placelint.project.schedule.running import Progress
 
 if TYPE_CHECKING:
     from placelint.trace import Trace

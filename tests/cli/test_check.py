@@ -9,7 +9,7 @@ import pytest
 
 from cli.harness import CLEAN, CONFLICT, HEADER, RUN, on_device
 from placelint.cli import streams
-from placelint.project import checking
+from placelint.project.schedule import checking
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FOUND = [("train.py", 7, "resource-edge-conflict")]

@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 
 from cli.harness import CLEAN, CONFLICT, HEADER, IMPORTER, Folder, on_device
 from placelint.api import Options, Workspace
-from placelint.project import files, mentions, running
+from placelint.project.files import file_system as files
+from placelint.project.index import mentions
+from placelint.project.schedule import running
 
 FOUND = [("train.py", 7, "resource-edge-conflict")]
 HELPER = HEADER + "def build(device='/gpu0'):\n    with tf.device(device):\n        return tf.Variable(1.0)\n"

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from cli.harness import notebook
 from placelint.messages.baseline import format_baseline, parse_baseline
 from placelint.messages.suppression import read_ignores
-from placelint.project import config
+from placelint.project.config import config_file as config
+from placelint.project.config.setting_values import read_entry
 from placelint.project.errors import UsageError
-from placelint.project.notebooks import read_notebook
-from placelint.project.validation import syntax_error
-from placelint.project.values import read_entry
+from placelint.project.files.notebooks import read_notebook
+from placelint.project.files.syntax_errors import syntax_error
 from placelint.source import Source
 
 seeded = settings(

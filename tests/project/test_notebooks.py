@@ -1,7 +1,7 @@
 import pytest
 
 from cli.harness import CONFLICT, notebook
-from placelint.project.notebooks import read_notebook
+from placelint.project.files.notebooks import read_notebook
 
 LINES = CONFLICT.splitlines(keepends=True)
 MARKDOWN = {"cell_type": "markdown", "source": "with tf.device("}

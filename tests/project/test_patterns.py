@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from placelint.api import Options, Workspace
-from placelint.project.patterns import Patterns
+from placelint.project.files.path_patterns import Patterns
 
 PIECES = [
     "a",

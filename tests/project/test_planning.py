@@ -4,8 +4,8 @@ import pytest
 
 from cli.harness import CLEAN, CONFLICT, IMPORTER
 from placelint.api import Options, Workspace
-from placelint.project.loader import Loader
-from placelint.project.planning import Planner
+from placelint.project.schedule.loader import Loader
+from placelint.project.schedule.planning import Planner
 from placelint.source import HOLE
 
 LIBRARY = (

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from placelint.api import Workspace
-from placelint.project.planning import Planner
+from placelint.project.schedule.planning import Planner
 
 PLAIN = "import tensorflow as tf\n"
 

@@ -9,7 +9,8 @@ import pytest
 
 from cli.harness import CLEAN, CONFLICT, IMPORTER
 from placelint.analysis import checking
-from placelint.project import files, workers
+from placelint.project import workers
+from placelint.project.files import file_system as files
 
 PROGRAMS = {f"p{number}.py": CONFLICT if number % 2 else CLEAN for number in range(6)}
 

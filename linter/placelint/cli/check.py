@@ -17,7 +17,7 @@ from placelint.cli.streams import CANNOT_CHECK, FOUND_ERRORS, complain, progress
 from placelint.output.formats import CHECK_FORMATS, render
 from placelint.output.terminal import counted
 from placelint.project.errors import UsageError
-from placelint.project.garbage import collecting_rarely
+from placelint.project.gc_tuning import collecting_rarely
 
 
 def add_arguments(parser: ArgumentParser) -> None:

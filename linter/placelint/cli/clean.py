@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from placelint.cli.streams import write
-from placelint.project.cache import clear, default_folder
+from placelint.project.files.cache import clear, default_folder
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace
 from placelint.cli.arguments import add_analysis_options, placed_for
 from placelint.cli.streams import complain, read_input, write
 from placelint.output.logs import rewrite_log
-from placelint.project.disk import decode_text
 from placelint.project.errors import UsageError
+from placelint.project.files.disk import decode_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:

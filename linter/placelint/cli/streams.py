@@ -13,7 +13,8 @@ from placelint.output.terminal import Style, printable, wants_color
 from placelint.project.errors import UsageError
 
 if TYPE_CHECKING:
-    from placelint.project.running import Failure, Progress
+    from placelint.project.results import Failure
+    from placelint.project.schedule.running import Progress
 
 FOUND_ERRORS: Final = 1
 CANNOT_CHECK: Final = 2

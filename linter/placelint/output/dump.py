@@ -14,8 +14,8 @@ from placelint.graph.nodes import Output
 from placelint.output.dump_encoding import delimited, graph_event
 from placelint.output.survey import PlacedGraph
 from placelint.placement.partitions import PartitionNode, partition
-from placelint.project.disk import read_bytes
 from placelint.project.errors import UsageError
+from placelint.project.files.disk import read_bytes
 
 _DEVICE_PREFIX = "_tfdbg_device_"
 _GRAPH_PREFIX = "_tfdbg_graph_"

@@ -7,7 +7,7 @@ from placelint.output.json import dumps
 from placelint.output.plain import checkout_path, fingerprints
 from placelint.output.summary import headline
 from placelint.output.terminal import Style
-from placelint.project.cache import key_for
+from placelint.project.files.cache import key_for
 from placelint.project.results import Result, Sources
 
 _SEVERITIES = {"error": "major", "warning": "minor"}

@@ -9,7 +9,7 @@ from string import Template
 
 from placelint.output.html_data import page_data
 from placelint.output.terminal import Style, printable
-from placelint.project.placed import Placed
+from placelint.project.schedule.placing import Placed
 
 
 def render(placed: Placed, style: Style) -> str:

@@ -11,7 +11,7 @@ from placelint.output.reasons import Step, explain
 from placelint.output.survey import KINDS, PlacedGraph, PlacedOp, Survey, in_order, prominence
 from placelint.placement import ops
 from placelint.placement.groups import Group
-from placelint.project.placed import Placed
+from placelint.project.schedule.placing import Placed
 from placelint.source import Site
 
 _MOST_EXPLAINED = 6000

@@ -8,8 +8,8 @@ from typing import Any
 
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.output.terminal import Style
-from placelint.project.placed import Placed
 from placelint.project.results import Result, Sources
+from placelint.project.schedule.placing import Placed
 
 _VERSION = 1
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from placelint.graph.nodes import Function, Node
 from placelint.messages.interpolation import interpolate
 from placelint.output.terminal import printable
-from placelint.project.documents import is_notebook
-from placelint.project.placed import Placed
+from placelint.project.files.documents import is_notebook
+from placelint.project.schedule.placing import Placed
 from placelint.source import HOLE
 
 # The error for a resource edge has no tags. TensorFlow 2 quotes the names in it, and 1.15 does not.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.output.json import dumps
-from placelint.project.rules import RuleInfo
+from placelint.project.config.installed_rules import RuleInfo
 
 
 def page(rule: RuleInfo) -> str:

@@ -8,8 +8,8 @@ from collections import Counter
 from placelint.messages.baseline import entry_for
 from placelint.messages.findings import Finding
 from placelint.output.summary import headline
-from placelint.project.cache import key_for
-from placelint.project.disk import relative
+from placelint.project.files.cache import key_for
+from placelint.project.files.disk import relative
 from placelint.project.results import Result, Sources
 
 

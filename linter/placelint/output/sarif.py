@@ -14,8 +14,8 @@ from placelint.output.json import dumps
 from placelint.output.plain import fingerprints
 from placelint.output.summary import headline
 from placelint.output.terminal import Style
+from placelint.project.config.installed_rules import RuleInfo
 from placelint.project.results import Result, Sources
-from placelint.project.rules import RuleInfo
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _BASE = "%SRCROOT%"

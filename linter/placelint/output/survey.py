@@ -13,7 +13,7 @@ from placelint.placement import ops
 from placelint.placement.groups import Group
 from placelint.placement.results import Conflict
 from placelint.placement.workings import Workings
-from placelint.project.placed import Placed, executions_by_graph
+from placelint.project.schedule.placing import Placed, executions_by_graph
 from placelint.source import HOLE
 from placelint.trace import Execution
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from placelint.output.summary import omission_lines
 from placelint.output.survey import KINDS
 from placelint.output.terminal import Style, counted, printable, width
-from placelint.project.placed import Graph, Placed
 from placelint.project.results import Sources
+from placelint.project.schedule.placing import Graph, Placed
 
 _HEADINGS = ("Name", "Op", "Requested", "Device", "Source")
 _WIDEST_COLUMN = 60

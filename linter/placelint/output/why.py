@@ -13,8 +13,8 @@ from placelint.output.survey import PlacedOp, Survey, principal_ops
 from placelint.output.terminal import Style, counted, printable, width
 from placelint.placement import ops
 from placelint.project.errors import UsageError
-from placelint.project.placed import Placed
 from placelint.project.results import Sources
+from placelint.project.schedule.placing import Placed
 from placelint.source import Site
 
 _MOST_EXPLAINED = 8

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from placelint.messages.baseline import Entry, accept, entry_for, format_baseline, parse_baseline
 from placelint.messages.findings import Finding
-from placelint.project.disk import read_text, relative, write_atomically
 from placelint.project.errors import UsageError
+from placelint.project.files.disk import read_text, relative, write_atomically
 from placelint.project.results import Sources
 
 

@@ -7,18 +7,19 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from placelint.project.cache import Cache
-from placelint.project.config import CONFIG_NAMES, Config, read_config
-from placelint.project.discovery import Walker, find_root
-from placelint.project.disk import folders_up, is_within
+from placelint.project.config.config_file import CONFIG_NAMES, Config, read_config
+from placelint.project.config.installed_rules import Registry
+from placelint.project.config.options import Options
+from placelint.project.config.settings import Settings
 from placelint.project.errors import UsageError
-from placelint.project.files import Files, Memory
-from placelint.project.imports import ImportGraph, Resolver
-from placelint.project.mentions import Mentions
-from placelint.project.options import Options
-from placelint.project.requirements import is_requirements_file
-from placelint.project.rules import Registry
-from placelint.project.settings import Settings
+from placelint.project.files.cache import Cache
+from placelint.project.files.disk import folders_up, is_within
+from placelint.project.files.file_system import Memory
+from placelint.project.index.discovery import Walker, find_root
+from placelint.project.index.imports import ImportGraph, Resolver
+from placelint.project.index.indexed_files import IndexedFiles
+from placelint.project.index.mentions import Mentions
+from placelint.project.index.requirements import is_requirements_file
 
 
 class Context(NamedTuple):
@@ -42,7 +43,7 @@ class Project:
             self.config = self.config._replace(respect_gitignore=options.respect_gitignore)
         self.settings = Settings(self.config, options, rules)
         self.workers = options.jobs or _cores()
-        self.files = Files(root, context.cache, context.memory, context.buffers, self.workers)
+        self.files = IndexedFiles(root, context.cache, context.memory, context.buffers, self.workers)
         self.resolver = Resolver(self.files, self.config.source_roots)
         nests = not options.isolated and options.config is None
         self.walker = Walker(self.files, self.config, options.exclude, nests=nests)

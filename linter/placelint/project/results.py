@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from placelint.messages.findings import Finding, Omission, Span
-from placelint.project.documents import Document, is_notebook
-from placelint.project.files import Files
-from placelint.project.rules import RuleInfo
-from placelint.project.running import Failure
+from placelint.project.config.installed_rules import RuleInfo
+from placelint.project.files.documents import Document, is_notebook
+from placelint.project.files.file_system import Files
 
 
 class Place(NamedTuple):
@@ -61,6 +60,14 @@ class Program(NamedTuple):
     path: str
     tensorflow: str
     needs: str  # The least hardware that has every device it asks for, or "".
+
+
+class Failure(NamedTuple):
+    """An internal error: placelint's fault, or a rule's."""
+
+    path: str
+    reason: str
+    traceback: str = ""
 
 
 class Result(NamedTuple):

@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, TypeVar
 
-from placelint.project.garbage import Sweeper, collecting_rarely
+from placelint.project.gc_tuning import Sweeper, collecting_rarely
 
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")

@@ -13,7 +13,7 @@ from placelint.messages.findings import Span
 from placelint.output.reasons import Step, explain, scopes_around
 from placelint.output.survey import PlacedOp, Survey, device_ranges, in_order, principal_ops
 from placelint.output.terminal import counted, printable
-from placelint.project.documents import is_notebook
+from placelint.project.files.documents import is_notebook
 from placelint.server.names import Names
 from placelint.source import Site
 

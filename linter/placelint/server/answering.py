@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from placelint.api import Result, Span, UsageError, Workspace
 from placelint.output.survey import Survey
-from placelint.project.disk import read_bytes
-from placelint.project.documents import is_notebook
+from placelint.project.files.disk import read_bytes
+from placelint.project.files.documents import is_notebook
 from placelint.project.results import Sources
-from placelint.project.running import failure_from
+from placelint.project.schedule.running import failure_from
 from placelint.server.annotations import Annotations
 from placelint.server.interrupting import Attempt, Withdrawn
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Question, Refusal, Snapshot

@@ -9,8 +9,8 @@ from typing import Any, Final
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from placelint.project.config.options import Options
 from placelint.project.errors import UsageError
-from placelint.project.options import Options
 from placelint.server.diagnostics import problems
 from placelint.server.fixes import Fix, fixes
 from placelint.server.positions import Positions, path_of

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Final, NamedTuple, TypeAlias
 
 from placelint.messages.findings import Finding, Omission, Span
-from placelint.project.options import Options
+from placelint.project.config.options import Options
 
 LENGTH: Final = struct.Struct("!I")
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from placelint._version import __version__
-from placelint.project.options import Options
+from placelint.project.config.options import Options
 from placelint.server.editor import Editor
 
 

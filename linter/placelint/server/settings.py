@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Final, NamedTuple
 
+from placelint.project.config.options import Options
 from placelint.project.errors import UsageError, unknown_name
-from placelint.project.options import Options
 
 _TEXT, _LIST, _SWITCH = "a string", "a list of strings", "true or false"
 _KINDS: Final = {

@@ -10,8 +10,8 @@ from typing import Final
 
 from lsprotocol import types
 
-from placelint.project.config import CONFIG_NAMES
-from placelint.project.disk import folders_up
+from placelint.project.config.config_file import CONFIG_NAMES
+from placelint.project.files.disk import folders_up
 from placelint.server.session import Session
 
 _PATTERNS: Final = (

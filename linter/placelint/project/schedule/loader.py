@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from placelint.project.disk import is_within
-from placelint.project.imports import Location
-from placelint.project.mentions import Holders
-from placelint.project.planning import Task
+from placelint.project.files.disk import is_within
+from placelint.project.index.imports import Location
+from placelint.project.index.mentions import Holders
 from placelint.project.projects import Project
+from placelint.project.schedule.planning import Task
 from placelint.source import HOLE
 
 if TYPE_CHECKING:

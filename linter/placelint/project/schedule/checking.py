@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from placelint.analysis.jobs import Report
 from placelint.messages.findings import Finding, Omission
 from placelint.messages.suppression import Suppressor
-from placelint.project.documents import is_notebook
-from placelint.project.marks import Mark
-from placelint.project.planning import Planner
+from placelint.project.files.documents import is_notebook
+from placelint.project.index.outline import Mark
 from placelint.project.projects import Project, real_path
-from placelint.project.results import Coverage, Program, Result, Sources, merge_findings, with_cells
-from placelint.project.running import Failure, Progress, run_tasks
+from placelint.project.results import Coverage, Failure, Program, Result, Sources, merge_findings, with_cells
+from placelint.project.schedule.planning import Planner
+from placelint.project.schedule.running import Progress, run_tasks
 
 # In a larger run, a file is parsed only as far as the analysis needs it, unless it looks unparsable.
 _MOST_FILES_TO_VALIDATE = 200

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from fnmatch import translate
 from itertools import groupby
 
-from placelint.project.disk import folders_up, is_within, relative
+from placelint.project.files.disk import folders_up, is_within, relative
 
 _PIECE = re.compile(r"\\(.)|(\[[!^]?+\]?+[^\]]*+\])|(.)", re.DOTALL)
 _MOST_DOUBLE_STARS = 3  # Each multiplies the time that a failed match can take.

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from placelint.project.documents import Document
-from placelint.project.marks import Mark, Outline
-from placelint.project.versions import version_marks
+from placelint.project.files.documents import Document
+from placelint.project.index.outline import Mark, Outline
+from placelint.project.index.tensorflow_versions import version_marks
 from placelint.syntax.comments import bare_code
 from placelint.syntax.limits import MAX_NESTING
 

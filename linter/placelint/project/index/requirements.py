@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from placelint.project.disk import read_text_if_any
+from placelint.project.files.disk import read_text_if_any
 
 _FILE_NAME = re.compile(
     r"(?:.*requirements|constraints).*\.(?:txt|in)|(?:environment|conda).*\.ya?ml"

@@ -9,27 +9,20 @@ from typing import Any, NamedTuple, TypeAlias
 
 from placelint.analysis.jobs import Job, Report, Scope
 from placelint.messages.findings import Finding, Omission, Span
-from placelint.project.cache import Cache, key_for
-from placelint.project.frames import in_one_chunk
-from placelint.project.garbage import Sweeper
-from placelint.project.loader import Loader, Observation
-from placelint.project.mentions import Holders
-from placelint.project.planning import Task
+from placelint.project.config.installed_rules import instantiate
+from placelint.project.config.setting_values import read_hardware
+from placelint.project.files.cache import Cache, key_for
+from placelint.project.gc_tuning import Sweeper
+from placelint.project.index.mentions import Holders
 from placelint.project.projects import Project
-from placelint.project.rules import instantiate
-from placelint.project.values import read_hardware
+from placelint.project.results import Failure
+from placelint.project.schedule.loader import Loader, Observation
+from placelint.project.schedule.planning import Task
+from placelint.project.schedule.stack_memory import in_one_chunk
 
 Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
 
 _FEWEST_TASKS_TO_SHARE = 3
-
-
-class Failure(NamedTuple):
-    """An internal error: placelint's fault, or a rule's."""
-
-    path: str
-    reason: str
-    traceback: str = ""
 
 
 class _Outcome(NamedTuple):

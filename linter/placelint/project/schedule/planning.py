@@ -8,14 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from placelint.analysis.jobs import Call
-from placelint.project.documents import is_notebook
+from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, Entry, read_entry
+from placelint.project.config.settings import Run
 from placelint.project.errors import UsageError, unknown_name
-from placelint.project.imports import SearchPath
-from placelint.project.marks import Mark
+from placelint.project.files.documents import is_notebook
+from placelint.project.index.imports import SearchPath
+from placelint.project.index.outline import Mark
+from placelint.project.index.requirements import required_majors
 from placelint.project.projects import Project
-from placelint.project.requirements import required_majors
-from placelint.project.settings import Run
-from placelint.project.values import NEW_VERSION, OLD_VERSION, Entry, read_entry
 
 _MANY_IMPORTS = 80
 

@@ -9,10 +9,16 @@ from contextlib import contextmanager
 from typing import Any, Final, NamedTuple, TypeAlias, TypeVar
 
 from placelint.messages.findings import Severity
-from placelint.project.disk import read_text, read_text_if_any, relative
+from placelint.project.config.setting_values import (
+    Entry,
+    read_arguments,
+    read_entry,
+    read_hardware,
+    read_version,
+)
 from placelint.project.errors import UsageError, unknown_name
-from placelint.project.patterns import Patterns
-from placelint.project.values import Entry, read_arguments, read_entry, read_hardware, read_version
+from placelint.project.files.disk import read_text, read_text_if_any, relative
+from placelint.project.files.path_patterns import Patterns
 
 CONFIG_NAMES: Final = ("placelint.toml", ".placelint.toml", "pyproject.toml")
 ALL_RULES: Final = "ALL"

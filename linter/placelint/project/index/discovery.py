@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import Final
 
-from placelint.project.config import Config, config_file_in
-from placelint.project.disk import folders_up, is_within, read_text_if_any
-from placelint.project.files import Files
-from placelint.project.patterns import Patterns
+from placelint.project.config.config_file import Config, config_file_in
+from placelint.project.files.disk import folders_up, is_within, read_text_if_any
+from placelint.project.files.file_system import Files
+from placelint.project.files.path_patterns import Patterns
 
 DEFAULT_EXCLUSIONS: Final = (
     *(".*/", "__pycache__/", "__pypackages__/", "*.egg-info/", "_build/", "/build/", "dist/", "bazel-*/"),

@@ -6,13 +6,13 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from placelint.project.cache import digest_of
-from placelint.project.disk import read_bytes
+from placelint.project.files.cache import digest_of
+from placelint.project.files.disk import read_bytes
 from placelint.source import Source
 from placelint.syntax.errors import Unparsable
 
 if TYPE_CHECKING:
-    from placelint.project.notebooks import Notebook
+    from placelint.project.files.notebooks import Notebook
 
 
 class Content(NamedTuple):
@@ -46,7 +46,7 @@ class Document:
             if content.problem:
                 raise Unparsable(1, content.problem)
             if is_notebook(path):
-                from placelint.project.notebooks import read_notebook
+                from placelint.project.files.notebooks import read_notebook
 
                 self._notebook = read_notebook(
                     data.encode(errors="replace") if isinstance(data, str) else data

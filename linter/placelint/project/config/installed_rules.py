@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.messages.findings import Severity
 from placelint.messages.suppression import UNUSED_PAGE, UNUSED_RULE
-from placelint.project.cache import Cache, digest_of_code, key_for
 from placelint.project.errors import UsageError
+from placelint.project.files.cache import Cache, digest_of_code, key_for
 
 if TYPE_CHECKING:
     from placelint.rule import Rule

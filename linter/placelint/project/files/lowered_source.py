@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from placelint.project.cache import Cache
-from placelint.project.documents import Document
+from placelint.project.files.cache import Cache
+from placelint.project.files.documents import Document
 from placelint.source import Source
 from placelint.syntax.tree import Block
 from placelint.syntax.unit import Unit, Unparsable

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
-from placelint.project.cache import key_for
-from placelint.project.files import Files
+from placelint.project.files.cache import key_for
+from placelint.project.files.file_system import Files
 
 # Two files that hold a name answer the question for every file. Fewer than two means that there are no more.
 Holders: TypeAlias = tuple[str, ...]

@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from placelint.project.disk import decode_text
-from placelint.project.validation import syntax_error
+from placelint.project.files.disk import decode_text
+from placelint.project.files.syntax_errors import syntax_error
 from placelint.syntax.comments import bare_code
 from placelint.syntax.errors import Unparsable
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.messages.findings import Omission
 from placelint.project.errors import UsageError
-from placelint.project.loader import Loader
-from placelint.project.planning import Planner
 from placelint.project.projects import Project
 from placelint.project.results import Sources
-from placelint.project.running import job_for
+from placelint.project.schedule.loader import Loader
+from placelint.project.schedule.planning import Planner
+from placelint.project.schedule.running import job_for
 from placelint.source import HOLE
 
 if TYPE_CHECKING:

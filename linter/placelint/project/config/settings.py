@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from placelint.messages.findings import Finding
-from placelint.project.config import ALL_RULES, Config, Layer, check_rule_names
+from placelint.project.config.config_file import ALL_RULES, Config, Layer, check_rule_names
+from placelint.project.config.installed_rules import RuleInfo
+from placelint.project.config.options import Options
+from placelint.project.config.setting_values import read_arguments, read_hardware, read_version
 from placelint.project.errors import unknown_name
-from placelint.project.options import Options
-from placelint.project.rules import RuleInfo
-from placelint.project.values import read_arguments, read_hardware, read_version
 
 
 class Run(NamedTuple):

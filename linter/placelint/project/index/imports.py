@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from placelint.project.files import Files
-from placelint.project.marks import Mark
+from placelint.project.index.indexed_files import IndexedFiles
+from placelint.project.index.outline import Mark
 
 # A mere folder of this name, or a file in a guessed root, does not hide the installed module.
 _INSTALLED = sys.stdlib_module_names | {"absl", "keras", "numpy", "tensorflow"}
@@ -39,7 +39,7 @@ class Home(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, files: Files, source_roots: Sequence[str]) -> None:
+    def __init__(self, files: IndexedFiles, source_roots: Sequence[str]) -> None:
         self._files = files
         self._roots = (files.root, os.path.join(files.root, "src"), *source_roots)
         self.from_root = SearchPath((), (*self._roots, files.working_folder))
@@ -126,7 +126,7 @@ class Resolver:
 class ImportGraph:
     """Which files may import which, judged from their text."""
 
-    def __init__(self, files: Files, resolver: Resolver, paths: Sequence[str]) -> None:
+    def __init__(self, files: IndexedFiles, resolver: Resolver, paths: Sequence[str]) -> None:
         self._files = files
         self._resolver = resolver
         self._paths = paths

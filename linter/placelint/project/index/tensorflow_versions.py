@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from placelint.project.marks import Mark
+from placelint.project.index.outline import Mark
 
 _ONLY_IN_1 = (
     r"(?:contrib|Session|InteractiveSession|ConfigProto|GPUOptions|GraphKeys|placeholder|get_variable"

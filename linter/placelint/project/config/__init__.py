@@ -1,0 +1,1 @@
+"""What the user asks for: options, the configuration file and the installed rules."""

@@ -1,0 +1,1 @@
+"""Reading: the disk, unsaved buffers, notebooks, ignore patterns and the cache."""

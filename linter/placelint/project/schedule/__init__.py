@@ -1,0 +1,1 @@
+"""Chooses what to analyse, runs it or takes it from the cache, and merges the reports."""

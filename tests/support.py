@@ -6,7 +6,7 @@ import textwrap
 
 import placelint_rules
 from placelint.analysis import checking, placing
-from placelint.analysis.jobs import Job
+from placelint.analysis.jobs import AnalysisJob
 from placelint.graph.hardware import parse_hardware
 from placelint.interpreter.evaluate.modules import Found
 from placelint.rule import Rule
@@ -49,7 +49,7 @@ def all_rules():
 
 
 def _job(project, devices, tensorflow, args, **options):
-    return Job(
+    return AnalysisJob(
         "main", project.find("main"), tensorflow, devices and parse_hardware(devices), tuple(args), **options
     )
 

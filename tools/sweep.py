@@ -21,7 +21,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from placelint.analysis.callers import Caller, call_owners
-from placelint.analysis.jobs import Job
+from placelint.analysis.jobs import AnalysisJob
 from placelint.analysis.runs import Entry, run
 from placelint.analysis.scopes import definitions
 from placelint.interpreter.evaluate.modules import Found, Module
@@ -89,7 +89,7 @@ class Sweep:
         if found is None:
             return
         name = ".".join(path.relative_to(folder.root).with_suffix("").parts).removesuffix(".__init__")
-        job = Job(name, found, self._version)
+        job = AnalysisJob(name, found, self._version)
         self._guarded(str(path), partial(self._run, Entry(job, folder)))
         self._guarded(str(path), partial(self._run, Entry(job, folder, self._call_everything)))
 

@@ -12,7 +12,7 @@ from placelint.project.config.options import Options
 from placelint.project.errors import UsageError
 from placelint.project.files.cache import Cache, default_folder
 from placelint.project.files.file_system import Memory
-from placelint.project.projects import Context, Project, open_projects, real_path
+from placelint.project.projects import Invocation, Project, open_projects, real_path
 from placelint.project.results import Coverage, Result
 from placelint.project.schedule.checking import check_projects
 from placelint.project.schedule.placing import Graph, Op, Placed, place_file
@@ -79,7 +79,9 @@ class Workspace:
 
     def _open(self, paths: list[PathName], buffers: Buffers | None) -> list[Project]:
         texts = {real_path(path): text for path, text in (buffers or {}).items()}
-        return open_projects(paths, Context(self.options, self._registry, self._cache, self._memory, texts))
+        return open_projects(
+            paths, Invocation(self.options, self._registry, self._cache, self._memory, texts)
+        )
 
 
 def check(paths: PathName | Iterable[PathName] = ".", **options: Any) -> Result:

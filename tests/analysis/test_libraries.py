@@ -2,7 +2,7 @@
 
 import textwrap
 
-from placelint.analysis.jobs import Call
+from placelint.analysis.jobs import EntryCall
 from support import check
 
 PRELUDE = """
@@ -56,7 +56,7 @@ def test_a_conflict_between_defaults_is_a_warning():
 
 
 def test_an_entry_gives_the_arguments():
-    entry = Call("build", ("/cpu:0",), (("second", "/gpu:0"),))
+    entry = EntryCall("build", ("/cpu:0",), (("second", "/gpu:0"),))
     assert said(PAIR.format("", ""), calls=(entry,)) == [("error", CONFLICT)]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from cli.harness import CLEAN, CONFLICT, IMPORTER
 from placelint.api import Options, Workspace
-from placelint.project.schedule.loader import Loader
+from placelint.project.schedule.loader import ProjectLoader
 from placelint.project.schedule.planning import Planner
 from placelint.source import HOLE
 
@@ -95,7 +95,7 @@ def test_imports_are_found_in_every_root(folder, place):
 
 def loader_for(path):
     project = opened(path)
-    return Loader(project, Planner(project).single_task(os.path.abspath(path)))
+    return ProjectLoader(project, Planner(project).single_task(os.path.abspath(path)))
 
 
 def test_modules_resolve_as_in_python(folder):

@@ -10,7 +10,7 @@ import pytest
 from cli.harness import CLEAN, CONFLICT, IMPORTER
 from placelint.analysis import checking
 from placelint.project import workers
-from placelint.project.files import file_system as files
+from placelint.project.index import indexed_files
 
 PROGRAMS = {f"p{number}.py": CONFLICT if number % 2 else CLEAN for number in range(6)}
 
@@ -62,8 +62,8 @@ def test_a_crash_in_the_parser_does_not_end_a_check_of_one_file(folder, monkeypa
 
 
 def test_workers_outline_a_large_project_as_one_process_does(folder, monkeypatch):
-    monkeypatch.setattr(files, "_FEWEST_OUTLINES_FOR_WORKERS", 2)
-    monkeypatch.setattr(files, "_OUTLINES_IN_A_BATCH", 2)
+    monkeypatch.setattr(indexed_files, "_FEWEST_OUTLINES_FOR_WORKERS", 2)
+    monkeypatch.setattr(indexed_files, "_OUTLINES_IN_A_BATCH", 2)
     folder.write({"train.py": IMPORTER, "layout.py": 'DEVICE = "/gpu:0"', "binary.py": b"\0"})
     shared = folder.run("check", "--jobs", "2")
     assert shared == folder.run("check") == folder.run("check", "--no-cache")

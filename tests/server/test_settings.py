@@ -1,9 +1,9 @@
 import pytest
 
 from placelint.api import Options, UsageError
-from placelint.server.settings import Settings
+from placelint.server.settings import EditorSettings
 
-DEFAULTS = Settings(Options(devices="cpu=1"))
+DEFAULTS = EditorSettings(Options(devices="cpu=1"))
 
 
 @pytest.mark.parametrize("sent", [None, {}, [], {"placelint": []}, {"settings": None}, {"devices": None}])
@@ -13,7 +13,7 @@ def test_nothing_changes_nothing(sent):
 
 def test_either_spelling_of_a_key_works():
     settings = DEFAULTS.updated({"settings": {"extend_select": ["a"], "args": "-x", "debounce": 250}})
-    assert settings == Settings(Options(devices="cpu=1", extend_select=["a"], args="-x"), 0.25)
+    assert settings == EditorSettings(Options(devices="cpu=1", extend_select=["a"], args="-x"), 0.25)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from types import MethodType
 
-from placelint.analysis.jobs import Call
+from placelint.analysis.jobs import EntryCall
 from placelint.analysis.scopes import Owners
 from placelint.interpreter.evaluate.definitions import Decorated
 from placelint.interpreter.evaluate.modules import Module
@@ -174,7 +174,7 @@ def _forget_state(instance: Value, cls: type) -> None:
             own[name] = Unknown(f"self.{name}")
 
 
-def call_named(module: Module, call: Call) -> None:
+def call_named(module: Module, call: EntryCall) -> None:
     """Calls an entry that the user named. The arguments that they left out take their defaults."""
     target: Value = module
     for name in call.function.split("."):

@@ -7,8 +7,8 @@ from functools import partial
 
 from placelint.analysis.callers import call_named
 from placelint.analysis.exploring import Explorer
-from placelint.analysis.jobs import Job, Project, Report
-from placelint.analysis.libraries import Library
+from placelint.analysis.jobs import AnalysisJob, ProjectView, Report
+from placelint.analysis.libraries import UncalledFunctions
 from placelint.analysis.paths import is_worth_another_run
 from placelint.analysis.runs import Entry
 from placelint.rule import Rule
@@ -19,7 +19,7 @@ _MANY_GPUS = 8
 _NEEDS_FLAGS = "The program gets here only if it is given flags. Name them with `--args`."
 
 
-def check(job: Job, project: Project, rules: Sequence[Rule]) -> Report:
+def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Report:
     assert job.found.unit is not None
     explorer = Explorer(job.found.unit, rules)
     declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not job.is_declared)
@@ -37,5 +37,5 @@ def check(job: Job, project: Project, rules: Sequence[Rule]) -> Report:
     for call in job.calls:
         explorer.explore(Entry(job, project, partial(call_named, call=call)), declared)
     if job.as_library:
-        Library(job, project, explorer, has_run=has_run).check()
+        UncalledFunctions(job, project, explorer, has_run=has_run).check()
     return explorer.coverage.report(tuple(explorer.findings.values()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from placelint.analysis.jobs import Report, Scope
+from placelint.analysis.jobs import Report, ScopeSite
 from placelint.analysis.needs import hardware_needed
 from placelint.analysis.runs import Run
 from placelint.analysis.scopes import WrittenScope, written_scopes
@@ -14,19 +14,19 @@ from placelint.syntax.unit import Unit, Unparsable
 from placelint.trace import Trace
 
 
-def _scope_at(site: Site) -> Scope:
-    return Scope(site.source.path, *site.source.position(site.start))
+def _scope_at(site: Site) -> ScopeSite:
+    return ScopeSite(site.source.path, *site.source.position(site.start))
 
 
 def _omission(site: Site, reason: str) -> Omission:
     return Omission(site.source.path, site.line, reason)
 
 
-class Coverage:
+class CoverageTally:
     def __init__(self, unit: Unit) -> None:
         self._source = unit.source
-        self._reached: dict[Scope, None] = {}
-        self._resolved: dict[Scope, None] = {}
+        self._reached: dict[ScopeSite, None] = {}
+        self._resolved: dict[ScopeSite, None] = {}
         self._incomplete: dict[Omission, None] = {}
         self._skipped: dict[Omission, None] = {}
         self._unknown_calls: Counter[str] = Counter()
@@ -37,7 +37,7 @@ class Coverage:
         except Unparsable as problem:
             self._incomplete[Omission(unit.source.path, problem.line, problem.reason)] = None
 
-    def _position(self, scope: WrittenScope) -> Scope:
+    def _position(self, scope: WrittenScope) -> ScopeSite:
         return _scope_at(Site(self._source, scope.call[1], scope.call[2]))
 
     def has_reached(self, scope: WrittenScope) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from placelint.analysis.coverage import Coverage
+from placelint.analysis.coverage import CoverageTally
 from placelint.analysis.paths import is_worth_another_run, run_to_the_end
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.verdicts import Judge, Key, demoted
@@ -22,7 +22,7 @@ _MOST_PROCESSES = 8
 class Explorer:
     def __init__(self, unit: Unit, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self.coverage = Coverage(unit)
+        self.coverage = CoverageTally(unit)
         self.findings: dict[Key, Finding] = {}
         self.called: set[Site] = set()
 

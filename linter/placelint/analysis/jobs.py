@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Found
 
 
-class Project(Protocol):
+class ProjectView(Protocol):
     """The files that one job can see."""
 
     def find(self, name: str) -> Found | None:
@@ -21,7 +21,7 @@ class Project(Protocol):
         """Whether a file other than the job's own has the identifier in it."""
 
 
-class Call(NamedTuple):
+class EntryCall(NamedTuple):
     """A function that the user names as an entry, with literal arguments."""
 
     function: str  # "train" or "Trainer.run".
@@ -29,7 +29,7 @@ class Call(NamedTuple):
     keywords: tuple[tuple[str, Any], ...] = ()
 
 
-class Job(NamedTuple):
+class AnalysisJob(NamedTuple):
     """One file, under one set of assumptions."""
 
     module: str  # The name that the project imports it by.
@@ -39,7 +39,7 @@ class Job(NamedTuple):
     arguments: tuple[str, ...] = ()
     as_program: bool = True  # Judge `python FILE ARGS`.
     as_library: bool = True  # Also call the file's functions and methods that the program does not reach.
-    calls: tuple[Call, ...] = ()
+    calls: tuple[EntryCall, ...] = ()
     imports_much: bool = False  # Its imports reach so many files that running them all would be slow.
 
     @property
@@ -53,7 +53,7 @@ class Job(NamedTuple):
         return self.imports_much and not self.is_declared
 
 
-class Scope(NamedTuple):
+class ScopeSite(NamedTuple):
     """A call of `tf.device` or `colocate_with` in the source."""
 
     path: str
@@ -63,9 +63,9 @@ class Scope(NamedTuple):
 
 class Report(NamedTuple):
     findings: tuple[Finding, ...] = ()
-    scopes: tuple[Scope, ...] = ()  # Those in the job's file, and those reached in other files.
-    reached: tuple[Scope, ...] = ()
-    resolved: tuple[Scope, ...] = ()
+    scopes: tuple[ScopeSite, ...] = ()  # Those in the job's file, and those reached in other files.
+    reached: tuple[ScopeSite, ...] = ()
+    resolved: tuple[ScopeSite, ...] = ()
     incomplete: tuple[Omission, ...] = ()  # Unparsable files, and limits hit.
     skipped: tuple[Omission, ...] = ()  # Why a scope is unreached or unresolved; calls not modelled.
     unknown_calls: tuple[tuple[str, int], ...] = ()

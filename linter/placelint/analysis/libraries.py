@@ -10,7 +10,7 @@ from itertools import islice
 
 from placelint.analysis.callers import Caller, call_owners, is_test
 from placelint.analysis.exploring import Explorer
-from placelint.analysis.jobs import Job, Project
+from placelint.analysis.jobs import AnalysisJob, ProjectView
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.scopes import CHOOSES_DEVICE, Owners, WrittenScope, definitions
 from placelint.interpreter.state.plan import Plan
@@ -31,8 +31,8 @@ def _text(source: Source, owners: Owners) -> str:
     return source.text[owners[-1][1] : owners[-1][2]]
 
 
-class Library:
-    def __init__(self, job: Job, project: Project, explorer: Explorer, *, has_run: bool) -> None:
+class UncalledFunctions:
+    def __init__(self, job: AnalysisJob, project: ProjectView, explorer: Explorer, *, has_run: bool) -> None:
         """`has_run` says that the file is a program, and that it ran ops."""
         assert job.found.unit is not None
         self._job, self._project, self._explorer = job, project, explorer
@@ -90,7 +90,7 @@ class Library:
                     return
                 self._call(job, owners)
 
-    def _tests(self, mention: re.Pattern[str]) -> Iterator[tuple[Job, Owners]]:
+    def _tests(self, mention: re.Pattern[str]) -> Iterator[tuple[AnalysisJob, Owners]]:
         package, dot, name = self._job.module.rpartition(".")
         for module in (f"{package}{dot}{name}_test", f"{package}{dot}test_{name}", f"tests.test_{name}"):
             found = self._project.find(module)
@@ -103,7 +103,7 @@ class Library:
 
     def _call(
         self,
-        job: Job,
+        job: AnalysisJob,
         owners: Owners,
         plan: Plan = Plan(),  # noqa: B008
         caller: Caller = Caller.ANY,

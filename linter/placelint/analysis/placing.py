@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.analysis.jobs import Job, Project
+from placelint.analysis.jobs import AnalysisJob, ProjectView
 from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry
 from placelint.graph.nodes import Node
@@ -12,7 +12,7 @@ from placelint.tensorflow.runtime.state import Assumptions
 from placelint.trace import Execution, Trace
 
 
-def trace_program(job: Job, project: Project) -> Trace:
+def trace_program(job: AnalysisJob, project: ProjectView) -> Trace:
     trace = run_to_the_end(Entry(job, project), Assumptions(job.version, job.hardware), Plan())[0].trace
     for execution in trace.executions:
         execution.nodes = [node for node in execution.nodes if node.op != OPAQUE]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from placelint.analysis.jobs import Job, Project
+from placelint.analysis.jobs import AnalysisJob, ProjectView
 from placelint.interpreter.evaluate.modules import Module
 from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
@@ -21,8 +21,8 @@ from placelint.trace import Trace
 class Entry:
     """Where a run starts: the file's top level, or something to do once it has been imported."""
 
-    job: Job
-    project: Project
+    job: AnalysisJob
+    project: ProjectView
     call: Callable[[Module], object] | None = None
 
 

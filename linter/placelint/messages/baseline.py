@@ -14,29 +14,29 @@ from placelint.messages.findings import Finding
 VERSION: Final = 1
 
 
-class Entry(NamedTuple):
+class AcceptedFinding(NamedTuple):
     path: str  # From the baseline's folder, with forward slashes.
     rule: str
     severity: str
     code: str
 
 
-def entry_for(finding: Finding, folder: str, line_text: str) -> Entry:
+def entry_for(finding: Finding, folder: str, line_text: str) -> AcceptedFinding:
     return _entry(os.path.relpath(finding.span.path, folder), finding.rule, finding.severity, line_text)
 
 
-def _entry(path: str, rule: str, severity: str, code: str) -> Entry:
+def _entry(path: str, rule: str, severity: str, code: str) -> AcceptedFinding:
     """The same on every system: macOS may decompose the accents that others leave whole."""
     path, code = (unicodedata.normalize("NFC", text) for text in (path, code))
-    return Entry(path.replace("\\", "/"), rule, severity, "".join(code.split()))
+    return AcceptedFinding(path.replace("\\", "/"), rule, severity, "".join(code.split()))
 
 
-def format_baseline(entries: Iterable[Entry]) -> str:
+def format_baseline(entries: Iterable[AcceptedFinding]) -> str:
     listed = [{**entry._asdict(), "count": count} for entry, count in sorted(Counter(entries).items())]
     return json.dumps({"version": VERSION, "findings": listed}, indent=2) + "\n"
 
 
-def parse_baseline(text: str) -> Counter[Entry]:
+def parse_baseline(text: str) -> Counter[AcceptedFinding]:
     """Raises ValueError, with a cause fit to show, for anything but a baseline of this version."""
     try:
         document = json.loads(text)
@@ -50,8 +50,8 @@ def parse_baseline(text: str) -> Counter[Entry]:
     raise ValueError("not a placelint baseline")
 
 
-def _counts(listed: list[object]) -> Counter[Entry]:
-    counts: Counter[Entry] = Counter()
+def _counts(listed: list[object]) -> Counter[AcceptedFinding]:
+    counts: Counter[AcceptedFinding] = Counter()
     for number, item in enumerate(listed, 1):
         match item:
             case {
@@ -67,7 +67,7 @@ def _counts(listed: list[object]) -> Counter[Entry]:
     return counts
 
 
-def accept(entry: Entry, unspent: Counter[Entry]) -> bool:
+def accept(entry: AcceptedFinding, unspent: Counter[AcceptedFinding]) -> bool:
     """Uses up a matching entry, if one is left. An accepted warning does not cover an error."""
     for candidate in (entry, entry._replace(severity="error")):
         if unspent[candidate] > 0:

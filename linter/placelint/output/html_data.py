@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from placelint.graph.devices import UNSET, DeviceName
 from placelint.graph.nodes import Node
-from placelint.output.reasons import Step, explain
+from placelint.output.reasons import ReasonStep, explain
 from placelint.output.survey import KINDS, PlacedGraph, PlacedOp, Survey, in_order, prominence
 from placelint.placement import ops
 from placelint.placement.groups import Group
@@ -18,7 +18,7 @@ _MOST_EXPLAINED = 6000
 _T = TypeVar("_T", bound=Hashable)
 
 
-class _Table(dict[_T, int], Generic[_T]):
+class _Numbering(dict[_T, int], Generic[_T]):
     """Numbers each distinct key as it is first looked up."""
 
     def __missing__(self, key: _T) -> int:
@@ -32,8 +32,8 @@ def page_data(placed: Placed) -> dict[str, Any]:
 class _Page:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._lines: _Table[tuple[str, int]] = _Table()
-        self._steps: _Table[tuple[str, int | None]] = _Table()
+        self._lines: _Numbering[tuple[str, int]] = _Numbering()
+        self._steps: _Numbering[tuple[str, int | None]] = _Numbering()
         every = (op for graph in survey.graphs for op in graph.ops)
         self._explained = set(
             sorted(every, key=lambda op: prominence(op.node), reverse=True)[:_MOST_EXPLAINED]
@@ -43,7 +43,7 @@ class _Page:
         survey, sources = self._survey, self._survey.placed.sources
         graphs = [self._graph(graph) for graph in survey.graphs]
         notes = list(self._notes())
-        files: _Table[str] = _Table()
+        files: _Numbering[str] = _Numbering()
         lines = [[files[path], line, str(sources.place(path, line))] for path, line in self._lines]
         return {
             "tensorflow": survey.trace.version,
@@ -129,8 +129,8 @@ class _Page:
         described["prominence"] = sum(is_so << place for place, is_so in enumerate(prominence(node)[::-1]))
         if op in self._explained or flags["fails"]:
             title, steps = explain(self._survey, op)
-            described["why"] = [self._step(step) for step in (Step(title), *steps)]
+            described["why"] = [self._step(step) for step in (ReasonStep(title), *steps)]
         return described | {flag: 1 for flag, is_set in flags.items() if is_set}
 
-    def _step(self, step: Step) -> int:
+    def _step(self, step: ReasonStep) -> int:
         return self._steps[step.text, None if step.site is None else self._line(step.site)]

@@ -21,22 +21,22 @@ _MOST_MEMBERS_RANKED = 50
 _INPUTS = {"resource": "as a resource input", "ref": "by reference", "dataset": "as its dataset"}
 
 
-class Step(NamedTuple):
+class ReasonStep(NamedTuple):
     text: str  # Names from the program are between backquotes.
     site: Site | None = None
 
 
 class Explanation(NamedTuple):
     title: str
-    steps: tuple[Step, ...]
+    steps: tuple[ReasonStep, ...]
 
 
 def explain(survey: Survey, op: PlacedOp) -> Explanation:
     node = op.node
     callers = islice(dict.fromkeys(node.stack.sites()), 1, _MOST_CALLERS + 1)
     steps = [
-        Step("A library call here makes it." if node.internal else "It is made here.", node.stack.site),
-        *(Step("That line is reached from here.", site) for site in callers),
+        ReasonStep("A library call here makes it." if node.internal else "It is made here.", node.stack.site),
+        *(ReasonStep("That line is reached from here.", site) for site in callers),
         *_Reasoner(survey, op).steps(),
     ]
     if op.device is not None:
@@ -49,7 +49,7 @@ def explain(survey: Survey, op: PlacedOp) -> Explanation:
         outcome = "has no known device"
     return Explanation(
         f"`{op.name}` ({node.op}) {outcome}",
-        tuple(dict.fromkeys(Step(text.replace(HOLE, "?"), site) for text, site in steps)),
+        tuple(dict.fromkeys(ReasonStep(text.replace(HOLE, "?"), site) for text, site in steps)),
     )
 
 
@@ -60,7 +60,7 @@ class _Reasoner:
         self._workings = survey.workings(op)
         self._group = self._workings.group(op.node)
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[ReasonStep]:
         survey, op, node = self._survey, self._op, self._node
         conflict = survey.conflict(op)
         if conflict is None and node in self._execution.assigned:
@@ -68,7 +68,7 @@ class _Reasoner:
             return
         yield from _scopes(node)
         if conflict is None and (resource := survey.eager_resource(op)):
-            yield Step(
+            yield ReasonStep(
                 f"An eager op runs where its resource is, whatever the scope, and it uses `{resource.name}`.",
                 resource.node.stack.site,
             )
@@ -86,13 +86,13 @@ class _Reasoner:
             yield from self._set_aside()
             yield from self._choice()
 
-    def _company(self) -> Step:
+    def _company(self) -> ReasonStep:
         members = self._group.members
         other = max(
             (each for each in members[:_MOST_MEMBERS_RANKED] if each is not self._node), key=prominence
         )
         rest = f" and {counted(len(members) - 2, 'other op')}" if members[2:] else ""
-        return Step(f"It must share a device with `{name_of(other)}`{rest}: its colocation group.")
+        return ReasonStep(f"It must share a device with `{name_of(other)}`{rest}: its colocation group.")
 
     def _chooses_for_itself(self) -> bool:
         """Whether its own scopes account for the group's device."""
@@ -100,30 +100,32 @@ class _Reasoner:
         is_led = node.colocation_scopes or node.ref_inputs or any(i.dtype == "resource" for i in node.inputs)
         return not is_led and node.requested == self._group.constraint.requested
 
-    def _placed_earlier(self) -> Iterator[Step]:
+    def _placed_earlier(self) -> Iterator[ReasonStep]:
         first = self._survey.first_placed(self._node)
         if first is None or first.node in first.execution.assigned:
-            yield Step("It stands for a value from outside the function, and keeps that value's device.")
+            yield ReasonStep(
+                "It stands for a value from outside the function, and keeps that value's device."
+            )
             return
         if first.node.op != self._node.op:
-            yield Step(
+            yield ReasonStep(
                 f"It stands for `{first.name}`, and what follows is about that.", first.node.stack.site
             )
         yield from _Reasoner(self._survey, first).steps()
         if first.execution.kind == "session":
-            yield Step("This run fixes its device, and later runs keep it.", first.execution.stack.site)
+            yield ReasonStep("This run fixes its device, and later runs keep it.", first.execution.stack.site)
 
-    def _pins(self, pins: Iterable[Pin]) -> Iterator[Step]:
+    def _pins(self, pins: Iterable[Pin]) -> Iterator[ReasonStep]:
         for pin in pins:
             is_own_request = pin.why == "requested" and pin.device == self._node.requested
             if pin.node is not self._node and not is_own_request:
                 yield from self._route(pin.node)
                 yield from _pinned(pin)
 
-    def _route(self, end: Node) -> Iterator[Step]:
+    def _route(self, end: Node) -> Iterator[ReasonStep]:
         return _ties(self._workings.path(self._node, end))
 
-    def _set_aside(self) -> Iterator[Step]:
+    def _set_aside(self) -> Iterator[ReasonStep]:
         """The requests and colocations that did not hold."""
         node, wanted = self._node, self._group.constraint.requested
         is_outranked = False
@@ -139,23 +141,25 @@ class _Reasoner:
                 yield self._soft("sets aside a request that another member of the group contradicts")
                 break
         if not is_outranked and not node.requested.matches(wanted):
-            yield Step(f"A resource's device wins, so the request for {node.requested.short} is set aside.")
+            yield ReasonStep(
+                f"A resource's device wins, so the request for {node.requested.short} is set aside."
+            )
 
-    def _choice(self) -> Iterator[Step]:
+    def _choice(self) -> Iterator[ReasonStep]:
         device = self._op.device or self._survey.assumed_device(self._op)
         candidates, wanted = self._workings.candidates(self._node), self._group.constraint.requested
         if device is None or candidates is None:
             yield self._doubt()
             return
         if self._op.device is None:
-            yield Step(
+            yield ReasonStep(
                 "No hardware is declared, and the device depends on it: give `--devices`, or `devices` in "
                 "the configuration. The rest assumes a GPU and every device that the program asks for."
             )
         present = {each.type for each in self._workings.finder.matching(wanted)}
         if not wanted.matches(device):
             if not present:
-                yield Step(f"There is no {wanted.short} here.")
+                yield ReasonStep(f"There is no {wanted.short} here.")
             elif culprit := self._group.lacking(present):
                 yield from self._route(culprit)
                 yield self._no_kernel(culprit, wanted.type)
@@ -167,17 +171,17 @@ class _Reasoner:
         if any(len(devices) > 1 for devices in candidates.lists):
             yield self._preference(device, candidates.default)
         elif None in (wanted.type, wanted.id):
-            yield Step(f"{device.short} is the only device that fits.")
+            yield ReasonStep(f"{device.short} is the only device that fits.")
         else:
-            yield Step(f"{device.short} is there, and has the kernels that are needed.")
+            yield ReasonStep(f"{device.short} is there, and has the kernels that are needed.")
         if self._execution.strict_conflicts and self._fails_when_strict():
-            yield Step("It fails to place if soft placement is off, which the source does not settle.")
+            yield ReasonStep("It fails to place if soft placement is off, which the source does not settle.")
 
     def _fails_when_strict(self) -> bool:
         group_of = self._workings.group
         return any(group_of(conflict.node) is self._group for conflict in self._execution.strict_conflicts)
 
-    def _preference(self, device: DeviceName, default: DeviceName | None) -> Step:
+    def _preference(self, device: DeviceName, default: DeviceName | None) -> ReasonStep:
         node, devices = self._node, self._execution.placement.devices
         consumers = self._workings.consumers.get(node, ())
         is_alone = len(self._group.members) == 1
@@ -188,34 +192,42 @@ class _Reasoner:
                 text = (
                     f"An op with no inputs goes with its users, and `{name_of(user)}` is on {device.short}."
                 )
-                return Step(text, user.stack.site)
+                return ReasonStep(text, user.stack.site)
         if device != default:
             if node.inputs and node.op in ops.METADATA | ops.IDENTITIES and is_alone:
                 source = node.inputs[0].node
                 text = f"{node.op} goes with its input, and `{name_of(source)}` is on {device.short}."
-                return Step(text, source.stack.site)
-            return Step(f"Another member of the group goes with an op on {device.short}, and takes it along.")
+                return ReasonStep(text, source.stack.site)
+            return ReasonStep(
+                f"Another member of the group goes with an op on {device.short}, and takes it along."
+            )
         if device == self._execution.default_device:
-            return Step(f"It takes {device.short}, the device of this call.", self._execution.stack.site)
+            return ReasonStep(
+                f"It takes {device.short}, the device of this call.", self._execution.stack.site
+            )
         is_open = self._group.constraint.requested.type is None
         if is_open and device.type != "GPU" and "GPU" in dict(self._group.constraint.types):
             fitting = self._workings.finder.matching(self._group.constraint.requested)
             if any(each.type == "GPU" for each in fitting):
-                return Step(f"Its {device.type} kernel has priority over its GPU kernel: {device.short}.")
+                return ReasonStep(
+                    f"Its {device.type} kernel has priority over its GPU kernel: {device.short}."
+                )
         order = "GPUs before CPUs, then by name" if is_open else "by name"
         if self._workings.finder.rules.prefers_own_task and not self._execution.is_local:
             order = order.replace("by name", "the session's own task, then by name")
-        return Step(f"By default it takes the first device that fits ({order}): {device.short}.")
+        return ReasonStep(f"By default it takes the first device that fits ({order}): {device.short}.")
 
-    def _doubt(self) -> Step:
+    def _doubt(self) -> ReasonStep:
         constraint = self._group.constraint
         if not constraint.requested.is_known:
-            return Step("The source does not settle which device is asked for, or whether the op is made.")
+            return ReasonStep(
+                "The source does not settle which device is asked for, or whether the op is made."
+            )
         if not constraint.exact_types:
-            return Step("The device depends on kernels that are not known, as when a dtype is not.")
-        return Step("The device depends on another op, whose device is not known.")
+            return ReasonStep("The device depends on kernels that are not known, as when a dtype is not.")
+        return ReasonStep("The device depends on another op, whose device is not known.")
 
-    def _failure(self, conflict: Conflict) -> Iterator[Step]:
+    def _failure(self, conflict: Conflict) -> Iterator[ReasonStep]:
         if conflict.ends is None:
             yield from self._pins(conflict.pins)
             yield from self._route(conflict.culprit or conflict.node)
@@ -225,32 +237,32 @@ class _Reasoner:
         if conflict.culprit is not None:
             yield self._no_kernel(conflict.culprit, conflict.wanted.type)
         if conflict.kind == "missing-device":
-            yield Step(
+            yield ReasonStep(
                 f"There is no {conflict.pins[0].device.short if conflict.pins else 'such device'} here."
             )
         elif conflict.kind == "malformed-device":
-            yield Step(f"`{conflict.node.malformed}` is not a device name.", conflict.node.stack.site)
+            yield ReasonStep(f"`{conflict.node.malformed}` is not a device name.", conflict.node.stack.site)
         elif conflict.culprit is None:
-            yield Step("No device satisfies all of these.")
+            yield ReasonStep("No device satisfies all of these.")
         remedy = "Soft placement would place it." if conflict.soft_helps else "Soft placement does not help."
-        yield Step(f"TensorFlow raises ({conflict.kind}). {remedy}", self._execution.stack.site)
+        yield ReasonStep(f"TensorFlow raises ({conflict.kind}). {remedy}", self._execution.stack.site)
 
-    def _no_kernel(self, node: Node, device_type: str | None) -> Step:
+    def _no_kernel(self, node: Node, device_type: str | None) -> ReasonStep:
         subject = f"`{name_of(node)}` ({node.op})"
         if device_type in dict(node.kernels or ()):
-            return Step(f"{subject} handles data that cannot leave host memory.", node.stack.site)
+            return ReasonStep(f"{subject} handles data that cannot leave host memory.", node.stack.site)
         known = catalog.load(self._survey.trace.version)
         dtype = node.attrs.get(known.type_attr(node.op) or "")
         is_by_dtype = isinstance(dtype, str) and known.kernels(node.op, {}) is None
         kernel = f"{device_type or ''} kernel".lstrip() + (f" for {dtype}" if is_by_dtype else "")
-        return Step(
+        return ReasonStep(
             f"{subject} has no {kernel}{'' if device_type else ' on any device that fits'}.", node.stack.site
         )
 
-    def _soft(self, action: str) -> Step:
+    def _soft(self, action: str) -> ReasonStep:
         if self._execution.soft is None:
-            return Step(f"If soft placement is on, it {action}. The source does not settle that.")
-        return Step(f"Soft placement is on, and {action}.", self._execution.configured_at)
+            return ReasonStep(f"If soft placement is on, it {action}. The source does not settle that.")
+        return ReasonStep(f"Soft placement is on, and {action}.", self._execution.configured_at)
 
 
 def scopes_around(node: Node) -> list[DeviceScope]:
@@ -272,43 +284,45 @@ def _described(scope: DeviceScope) -> str:
     return f"the device scope `{scope.shown}`" if scope.shown else "an empty device scope"
 
 
-def _scopes(node: Node) -> Iterator[Step]:
+def _scopes(node: Node) -> Iterator[ReasonStep]:
     opened = [(_described(scope), scope.by_user, scope.stack.site) for scope in scopes_around(node)]
     opened += [
         (f"`colocate_with({name_of(scope.anchor)})`", scope.by_user, scope.stack.site)
         for scope in node.colocation_scopes
     ]
     for text, by_user, site in opened:
-        yield Step(f"It is inside {text}{'' if by_user else ', which a library opens'}.", site)
+        yield ReasonStep(f"It is inside {text}{'' if by_user else ', which a library opens'}.", site)
 
 
-def _request(node: Node) -> Step:
+def _request(node: Node) -> ReasonStep:
     if node.malformed is not None:
-        return Step(f"It asks for `{node.malformed}`.")
+        return ReasonStep(f"It asks for `{node.malformed}`.")
     if node.requested == UNSET:
-        return Step("It asks for no device.")
+        return ReasonStep("It asks for no device.")
     if node.requested == ANYWHERE:
-        return Step("What it asks for is not known.")
+        return ReasonStep("What it asks for is not known.")
     anchor = next((each for each in node.colocated_with if each is not node), None)
     is_copied = anchor is not None and anchor.requested == node.requested
-    return Step(
+    return ReasonStep(
         f"It asks for {node.requested.short}{', as the op that it is colocated with does' * is_copied}."
     )
 
 
-def _pinned(pin: Pin) -> Iterator[Step]:
+def _pinned(pin: Pin) -> Iterator[ReasonStep]:
     node, name = pin.node, name_of(pin.node)
     if pin.device == UNSET:
         return
     if pin.why == "assigned":
-        yield Step(f"`{name}` was placed on {pin.device.short} earlier, and cannot move.", node.stack.site)
+        yield ReasonStep(
+            f"`{name}` was placed on {pin.device.short} earlier, and cannot move.", node.stack.site
+        )
         return
     scopes = [scope for scope in scopes_around(node) if _may_supply(scope, pin.device)]
     if scopes:
         text = f"`{name}` is pinned to {pin.device.short} by {_described(scopes[-1])}."
-        yield Step(text, scopes[-1].stack.site)
+        yield ReasonStep(text, scopes[-1].stack.site)
     else:
-        yield Step(f"`{name}` is pinned to {pin.device.short}.", node.stack.site)
+        yield ReasonStep(f"`{name}` is pinned to {pin.device.short}.", node.stack.site)
 
 
 def _may_supply(scope: DeviceScope, device: DeviceName) -> bool:
@@ -316,22 +330,24 @@ def _may_supply(scope: DeviceScope, device: DeviceName) -> bool:
     return name is None or (name != UNSET and name.matches(device))
 
 
-def _ties(ties: Iterable[Tie]) -> Iterator[Step]:
+def _ties(ties: Iterable[Tie]) -> Iterator[ReasonStep]:
     steps = [_tie(tie) for tie in ties]
     if len(steps) > _MOST_TIES:
         kept = _MOST_TIES // 2
-        steps[kept:-kept] = [Step(f"The chain goes on through {counted(len(steps) - 2 * kept, 'more tie')}.")]
+        steps[kept:-kept] = [
+            ReasonStep(f"The chain goes on through {counted(len(steps) - 2 * kept, 'more tie')}.")
+        ]
     return iter(steps)
 
 
-def _tie(tie: Tie) -> Step:
+def _tie(tie: Tie) -> ReasonStep:
     source, target, site = name_of(tie.source), name_of(tie.target), tie.target.stack.site
     if tie.kind == "colocation":
         anchors = (tie.source, tie.source.attrs.get("origin"))
         site = next(
             (each.stack.site for each in tie.target.colocation_scopes if each.anchor in anchors), site
         )
-        return Step(f"`{target}` is colocated with `{source}`.", site)
+        return ReasonStep(f"`{target}` is colocated with `{source}`.", site)
     if tie.kind == "call":
-        return Step(f"A function call passes `{source}` on as `{target}`.", site)
-    return Step(f"`{target}` takes `{source}` {_INPUTS[tie.kind]}.", site)
+        return ReasonStep(f"A function call passes `{source}` on as `{target}`.", site)
+    return ReasonStep(f"`{target}` takes `{source}` {_INPUTS[tie.kind]}.", site)

@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
-from placelint.messages.baseline import Entry, accept, entry_for, format_baseline, parse_baseline
+from placelint.messages.baseline import AcceptedFinding, accept, entry_for, format_baseline, parse_baseline
 from placelint.messages.findings import Finding
 from placelint.project.errors import UsageError
 from placelint.project.files.disk import read_text, relative, write_atomically
@@ -32,12 +32,12 @@ def write_baseline(findings: Iterable[Finding], path: str, sources: Sources) -> 
         raise UsageError(f"cannot write {path}: {problem.strerror}") from None
 
 
-def _read(path: str) -> Counter[Entry]:
+def _read(path: str) -> Counter[AcceptedFinding]:
     try:
         return parse_baseline(read_text(path))
     except ValueError as problem:
         raise UsageError(f"baseline {relative(path, os.getcwd())}: {problem}") from None
 
 
-def _entry(finding: Finding, path: str, sources: Sources) -> Entry:
+def _entry(finding: Finding, path: str, sources: Sources) -> AcceptedFinding:
     return entry_for(finding, os.path.dirname(path), sources.line_text(finding.span.path, finding.span.line))

@@ -22,7 +22,7 @@ from placelint.project.index.mentions import Mentions
 from placelint.project.index.requirements import is_requirements_file
 
 
-class Context(NamedTuple):
+class Invocation(NamedTuple):
     """What all the projects of one run share."""
 
     options: Options
@@ -33,7 +33,7 @@ class Context(NamedTuple):
 
 
 class Project:
-    def __init__(self, root: str, config_path: str | None, targets: list[str], context: Context) -> None:
+    def __init__(self, root: str, config_path: str | None, targets: list[str], context: Invocation) -> None:
         options, rules = context.options, context.registry.rules
         self.root = root
         self.targets = targets  # The files and folders that the caller named.
@@ -93,7 +93,7 @@ def real_path(given: str | os.PathLike[str]) -> str:
         raise UsageError(f"bad path {os.fspath(given)!r}: {problem}") from None
 
 
-def open_projects(paths: Iterable[str | os.PathLike[str]], context: Context) -> list[Project]:
+def open_projects(paths: Iterable[str | os.PathLike[str]], context: Invocation) -> list[Project]:
     """Groups the paths by project. A folder with its own configuration is a project of its own."""
     options = context.options
     groups: dict[tuple[str, str | None], list[str]] = {}
@@ -119,7 +119,7 @@ def open_projects(paths: Iterable[str | os.PathLike[str]], context: Context) -> 
     return list(projects.values())
 
 
-def _target(given: str | os.PathLike[str], context: Context) -> str:
+def _target(given: str | os.PathLike[str], context: Invocation) -> str:
     """A changed configuration or requirements file stands for all that it applies to."""
     path = real_path(given)
     if not os.fspath(given) or not (os.path.lexists(given) or path in context.buffers):

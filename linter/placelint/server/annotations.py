@@ -10,7 +10,7 @@ from pathlib import Path
 
 from placelint.graph.devices import DeviceName
 from placelint.messages.findings import Span
-from placelint.output.reasons import Step, explain, scopes_around
+from placelint.output.reasons import ReasonStep, explain, scopes_around
 from placelint.output.survey import PlacedOp, Survey, device_ranges, in_order, principal_ops
 from placelint.output.terminal import counted, printable
 from placelint.project.files.documents import is_notebook
@@ -110,7 +110,7 @@ class Annotations:
         explanation = explain(self._survey, op)
         return "\n".join([f"**{_escaped(explanation.title)}**", "", *map(self._bullet, explanation.steps)])
 
-    def _bullet(self, step: Step) -> str:
+    def _bullet(self, step: ReasonStep) -> str:
         if step.site is None:
             return f"- {_escaped(step.text)}"
         path, line = step.site.source.path, step.site.line

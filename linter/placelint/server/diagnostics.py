@@ -12,7 +12,7 @@ from placelint.messages.suppression import UNUSED_RULE
 from placelint.output.summary import headline
 from placelint.project.results import merge_findings
 from placelint.server.positions import Positions
-from placelint.server.session import Session
+from placelint.server.session import EditorSession
 
 _SOURCE: Final = "placelint"
 _SEVERITIES: Final = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
@@ -24,7 +24,7 @@ class Problem(NamedTuple):
     finding: Finding | None = None
 
 
-def problems(session: Session, positions: Positions) -> Iterator[Problem]:
+def problems(session: EditorSession, positions: Positions) -> Iterator[Problem]:
     results = [session.results[path] for path in reversed(session.documents) if path in session.results]
     for finding in merge_findings(finding for result in results for finding in result.findings):
         for span in _anchors(finding, session):
@@ -33,7 +33,7 @@ def problems(session: Session, positions: Positions) -> Iterator[Problem]:
         yield Problem(omission.path, _incomplete(omission, positions))
 
 
-def _anchors(finding: Finding, session: Session) -> list[Span]:
+def _anchors(finding: Finding, session: EditorSession) -> list[Span]:
     """A finding also shows in each other open file that it involves, or that file would look clean."""
     anchors = {finding.span.path: finding.span}
     for span in finding.related:

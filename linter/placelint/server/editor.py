@@ -15,8 +15,8 @@ from placelint.server.diagnostics import problems
 from placelint.server.fixes import Fix, fixes
 from placelint.server.positions import Positions, path_of
 from placelint.server.process import Worker
-from placelint.server.session import Document, Session
-from placelint.server.settings import Settings
+from placelint.server.session import EditorSession, OpenDocument
+from placelint.server.settings import EditorSettings
 from placelint.server.watching import ConfigurationWatch, registration
 from placelint.source import Source
 
@@ -29,8 +29,8 @@ class Editor:
         folders = [server.workspace.root_uri, *server.workspace.folders]
         self._root = next(filter(None, (path_of(uri, "") for uri in folders if uri)), os.getcwd())
         self._worker = Worker(self._root)
-        self._defaults = self._read(Settings(options._replace(force_exclude=True)), initial_settings)
-        self._session = Session(self._worker, self._defaults, self._checked)
+        self._defaults = self._read(EditorSettings(options._replace(force_exclude=True)), initial_settings)
+        self._session = EditorSession(self._worker, self._defaults, self._checked)
         self._watch = ConfigurationWatch(self._session, self._root)
         self._paths: dict[str, str] = {}  # Of the open documents, by URI.
         self._published: dict[str, list[types.Diagnostic]] = {}
@@ -54,14 +54,14 @@ class Editor:
         path = path_of(item.uri, self._root)
         if path is not None and _is_checked(path, item.language_id):
             self._paths[item.uri] = path
-            self._session.put(path, Document(item.uri, item.version, item.text))
+            self._session.put(path, OpenDocument(item.uri, item.version, item.text))
             self._watch.look()
 
     def changed(self, params: types.DidChangeTextDocumentParams) -> None:
         uri, version = params.text_document.uri, params.text_document.version
         if uri in self._paths:
             text = self._server.workspace.get_text_document(uri).source
-            self._session.put(self._paths[uri], Document(uri, version, text))
+            self._session.put(self._paths[uri], OpenDocument(uri, version, text))
 
     def closed(self, params: types.DidCloseTextDocumentParams) -> None:
         path = self._paths.pop(params.text_document.uri, None)
@@ -116,7 +116,7 @@ class Editor:
             for fix in fixes(finding, source, newline)
         ]
 
-    def _read(self, defaults: Settings, sent: Any) -> Settings:
+    def _read(self, defaults: EditorSettings, sent: Any) -> EditorSettings:
         try:
             return defaults.updated(sent)
         except UsageError as problem:

@@ -12,7 +12,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
 from placelint.messages.findings import Span
-from placelint.server.session import Document
+from placelint.server.session import OpenDocument
 
 
 def path_of(uri: str, root: str) -> str | None:
@@ -25,7 +25,7 @@ def path_of(uri: str, root: str) -> str | None:
 
 class Positions(NamedTuple):
     codec: PositionCodec
-    documents: Mapping[str, Document]
+    documents: Mapping[str, OpenDocument]
     lines: Mapping[tuple[str, int], str] = {}  # As analysed. Any other line is read from its document.
 
     def uri(self, path: str) -> str:

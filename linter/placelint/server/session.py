@@ -11,13 +11,13 @@ from functools import cached_property
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.server.process import Worker
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Refusal, Snapshot
-from placelint.server.settings import Settings
+from placelint.server.settings import EditorSettings
 
 _SECONDS_BEFORE_THE_REST = 0.3  # While the user types, only the edited file is checked.
 
 
 @dataclass(frozen=True)
-class Document:
+class OpenDocument:
     uri: str
     version: int
     text: str
@@ -27,12 +27,12 @@ class Document:
         return re.split("\r\n|\r|\n", self.text.removeprefix("\ufeff"))
 
 
-class Session:
+class EditorSession:
     """Each open file is checked by itself, with the programs that import it."""
 
-    def __init__(self, worker: Worker, settings: Settings, on_checked: Callable[[str], None]) -> None:
+    def __init__(self, worker: Worker, settings: EditorSettings, on_checked: Callable[[str], None]) -> None:
         self.settings = settings
-        self.documents: dict[str, Document] = {}  # By real path, the latest to change last.
+        self.documents: dict[str, OpenDocument] = {}  # By real path, the latest to change last.
         self.results: dict[str, Checked] = {}
         self.unchecked: set[str] = set()  # Edited since their results were made.
         self._worker = worker
@@ -41,7 +41,7 @@ class Session:
         self._checks: dict[str, asyncio.Task[None]] = {}
         self._requests: set[asyncio.Task[Answer]] = set()
 
-    def put(self, path: str, document: Document) -> None:
+    def put(self, path: str, document: OpenDocument) -> None:
         is_edit = self.documents.pop(path, None) is not None
         self.documents[path] = document
         self.unchecked.add(path)

@@ -26,11 +26,11 @@ _DEBOUNCE = "debounce"
 _LONGEST_DEBOUNCE = 10_000
 
 
-class Settings(NamedTuple):
+class EditorSettings(NamedTuple):
     options: Options
     debounce: float = 0.1  # Seconds from the last edit to its check.
 
-    def updated(self, sent: Any) -> Settings:
+    def updated(self, sent: Any) -> EditorSettings:
         """Raises UsageError. Editors differ in how they wrap the table, and send an empty one as a list."""
         for wrapper in ("settings", "placelint"):
             if isinstance(sent, dict) and wrapper in sent:
@@ -47,7 +47,7 @@ class Settings(NamedTuple):
             if _kind_of(value) not in _KINDS[key]:
                 raise UsageError(f"`{key}` must be {' or '.join(_KINDS[key])}")
         fields = {key.replace("-", "_"): value for key, value in given.items()}
-        return Settings(self.options._replace(**fields), debounce / 1000)
+        return EditorSettings(self.options._replace(**fields), debounce / 1000)
 
 
 def _kind_of(value: object) -> str | None:

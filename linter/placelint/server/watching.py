@@ -12,7 +12,7 @@ from lsprotocol import types
 
 from placelint.project.config.config_file import CONFIG_NAMES
 from placelint.project.files.disk import folders_up
-from placelint.server.session import Session
+from placelint.server.session import EditorSession
 
 _PATTERNS: Final = (
     *("*.py", "*.ipynb", ".gitignore", "*baseline*.json"),
@@ -32,7 +32,7 @@ def registration() -> types.RegistrationParams:
 class ConfigurationWatch:
     """Not every editor watches files, and none watches above its workspace."""
 
-    def __init__(self, session: Session, root: str) -> None:
+    def __init__(self, session: EditorSession, root: str) -> None:
         self._session, self._root = session, root
         self._seen: dict[str, object] = {}
 
@@ -49,7 +49,7 @@ class ConfigurationWatch:
             self.look()
 
 
-def _configuration_files(session: Session, root: str) -> Iterable[str]:
+def _configuration_files(session: EditorSession, root: str) -> Iterable[str]:
     if named := session.settings.options.config:
         return [os.path.join(root, named)]
     folders = {folder for path in session.documents for folder in folders_up(os.path.dirname(path))}

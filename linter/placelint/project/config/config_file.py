@@ -10,7 +10,7 @@ from typing import Any, Final, NamedTuple, TypeAlias, TypeVar
 
 from placelint.messages.findings import Severity
 from placelint.project.config.setting_values import (
-    Entry,
+    NamedEntry,
     read_arguments,
     read_entry,
     read_hardware,
@@ -37,7 +37,7 @@ _PROJECT_KEYS = (
 _Value = TypeVar("_Value")
 
 
-class Layer(NamedTuple):
+class SettingsLayer(NamedTuple):
     """Settings that lie over earlier ones. None leaves a setting as it was."""
 
     devices: str | None = None
@@ -49,15 +49,15 @@ class Layer(NamedTuple):
     severity: tuple[tuple[str, Severity], ...] = ()
 
 
-Override: TypeAlias = tuple[Patterns, Layer]
+Override: TypeAlias = tuple[Patterns, SettingsLayer]
 
 
 class Config(NamedTuple):
-    base: Layer = Layer()
-    profiles: tuple[tuple[str, Layer], ...] = ()
+    base: SettingsLayer = SettingsLayer()
+    profiles: tuple[tuple[str, SettingsLayer], ...] = ()
     overrides: tuple[Override, ...] = ()
     source_roots: tuple[str, ...] = ()
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[NamedEntry, ...] = ()
     exclude: tuple[str, ...] | None = None  # None keeps the default exclusions.
     extend_exclude: tuple[str, ...] = ()
     respect_gitignore: bool = True
@@ -138,11 +138,11 @@ class _Reader(NamedTuple):
             _get(table, "error-on-warning", _boolean, False),
         )
 
-    def layer(self, table: Mapping[str, Any], keys: Collection[str]) -> Layer:
+    def layer(self, table: Mapping[str, Any], keys: Collection[str]) -> SettingsLayer:
         for key in table:
             if key not in keys:
                 raise unknown_name("key", key, keys)
-        return Layer(
+        return SettingsLayer(
             _get(table, "devices", _devices, None),
             _get(table, "tensorflow", lambda value: read_version(str(value)), None),
             _get(table, "args", _arguments, None),
@@ -152,11 +152,11 @@ class _Reader(NamedTuple):
             _get(table, "severity", self.severities, ()),
         )
 
-    def profiles(self, value: object) -> tuple[tuple[str, Layer], ...]:
-        def profile(value: object) -> Layer:
+    def profiles(self, value: object) -> tuple[tuple[str, SettingsLayer], ...]:
+        def profile(value: object) -> SettingsLayer:
             return self.layer({"devices": value} if isinstance(value, str) else _table(value), _RUN_KEYS)
 
-        return tuple((name, _get(_table(value), name, profile, Layer())) for name in _table(value))
+        return tuple((name, _get(_table(value), name, profile, SettingsLayer())) for name in _table(value))
 
     def overrides(self, value: object) -> tuple[Override, ...]:
         if not isinstance(value, list):
@@ -172,7 +172,10 @@ class _Reader(NamedTuple):
     def ignores(self, value: object) -> tuple[Override, ...]:
         table = _table(value)
         return tuple(
-            (Patterns(self.root, _patterns(pattern)), Layer(ignore=_get(table, pattern, self.rule_names, ())))
+            (
+                Patterns(self.root, _patterns(pattern)),
+                SettingsLayer(ignore=_get(table, pattern, self.rule_names, ())),
+            )
             for pattern in table
         )
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from placelint.analysis.jobs import Call
+from placelint.analysis.jobs import EntryCall
 from placelint.project.errors import UsageError
 
 if TYPE_CHECKING:
@@ -21,10 +21,10 @@ _ENTRY = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class NamedEntry(NamedTuple):
     text: str
     module: str  # A dotted name, or a path.
-    call: Call | None  # None to run the file as a program.
+    call: EntryCall | None  # None to run the file as a program.
 
 
 def read_hardware(spec: str) -> Hardware:
@@ -57,22 +57,22 @@ def read_arguments(arguments: str | Sequence[str]) -> tuple[str, ...]:
         raise UsageError(f"bad program arguments `{arguments}`: {str(problem).lower()}") from None
 
 
-def read_entry(text: str) -> Entry:
+def read_entry(text: str) -> NamedEntry:
     found = _ENTRY.fullmatch(text.strip())
     if found is None:
         raise UsageError(f"bad entry `{text}`: write `module:function` or `module:function(1, name='x')`")
     call = _read_call(text, found["function"], found["call"] or "()") if found["function"] else None
-    return Entry(text, found["module"].strip(), call)
+    return NamedEntry(text, found["module"].strip(), call)
 
 
-def _read_call(text: str, function: str, arguments: str) -> Call:
+def _read_call(text: str, function: str, arguments: str) -> EntryCall:
     import ast
 
     try:
         match ast.parse("f" + arguments, mode="eval").body:
             case ast.Call(ast.Name(), positional, keywords) if all(keyword.arg for keyword in keywords):
                 named = tuple((str(keyword.arg), ast.literal_eval(keyword.value)) for keyword in keywords)
-                return Call(function, tuple(map(ast.literal_eval, positional)), named)
+                return EntryCall(function, tuple(map(ast.literal_eval, positional)), named)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         pass
     raise UsageError(f"bad entry `{text}`: its arguments must be Python literals")

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from placelint.messages.findings import Finding
-from placelint.project.config.config_file import ALL_RULES, Config, Layer, check_rule_names
+from placelint.project.config.config_file import ALL_RULES, Config, SettingsLayer, check_rule_names
 from placelint.project.config.installed_rules import RuleInfo
 from placelint.project.config.options import Options
 from placelint.project.config.setting_values import read_arguments, read_hardware, read_version
 from placelint.project.errors import unknown_name
 
 
-class Run(NamedTuple):
+class Profile(NamedTuple):
     """One set of assumptions to judge a file under."""
 
-    profile: str  # "" if it has no name.
+    name: str  # "" if it has no name.
     devices: str | None
     tensorflow: str | None
     arguments: tuple[str, ...]
@@ -26,7 +26,7 @@ class Settings:
     def __init__(self, config: Config, options: Options, rules: Mapping[str, RuleInfo]) -> None:
         self._config = config
         self._rules = rules
-        self._given = Layer(
+        self._given = SettingsLayer(
             None if options.devices is None else str(read_hardware(options.devices)),
             None if options.tensorflow is None else read_version(options.tensorflow),
             None if options.args is None else read_arguments(options.args),
@@ -40,20 +40,22 @@ class Settings:
                 raise unknown_name("profile", name, profiles)
         self._chosen = {name: profiles[name] for name in options.profiles}
 
-    def runs(self, path: str) -> list[Run]:
+    def runs(self, path: str) -> list[Profile]:
         """`devices` from an override or an option takes the place of the profiles."""
         later = self._layers(path)[1:]
         profiles = self._chosen
         if not profiles and all(layer.devices is None for layer in later):
             profiles = dict(self._config.profiles)
         runs = []
-        for name, profile in (profiles or {"": Layer()}).items():
+        for name, profile in (profiles or {"": SettingsLayer()}).items():
             overrides = later[:-1]
             middle = [*overrides, profile] if self._chosen else [profile, *overrides]
-            run = Run(name, None, None, ())
+            run = Profile(name, None, None, ())
             for layer in (self._config.base, *middle, self._given):
                 arguments = run.arguments if layer.arguments is None else layer.arguments
-                run = Run(name, layer.devices or run.devices, layer.tensorflow or run.tensorflow, arguments)
+                run = Profile(
+                    name, layer.devices or run.devices, layer.tensorflow or run.tensorflow, arguments
+                )
             runs.append(run)
         return runs
 
@@ -81,11 +83,11 @@ class Settings:
                     finding = finding._replace(severity=severity)
         return finding
 
-    def _layers(self, path: str) -> list[Layer]:
+    def _layers(self, path: str) -> list[SettingsLayer]:
         overrides = (layer for patterns, layer in self._config.overrides if patterns.covers(path))
         return [self._config.base, *overrides, self._given]
 
-    def _apply(self, layers: Iterable[Layer]) -> set[str]:
+    def _apply(self, layers: Iterable[SettingsLayer]) -> set[str]:
         enabled = {name for name, rule in self._rules.items() if rule.is_default}
         for layer in layers:
             if layer.select is not None:

@@ -23,7 +23,7 @@ class Location(NamedTuple):
     folders: tuple[str, ...] = ()  # Where its submodules are.
 
 
-class SearchPath(NamedTuple):
+class ImportPath(NamedTuple):
     """What stands in for `sys.path`."""
 
     certain: tuple[str, ...]  # The script's folder.
@@ -34,7 +34,7 @@ class Home(NamedTuple):
     """How a file is run or imported."""
 
     module: str
-    search_path: SearchPath
+    search_path: ImportPath
     is_in_package: bool
 
 
@@ -42,13 +42,13 @@ class Resolver:
     def __init__(self, files: IndexedFiles, source_roots: Sequence[str]) -> None:
         self._files = files
         self._roots = (files.root, os.path.join(files.root, "src"), *source_roots)
-        self.from_root = SearchPath((), (*self._roots, files.working_folder))
+        self.from_root = ImportPath((), (*self._roots, files.working_folder))
         self._children: dict[tuple[tuple[str, ...], str], Location | None] = {}
-        self._located: dict[SearchPath, dict[str, Location | None]] = {}
+        self._located: dict[ImportPath, dict[str, Location | None]] = {}
         self._homes: dict[str, Home] = {}
         self._surroundings: dict[str, tuple[str, tuple[str, ...]]] = {}
 
-    def locate(self, name: str, search_path: SearchPath) -> Location | None:
+    def locate(self, name: str, search_path: ImportPath) -> Location | None:
         located = self._located.setdefault(search_path, {})
         if name not in located:
             package, _, last = name.rpartition(".")
@@ -102,12 +102,12 @@ class Resolver:
         parts = os.path.splitext(path[len(base) :].lstrip(os.sep))[0].split(os.sep)
         module = ".".join(part.replace(".", "_") for part in parts).removesuffix(".__init__")
         if base == folder:
-            return Home(module, SearchPath((folder,), guessed), is_in_package=False)
-        as_module = SearchPath((), tuple(dict.fromkeys([base, *guessed, folder])))
+            return Home(module, ImportPath((folder,), guessed), is_in_package=False)
+        as_module = ImportPath((), tuple(dict.fromkeys([base, *guessed, folder])))
         is_script = outline.marks & (Mark.HAS_MAIN_GUARD | Mark.ACTS_AT_TOP_LEVEL) and not levels
         own_package = (name.split(".", 2) for name in outline.imports if name.startswith(parts[0] + "."))
         if is_script and not any(self.locate(".".join(name[:2]), as_module) for name in own_package):
-            return Home(module, SearchPath((), (folder, *guessed)), is_in_package=True)
+            return Home(module, ImportPath((), (folder, *guessed)), is_in_package=True)
         return Home(module, as_module, is_in_package=True)
 
     def _surroundings_of(self, folder: str) -> tuple[str, tuple[str, ...]]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Observation: TypeAlias = tuple[str, str, Any]
 
 
-class Loader:
+class ProjectLoader:
     def __init__(self, project: Project, task: Task) -> None:
         self._project = project
         self._path = task.path

@@ -9,7 +9,7 @@ from placelint.messages.findings import Omission
 from placelint.project.errors import UsageError
 from placelint.project.projects import Project
 from placelint.project.results import Sources
-from placelint.project.schedule.loader import Loader
+from placelint.project.schedule.loader import ProjectLoader
 from placelint.project.schedule.planning import Planner
 from placelint.project.schedule.running import job_for
 from placelint.source import HOLE
@@ -49,7 +49,7 @@ def place_file(project: Project, path: str) -> Placed:
     if not project.named.get(path):
         raise UsageError(f"{project.files.shown(path)}: expected one Python file or notebook")
     files, task = project.files, Planner(project).single_task(path)
-    loader = Loader(project, task)
+    loader = ProjectLoader(project, task)
     trace = trace_program(job_for(task, loader), loader)
     problems = files.outline(path).problems or files.syntax_errors(path)
     incomplete = {*(Omission(path, line, reason) for line, reason in problems), *_cut_short(trace)}

@@ -7,12 +7,12 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from placelint.analysis.jobs import Call
-from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, Entry, read_entry
-from placelint.project.config.settings import Run
+from placelint.analysis.jobs import EntryCall
+from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, NamedEntry, read_entry
+from placelint.project.config.settings import Profile
 from placelint.project.errors import UsageError, unknown_name
 from placelint.project.files.documents import is_notebook
-from placelint.project.index.imports import SearchPath
+from placelint.project.index.imports import ImportPath
 from placelint.project.index.outline import Mark
 from placelint.project.index.requirements import required_majors
 from placelint.project.projects import Project
@@ -25,13 +25,13 @@ class Task(NamedTuple):
 
     path: str
     module: str
-    search_path: SearchPath
+    search_path: ImportPath
     version: str
     devices: str | None
     arguments: tuple[str, ...]
     as_program: bool
     as_library: bool
-    calls: tuple[Call, ...] = ()
+    calls: tuple[EntryCall, ...] = ()
     imports_much: bool = False
 
 
@@ -62,10 +62,10 @@ class Planner:
                     task = self.task(path, run)._replace(
                         as_program=as_program, as_library=as_library, calls=calls, imports_much=imports_much
                     )
-                    tasks.setdefault(task, []).extend(filter(None, [run.profile]))
+                    tasks.setdefault(task, []).extend(filter(None, [run.name]))
         return tasks
 
-    def task(self, path: str, run: Run) -> Task:
+    def task(self, path: str, run: Profile) -> Task:
         """The task that runs the file as a program."""
         home = self._project.resolver.home(path)
         version = run.tensorflow or self._version(path)
@@ -149,18 +149,18 @@ class Planner:
             self._majors[folder] = required_majors(folder, [*files, *folders])
         return self._majors[folder]
 
-    def _entries(self, importers: set[str]) -> dict[str, list[Call | None]]:
+    def _entries(self, importers: set[str]) -> dict[str, list[EntryCall | None]]:
         """The options' entries, and the configured ones that the named files can affect."""
         project = self._project
         configured = map(self._resolve, project.config.entries)
         chosen = [(path, call) for path, call in configured if path in project.named or path in importers]
         chosen += [self._resolve(read_entry(text)) for text in project.context.options.entries]
-        entries: dict[str, list[Call | None]] = {}
+        entries: dict[str, list[EntryCall | None]] = {}
         for path, call in chosen:
             entries.setdefault(path, []).append(call)
         return entries
 
-    def _resolve(self, entry: Entry) -> tuple[str, Call | None]:
+    def _resolve(self, entry: NamedEntry) -> tuple[str, EntryCall | None]:
         path = self._entry_file(entry.module)
         if path is None:
             modules = (self._project.resolver.home(path).module for path in self._project.paths)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from placelint.analysis.jobs import Job, Report, Scope
+from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import instantiate
 from placelint.project.config.setting_values import read_hardware
@@ -16,7 +16,7 @@ from placelint.project.gc_tuning import Sweeper
 from placelint.project.index.mentions import Holders
 from placelint.project.projects import Project
 from placelint.project.results import Failure
-from placelint.project.schedule.loader import Loader, Observation
+from placelint.project.schedule.loader import Observation, ProjectLoader
 from placelint.project.schedule.planning import Task
 from placelint.project.schedule.stack_memory import in_one_chunk
 
@@ -25,14 +25,14 @@ Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done
 _FEWEST_TASKS_TO_SHARE = 3
 
 
-class _Outcome(NamedTuple):
+class _Analysed(NamedTuple):
     report: Report
     observations: tuple[Observation, ...]
     holders: dict[str, Holders]
 
 
-def job_for(task: Task, loader: Loader) -> Job:
-    return Job(
+def job_for(task: Task, loader: ProjectLoader) -> AnalysisJob:
+    return AnalysisJob(
         task.module,
         loader.load(task.path),
         task.version,
@@ -53,7 +53,7 @@ def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None
     results: dict[int, Report | Failure] = {}
     for index, task in enumerate(tasks):
         stored = cache.load(keys[index])
-        if stored is not None and Loader(project, task).still_holds(stored[0]):
+        if stored is not None and ProjectLoader(project, task).still_holds(stored[0]):
             results[index] = _report_from(stored[1])
     waiting = [index for index in range(len(tasks)) if index not in results]
     if progress is not None and waiting:
@@ -74,7 +74,7 @@ def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None
 
 def _analyse_all(
     project: Project, tasks: list[Task], rules: tuple[str, ...]
-) -> Iterator[tuple[int, _Outcome | Failure]]:
+) -> Iterator[tuple[int, _Analysed | Failure]]:
     analyse = partial(_analyse, project, rules)
     if not _needs_workers(project, tasks):
         sweeper = Sweeper()
@@ -127,15 +127,15 @@ def _shared_pieces(project: Project) -> Iterator[None]:
         files.pieces = files.cache
 
 
-def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Outcome | Failure:
+def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Analysed | Failure:
     from placelint.analysis.checking import check
 
-    loader = Loader(project, task)
+    loader = ProjectLoader(project, task)
     try:
         report = in_one_chunk(partial(check, job_for(task, loader), loader, instantiate(rules)))
     except Exception as error:
         return failure_from(task.path, error)
-    return _Outcome(report, loader.observations, loader.holders)
+    return _Analysed(report, loader.observations, loader.holders)
 
 
 def failure_from(path: str, error: Exception) -> Failure:
@@ -153,9 +153,9 @@ def _report_from(plain: tuple[Any, ...]) -> Report:
     report = Report(*plain)
     return report._replace(
         findings=tuple(_finding_from(Finding(*row)) for row in report.findings),
-        scopes=tuple(map(Scope._make, report.scopes)),
-        reached=tuple(map(Scope._make, report.reached)),
-        resolved=tuple(map(Scope._make, report.resolved)),
+        scopes=tuple(map(ScopeSite._make, report.scopes)),
+        reached=tuple(map(ScopeSite._make, report.reached)),
+        resolved=tuple(map(ScopeSite._make, report.resolved)),
         incomplete=tuple(map(Omission._make, report.incomplete)),
         skipped=tuple(map(Omission._make, report.skipped)),
     )

@@ -17,7 +17,7 @@ from functools import cache, cached_property
 from hashlib import blake2b
 from typing import Any
 
-import placelint
+from placelint import _version
 from placelint.project.files.disk import read_bytes, write_atomically
 
 _CHECKSUM_BYTES = 16
@@ -68,7 +68,7 @@ def default_folder() -> str:
 
 @cache
 def _build_name() -> str:
-    package = os.path.dirname(placelint.__file__)
+    package = os.path.dirname(_version.__file__)
     return f"build-{key_for(sys.version, digest_of_code([package]))}"
 
 

@@ -219,19 +219,20 @@ def expected(text):
 
 def comparable(unit, item, in_string=False):
     """A lowered tree in the form of `expected`: bodies in place, and nothing that `ast` cannot tell."""
-    if not isinstance(item, tuple):
-        return item
-    if len(item) < 3 or type(item[0]) is not str or type(item[1]) is not int or type(item[2]) is not int:
+    if isinstance(item, tuple):
         return tuple(comparable(unit, each, in_string) for each in item)
-    kind, start, end, *fields = item
+    if not isinstance(item, tree.Syntax):
+        return item
+    kind = type(item).__name__
+    start, end, *fields = (getattr(item, name) for name in item.__match_args__)
     if kind == "Def":
-        fields[3] = unit.code(item).body
+        fields.append(unit.code(item).body)
     elif kind == "Lambda":
-        fields[1] = fields[1][0]
+        fields[1] = item.code.body
     elif kind == "Comprehension":
         del fields[3]
         if fields[0] == "dict":
-            fields[1] = ("Tuple", None, None, fields[1][3])
+            fields[1] = tree.Tuple(None, None, item.element.items)
     span = (None, None) if in_string else (start, end)
     return (kind, *span, *(comparable(unit, field, in_string or kind == "FString") for field in fields))
 

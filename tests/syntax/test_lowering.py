@@ -4,9 +4,10 @@ import symtable
 import pytest
 
 from placelint.source import Source
+from placelint.syntax import storing, tree
 from placelint.syntax.unit import Unit
 from placelint.syntax.walk import names_bound_by, walk, walk_scope
-from syntax.reference import actual, expected
+from syntax.reference import actual, comparable, expected
 
 SNIPPETS = [
     "",
@@ -64,7 +65,7 @@ def lower(text):
 
 
 def value_of(text):
-    return lower(f"x = {text}")[1][0][4]
+    return lower(f"x = {text}")[1][0].value
 
 
 @pytest.mark.parametrize("padding", ["", "\n" * 200], ids=["whole", "lazy"])
@@ -73,10 +74,17 @@ def test_shapes_and_positions_match_ast(text, padding):
     assert repr(actual(padding + text)) == repr(expected(padding + text))
 
 
+@pytest.mark.parametrize("text", SNIPPETS)
+def test_a_stored_tree_loads_as_it_was(text):
+    unit, body = lower(text)
+    loaded = storing.load(storing.dump(tree.Piece(body, {}, {})))
+    assert repr(comparable(unit, loaded.statements)) == repr(expected(text))
+
+
 def test_positions_inside_f_strings():
     text = "x = f'é{ a.b!r:>{width}}'"
-    nodes = walk(lower(text)[1][0][4])
-    assert [text[node[1] : node[2]] for node in nodes] == [text[4:], "a.b", "a", ":>{width}", "width"]
+    nodes = walk(lower(text)[1][0].value)
+    assert [text[node.start : node.end] for node in nodes] == [text[4:], "a.b", "a", ":>{width}", "width"]
 
 
 def test_newest_syntax():
@@ -87,20 +95,20 @@ def test_newest_syntax():
         "    try: t'{a!r:>{b}} c' t'd'\n"
         "    except A, B: f'{a['b']} {f'{'#' # )\n}'}'\n"
     )
-    assert [node[0] for node in body] == ["Class", "Def"]
-    assert [node[0] for node in walk(unit.code(body[1]).body)] == [
+    assert [type(node).__name__ for node in body] == ["Class", "Def"]
+    assert [type(node).__name__ for node in walk(unit.code(body[1]).body)] == [
         *("Try", "Expr", "Opaque", "Tuple", "Name", "Name", "Expr"),
         *("FString", "Subscript", "Name", "Const", "FString", "Const"),
     ]
 
 
 def test_huge_integers():
-    assert value_of("9" * 4000)[3] == 10**4000 - 1
-    assert value_of("9" * 50_000)[0] == "Opaque"
+    assert value_of("9" * 4000).value == 10**4000 - 1
+    assert isinstance(value_of("9" * 50_000), tree.Opaque)
 
 
 def test_comprehension_names():
-    assert value_of("[a for a, (b, *c) in d for e.f, a in g]")[6] == ("a", "b", "c")
+    assert value_of("[a for a, (b, *c) in d for e.f, a in g]").names == ("a", "b", "c")
 
 
 BINDINGS = """
@@ -133,7 +141,7 @@ def test_names_match_symtable():
     assert code.local_names == set(table.get_locals()) - {"hidden"}  # Python 3.12 inlines comprehensions.
     assert (code.global_names, code.is_generator) == ({"g"}, False)
     assert names_bound_by(walk_scope(body)) == {"f", "outside"}
-    inner = unit.code(next(node for node in code.body if node[0] == "Def"))
+    inner = unit.code(next(node for node in code.body if isinstance(node, tree.Def)))
     assert inner[1:] == ({"nested"}, set(), {"a"}, True)
 
 
@@ -144,10 +152,10 @@ def test_walk_reaches_every_name(text):
         text.replace(" from b", "").replace("assert a, b", "assert a").replace(":=", "+").replace("__", "v")
     )
     names = [node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)]
-    assert sorted(node[3] for node in walk(lower(text)[1]) if node[0] == "Name") == sorted(names)
+    assert sorted(node.name for node in walk(lower(text)[1]) if isinstance(node, tree.Name)) == sorted(names)
 
 
 def test_walk_is_in_pre_order_and_stays_out_of_function_bodies():
     _, body = lower("@a\nclass B(c):\n  @d\n  def e(f=lambda g=h: i): j")
-    names = [node[3] for node in walk(body) if node[0] in ("Name", "Class", "Def")]
+    names = [node.name for node in walk(body) if isinstance(node, (tree.Name, tree.Class, tree.Def))]
     assert names == ["B", "a", "c", "e", "d", "h", "i"]

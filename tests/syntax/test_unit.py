@@ -1,3 +1,4 @@
+import marshal
 import pickle
 import subprocess
 import sys
@@ -8,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from placelint.source import Source
-from placelint.syntax import limits, lowering
+from placelint.syntax import limits, lowering, tree
+from placelint.syntax.storing import as_plain_data
 from placelint.syntax.unit import Unit, Unparsable
 from placelint.syntax.walk import walk
 
@@ -38,10 +40,10 @@ def everything(unit):
     codes, pending = {}, [unit.body]
     while pending:
         for node in walk(pending.pop()):
-            if node[0] == "Def":
-                codes[node[6]] = unit.code(node)
-                pending.append(codes[node[6]].body)
-    return unit.body, codes
+            if isinstance(node, tree.Def):
+                codes[node.start] = unit.code(node)
+                pending.append(codes[node.start].body)
+    return as_plain_data((unit.body, codes))
 
 
 def failure(text):
@@ -75,13 +77,13 @@ def test_an_edit_parses_only_the_edited_function(parsed):
     edited = MODULE.replace("return inner", "return inner, 1")
     pieces = everything(unit_of(edited))
     assert len(parsed) == 1
-    assert pieces == lowering.lower_whole(edited)[:2]
+    assert pieces == as_plain_data(lowering.lower_whole(edited)[:2])
 
 
 def test_a_def_from_another_unit_of_the_same_text():
-    body, codes = everything(unit_of(MODULE))
-    inner = codes[body[0][7][0][6]].body[0]
-    assert unit_of(MODULE).code(inner) == codes[inner[6]]
+    unit = unit_of(MODULE)
+    inner = unit.code(unit.body[0].body[0]).body[0]
+    assert as_plain_data(unit_of(MODULE).code(inner)) == as_plain_data(unit.code(inner))
 
 
 INDENTS = st.sampled_from(["", "", " ", " ", " ", "  ", "  ", "\t", " \t", "\f"])
@@ -98,7 +100,7 @@ LINES = st.sampled_from(
 def test_lazy_lowering_agrees_with_whole(lines):
     text = PADDING + "def first():\n a\n" + "\n".join(lines)
     try:
-        whole = lowering.lower_whole(text)[:2]
+        whole = as_plain_data(lowering.lower_whole(text)[:2])
     except Unparsable as error:
         assert failure(text) == (error.line, error.reason)
     else:
@@ -110,7 +112,7 @@ def test_an_error_in_one_body_leaves_the_others_usable():
     bad, good = unit.body
     with pytest.raises(Unparsable, match="line 202: syntax error"):
         unit.code(bad)
-    assert unit.code(good).body[0][0] == "Return"
+    assert isinstance(unit.code(good).body[0], tree.Return)
 
 
 @pytest.mark.parametrize(
@@ -172,13 +174,15 @@ NESTED = {
 @pytest.mark.parametrize("make", LONG.values(), ids=LONG)
 def test_long_chains_lower_without_deep_recursion(make):
     text = make(900)
-    assert unit_of(text, DictStore()).body[0][1:3] == (0, len(text.rstrip()))
+    first = unit_of(text, DictStore()).body[0]
+    assert (first.start, first.end) == (0, len(text.rstrip()))
 
 
 @pytest.mark.parametrize("make", DEEP.values(), ids=DEEP)
 def test_whatever_is_within_the_limits_lowers(make):
     text = make(limits.MAX_CHAIN - 100)
-    assert unit_of(text, DictStore()).body[0][1:3] == (0, len(text))
+    first = unit_of(text, DictStore()).body[0]
+    assert (first.start, first.end) == (0, len(text))
 
 
 @pytest.mark.parametrize("make", (LONG | DEEP).values(), ids=LONG | DEEP)
@@ -192,7 +196,7 @@ def test_the_limit_on_nesting(make):
 
 
 def test_wide_code_is_within_the_limits():
-    assert len(unit_of("x = [" + "lambda a, b: -a.b, " * 3000 + "]").body[0][4][3]) == 3000
+    assert len(unit_of("x = [" + "lambda a, b: -a.b, " * 3000 + "]").body[0].value.items) == 3000
     assert len(unit_of("if a: b\nelif c: d\n" * 3000).body) == 3000
 
 
@@ -225,7 +229,17 @@ except Unparsable as error:
     assert everything(unit_of("\n" + MODULE, store)) != lowered
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: b"", lambda data: b"N"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-3],
+        lambda data: b"",
+        lambda data: b"N",
+        lambda data: marshal.dumps([1, 2, 999]),
+        lambda data: marshal.dumps([0]),
+        lambda data: marshal.dumps(compile("1", "", "eval")),
+    ],
+)
 def test_damaged_entries_are_replaced(damage):
     store = DictStore()
     lowered = everything(unit_of(MODULE, store))

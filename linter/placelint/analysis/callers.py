@@ -20,8 +20,8 @@ from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class, more
 from placelint.source import Site
-from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Node
-from placelint.syntax.walk import walk
+from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Class, Def
+from placelint.syntax.walk import last_name, walk
 from placelint.tensorflow.runtime.state import runtime
 
 _MOST_DECORATORS = 4
@@ -37,7 +37,7 @@ class Caller(Enum):
 
 
 def is_test(owners: Owners) -> bool:
-    return bool(next(node[3] for node in (*owners, ("Def", 0, 0, "")) if node[0] == "Def").startswith("test"))
+    return next((node.name for node in owners if isinstance(node, Def)), "").startswith("test")
 
 
 def _attempt(action: Callable[[], Value]) -> Value:
@@ -94,10 +94,10 @@ def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
     """Calls each of some nested functions in turn, unless the one around it already has."""
     machine = current()
     cls: Value = None
-    module.get(owners[0][3])
+    module.get(owners[0].name)
     for node in owners:
-        site = Site(module.source, node[1], node[2])
-        if node[0] == "Class":
+        site = Site(module.source, node.start, node.end)
+        if isinstance(node, Class):
             cls = machine.classes.get(site)
             continue
         function = machine.functions.get(site)
@@ -108,22 +108,22 @@ def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
         cls = None
 
 
-def _call(function: Function, cls: Value, node: Node, use_defaults: bool) -> None:
-    decorators = {part[-1] for part in walk(node[5]) if part[0] in ("Name", "Attribute")}
+def _call(function: Function, cls: Value, node: Def, use_defaults: bool) -> None:
+    decorators = set(map(last_name, walk(node.decorators)))
     receiver: list[Value] = []
     if cls is not None and "staticmethod" not in decorators:
         receiver = [cls if "classmethod" in decorators else _instance_of(cls, use_defaults)]
         if function.site in current().called:
-            if node[3] == "__init__" and _pins_a_resource():
+            if node.name == "__init__" and _pins_a_resource():
                 _call_other_methods(receiver[0], cls)
             return
-        if node[3].startswith("test"):
+        if node.name.startswith("test"):
             for name in _TEST_SET_UP:
                 if isinstance(hook := find_attribute(receiver[0], name), MethodType):
                     _attempt(partial(apply, hook, (), {}))
         elif not isinstance(receiver[0], Unknown | type):
             _forget_state(receiver[0], cls)
-    callee = _as_the_runner_sees_it(function, cls, node[3])
+    callee = _as_the_runner_sees_it(function, cls, node.name)
     result = _attempt(lambda: apply(callee, *_arguments(function, receiver, use_defaults)))
     if isinstance(result, Generator):
         _attempt(partial(_advance, result))

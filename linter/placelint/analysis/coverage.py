@@ -38,7 +38,7 @@ class CoverageTally:
             self._incomplete[Omission(unit.source.path, problem.line, problem.reason)] = None
 
     def _position(self, scope: WrittenScope) -> ScopeSite:
-        return _scope_at(Site(self._source, scope.call[1], scope.call[2]))
+        return _scope_at(Site(self._source, scope.call.start, scope.call.end))
 
     def has_reached(self, scope: WrittenScope) -> bool:
         return self._position(scope) in self._reached
@@ -52,7 +52,7 @@ class CoverageTally:
             if not use.is_entered:
                 source, start, _ = use.stack.site
                 use.is_discarded = source is self._source and any(
-                    scope.is_discarded and scope.call[1] == start for scope in self.written
+                    scope.is_discarded and scope.call.start == start for scope in self.written
                 )
 
     def add(self, run: Run) -> None:

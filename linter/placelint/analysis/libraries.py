@@ -15,6 +15,7 @@ from placelint.analysis.runs import Entry, Run
 from placelint.analysis.scopes import CHOOSES_DEVICE, Owners, WrittenScope, definitions
 from placelint.interpreter.state.plan import Plan
 from placelint.source import Site, Source
+from placelint.syntax.tree import Class
 from placelint.syntax.unit import Unparsable
 from placelint.tensorflow.runtime.state import Assumptions
 
@@ -28,7 +29,7 @@ _NOT_REACHED = "The program does not get here on the declared hardware and argum
 
 
 def _text(source: Source, owners: Owners) -> str:
-    return source.text[owners[-1][1] : owners[-1][2]]
+    return source.text[owners[-1].start : owners[-1].end]
 
 
 class UncalledFunctions:
@@ -57,10 +58,10 @@ class UncalledFunctions:
             self._resolve(scope, functions)
 
     def _was_called(self, owners: Owners) -> bool:
-        return Site(self._source, owners[-1][1], owners[-1][2]) in self._explorer.called
+        return Site(self._source, owners[-1].start, owners[-1].end) in self._explorer.called
 
     def _reach(self, scope: WrittenScope) -> None:
-        plan = Plan(goal=Site(self._source, scope.call[1], scope.call[2]))
+        plan = Plan(goal=Site(self._source, scope.call.start, scope.call.end))
         if self._coverage.has_reached(scope):
             return
         run = self._call(self._job, scope.owners, plan)
@@ -68,16 +69,16 @@ class UncalledFunctions:
             self._call(self._job, scope.owners, plan.flipping(run.machine.decisions[-1].site))
         if not self._coverage.has_reached(scope):
             self._call(self._job, scope.owners, plan, in_other_mode=True)
-        if not self._coverage.has_reached(scope) and any(node[0] == "Class" for node in scope.owners):
+        if not self._coverage.has_reached(scope) and any(isinstance(node, Class) for node in scope.owners):
             self._call(self._job, scope.owners, plan, Caller.ANY_SELF)
 
     def _resolve(self, scope: WrittenScope, functions: list[Owners]) -> None:
         """Looks for the scope's device in default arguments, then in callers, then in tests."""
         if self._coverage.has_resolved(scope):
             return
-        plan = Plan(goal=Site(self._source, scope.call[1], scope.call[2]))
+        plan = Plan(goal=Site(self._source, scope.call.start, scope.call.end))
         self._call(self._job, scope.owners, plan, Caller.DEFAULTS)
-        names = "|".join(re.escape(node[3]) for node in scope.owners[:2] if not node[3].startswith("__"))
+        names = "|".join(re.escape(node.name) for node in scope.owners[:2] if not node.name.startswith("__"))
         mention = re.compile(rf"\b({names})\b")
         callers = (
             (self._job, owners)
@@ -111,7 +112,7 @@ class UncalledFunctions:
         in_other_mode: bool = False,
     ) -> Run | None:
         assert job.found.unit is not None
-        attempt = (job.module, owners[-1][1], plan, caller, in_other_mode)
+        attempt = (job.module, owners[-1].start, plan, caller, in_other_mode)
         if attempt in self._tried:
             return None
         self._tried.add(attempt)
@@ -133,6 +134,6 @@ class UncalledFunctions:
 
     def _may_be_guarded(self, owners: Owners) -> bool:
         if is_test(owners):  # A runner calls it, unless a decorator skips it.
-            return any(node[5] if node[0] == "Def" else node[6] for node in owners)
-        name = owners[0][3]
+            return any(node.decorators for node in owners)
+        name = owners[0].name
         return len(re.findall(rf"\b{name}\b", self._source.text)) > 1 or self._project.is_mentioned(name)

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
-    from placelint.syntax.tree import Block, Node
+    from placelint.syntax.tree import Block, Call, Class, Def, Expression, Syntax
     from placelint.syntax.unit import Unit
 
 # The classes and functions around something, outermost first.
-Owners: TypeAlias = "tuple[Node, ...]"
+Owners: TypeAlias = "tuple[Def | Class, ...]"
 
 _NAMES = ("device", "colocate_with", "_colocate_with_for_gradient")
 _CALL = re.compile(r"(?:device|colocate_with(?:_for_gradient)?) *\(")
@@ -35,7 +35,7 @@ def mentions_scope(text: str) -> bool:
 
 
 class WrittenScope(NamedTuple):
-    call: Node
+    call: Call
     owners: Owners
     is_discarded: bool  # The call is a whole statement.
 
@@ -54,47 +54,53 @@ def _is_in_a_name(text: str, start: int) -> bool:
 
 
 def _search(unit: Unit, block: Block, owners: Owners, offsets: list[int]) -> Iterator[WrittenScope]:
+    from placelint.syntax import tree
     from placelint.syntax.walk import walk_scope
 
-    def holds_one(node: Node) -> bool:
-        return any(node[1] <= offset <= node[2] for offset in offsets)
+    def holds_one(node: Syntax) -> bool:
+        return any(node.start <= offset <= node.end for offset in offsets)
 
-    discarded: set[Node] = set()
-    pending = [tuple(filter(holds_one, block))]
+    discarded: set[Expression] = set()
+    pending: list[Block] = [tuple(filter(holds_one, block))]
     while pending:
         for node in walk_scope(pending.pop()):
-            if node[0] == "Expr":
-                discarded.add(node[3][:3])
-            elif node[0] == "Call" and _is_scope(node[3], unit.source.text):
-                yield WrittenScope(node, owners, node[:3] in discarded)
-            elif node[0] == "Lambda":
-                pending.append(node[4][0])
-            elif node[0] in ("Def", "Class") and holds_one(node):
-                body = unit.code(node).body if node[0] == "Def" else node[7]
+            if isinstance(node, tree.Expr):
+                discarded.add(node.value)
+            elif isinstance(node, tree.Call) and _is_scope(node.function, unit.source.text):
+                yield WrittenScope(node, owners, node in discarded)
+            elif isinstance(node, tree.Lambda):
+                pending.append(node.code.body)
+            elif isinstance(node, (tree.Def, tree.Class)) and holds_one(node):
+                body = unit.code(node).body if isinstance(node, tree.Def) else node.body
                 yield from _search(unit, body, (*owners, node), offsets)
 
 
-def _is_scope(callee: Node, text: str) -> bool:
-    if callee[0] not in ("Name", "Attribute") or callee[-1] not in _NAMES:
+def _is_scope(callee: Expression, text: str) -> bool:
+    from placelint.syntax import tree
+
+    if not isinstance(callee, (tree.Name, tree.Attribute)) or callee.name not in _NAMES:
         return False
-    if callee[-1] != "device":
+    if callee.name != "device":
         return True
-    if callee[0] == "Name":
+    if isinstance(callee, tree.Name):
         return re.search(r"from tensorflow\S* import [^#\n]*\bdevice\b", text) is not None
     # Other libraries have a `device` too. A scope that this overlooks is counted once it is entered.
-    owner = text[callee[3][1] : callee[3][2]].lower()
+    owner = text[callee.value.start : callee.value.end].lower()
     return re.search(r"^(_?tf\w*|tensorflow|v[12]|g)\b|ops$|graph|context$", owner) is not None
 
 
 def definitions(unit: Unit) -> Iterator[Owners]:
     """The functions and methods that can be named from outside the file. It parses none of their bodies."""
+    from placelint.syntax import tree
     from placelint.syntax.walk import walk_scope
 
     pending: list[tuple[Block, Owners]] = [(unit.body, ())]
     while pending:
         block, owners = pending.pop(0)
-        for node in walk_scope(tuple(node for node in block if node[0] in ("Def", "Class", "If", "Try"))):
-            if node[0] == "Def":
+        for node in walk_scope(
+            tuple(node for node in block if isinstance(node, (tree.Def, tree.Class, tree.If, tree.Try)))
+        ):
+            if isinstance(node, tree.Def):
                 yield (*owners, node)
-            elif node[0] == "Class":
-                pending.append((node[7], (*owners, node)))
+            elif isinstance(node, tree.Class):
+                pending.append((node.body, (*owners, node)))

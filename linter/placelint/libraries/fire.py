@@ -22,9 +22,9 @@ def _fire(component: Value = None, *_arguments: Value, **_options: Value) -> Val
     for name, kind, _ in component.parameters:
         if kind in (POSITIONAL, KEYWORD_ONLY):
             default = component.defaults.get(name, Unknown(f"the argument {name}"))
-            kind = type(default) if type(default) in (int, float, str) else Unknown("fire.literal")
+            convert = type(default) if type(default) in (int, float, str) else Unknown("fire.literal")
             flags = sorted({f"--{name}", "--" + name.replace("_", "-")})
-            parser.add_argument(*flags, dest=name, default=default, type=kind, nargs="?", const=True)
+            parser.add_argument(*flags, dest=name, default=default, type=convert, nargs="?", const=True)
     parsed, spare = parser.parse_known_args()
     return apply(component, (), {ANY_KEYWORDS: None} if spare else vars(parsed))
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 import sys
 import unicodedata
-from typing import Any
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
 
 import libcst as cst
 
 from placelint.syntax.diagnosis import syntax_error
-from placelint.syntax.tree import Node
+from placelint.syntax.tree import Syntax
+
+_Fields = ParamSpec("_Fields")
+_Kind = TypeVar("_Kind", bound=Syntax)
 
 _BLANKS = re.compile(r"(?:[ \t\f\n\\]+|#[^\n]*)*")
 # No node starts with a separator, so the cursor steps over those too.
@@ -76,6 +80,13 @@ class Cursor:
     def variable(self, node: cst.Name) -> str:
         return self.mangle(self.identifier(node))
 
-    def node(self, kind: str, start: int, *fields: Any) -> Node:
+    def node(
+        self,
+        kind: Callable[Concatenate[int, int, _Fields], _Kind],
+        start: int,
+        /,
+        *fields: _Fields.args,
+        **named: _Fields.kwargs,
+    ) -> _Kind:
         """A node that ends at the cursor, which lowering the fields has just moved."""
-        return (kind, start, self.offset, *fields)
+        return kind(start, self.offset, *fields, **named)

@@ -8,19 +8,19 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import libcst as cst
 
+from placelint.syntax import tree
 from placelint.syntax.cursor import Cursor
 from placelint.syntax.diagnosis import syntax_error
-from placelint.syntax.tree import Node
+from placelint.syntax.tree import Expression
 
 _ESCAPE = re.compile(r"\\(?:N\{[^}]*\}|[0-7]{1,3}|[xuU][0-9a-fA-F]*|[^{}])")
 _ESCAPE_OR_DOUBLED_BRACE = re.compile(_ESCAPE.pattern + r"|\{\{|\}\}")
 _DOUBLED_BRACE = re.compile(r"\{\{|\}\}")
 
-_Part = str | bytes | tuple[Node, str | None, Node | None]
+_Part = str | tree.Field
 _Content = cst.BaseFormattedStringContent | cst.BaseTemplatedStringContent
 
 
@@ -35,28 +35,29 @@ def _joined(parts: list[_Part]) -> tuple[_Part, ...]:
 
 class LiteralLowering(Cursor, ABC):
     @abstractmethod
-    def expression(self, node: cst.BaseExpression) -> Node: ...
+    def expression(self, node: cst.BaseExpression) -> Expression: ...
 
-    def number(self, node: cst.Integer | cst.Float | cst.Imaginary, start: int) -> Node:
+    def number(self, node: cst.Integer | cst.Float | cst.Imaginary, start: int) -> Expression:
         self.take(node.value)
         if type(node) is not cst.Integer:
-            return self.node("Const", start, (float if type(node) is cst.Float else complex)(node.value))
+            return self.node(tree.Const, start, (float if type(node) is cst.Float else complex)(node.value))
         try:
-            return self.node("Const", start, int(node.value, 0))
+            return self.node(tree.Const, start, int(node.value, 0))
         except ValueError:  # More digits than Python agrees to convert.
-            return self.node("Opaque", start)
+            return self.node(tree.Opaque, start)
 
-    def simple_string(self, node: cst.SimpleString, start: int) -> Node:
-        return self.node("Const", start, self._string_value(node))
+    def simple_string(self, node: cst.SimpleString, start: int) -> Expression:
+        return self.node(tree.Const, start, self._string_value(node))
 
-    def compound_string(self, node: cst.BaseString, start: int) -> Node:
+    def compound_string(self, node: cst.BaseString, start: int) -> Expression:
         """An f-string, a template string, or several strings side by side."""
         strings: list[cst.BaseString] = []
         while isinstance(node, cst.ConcatenatedString):
             strings.append(node.left)
             node = node.right
         strings.append(node)
-        parts: list[Any] = []
+        parts: list[_Part] = []
+        binary: list[bytes] = []
         opening = ""
         for string in strings:
             if isinstance(string, cst.FormattedString | cst.TemplatedString):
@@ -65,13 +66,15 @@ class LiteralLowering(Cursor, ABC):
                 self.take(opening)
                 parts += self._contents(string.parts, is_raw="r" in opening.lower())
                 self.take(string.end)
+            elif isinstance(value := self._string_value(cst.ensure_type(string, cst.SimpleString)), bytes):
+                binary.append(value)
             else:
-                parts.append(self._string_value(cst.ensure_type(string, cst.SimpleString)))
+                parts.append(value)
         if "t" in opening.lower():
-            return self.node("Opaque", start)
+            return self.node(tree.Opaque, start)
         if opening:
-            return self.node("FString", start, _joined(parts))
-        return self.node("Const", start, (b"" if isinstance(parts[0], bytes) else "").join(parts))
+            return self.node(tree.FString, start, _joined(parts))
+        return self.node(tree.Const, start, b"".join(binary) if binary else "".join(map(str, parts)))
 
     def _string_value(self, node: cst.SimpleString) -> str | bytes:
         token = node.value
@@ -120,8 +123,8 @@ class LiteralLowering(Cursor, ABC):
         if field.format_spec is not None:
             start = self.next_start()
             self.take(":")
-            specification = self.node("FString", start, _joined(self._contents(field.format_spec, is_raw)))
+            specification = self.node(tree.FString, start, _joined(self._contents(field.format_spec, is_raw)))
         elif echo:
             conversion = conversion or "r"
         self.take("}")
-        return echo, (value, conversion, specification)
+        return echo, tree.Field(value, conversion, specification)

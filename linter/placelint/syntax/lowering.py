@@ -79,7 +79,7 @@ def lower_skeleton(text: str) -> Piece:
 def _lower_module(text: str, cuts: list[Cut]) -> Piece:
     module = _memo.parse(pieces.without(cuts, text, 0, len(text)))
     lowering = StatementLowering(text, 0, "", cuts)
-    return lowering.block(module.body), lowering.codes, lowering.deferred
+    return Piece(lowering.block(module.body), lowering.codes, lowering.deferred)
 
 
 def lower_body(text: str, key: int, body: DeferredBody) -> Piece:
@@ -90,4 +90,4 @@ def lower_body(text: str, key: int, body: DeferredBody) -> Piece:
     function = cst.ensure_type(_memo.parse(f"def _():\n{lines}\n").body[0], cst.FunctionDef)
     lowering = StatementLowering(text, start, private_prefix, cuts)
     lowering.codes[key] = lowering.code(function.body, parameter_names)
-    return (), lowering.codes, {}
+    return Piece((), lowering.codes, {})

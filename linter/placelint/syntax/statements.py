@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 import libcst as cst
 
+from placelint.syntax import tree
 from placelint.syntax.expressions import BINARY_OPERATORS, make_code
 from placelint.syntax.patterns import PatternLowering
 from placelint.syntax.pieces import Cut
-from placelint.syntax.tree import Block, DeferredBody, Node
+from placelint.syntax.tree import Block, Code, DeferredBody, Statement
 
 # libcst names `+=` AddAssign, and so on.
 _AUGMENTED = {f"{kind.__name__}Assign": operator for kind, operator in BINARY_OPERATORS.items()}
 
 
 class StatementLowering(PatternLowering):
-    """A function's body key is the offset at which its Def starts."""
+    """A function's key in `codes` and `deferred` is the offset at which its Def starts."""
 
     def __init__(self, text: str, offset: int, private_prefix: str, cuts: Iterable[Cut]) -> None:
         super().__init__(text, offset, private_prefix)
-        self.codes: dict[int, Node] = {}
+        self.codes: dict[int, Code] = {}
         self.deferred: dict[int, DeferredBody] = {}
         self._cuts: Mapping[int, Cut] = {cut.start: cut for cut in cuts}
         self._declared: dict[str, set[str]] = {"global": set(), "nonlocal": set()}
@@ -34,7 +34,7 @@ class StatementLowering(PatternLowering):
                     block.append(lowered)
         return tuple(block)
 
-    def code(self, suite: cst.BaseSuite, parameter_names: Iterable[str]) -> Node:
+    def code(self, suite: cst.BaseSuite, parameter_names: Iterable[str]) -> Code:
         body, declared = self._scope(suite)
         return make_code(
             body, parameter_names, frozenset(declared["global"]), frozenset(declared["nonlocal"])
@@ -56,10 +56,10 @@ class StatementLowering(PatternLowering):
         self.take(keyword)
         return self._suite(clause.body)
 
-    def _expression_statement(self, node: cst.Expr, start: int) -> Node | None:
+    def _expression_statement(self, node: cst.Expr, start: int) -> Statement | None:
         value = self.expression(node.value)
-        is_docstring = value[0] == "Const" and isinstance(value[3], str)
-        return None if is_docstring else self.node("Expr", start, value)
+        is_docstring = isinstance(value, tree.Const) and isinstance(value.value, str)
+        return None if is_docstring else self.node(tree.Expr, start, value)
 
     def _pass(self, node: cst.Pass, start: int) -> None:
         if start in self._cuts:
@@ -67,51 +67,53 @@ class StatementLowering(PatternLowering):
         else:
             self.take("pass")
 
-    def _assign(self, node: cst.Assign, start: int) -> Node:
+    def _assign(self, node: cst.Assign, start: int) -> Statement:
         targets = []
         for target in node.targets:
             targets.append(self.expression(target.target))
             self.take("=")
-        return self.node("Assign", start, tuple(targets), self.expression(node.value))
+        return self.node(tree.Assign, start, tuple(targets), self.expression(node.value))
 
-    def _augmented_assign(self, node: cst.AugAssign, start: int) -> Node:
+    def _augmented_assign(self, node: cst.AugAssign, start: int) -> Statement:
         operator = _AUGMENTED[type(node.operator).__name__]
         target = self.expression(node.target)
-        return self.node("AugAssign", start, target, operator, self.after(f"{operator}=", node.value))
+        return self.node(tree.AugAssign, start, target, operator, self.after(f"{operator}=", node.value))
 
-    def _annotated_assign(self, node: cst.AnnAssign, start: int) -> Node:
+    def _annotated_assign(self, node: cst.AnnAssign, start: int) -> Statement:
         target = self.expression(node.target)
         self.take(":")
         annotation = self.expression(node.annotation.annotation)
-        written = self.text[annotation[1] : annotation[2]]
-        return self.node("AnnAssign", start, target, written, self.after("=", node.value))
+        written = self.text[annotation.start : annotation.end]
+        return self.node(tree.AnnAssign, start, target, written, self.after("=", node.value))
 
-    def _delete(self, node: cst.Del, start: int) -> Node:
+    def _delete(self, node: cst.Del, start: int) -> Statement:
         self.take("del")
         target = self.expression(node.target)
-        is_list = target[0] == "Tuple" and not node.target.lpar
-        return self.node("Delete", start, target[3] if is_list else (target,))
+        return self.node(
+            tree.Delete,
+            start,
+            target.items if isinstance(target, tree.Tuple) and not node.target.lpar else (target,),
+        )
 
-    def _return(self, node: cst.Return, start: int) -> Node:
+    def _return(self, node: cst.Return, start: int) -> Statement:
         self.take("return")
-        return self.node("Return", start, self.optional(node.value))
+        return self.node(tree.Return, start, self.optional(node.value))
 
-    def _raise(self, node: cst.Raise, start: int) -> Node:
+    def _raise(self, node: cst.Raise, start: int) -> Statement:
         self.take("raise")
         value = self.optional(node.exc)
         if node.cause:
             self.after("from", node.cause.item)
-        return self.node("Raise", start, value)
+        return self.node(tree.Raise, start, value)
 
-    def _assert(self, node: cst.Assert, start: int) -> Node:
+    def _assert(self, node: cst.Assert, start: int) -> Statement:
         test = self.after("assert", node.test)
         self.optional(node.msg)
-        return self.node("Assert", start, test)
+        return self.node(tree.Assert, start, test)
 
-    def _jump(self, node: cst.Break | cst.Continue, start: int) -> Node:
-        kind = type(node).__name__
-        self.take(kind.lower())
-        return self.node(kind, start)
+    def _jump(self, node: cst.Break | cst.Continue, start: int) -> Statement:
+        self.take(type(node).__name__.lower())
+        return self.node(tree.Break, start) if type(node) is cst.Break else self.node(tree.Continue, start)
 
     def _declaration(self, node: cst.Global | cst.Nonlocal, start: int) -> None:
         keyword = type(node).__name__.lower()
@@ -131,17 +133,17 @@ class StatementLowering(PatternLowering):
 
     def _alias(self, node: cst.AsName | None) -> str | None:
         alias = self.after("as", node.name) if node else None
-        return alias[3] if alias else None
+        return alias.name if isinstance(alias, tree.Name) else None
 
-    def _imported(self, names: Sequence[cst.ImportAlias]) -> Block:
+    def _imported(self, names: Sequence[cst.ImportAlias]) -> tree.Aliases:
         return tuple((self._dotted_name(item.name), self._alias(item.asname)) for item in names)
 
-    def _import(self, node: cst.Import, start: int) -> Node:
+    def _import(self, node: cst.Import, start: int) -> Statement:
         self.take_if("lazy")
         self.take("import")
-        return self.node("Import", start, self._imported(node.names))
+        return self.node(tree.Import, start, self._imported(node.names))
 
-    def _import_from(self, node: cst.ImportFrom, start: int) -> Node:
+    def _import_from(self, node: cst.ImportFrom, start: int) -> Statement:
         self.take_if("lazy")
         self.take("from")
         self.take_each(".", len(node.relative))
@@ -149,29 +151,29 @@ class StatementLowering(PatternLowering):
         self.take("import")
         if isinstance(node.names, cst.ImportStar):
             self.take("*")
-            return self.node("ImportFrom", start, module, len(node.relative), (("*", None),))
+            return self.node(tree.ImportFrom, start, module, len(node.relative), (("*", None),))
         is_parenthesised = self.take_if("(")
         names = self._imported(node.names)
         self.take_each(")", is_parenthesised)
-        return self.node("ImportFrom", start, module, len(node.relative), names)
+        return self.node(tree.ImportFrom, start, module, len(node.relative), names)
 
-    def _if(self, node: cst.If, start: int) -> Node:
+    def _if(self, node: cst.If, start: int) -> Statement:
         arms = [(self.after("if", node.test), self._suite(node.body))]
         while isinstance(node.orelse, cst.If):
             node = node.orelse
             arms.append((self.after("elif", node.test), self._suite(node.body)))
-        return self.node("If", start, tuple(arms), self._clause("else", node.orelse))
+        return self.node(tree.If, start, tuple(arms), self._clause("else", node.orelse))
 
-    def _while(self, node: cst.While, start: int) -> Node:
+    def _while(self, node: cst.While, start: int) -> Statement:
         test = self.after("while", node.test)
-        return self.node("While", start, test, self._suite(node.body), self._clause("else", node.orelse))
+        return self.node(tree.While, start, test, self._suite(node.body), self._clause("else", node.orelse))
 
-    def _for(self, node: cst.For, start: int) -> Node:
+    def _for(self, node: cst.For, start: int) -> Statement:
         self.take_if("async")
         header = self.after("for", node.target), self.after("in", node.iter)
-        return self.node("For", start, *header, self._suite(node.body), self._clause("else", node.orelse))
+        return self.node(tree.For, start, *header, self._suite(node.body), self._clause("else", node.orelse))
 
-    def _with(self, node: cst.With, start: int) -> Node:
+    def _with(self, node: cst.With, start: int) -> Statement:
         self.take_if("async")
         self.take("with")
         is_parenthesised = isinstance(node.lpar, cst.LeftParen)
@@ -181,9 +183,9 @@ class StatementLowering(PatternLowering):
             for item in node.items
         ]
         self.take_each(")", is_parenthesised)
-        return self.node("With", start, tuple(items), self._suite(node.body))
+        return self.node(tree.With, start, tuple(items), self._suite(node.body))
 
-    def _try(self, node: cst.Try | cst.TryStar, start: int) -> Node:
+    def _try(self, node: cst.Try | cst.TryStar, start: int) -> Statement:
         self.take("try")
         body = self._suite(node.body)
         handlers = []
@@ -191,19 +193,21 @@ class StatementLowering(PatternLowering):
             self.take("except")
             self.take_if("*")
             handlers.append(
-                (self.optional(handler.type), self._alias(handler.name), self._suite(handler.body))
+                tree.Except(self.optional(handler.type), self._alias(handler.name), self._suite(handler.body))
             )
         ending = self._clause("else", node.orelse), self._clause("finally", node.finalbody)
-        return self.node("Try", start, body, tuple(handlers), *ending)
+        return self.node(tree.Try, start, body, tuple(handlers), *ending)
 
-    def _match(self, node: cst.Match, start: int) -> Node:
+    def _match(self, node: cst.Match, start: int) -> Statement:
         subject = self.after("match", node.subject)
         self.take(":")
         cases = []
         for case in node.cases:
             self.take("case")
-            cases.append((self.pattern(case.pattern), self.after("if", case.guard), self._suite(case.body)))
-        return self.node("Match", start, subject, tuple(cases))
+            cases.append(
+                tree.Case(self.pattern(case.pattern), self.after("if", case.guard), self._suite(case.body))
+            )
+        return self.node(tree.Match, start, subject, tuple(cases))
 
     def _skip_type_parameters(self, node: cst.TypeParameters | None) -> None:
         if node is None:
@@ -225,7 +229,7 @@ class StatementLowering(PatternLowering):
         self._skip_type_parameters(node.type_parameters)
         self.after("=", node.value)
 
-    def _def(self, node: cst.FunctionDef, start: int) -> Node:
+    def _def(self, node: cst.FunctionDef, start: int) -> Statement:
         decorators = tuple(self.after("@", each.decorator) for each in node.decorators)
         start = self.next_start()
         self.take_if("async")
@@ -238,16 +242,16 @@ class StatementLowering(PatternLowering):
         if node.returns:
             self.after("->", node.returns.annotation)
         self.take(":")
-        names = tuple(parameter[0] for parameter in parameters)
+        names = tuple(parameter.name for parameter in parameters)
         cut = self._cuts.get(self.next_start())
         if cut and cut.is_body:
-            self.deferred[start] = (cut.start, cut.end, self.private_prefix, names)
+            self.deferred[start] = DeferredBody(cut.start, cut.end, self.private_prefix, names)
             self.offset = cut.end
         else:
             self.codes[start] = self.code(node.body, names)
-        return self.node("Def", start, name, parameters, decorators, start)
+        return self.node(tree.Def, start, name, parameters, decorators)
 
-    def _class(self, node: cst.ClassDef, start: int) -> Node:
+    def _class(self, node: cst.ClassDef, start: int) -> Statement:
         decorators = tuple(self.after("@", each.decorator) for each in node.decorators)
         start = self.next_start()
         self.take("class")
@@ -260,10 +264,10 @@ class StatementLowering(PatternLowering):
         outer, self.private_prefix = self.private_prefix, stem and f"_{stem}"
         body, _ = self._scope(node.body)
         self.private_prefix = outer
-        return self.node("Class", start, self.mangle(name), *arguments, decorators, body)
+        return self.node(tree.Class, start, self.mangle(name), *arguments, decorators, body)
 
 
-_LOWER: dict[type, Callable[[StatementLowering, Any, int], Node | None]] = {
+_LOWER: dict[type, Callable[..., Statement | None]] = {
     cst.Expr: StatementLowering._expression_statement,
     cst.Pass: StatementLowering._pass,
     cst.Assign: StatementLowering._assign,

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import hashlib
-import marshal
-from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
 
 from placelint._version import __version__
 from placelint.source import Source
+from placelint.syntax import storing
 from placelint.syntax.errors import Unparsable
 from placelint.syntax.limits import room_to_recurse
-from placelint.syntax.tree import Block, Code, DeferredBody, Node, Piece
+from placelint.syntax.tree import Block, Code, Def, DeferredBody, Piece
 
 __all__ = ["Store", "Unit", "Unparsable"]
 
-_FORMAT = 1  # Part of every key in a store: raise it when the lowered tree changes.
+_FORMAT = 2  # Part of every key in a store: raise it when the lowered tree changes.
 _FEWEST_LINES_TO_CUT = 40
-_SKELETON, _WHOLE = -1, -2  # Any other piece is named by its function's body key.
+_SKELETON, _WHOLE = -1, -2  # Any other piece is named by the offset at which its function starts.
 
 
 class Store(Protocol):
@@ -43,9 +42,9 @@ class Unit:
         is_small = self.source.text.count("\n") < _FEWEST_LINES_TO_CUT
         return self._load(_WHOLE if is_small else _SKELETON)
 
-    def code(self, definition: Node) -> Code:
+    def code(self, definition: Def) -> Code:
         """The body of one of this unit's Def nodes. Raises Unparsable if it does not parse."""
-        key = definition[6]
+        key = definition.start
         if key not in self._codes:
             self._load(key if key in self._deferred else _WHOLE)
         return self._codes[key]
@@ -67,7 +66,7 @@ class Unit:
             return self._load(_WHOLE)  # Only the whole file tells if, and where, the source is wrong.
         block, codes, deferred = piece
         for key, code in codes.items():
-            self._codes.setdefault(key, Code(*code))
+            self._codes.setdefault(key, code)
         self._deferred.update(deferred)
         return block
 
@@ -81,22 +80,13 @@ class Unit:
             piece = Unparsable(error.line, error.reason)
         except RecursionError:  # Not stored, because it depends on the caller's stack.
             return Unparsable(1, "nested too deeply")
-        if self._store is not None:
-            with suppress(ValueError):  # marshal refuses very deep trees.
-                data = marshal.dumps(piece.args if isinstance(piece, Unparsable) else piece)
-                self._store.put(self._key(name), data)
+        if self._store is not None and (data := storing.dump(piece)) is not None:
+            self._store.put(self._key(name), data)
         return piece
 
     def _stored(self, name: int) -> Piece | Unparsable | None:
         data = None if self._store is None else self._store.get(self._key(name))
-        if data is not None:
-            with suppress(EOFError, TypeError, ValueError):  # A damaged entry is a miss.
-                match marshal.loads(data):
-                    case (int(line), str(reason)):
-                        return Unparsable(line, reason)
-                    case (tuple(block), dict(codes), dict(deferred)):
-                        return block, codes, deferred
-        return None
+        return None if data is None else storing.load(data)
 
     def _lower(self, name: int) -> Piece:
         from placelint.syntax import lowering

@@ -7,29 +7,31 @@ from placelint.interpreter.objects.loops import Jump
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import was_thrown
 from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value
-from placelint.syntax.tree import Block, Node
+from placelint.syntax import tree
+from placelint.syntax.tree import Block, Expression
+from placelint.syntax.walk import last_name
 
 _EXITS = frozenset({"exit", "_exit", "quit", "abort", "fatal"})
-_LEAVES = ("Return", "Continue", "Break")
+_LEAVES = (tree.Return, tree.Continue, tree.Break)
 
 
 def aborts(block: Block) -> bool:
     """Whether the block ends by raising or exiting."""
-    if not block:
-        return False
-    last = block[-1]
-    if last[0] == "Expr" and last[3][0] == "Call":
-        callee = last[3][3]
-        return callee[0] in ("Name", "Attribute") and callee[-1] in _EXITS
-    if last[0] == "If":
-        return aborts(last[4]) and all(aborts(arm) for _, arm in last[3])
-    return last[0] == "Raise" or (last[0] == "Assert" and last[3][0] == "Const" and not last[3][3])
+    match block[-1] if block else None:
+        case tree.Expr(value=tree.Call(function=callee)):
+            return last_name(callee) in _EXITS
+        case tree.If(arms=arms, otherwise=otherwise):
+            return aborts(otherwise) and all(aborts(arm) for _, arm in arms)
+        case tree.Assert(test=tree.Const(value=value)):
+            return not value
+        case last:
+            return type(last) is tree.Raise
 
 
-def run_if(node: Node, frame: Frame, siblings: Block, first: int = 0) -> object:
+def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> object:
     """`siblings` is the block that holds the statement, and `first` the arm to start from."""
     machine = frame.machine
-    arms, otherwise = node[3], node[4]
+    arms, otherwise = node.arms, node.otherwise
     for position in range(first, len(arms)):
         condition, block = arms[position]
         assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
@@ -63,27 +65,33 @@ def run_if(node: Node, frame: Frame, siblings: Block, first: int = 0) -> object:
     return machine.execute(otherwise, frame) if otherwise else None
 
 
-def _is_last_way_out(node: Node, block: Block, siblings: Block) -> bool:
+def _is_last_way_out(node: tree.If, block: Block, siblings: Block) -> bool:
     """Whether the arm leaves, and all that follows the statement is a `raise` or an exit."""
     is_next_to_last = len(siblings) > 1 and siblings[-2] is node
-    return is_next_to_last and not node[4] and bool(block) and block[-1][0] in _LEAVES and aborts(siblings)
+    return (
+        is_next_to_last
+        and not node.otherwise
+        and bool(block)
+        and type(block[-1]) in _LEAVES
+        and aborts(siblings)
+    )
 
 
-def _prefers(node: Node, block: Block, frame: Frame) -> bool:
+def _prefers(node: tree.If, block: Block, frame: Frame) -> bool:
     if block and leads_to_goal(frame, block[0], block[-1]):
         return True
     if leads_to_goal(frame, node, node):
         return False
-    if not block or block[-1][0] not in _LEAVES:
+    if not block or type(block[-1]) not in _LEAVES:
         return True
     # A short way out is usually the special case.
     return frame.machine.plan.goal is None and len(block) > 3
 
 
-def _run_both(node: Node, frame: Frame, siblings: Block, position: int) -> object:
+def _run_both(node: tree.If, frame: Frame, siblings: Block, position: int) -> object:
     """Builds both arms of a condition that is left to run time."""
     before = dict(frame.variables)
-    first_jump = frame.machine.execute(node[3][position][1], frame)
+    first_jump = frame.machine.execute(node.arms[position][1], frame)
     first = dict(frame.variables)
     frame.variables.update(before)
     second_jump = run_if(node, frame, siblings, position + 1)
@@ -97,13 +105,13 @@ def _run_both(node: Node, frame: Frame, siblings: Block, position: int) -> objec
     return second_jump if first_jump is not None else None
 
 
-def run_assert(node: Node, frame: Frame) -> Jump | None:
-    if test(node[3], frame, True, forced=True) is False and not _excuse(node[3], frame):
+def run_assert(node: tree.Assert, frame: Frame) -> Jump | None:
+    if test(node.test, frame, True, forced=True) is False and not _excuse(node.test, frame):
         frame.machine.throw(AssertionError())
     return None
 
 
-def _excuse(condition: Node, frame: Frame) -> bool:
+def _excuse(condition: Expression, frame: Frame) -> bool:
     """Lets the run pass a guard against an input left empty, such as a data path, which becomes unknown."""
     if not frame.machine.has_empty_inputs:
         return False
@@ -117,13 +125,20 @@ def _is_empty(value: Value) -> bool:
     return value is None or (type(value) is str and not value)
 
 
-def _operands(node: Node) -> list[Node]:
-    if node[0] == "Name" or (node[0] == "Attribute" and _operands(node[3]) == [node[3]]):
-        return [node]
-    if node[0] == "Bool":
-        parts = list(node[4])
-    elif node[0] == "Compare":
-        parts = [node[3], *(operand for _, operand in node[4])]
-    else:
-        parts = [node[4]] if node[0] == "Unary" else list(node[4]) if node[0] == "Call" else []
+def _is_dotted_name(node: Expression) -> bool:
+    while type(node) is tree.Attribute:
+        node = node.value
+    return type(node) is tree.Name
+
+
+def _operands(node: Expression) -> list[Expression]:
+    match node:
+        case tree.Bool(operands=parts) | tree.Call(arguments=parts):
+            pass
+        case tree.Compare():
+            parts = (node.first, *(operand for _, operand in node.steps))
+        case tree.Unary():
+            parts = (node.operand,)
+        case _:
+            return [node] if _is_dotted_name(node) else []
     return [operand for part in parts for operand in _operands(part)]

@@ -43,6 +43,7 @@ from placelint.interpreter.values import (
     unknown_from,
 )
 from placelint.source import HOLE
+from placelint.syntax.tree import Name
 
 _LONGEST_LITERAL = 500
 _ASSIGNED = re.compile(r"(?:^|;)[ \t]*(\w+)", re.MULTILINE)
@@ -173,7 +174,7 @@ def _evaluate(text: Value, *scopes: Value) -> Value:
     if not is_name or scopes or text in ("True", "False", "None"):
         return literal(text)
     first, *others = text.split(".")
-    value = evaluate(("Name", 0, 0, first), current().frame)
+    value = evaluate(Name(0, 0, first), current().frame)
     for name in others:
         value = attributes.get_attribute(value, name)
     return value
@@ -187,7 +188,7 @@ def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> N
         current().spend(len(source) // 10)
         for name in dict.fromkeys(_ASSIGNED.findall(source)):
             if name in frame.variables or name in frame.module.variables:
-                value = evaluate(("Name", 0, 0, name), frame)
+                value = evaluate(Name(0, 0, name), frame)
                 unseen_writes.forget_settings(value)
                 if frame.variables is frame.module.variables and unseen_writes.is_setting(value):
                     frame.module.set(name, Unknown(f"the global {name}"))

@@ -27,7 +27,7 @@ from placelint.interpreter.values import (
     Value,
     is_user_class,
 )
-from placelint.syntax.tree import Node
+from placelint.syntax import tree
 
 HASH = "its hash"  # The key under which the result of `hash` keeps the real one.
 _MAKES_A_PROPERTY = re.compile(r"property|reify|lazy_?attr", re.IGNORECASE)
@@ -64,18 +64,21 @@ class Decorated(Model):
             return apply(self.__wrapped__, arguments, {**keywords, ANY_KEYWORDS: None})
 
 
-def run_definition(node: Node, frame: Frame) -> None:
-    name = node[3]
-    define = _define_function if node[0] == "Def" else _define_class
-    is_costly = node[0] == "Class" or node[5]
+def run_definition(node: tree.Def | tree.Class, frame: Frame) -> None:
+    name = node.name
+    is_costly = isinstance(node, tree.Class) or node.decorators
     module = frame.module
     if is_costly and module.is_lazy and frame.variables is module.variables and name not in frame.variables:
-        frame.variables[name] = Lazy(lambda: module.run_deferred(lambda top: define(node, top)))
+        frame.variables[name] = Lazy(lambda: module.run_deferred(lambda top: _define(node, top)))
     else:
-        frame.machine.store(frame.owner_of(name), name, define(node, frame))
+        frame.machine.store(frame.owner_of(name), name, _define(node, frame))
 
 
-def _decorate(value: Value, decorators: Sequence[tuple[Node, Value]], frame: Frame) -> Value:
+def _define(node: tree.Def | tree.Class, frame: Frame) -> Value:
+    return _define_function(node, frame) if isinstance(node, tree.Def) else _define_class(node, frame)
+
+
+def _decorate(value: Value, decorators: Sequence[tuple[tree.Expression, Value]], frame: Frame) -> Value:
     for node, decorator in reversed(decorators):
         frame.node = node
         result = decorator if isinstance(decorator, Unknown) else apply(decorator, (value,), {})
@@ -86,25 +89,25 @@ def _decorate(value: Value, decorators: Sequence[tuple[Node, Value]], frame: Fra
     return value
 
 
-def _define_function(node: Node, frame: Frame) -> Value:
-    decorators = [(decorator, evaluate(decorator, frame)) for decorator in node[5]]
+def _define_function(node: tree.Def, frame: Frame) -> Value:
+    decorators = [(decorator, evaluate(decorator, frame)) for decorator in node.decorators]
     return _decorate(make_function(node, frame), decorators, frame)
 
 
-def _define_class(node: Node, frame: Frame) -> Value:
+def _define_class(node: tree.Class, frame: Frame) -> Value:
     machine = frame.machine
-    decorators = [(decorator, evaluate(decorator, frame)) for decorator in node[6]]
-    bases, keywords = evaluate_items(node[4], frame), evaluate_keywords(node[5], frame)
+    decorators = [(decorator, evaluate(decorator, frame)) for decorator in node.decorators]
+    bases, keywords = evaluate_items(node.bases, frame), evaluate_keywords(node.keywords, frame)
     cell = Frame(frame.module, {}, frame.closure())
-    body = Frame(frame.module, {"__module__": frame.module.name, "__qualname__": node[3]}, cell)
+    body = Frame(frame.module, {"__module__": frame.module.name, "__qualname__": node.name}, cell)
     body.is_class_body, body.node, body.caller = True, node, frame
     machine.frame = body
     try:
-        machine.execute(node[7], body)
+        machine.execute(node.body, body)
     finally:
         machine.frame = frame
     frame.node = node
-    cls = cell.variables["__class__"] = make_class(node[3], bases, body.variables, keywords)
+    cls = cell.variables["__class__"] = make_class(node.name, bases, body.variables, keywords)
     machine.classes[frame.site(node)] = cls
     return _decorate(cls, decorators, frame)
 

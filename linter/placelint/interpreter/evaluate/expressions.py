@@ -23,15 +23,16 @@ from placelint.interpreter.values import (
     more,
     unknown_from,
 )
-from placelint.syntax.tree import Node
+from placelint.syntax import tree
+from placelint.syntax.tree import Expression, Syntax, handles
 
 
-def evaluate(node: Node, frame: Frame) -> Value:
-    return _EVALUATORS[node[0]](node, frame)
+def evaluate(node: Expression, frame: Frame) -> Value:
+    return _EVALUATORS[type(node)](node, frame)
 
 
-def _name(node: Node, frame: Frame) -> Value:
-    name = node[3]
+def _name(node: tree.Name, frame: Frame) -> Value:
+    name = node.name
     value = frame.variables.get(name, NOTHING)
     if value is NOTHING:
         outer = frame.enclosing
@@ -51,66 +52,67 @@ def _name(node: Node, frame: Frame) -> Value:
     return value.equals if type(value) is Unknown and value.equals is not NOTHING else value
 
 
-def _attribute(node: Node, frame: Frame) -> Value:
-    owner = _EVALUATORS[node[3][0]](node[3], frame)
+def _attribute(node: tree.Attribute, frame: Frame) -> Value:
+    owner = _EVALUATORS[type(node.value)](node.value, frame)
     frame.node = node
-    value = attributes.find_attribute(owner, node[4])
+    value = attributes.find_attribute(owner, node.name)
     if value is NOTHING:
-        return frame.machine.fail(AttributeError(node[4]))
+        return frame.machine.fail(AttributeError(node.name))
     return value.equals if type(value) is Unknown and value.equals is not NOTHING else value
 
 
-def _subscript(node: Node, frame: Frame) -> Value:
-    container, index = evaluate(node[3], frame), evaluate(node[4], frame)
+def _subscript(node: tree.Subscript, frame: Frame) -> Value:
+    container, index = evaluate(node.value, frame), evaluate(node.index, frame)
     frame.node = node
     return items.get_item(container, index)
 
 
-def _slice(node: Node, frame: Frame) -> slice:
-    return slice(*(None if bound is None else evaluate(bound, frame) for bound in node[3:6]))
+def _slice(node: tree.Slice, frame: Frame) -> slice:
+    return slice(
+        *(None if bound is None else evaluate(bound, frame) for bound in (node.lower, node.upper, node.step))
+    )
 
 
-def evaluate_items(nodes: Sequence[Node], frame: Frame) -> list[Value]:
-    values = []
+def evaluate_items(nodes: Sequence[Expression], frame: Frame) -> list[Value]:
+    values: list[Value] = []
     for node in nodes:
-        kind = node[0]
-        if kind == "Const":
-            values.append(node[3])
-        elif kind == "Starred":
-            values += collect(evaluate(node[3], frame))
+        if type(node) is tree.Const:
+            values.append(node.value)
+        elif type(node) is tree.Starred:
+            values += collect(evaluate(node.value, frame))
             if frame.machine.too_large(len(values)):
                 values[1:] = [more()]
         else:
-            values.append(_EVALUATORS[kind](node, frame))
+            values.append(_EVALUATORS[type(node)](node, frame))
     return values
 
 
-def evaluate_keywords(nodes: Sequence[Node], frame: Frame) -> dict[str, Value]:
+def evaluate_keywords(nodes: tree.Keywords, frame: Frame) -> dict[str, Value]:
     keywords = {}
     for name, node in nodes:
         if name is not None:
-            keywords[name] = _EVALUATORS[node[0]](node, frame)
+            keywords[name] = _EVALUATORS[type(node)](node, frame)
             continue
         for key, value in entries(evaluate(node, frame)):
             keywords[key if isinstance(key, str) and not is_vague(key) else ANY_KEYWORDS] = value
     return keywords
 
 
-def _call(node: Node, frame: Frame) -> Value:
-    callee = _EVALUATORS[node[3][0]](node[3], frame)
-    arguments = evaluate_items(node[4], frame) if node[4] else ()
-    keywords = evaluate_keywords(node[5], frame) if node[5] else {}
+def _call(node: tree.Call, frame: Frame) -> Value:
+    callee = _EVALUATORS[type(node.function)](node.function, frame)
+    arguments = evaluate_items(node.arguments, frame) if node.arguments else ()
+    keywords = evaluate_keywords(node.keywords, frame) if node.keywords else {}
     frame.node = node
     return apply(callee, arguments, keywords)
 
 
-def _set(node: Node, frame: Frame) -> Value:
-    return frame.machine.created(apply(set, [evaluate_items(node[3], frame)], {}))
+def _set(node: tree.Set, frame: Frame) -> Value:
+    return frame.machine.created(apply(set, [evaluate_items(node.items, frame)], {}))
 
 
-def _dict(node: Node, frame: Frame) -> Value:
+def _dict(node: tree.Dict, frame: Frame) -> Value:
     mapping: dict[Value, Value] = frame.machine.created({})
-    for key, value in node[3]:
+    for key, value in node.pairs:
         pairs = (
             entries(evaluate(value, frame))
             if key is None
@@ -121,41 +123,41 @@ def _dict(node: Node, frame: Frame) -> Value:
     return mapping
 
 
-def _binary(node: Node, frame: Frame) -> Value:
-    value = evaluate(node[3], frame)
-    for symbol, operand in node[4]:
+def _binary(node: tree.Binary, frame: Frame) -> Value:
+    value = evaluate(node.first, frame)
+    for symbol, operand in node.steps:
         right = evaluate(operand, frame)
         frame.node = node
         value = operators.binary(symbol, value, right)
     return value
 
 
-def _unary(node: Node, frame: Frame) -> Value:
-    operand = evaluate(node[4], frame)
+def _unary(node: tree.Unary, frame: Frame) -> Value:
+    operand = evaluate(node.operand, frame)
     frame.node = node
-    return operators.unary(node[3], operand)
+    return operators.unary(node.operator, operand)
 
 
-def _bool(node: Node, frame: Frame) -> Value:
+def _bool(node: tree.Bool, frame: Frame) -> Value:
     """`a or b` as a value. An unknown operand makes it unknown, with no need to decide anything."""
-    stops_at = node[3] == "or"
-    for operand in node[4][:-1]:
+    stops_at = node.operator == "or"
+    for operand in node.operands[:-1]:
         value = evaluate(operand, frame)
         verdict = operators.truth(value)
         if isinstance(verdict, Unknown):
-            last = node[4][-1]
+            last = node.operands[-1]
             return unknown_from(
-                "a condition", verdict, value, evaluate(last, frame) if last[0] == "Name" else None
+                "a condition", verdict, value, evaluate(last, frame) if isinstance(last, tree.Name) else None
             )
         if verdict is stops_at:
             return value
-    return evaluate(node[4][-1], frame)
+    return evaluate(node.operands[-1], frame)
 
 
-def _compare(node: Node, frame: Frame) -> Value:
-    left = evaluate(node[3], frame)
+def _compare(node: tree.Compare, frame: Frame) -> Value:
+    left = evaluate(node.first, frame)
     result: Value = True
-    for symbol, operand in node[4]:
+    for symbol, operand in node.steps:
         right = evaluate(operand, frame)
         frame.node = node
         verdict = operators.compare(symbol, left, right)
@@ -165,26 +167,26 @@ def _compare(node: Node, frame: Frame) -> Value:
     return result
 
 
-def test(node: Node, frame: Frame, preferred: bool = True, *, forced: bool = False) -> bool | Staged:
+def test(node: Expression, frame: Frame, preferred: bool = True, *, forced: bool = False) -> bool | Staged:
     """A condition's truth on this path, or the Staged value that leaves it to run time.
 
     An undecided condition is settled by the plan, or is made to come out as `preferred` if `forced`.
     """
-    if node[0] == "Bool":
-        stops_at, staged = node[3] == "or", None
-        for operand in node[4]:
+    if isinstance(node, tree.Bool):
+        stops_at, staged = node.operator == "or", None
+        for operand in node.operands:
             assumed_before, decided_before = len(frame.machine.assumed), len(frame.machine.decisions)
             verdict = test(operand, frame, preferred, forced=forced)
             # A plan that flips one operand is after the other arm, so the rest must not lead back.
             preferred ^= frame.machine.plan.flips_any(frame.machine.decisions[decided_before:])
-            if forced and verdict is stops_at and operand is not node[4][-1]:
+            if forced and verdict is stops_at and operand is not node.operands[-1]:
                 frame.machine.retract(assumed_before)  # A later operand could have settled it instead.
             if verdict is stops_at:
                 return stops_at
             staged = verdict if isinstance(verdict, Staged) else staged
         return not stops_at if staged is None else staged
-    if node[0] == "Unary" and node[3] == "not":
-        verdict = test(node[4], frame, not preferred, forced=forced)
+    if isinstance(node, tree.Unary) and node.operator == "not":
+        verdict = test(node.operand, frame, not preferred, forced=forced)
         return verdict if isinstance(verdict, Staged) else not verdict
     value = evaluate(node, frame)
     if value is True or value is False:
@@ -201,39 +203,40 @@ def test(node: Node, frame: Frame, preferred: bool = True, *, forced: bool = Fal
     return frame.machine.decide(condition, preferred)
 
 
-def leads_to_goal(frame: Frame, first: Node, last: Node) -> bool:
+def leads_to_goal(frame: Frame, first: Syntax, last: Syntax) -> bool:
     goal = frame.machine.plan.goal
-    return goal is not None and goal.source is frame.module.source and first[1] <= goal.start < last[2]
+    return goal is not None and goal.source is frame.module.source and first.start <= goal.start < last.end
 
 
-def _if_expression(node: Node, frame: Frame) -> Value:
-    verdict = test(node[3], frame, not leads_to_goal(frame, node[5], node[5]))
+def _if_expression(node: tree.IfExp, frame: Frame) -> Value:
+    verdict = test(node.test, frame, not leads_to_goal(frame, node.otherwise, node.otherwise))
     if isinstance(verdict, Staged):
-        return unknown_from("a staged condition", evaluate(node[4], frame), evaluate(node[5], frame))
-    return evaluate(node[4] if verdict else node[5], frame)
+        return unknown_from("a staged condition", evaluate(node.then, frame), evaluate(node.otherwise, frame))
+    return evaluate(node.then if verdict else node.otherwise, frame)
 
 
-def _f_string(node: Node, frame: Frame) -> str:
+def _f_string(node: tree.FString, frame: Frame) -> str:
     return strings.join(
         part
         if isinstance(part, str)
         else strings.format_value(
-            evaluate(part[0], frame), _f_string(part[2], frame) if part[2] else "", part[1]
+            evaluate(part.value, frame),
+            _f_string(part.specification, frame) if part.specification else "",
+            part.conversion,
         )
-        for part in node[3]
+        for part in node.parts
     )
 
 
-def make_function(node: Node, frame: Frame) -> Function:
-    parameters = node[4] if node[0] == "Def" else node[3]
-    defaults = {name: evaluate(default, frame) for name, _, default in parameters if default is not None}
+def make_function(node: tree.Def | tree.Lambda, frame: Frame) -> Function:
+    defaults = {name: evaluate(default, frame) for name, _, default in node.parameters if default is not None}
     return Function(node, frame, defaults)
 
 
-def _comprehension(node: Node, frame: Frame) -> Value:
-    shape, element, clauses = node[3:6]
+def _comprehension(node: tree.Comprehension, frame: Frame) -> Value:
+    shape, element, clauses = node.shape, node.element, node.clauses
     machine = frame.machine
-    outermost = evaluate(clauses[0][1], frame)
+    outermost = evaluate(clauses[0].iterable, frame)
     inner = Frame(frame.module, machine.created({}), frame.closure())
     inner.node, inner.first_argument = node, frame.first_argument
     found: list[Value] = machine.created([])
@@ -246,7 +249,7 @@ def _comprehension(node: Node, frame: Frame) -> Value:
             assign(target, item, scope)
             if all(test(condition, scope) is not False for condition in conditions):
                 if position + 1 < len(clauses):
-                    run(scope, emit, position + 1, evaluate(clauses[position + 1][1], scope))
+                    run(scope, emit, position + 1, evaluate(clauses[position + 1].iterable, scope))
                 else:
                     emit(evaluate(element, scope))
 
@@ -261,25 +264,25 @@ def _comprehension(node: Node, frame: Frame) -> Value:
         run(inner, found.append, 0, outermost)
     finally:
         machine.frame = frame
-    for name in inner.variables.keys() - node[6]:  # Bound by `:=`, which reaches out of the comprehension.
+    for name in inner.variables.keys() - node.names:  # Bound by `:=`, which reaches out of the comprehension.
         machine.store(frame.owner_of(name), name, inner.variables[name])
     return found if shape == "list" else apply(set if shape == "set" else dict, [found], {})
 
 
-def _walrus(node: Node, frame: Frame) -> Value:
-    value = evaluate(node[4], frame)
-    frame.machine.store(frame.owner_of(node[3]), node[3], value)
+def _walrus(node: tree.Walrus, frame: Frame) -> Value:
+    value = evaluate(node.value, frame)
+    frame.machine.store(frame.owner_of(node.name), node.name, value)
     return value
 
 
-def _yield(node: Node, frame: Frame) -> Value:
-    value = None if node[3] is None else evaluate(node[3], frame)
+def _yield(node: tree.Yield, frame: Frame) -> Value:
+    value = None if node.value is None else evaluate(node.value, frame)
     frame.node = node
     return frame.generator.pause(value) if frame.generator else Unknown("a yield")
 
 
-def _yield_from(node: Node, frame: Frame) -> Value:
-    source = evaluate(node[3], frame)
+def _yield_from(node: tree.YieldFrom, frame: Frame) -> Value:
+    source = evaluate(node.value, frame)
     if frame.generator and isinstance(source, Generator):
         return source._relay_(frame.generator.pause)
     for item in iterate(source) if frame.generator else ():
@@ -288,52 +291,52 @@ def _yield_from(node: Node, frame: Frame) -> Value:
     return Unknown("the result of a generator") if isinstance(source, Unknown) else None
 
 
-def assign(target: Node, value: Value, frame: Frame) -> None:
-    kind = target[0]
-    if kind == "Name":
+def assign(target: Expression, value: Value, frame: Frame) -> None:
+    if type(target) is tree.Name:
         if frame.machine.journals:
-            frame.machine.store(frame.owner_of(target[3]), target[3], value)
+            frame.machine.store(frame.owner_of(target.name), target.name, value)
         else:
-            frame.owner_of(target[3])[target[3]] = value
-    elif kind == "Attribute":
-        owner = evaluate(target[3], frame)
+            frame.owner_of(target.name)[target.name] = value
+    elif type(target) is tree.Attribute:
+        owner = evaluate(target.value, frame)
         frame.node = target
-        attributes.set_attribute(owner, target[4], value)
-    elif kind == "Subscript":
-        container, index = evaluate(target[3], frame), evaluate(target[4], frame)
+        attributes.set_attribute(owner, target.name, value)
+    elif type(target) is tree.Subscript:
+        container, index = evaluate(target.value, frame), evaluate(target.index, frame)
         frame.node = target
         items.set_item(container, index, value)
-    elif kind in ("Tuple", "List"):
-        star = next((index for index, part in enumerate(target[3]) if part[0] == "Starred"), None)
-        for part, item in zip(target[3], unpack(value, len(target[3]), star), strict=True):
-            assign(
-                part[3] if part[0] == "Starred" else part, Unknown("an item") if item is MORE else item, frame
-            )
+    elif isinstance(target, (tree.Tuple, tree.List)):
+        star = next((index for index, part in enumerate(target.items) if type(part) is tree.Starred), None)
+        for part, item in zip(target.items, unpack(value, len(target.items), star), strict=True):
+            inner = part.value if type(part) is tree.Starred else part
+            assign(inner, Unknown("an item") if item is MORE else item, frame)
 
 
-_EVALUATORS: dict[str, Callable[[Node, Frame], Value]] = {
-    "Const": lambda node, frame: node[3],
-    "Name": _name,
-    "Attribute": _attribute,
-    "Subscript": _subscript,
-    "Slice": _slice,
-    "Call": _call,
-    "Starred": lambda node, frame: Unknown("a starred value"),
-    "Tuple": lambda node, frame: tuple(evaluate_items(node[3], frame)),
-    "List": lambda node, frame: frame.machine.created(evaluate_items(node[3], frame)),
-    "Set": _set,
-    "Dict": _dict,
-    "Binary": _binary,
-    "Unary": _unary,
-    "Bool": _bool,
-    "Compare": _compare,
-    "IfExp": _if_expression,
-    "FString": _f_string,
-    "Lambda": make_function,
-    "Comprehension": _comprehension,
-    "Walrus": _walrus,
-    "Yield": _yield,
-    "YieldFrom": _yield_from,
-    "Await": lambda node, frame: evaluate(node[3], frame),
-    "Opaque": lambda node, frame: Unknown("syntax that is not analysed"),
-}
+_EVALUATORS: dict[type[Syntax], Callable[..., Value]] = dict(
+    [
+        handles(tree.Const, lambda node, frame: node.value),
+        handles(tree.Name, _name),
+        handles(tree.Attribute, _attribute),
+        handles(tree.Subscript, _subscript),
+        handles(tree.Slice, _slice),
+        handles(tree.Call, _call),
+        handles(tree.Starred, lambda node, frame: Unknown("a starred value")),
+        handles(tree.Tuple, lambda node, frame: tuple(evaluate_items(node.items, frame))),
+        handles(tree.List, lambda node, frame: frame.machine.created(evaluate_items(node.items, frame))),
+        handles(tree.Set, _set),
+        handles(tree.Dict, _dict),
+        handles(tree.Binary, _binary),
+        handles(tree.Unary, _unary),
+        handles(tree.Bool, _bool),
+        handles(tree.Compare, _compare),
+        handles(tree.IfExp, _if_expression),
+        handles(tree.FString, _f_string),
+        handles(tree.Lambda, make_function),
+        handles(tree.Comprehension, _comprehension),
+        handles(tree.Walrus, _walrus),
+        handles(tree.Yield, _yield),
+        handles(tree.YieldFrom, _yield_from),
+        handles(tree.Await, lambda node, frame: evaluate(node.value, frame)),
+        handles(tree.Opaque, lambda node, frame: Unknown("syntax that is not analysed")),
+    ]
+)

@@ -10,7 +10,7 @@ from placelint.interpreter.objects.attributes import find_attribute
 from placelint.interpreter.objects.unseen_writes import is_setting
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
-from placelint.syntax.tree import Node
+from placelint.syntax import tree
 
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
 
@@ -25,17 +25,17 @@ def _import(name: str, frame: Frame) -> Value:
     return module
 
 
-def run_import(node: Node, frame: Frame) -> None:
+def run_import(node: tree.Import, frame: Frame) -> None:
     frame.node = node
-    for name, alias in node[3]:
+    for name, alias in node.names:
         module, top = _import(name, frame), name.partition(".")[0]
         frame.owner_of(alias or top)[alias or top] = module if alias else _import(top, frame)
 
 
-def run_import_from(node: Node, frame: Frame) -> None:
+def run_import_from(node: tree.ImportFrom, frame: Frame) -> None:
     frame.node = node
-    name = frame.machine.importer.absolute(node[3], node[4], frame.module.package)
-    for member, alias in node[5]:
+    name = frame.machine.importer.absolute(node.module, node.level, frame.module.package)
+    for member, alias in node.names:
         if member == "*":
             _import_all(_import(name, frame), frame)
         elif not name:  # `from . import sibling` in a script's own folder.

@@ -8,20 +8,20 @@ from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.iteration import unpack
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import NOTHING, Unknown, Value, is_open
-from placelint.syntax.tree import Node
+from placelint.syntax import tree
 
 _MATCH_THEMSELVES = (bool, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
 
-def run_match(node: Node, frame: Frame) -> object:
-    subject = evaluate(node[3], frame)
-    for pattern, guard, block in node[4]:
+def run_match(node: tree.Match, frame: Frame) -> object:
+    subject = evaluate(node.subject, frame)
+    for pattern, guard, block in node.cases:
         if _matches(pattern, subject, frame) and (guard is None or test(guard, frame) is not False):
             return frame.machine.execute(block, frame)
     return None
 
 
-def _holds(verdict: Value, pattern: Node, frame: Frame) -> bool:
+def _holds(verdict: Value, pattern: tree.Pattern, frame: Frame) -> bool:
     frame.node = pattern
     return operators.holds(verdict)
 
@@ -32,30 +32,30 @@ def _bind(name: str | None, value: Value, frame: Frame) -> bool:
     return True
 
 
-def _matches(pattern: Node, subject: Value, frame: Frame) -> bool:
-    kind = pattern[0]
-    if kind == "MatchValue":
-        value = evaluate(pattern[3], frame)
+def _matches(pattern: tree.Pattern, subject: Value, frame: Frame) -> bool:
+    if isinstance(pattern, tree.MatchValue):
+        value = evaluate(pattern.value, frame)
         is_singleton = value is None or isinstance(value, bool)
         return _holds(operators.compare("is" if is_singleton else "==", subject, value), pattern, frame)
-    if kind == "MatchAs":
-        return (pattern[3] is None or _matches(pattern[3], subject, frame)) and _bind(
-            pattern[4], subject, frame
+    if isinstance(pattern, tree.MatchAs):
+        return (pattern.pattern is None or _matches(pattern.pattern, subject, frame)) and _bind(
+            pattern.name, subject, frame
         )
-    if kind == "MatchStar":
-        return _bind(pattern[3], subject, frame)
-    if kind == "MatchOr":
-        return any(_matches(option, subject, frame) for option in pattern[3])
-    if kind == "MatchSequence":
+    if isinstance(pattern, tree.MatchStar):
+        return _bind(pattern.name, subject, frame)
+    if isinstance(pattern, tree.MatchOr):
+        return any(_matches(option, subject, frame) for option in pattern.patterns)
+    if isinstance(pattern, tree.MatchSequence):
         return _matches_sequence(pattern, subject, frame)
-    if kind == "MatchMapping":
+    if isinstance(pattern, tree.MatchMapping):
         return _matches_mapping(pattern, subject, frame)
+    assert isinstance(pattern, tree.MatchClass)
     return _matches_class(pattern, subject, frame)
 
 
-def _matches_sequence(pattern: Node, subject: Value, frame: Frame) -> bool:
-    parts = pattern[3]
-    star = next((index for index, part in enumerate(parts) if part[0] == "MatchStar"), None)
+def _matches_sequence(pattern: tree.MatchSequence, subject: Value, frame: Frame) -> bool:
+    parts = pattern.patterns
+    star = next((index for index, part in enumerate(parts) if isinstance(part, tree.MatchStar)), None)
     if isinstance(subject, Unknown) or is_open(subject):
         fits: Value = Unknown("the length of a sequence")
     else:
@@ -69,29 +69,29 @@ def _matches_sequence(pattern: Node, subject: Value, frame: Frame) -> bool:
     )
 
 
-def _matches_mapping(pattern: Node, subject: Value, frame: Frame) -> bool:
+def _matches_mapping(pattern: tree.MatchMapping, subject: Value, frame: Frame) -> bool:
     if not isinstance(subject, dict | Unknown):
         return False
-    keys = [evaluate(key, frame) for key, _ in pattern[3]]
-    for key, (_, part) in zip(keys, pattern[3], strict=True):
+    keys = [evaluate(key, frame) for key, _ in pattern.pairs]
+    for key, (_, part) in zip(keys, pattern.pairs, strict=True):
         present = _holds(operators.contains(subject, key), pattern, frame)
         if not present or not _matches(part, items.get_item(subject, key), frame):
             return False
     if isinstance(subject, Unknown):
-        return _bind(pattern[4], subject.derive("rest"), frame)
-    return _bind(pattern[4], {key: value for key, value in subject.items() if key not in keys}, frame)
+        return _bind(pattern.rest, subject.derive("rest"), frame)
+    return _bind(pattern.rest, {key: value for key, value in subject.items() if key not in keys}, frame)
 
 
-def _matches_class(pattern: Node, subject: Value, frame: Frame) -> bool:
-    cls = evaluate(pattern[3], frame)
+def _matches_class(pattern: tree.MatchClass, subject: Value, frame: Frame) -> bool:
+    cls = evaluate(pattern.cls, frame)
     if not _holds(call(frame.machine.builtins["isinstance"], subject, cls), pattern, frame):
         return False
     if isinstance(cls, type) and cls in _MATCH_THEMSELVES:
-        return all(_matches(part, subject, frame) for part in pattern[4])
-    names = attributes.find_attribute(cls, "__match_args__") if pattern[4] else ()
+        return all(_matches(part, subject, frame) for part in pattern.patterns)
+    names = attributes.find_attribute(cls, "__match_args__") if pattern.patterns else ()
     if not isinstance(names, tuple):
-        return all(_matches(part, Unknown("an attribute"), frame) for part in pattern[4])
-    for name, part in [*zip(names, pattern[4], strict=False), *pattern[5]]:
+        return all(_matches(part, Unknown("an attribute"), frame) for part in pattern.patterns)
+    for name, part in [*zip(names, pattern.patterns, strict=False), *pattern.keywords]:
         value = attributes.find_attribute(subject, name)
         if value is NOTHING or not _matches(part, value, frame):
             return False

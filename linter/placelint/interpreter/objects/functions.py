@@ -15,7 +15,7 @@ from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, more, sources_of
 from placelint.source import HOLE
-from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR_POSITIONAL, Code, Node
+from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR_POSITIONAL, Code, Def, Lambda
 from placelint.syntax.unit import Unparsable
 
 if TYPE_CHECKING:
@@ -47,14 +47,14 @@ class Function:
         "site",
     )
 
-    def __init__(self, node: Node, frame: Frame, defaults: dict[str, Value]) -> None:
+    def __init__(self, node: Def | Lambda, frame: Frame, defaults: dict[str, Value]) -> None:
         self.node = node
         self._code: Code | None = None
         self._has_run = False
         self.module: Module = frame.module
         self.enclosing = frame.closure()
-        self.name: str = node[3] if node[0] == "Def" else "<lambda>"
-        self.parameters: Sequence[Node] = node[4] if node[0] == "Def" else node[3]
+        self.name: str = node.name if isinstance(node, Def) else "<lambda>"
+        self.parameters = node.parameters
         self.defaults = defaults
         self.site = frame.site(node)
         self.attributes: dict[str, Value] = {
@@ -124,7 +124,7 @@ class Function:
 
     def forget_what_it_assigns(self) -> None:
         """Unseen code got hold of it, and may call it at any time."""
-        if not _DECLARATION.search(self.module.source.text, self.node[1], self.node[2]):
+        if not _DECLARATION.search(self.module.source.text, self.node.start, self.node.end):
             return
         code = self._code or self._prepare()
         if code is not None:
@@ -136,7 +136,7 @@ class Function:
     def _prepare(self) -> Code | None:
         """Does the work that only the first call needs."""
         try:
-            self._code = self.module.unit.code(self.node) if self.node[0] == "Def" else Code(*self.node[4])
+            self._code = self.module.unit.code(self.node) if isinstance(self.node, Def) else self.node.code
         except Unparsable as problem:
             self.module.report_unparsable(problem)
             return None
@@ -151,7 +151,7 @@ class Function:
 
 
 def bind(
-    parameters: Sequence[Node],
+    parameters: Sequence[tuple[str, int, object]],
     defaults: Mapping[str, Value],
     arguments: Sequence[Value],
     keywords: Mapping[str, Value],

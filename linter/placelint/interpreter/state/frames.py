@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from placelint.interpreter.values import Value
 from placelint.source import Site, Stack
-from placelint.syntax.tree import Code, Node
+from placelint.syntax.tree import Code, Syntax
 
 if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Module
     from placelint.interpreter.state.machine import Machine
 
-_START: Node = ("Module", 0, 0)
+_START = Syntax(0, 0)
 
 
 class Handler(NamedTuple):
@@ -62,8 +62,8 @@ class Frame:
         self.generator: Any = None
         self.is_class_body = False
 
-    def site(self, node: Node) -> Site:
-        return Site(self.module.source, node[1], node[2])
+    def site(self, node: Syntax) -> Site:
+        return Site(self.module.source, node.start, node.end)
 
     def stack(self) -> Stack:
         if self.caller_stack is None and self.caller is not None:

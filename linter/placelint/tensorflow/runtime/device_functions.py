@@ -8,6 +8,7 @@ from types import MethodType
 from placelint.graph.nodes import DeviceScope, Node
 from placelint.interpreter.modelling import Function, Unknown, Value, call
 from placelint.source import HOLE
+from placelint.syntax import tree
 from placelint.syntax.walk import walk
 from placelint.tensorflow.runtime.device_spec import text_of
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
@@ -67,8 +68,12 @@ def _note_blind_spot(use: DeviceFunctionUse, target: Value, node: Node, answer: 
         use.variables.append(node)
 
 
-def _body(function: Function) -> Value:
-    return function.module.unit.code(function.node).body if function.node[0] == "Def" else function.node
+def _body(function: Function) -> tree.Block | tree.Lambda:
+    return (
+        function.module.unit.code(function.node).body
+        if isinstance(function.node, tree.Def)
+        else function.node
+    )
 
 
 def _strings_in_reach(function: Function, target: Value) -> set[str]:
@@ -76,15 +81,17 @@ def _strings_in_reach(function: Function, target: Value) -> set[str]:
     found: list[Value] = []
     owner = target.__self__ if isinstance(target, MethodType) else target
     for node in walk(_body(function)):
-        if node[0] == "Const":
-            found.append(node[3])
-        elif node[0] == "Attribute" and not isinstance(owner, Function):
-            found.append(getattr(owner, "__dict__", {}).get(node[4], vars(type(owner)).get(node[4])))
-        elif node[0] == "Name":
+        if isinstance(node, tree.Const):
+            found.append(node.value)
+        elif isinstance(node, tree.Attribute) and not isinstance(owner, Function):
+            found.append(getattr(owner, "__dict__", {}).get(node.name, vars(type(owner)).get(node.name)))
+        elif isinstance(node, tree.Name):
             frame = function.enclosing
-            while frame is not None and node[3] not in frame.variables:
+            while frame is not None and node.name not in frame.variables:
                 frame = frame.enclosing
-            found.append(function.defaults.get(node[3], (frame or function.module).variables.get(node[3])))
+            found.append(
+                function.defaults.get(node.name, (frame or function.module).variables.get(node.name))
+            )
     nested = [item for value in found if isinstance(value, list | tuple | set | frozenset) for item in value]
     return {value for value in found + nested if isinstance(value, str)}
 
@@ -92,9 +99,15 @@ def _strings_in_reach(function: Function, target: Value) -> set[str]:
 def _matches_loosely(function: Function, op: str) -> bool:
     """Whether a test such as `op.type.startswith("Variable")` may catch the op."""
     for node in walk(_body(function)):
-        is_prefix_test = node[0] == "Call" and node[3][0] == "Attribute" and node[3][4] == "startswith"
-        is_substring_test = node[0] == "Compare" and node[4][0][0] in ("in", "not in")
-        parts = node[4] if is_prefix_test else node[3] if is_substring_test else ()
-        if any(part[0] == "Const" and isinstance(part[3], str) and part[3] in op for part in walk(parts)):
+        match node:
+            case tree.Call(function=tree.Attribute(name="startswith")):
+                parts = walk(node.arguments)
+            case tree.Compare(steps=[("in" | "not in", _), *_]):
+                parts = walk(node.first)
+            case _:
+                continue
+        if any(
+            type(part) is tree.Const and isinstance(part.value, str) and part.value in op for part in parts
+        ):
             return True
     return False

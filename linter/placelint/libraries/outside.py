@@ -17,10 +17,11 @@ from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import Assumptions, Runtime
 
 _PACKAGES = ("tensorflow", "keras", "tf_keras", "tf_slim")
-_STATE_WORDS = ("DEFINE_", "able_v2", "able_eager", "able_resource", "set_soft", "set_visible", "environ[")
+_STATE_WORDS = ("DEFINE_", "able_v2", "able_eager", "able_resource", "set_soft", "set_visible", "environ")
 _CHANGES_STATE = re.compile(
     r"^(?!\s*#)(?:[\w.]*\b(?:DEFINE_\w+|(?:dis|en)able_(?:v2_behavior|eager_execution|resource_variables)"
-    r"|set_soft_device_placement|set_visible_devices)\(|.*\benviron\[.*\] *=[^=])",
+    r"|set_soft_device_placement|set_visible_devices)\("
+    r"|.*\benviron(?:\[.*\] *=[^=]|\.(?:setdefault|update)\())",
     re.MULTILINE,
 )
 
@@ -54,6 +55,7 @@ class Libraries:
             and (name == "tensorflow" or not shadowed)
             and self.runtime.catalog.has_module(name)
         ):
+            self.runtime.switches.note_import(name)
             return self._package(name)
         return self._python.module(name, shadowed=shadowed)
 

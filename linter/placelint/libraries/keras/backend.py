@@ -38,7 +38,7 @@ def _set_policy(policy: Value) -> None:
 
 @models("config.experimental.enable_op_determinism")
 def _enable_op_determinism() -> None:
-    runtime().state(Settings).is_deterministic = True
+    runtime().switches.determinism = True
 
 
 @in_keras("backend.set_session")

@@ -142,8 +142,7 @@ class Trainer(Layer):
             return False
         if not self.is_keras_3_:
             return not isinstance(wanted, str) and wanted
-        backend = state.python.environ.get("KERAS_BACKEND", "tensorflow")
-        if backend != "tensorflow" or state.state(Settings).is_deterministic:
+        if state.switches.keras_backend != "tensorflow" or state.switches.read_determinism():
             return False
         if strategy.num_replicas_in_sync > 1 or (isinstance(wanted, str) and not strategy.is_default_):
             return False

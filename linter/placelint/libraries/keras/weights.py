@@ -26,7 +26,6 @@ SHAPE = "a tensor's shape"
 class Settings:
     floatx: Value = "float32"
     policy: Value = None
-    is_deterministic: bool = False
     session: Value = None
     # While Keras 3 traces a layer only to build it: returns to the scopes in which that began.
     deferral: Callable[[ExitStack], None] | None = None

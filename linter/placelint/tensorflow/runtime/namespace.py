@@ -48,7 +48,7 @@ class LibraryModule(Namespace):
 
     def _find(self, name: str) -> Value:
         state = runtime()
-        if name == "keras" and self.name in _KERAS_2 and state.prefers_keras_2:
+        if name == "keras" and self.name in _KERAS_2 and state.switches.attribute_is_legacy_keras():
             return self._module(_KERAS_2[self.name])
         member = state.catalog.member(self.name, name) or state.catalog.resolve(f"{self.name}.{name}")
         if member is None:
@@ -65,6 +65,13 @@ class LibraryModule(Namespace):
     def submodule(self, name: str) -> Value:
         """An import finds the real submodule, even if the package has rebound its name."""
         dotted = f"{self.name}.{name}"
+        if dotted == "tensorflow.keras":  # The import also replaces the attribute `tf.keras`.
+            state = runtime()
+            is_legacy = state.switches.imports_legacy_keras()
+            member = state.catalog.member(self.name, name) or state.catalog.resolve(dotted)
+            assert member is not None
+            module = self.variables[name] = self._module(_KERAS_2[self.name] if is_legacy else member.target)
+            return module
         is_rebound = self.name == "tensorflow.python" and runtime().catalog.has_module(dotted)
         return self._module(dotted) if is_rebound else self.get(name)
 

@@ -13,6 +13,7 @@ from placelint.source import Site
 from placelint.tensorflow import catalog
 from placelint.tensorflow.behaviour import BEHAVIOURS
 from placelint.tensorflow.runtime.graph_builder import Builder, DeviceFrame
+from placelint.tensorflow.runtime.switches import Switches
 from placelint.trace import ScopeUse, Trace
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Runtime:
         self.is_v1 = not self.behaviour.starts_with_v2_behaviour
         self.catalog = catalog.load(self.version)
         self.python = python
+        self.switches = Switches(python.environ.get, has_legacy_keras=self.behaviour.has_legacy_keras_switch)
         self.api = api  # Finds what a path below `tensorflow`, such as "nn.relu", stands for.
         self.trace = Trace(self.version, assumptions.hardware)
         self.graphs: list[Builder] = []
@@ -73,13 +75,6 @@ class Runtime:
         if self.entered:
             return self.entered[-1]
         return self.eager if self.eager_enabled else self.global_graph
-
-    @property
-    def prefers_keras_2(self) -> bool:
-        """Whether the program has made `tf.keras` stand for `tf_keras`."""
-        if not self.behaviour.has_legacy_keras_switch:
-            return False
-        return self.python.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
 
     @property
     def default_graph(self) -> Builder:

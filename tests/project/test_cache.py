@@ -88,7 +88,7 @@ def test_a_warm_run_imports_nothing_heavy(folder):
     command = sys.executable, "-X", "importtime", "-m", "placelint", "check", "--devices", "gpu=1"
     cold, warm = folder.spawn(*command), folder.spawn(*command)
     assert (cold.status, cold.out) == (1, warm.out)
-    for heavy in ("libcst", "networkx", "placelint.interpreter", "importlib.metadata", "pickle"):
+    for heavy in ("libcst", "placelint.interpreter", "importlib.metadata", "pickle"):
         assert heavy not in warm.err
     assert "libcst" in cold.err
 

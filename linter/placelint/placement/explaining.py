@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
-from itertools import pairwise, product
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from itertools import product
 
 from placelint.graph.devices import UNSET
 from placelint.graph.nodes import Node
 from placelint.placement import names
 from placelint.placement.candidates import DeviceFinder
 from placelint.placement.groups import Group
+from placelint.placement.paths import TieGraph
 from placelint.placement.results import Conflict, ConflictKind, Pin, Tie
-
-if TYPE_CHECKING:
-    import networkx
 
 
 class Explainer:
@@ -24,7 +21,11 @@ class Explainer:
     def __init__(self, finder: DeviceFinder) -> None:
         self.finder = finder
         self.ties: list[Tie] = []
-        self._graph: networkx.Graph[Node] | None = None
+
+    @cached_property
+    def graph(self) -> TieGraph:
+        """Ask for it only once the placer has made every tie."""
+        return TieGraph(self.ties)
 
     def clash(self, kind: ConflictKind, tie: Tie, source: Group, target: Group, soft_helps: bool) -> Conflict:
         """The conflict of a tie that cannot join its two groups."""
@@ -87,25 +88,7 @@ class Explainer:
         return Conflict("unsatisfiable-group", blamed, pins, None, wanted, self.finder.devices, False, chain)
 
     def _path(self, start: Node, end: Node, failed: Tie | None = None) -> tuple[Tie, ...]:
-        if start is end:
-            return ()
-        import networkx
-
-        if self._graph is None:
-            self._graph = networkx.Graph()
-            # The earliest tie between two nodes is added last, and so is the one shown.
-            self._graph.add_edges_from((tie.source, tie.target, {"tie": tie}) for tie in reversed(self.ties))
-        graph = self._graph
-        graph.add_nodes_from((start, end))
-        borrowed = failed if failed and not graph.has_edge(failed.source, failed.target) else None
-        if borrowed:
-            graph.add_edge(borrowed.source, borrowed.target, tie=borrowed)
-        try:
-            return tuple(
-                graph.edges[step]["tie"] for step in pairwise(networkx.shortest_path(graph, start, end))
-            )
-        except networkx.NetworkXNoPath:
+        path = self.graph.shortest_path(start, end, failed)
+        if path is None:
             return (failed,) if failed else ()
-        finally:
-            if borrowed:
-                graph.remove_edge(borrowed.source, borrowed.target)
+        return tuple(path)

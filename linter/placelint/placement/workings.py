@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet
@@ -15,9 +13,6 @@ from placelint.placement.colocation import ColocationGraph, Context
 from placelint.placement.explaining import Explainer
 from placelint.placement.placer import place
 from placelint.placement.results import Tie
-
-if TYPE_CHECKING:
-    import networkx
 
 
 class Workings:
@@ -65,21 +60,4 @@ class Workings:
 
     def path(self, start: Node, end: Node) -> list[Tie]:
         """The fewest ties that lead from one member of a group to another."""
-        if start is end:
-            return []
-        import networkx
-
-        try:
-            steps = pairwise(networkx.shortest_path(self._ties, start, end))
-        except (networkx.NetworkXNoPath, networkx.NodeNotFound):
-            return []
-        return [self._ties.edges[step]["tie"] for step in steps]
-
-    @cached_property
-    def _ties(self) -> networkx.Graph[Node]:
-        import networkx
-
-        graph: networkx.Graph[Node] = networkx.Graph()
-        ties = reversed(self._context.explainer.ties)  # So that the earliest between two nodes stays.
-        graph.add_edges_from((tie.source, tie.target, {"tie": tie}) for tie in ties)
-        return graph
+        return self._context.explainer.graph.shortest_path(start, end) or []

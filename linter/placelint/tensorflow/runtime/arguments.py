@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Unknown, Value
+from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Parameter, Unknown, Value
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL
 from placelint.tensorflow.catalog import OPAQUE, Dtype, Signature
 from placelint.tensorflow.runtime.dtypes import dtype_object
@@ -26,7 +26,7 @@ def bind(signature: Signature, arguments: Sequence[Value], keywords: Mapping[str
         elif parameter.kind != VAR_KEYWORD and name not in bound:
             spilled = parameter.kind < KEYWORD_ONLY and arguments and arguments[-1] is MORE
             if is_open or spilled:
-                bound[name] = Unknown(name)
+                bound[name] = Unknown(Parameter(name))
     for old in _RENAMED.keys() & bound.keys():
         bound.setdefault(_RENAMED[old], bound[old])
     return bound

@@ -23,6 +23,8 @@ def _field(value: Value, kind: type) -> Value:
 
 @models("DeviceSpec")
 class DeviceSpec(Model):
+    """`tf.DeviceSpec`: a device name as five fields, any of which may be unknown."""
+
     def __init__(
         self,
         job: Value = None,
@@ -46,7 +48,7 @@ class DeviceSpec(Model):
     def of_(name: DeviceName) -> DeviceSpec:
         spec = DeviceSpec()
         vars(spec).update(
-            (field, Unknown(field) if value == UNKNOWN else value)
+            (field, Unknown(f"a device's {field}") if value == UNKNOWN else value)
             for field, value in zip(_FIELDS, name, strict=True)
         )
         return spec

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import ElementType, Model, Unknown, Value
 from placelint.libraries.numpy import Array, NumpyDtype
 from placelint.source import HOLE
 
@@ -28,6 +28,8 @@ _STEMS = (
 
 
 class DType(Model):
+    """`tf.DType`, which equals its name and the NumPy type of the same name."""
+
     def __init__(self, name: str) -> None:
         vars(self)["name"] = name
 
@@ -38,7 +40,7 @@ class DType(Model):
 
     def __eq__(self, other: object) -> Value:
         name = dtype_name(other, keep_ref=True)
-        return other is not None and (Unknown("a dtype") if name is None else name == self.name)
+        return other is not None and (Unknown(ElementType()) if name is None else name == self.name)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -74,7 +76,7 @@ _interned = cache(DType)
 
 
 def dtype_object(name: str | None) -> Value:
-    return Unknown("a dtype") if base_dtype(name) is None else _interned(name)
+    return Unknown(ElementType()) if base_dtype(name) is None else _interned(name)
 
 
 def base_dtype(name: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""`tf.Graph`, default graphs and collections."""
+"""`tf.Graph` and its collections."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ _PATTERN_CHARACTERS = frozenset("\\^$*+?{}[]|()" + HOLE)
 
 @models("Graph")
 class Graph(Model):
+    """`tf.Graph`: the user's handle on a graph under construction."""
+
     def __init__(self) -> None:
         self.graph_ = runtime().new_graph()
         self.graph_.wrappers[Graph] = self
@@ -140,52 +142,9 @@ def collection(graph: Builder, key: Value, scope: Value = None) -> list[Value]:
     return [*items, more()] if is_open else items
 
 
-@models("compat.v1.get_default_graph")
-def _get_default_graph() -> Graph:
-    return Graph.of_(runtime().default_graph)
-
-
-@models("compat.v1.reset_default_graph")
-def _reset_default_graph() -> None:
-    state = runtime()
-    state.global_graph.is_consumed |= not state.global_graph.has_escaped
-    state.global_graph = state.new_graph()
-
-
-@models("get_current_name_scope", "python.framework.ops.get_name_scope")
-def _get_name_scope() -> str:
-    return runtime().graph.name_prefix.removesuffix("/")
-
-
-@models("compat.v1.container")
-def _container() -> Scope:
-    return Scope(nullcontext)
-
-
-@models("compat.v1.add_to_collection")
 def add_to_collection(name: Value, value: Value) -> None:
     collect_in(runtime().default_graph, name, value)
 
 
-@models("compat.v1.add_to_collections")
-def _add_to_collections(names: Value, value: Value) -> None:
-    _get_default_graph().add_to_collections(names, value)
-
-
-@models("compat.v1.get_collection")
 def get_collection(key: Value, scope: Value = None) -> list[Value]:
     return collection(runtime().default_graph, key, scope)
-
-
-@models("compat.v1.get_collection_ref")
-def _get_collection_ref(key: Value) -> Value:
-    return _get_default_graph().get_collection_ref(key)
-
-
-def _lister(key: str) -> Value:
-    return lambda scope=None: get_collection(key, scope)
-
-
-models("compat.v1.global_variables", "compat.v1.all_variables")(_lister("variables"))
-for _key in ("local_variables", "trainable_variables", "model_variables", "moving_average_variables"):
-    models(f"compat.v1.{_key}")(_lister(_key))

@@ -1,11 +1,10 @@
-"""Nested lists, tuples and dicts."""
+"""Walks nested lists, tuples and dicts in the order that TensorFlow flattens them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, call, current, more, sources_of
-from placelint.tensorflow.runtime.registry import models
+from placelint.interpreter.modelling import MORE, Value, current
 
 
 def _children(structure: Value) -> list[Value]:
@@ -19,7 +18,7 @@ def _keys(mapping: dict[Value, Value]) -> list[Value]:
     return sorted(keys) if all(isinstance(key, str) for key in keys) else keys
 
 
-def _is_nested(value: Value) -> bool:
+def is_nested(value: Value) -> bool:
     return isinstance(value, list | tuple | dict)
 
 
@@ -27,7 +26,7 @@ def leaves(structure: Value) -> list[Value]:
     found, pending = [], [structure]
     while pending:
         item = pending.pop()
-        if _is_nested(item):
+        if is_nested(item):
             current().spend(1 + len(item) // 16)
             pending += reversed(_children(item))
         else:
@@ -36,7 +35,7 @@ def leaves(structure: Value) -> list[Value]:
 
 
 def map_leaves(change: Callable[[Value], Value], structure: Value) -> Value:
-    if not _is_nested(structure):
+    if not is_nested(structure):
         return structure if structure is MORE else change(structure)
     current().spend(1 + len(structure) // 16)
     items = [map_leaves(change, item) for item in _children(structure)]
@@ -46,34 +45,3 @@ def map_leaves(change: Callable[[Value], Value], structure: Value) -> Value:
     if isinstance(structure, list):
         return items
     return tuple.__new__(type(structure), items)
-
-
-@models("nest.flatten")
-def _flatten(structure: Value) -> list[Value]:
-    return [structure.derive("a leaf", "[]"), more()] if isinstance(structure, Unknown) else leaves(structure)
-
-
-@models("nest.is_nested", "python.util.nest.is_sequence")
-def _is_structure(seq: Value) -> Value:
-    return seq.derive("is nested") if isinstance(seq, Unknown) else _is_nested(seq)
-
-
-@models("nest.map_structure")
-def _map_structure(func: Value, structure: Value) -> Value:
-    first, *others = structure
-    if any(isinstance(each, Unknown) for each in structure):
-        parts = [
-            each.derive("a leaf", "[]") if isinstance(each, Unknown) else leaves(each)[0]
-            for each in structure
-        ]
-        return Unknown("a mapped structure", sources_of([call(func, *parts)]))
-    rest = [iter(leaves(other)) for other in others]
-    return map_leaves(lambda leaf: call(func, leaf, *(next(each, more()) for each in rest)), first)
-
-
-@models("nest.pack_sequence_as")
-def _pack_sequence_as(structure: Value, flat_sequence: Value) -> Value:
-    if isinstance(structure, Unknown) or len(leaves(structure)) != len(flat_sequence):
-        return Unknown("a packed structure")
-    items = iter(flat_sequence)
-    return map_leaves(lambda _: next(items), structure)

@@ -21,7 +21,6 @@ from placelint.tensorflow.runtime.eager import device_of
 from placelint.tensorflow.runtime.emitting import as_name, captured, opaque
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, DeviceFrame, device_text
 from placelint.tensorflow.runtime.placing import reject
-from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tensor
 from placelint.trace import Rejection, ScopeUse
@@ -54,7 +53,7 @@ class _SeenScopes(set[tuple[Site, object]]):
 class replacing:
     """Sets attributes for a while. This and `named` are classes because nearly every op enters them."""
 
-    def __init__(self, owner: object, **fields: Value) -> None:
+    def __init__(self, owner: object, **fields: object) -> None:
         self._owner, self._fields = owner, fields
 
     def __enter__(self) -> None:
@@ -162,6 +161,7 @@ def _frame(
 
 
 def users_device_scope(target: Value, graph: Builder | None = None, *, names_only: bool = False) -> Scope:
+    """A `tf.device` that the user wrote. With `names_only` it takes no device function."""
     if isinstance(getattr(target, "name", None), str) and getattr(type(target), "is_logical_", False):
         # Only eager code takes the object itself. A graph tries to parse it.
         target = target.name if runtime().graph.is_eager else f"LogicalDevice(name={target.name!r})"
@@ -171,21 +171,6 @@ def users_device_scope(target: Value, graph: Builder | None = None, *, names_onl
     return _users_scope(
         "device", is_resolved, lambda use: on_device(target, use, graph, names_only=names_only)
     )
-
-
-@models("compat.v1.device")
-def _device(device_name_or_function: Value) -> Scope:
-    return users_device_scope(device_name_or_function)
-
-
-@models("compat.v2.device")
-def _device_v2(device_name: Value) -> Scope:
-    return users_device_scope(device_name, names_only=True)
-
-
-@models("python.eager.context.device")
-def _eager_device(name: Value) -> Scope:
-    return users_device_scope(name, runtime().eager)
 
 
 def anchor_of(target: Value) -> Node | None:
@@ -248,15 +233,10 @@ def _label(parameter: Node, device: DeviceName, graph: Builder) -> Node:
     return found
 
 
-@models("compat.v1.colocate_with", "python.framework.ops.colocate_with")
 def users_colocation(op: Value, ignore_existing: Value = False) -> Scope:
+    """A `colocate_with` that the user wrote, and that the rules will hear of."""
     is_resolved = op is None or anchor_of(op) is not None
     return _users_scope("colocation", is_resolved, lambda use: colocated(op, ignore_existing, use))
-
-
-@models("python.framework.ops._colocate_with_for_gradient")
-def _colocation_for_gradient(op: Value, ignore_existing: Value = False) -> Scope:
-    return users_colocation(op, ignore_existing)
 
 
 class named:
@@ -275,11 +255,6 @@ class named:
         self._graph.name_prefix = self._before
 
 
-@models("name_scope", "python.framework.ops.name_scope")
-def _name_scope(name: Value, default_name: Value = None) -> Scope:
-    return Scope(lambda: named(default_name if name is None else name))
-
-
 @contextmanager
 def after(inputs: Value, graph: Builder | None = None) -> Iterator[None]:
     """`control_dependencies`. None clears them."""
@@ -295,11 +270,6 @@ def after(inputs: Value, graph: Builder | None = None) -> Iterator[None]:
         yield
 
 
-@models("control_dependencies")
-def _control_dependencies(control_inputs: Value) -> Scope:
-    return Scope(lambda: after(control_inputs))
-
-
 @contextmanager
 def init_scope() -> Iterator[None]:
     """Steps out of any functions that are being traced."""
@@ -311,11 +281,6 @@ def init_scope() -> Iterator[None]:
         replacing(outer, devices=devices, name_prefix=inner.name_prefix, control_inputs=()),
     ):
         yield
-
-
-@models("init_scope")
-def _init_scope() -> Scope:
-    return Scope(init_scope)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import ExitStack
 
-from placelint.interpreter.modelling import Unknown, Value, is_open, more, sources_of
+from placelint.interpreter.modelling import ElementType, Unknown, Value, is_open, more, sources_of
 from placelint.tensorflow.catalog import Ref, Results, Step, Template
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.emitting import (
@@ -40,7 +40,9 @@ def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value
         check_weights(target, arguments)
         result = _Replay(template, arguments, dtype, own_name).run()
     if any(given.get(name) is not None for name in template.unsettled_by):
-        result = Unknown(target.rpartition(".")[2] + "()", sources_of([result, *given.values()]))
+        result = Unknown(
+            f"the result of `{target.rpartition('.')[2]}`", sources_of([result, *given.values()])
+        )
     collection = arguments.get("loss_collection", template.collection)
     if template.collection and collection is not None:
         api("compat.v1.add_to_collection")(collection, result)
@@ -65,6 +67,8 @@ def _driving_dtype(target: str, arguments: Mapping[str, Value]) -> str | None:
 
 
 class _Replay:
+    """One call of a recorded function: makes the template's ops from that call's arguments."""
+
     def __init__(
         self, template: Template, arguments: Mapping[str, Value], dtype: str | None, name: str
     ) -> None:
@@ -97,7 +101,7 @@ class _Replay:
         if not isinstance(written, str) or not written.startswith("$"):
             return written
         if written == "$T":
-            return self._dtype or Unknown("a dtype")
+            return self._dtype or Unknown(ElementType())
         chosen = self._arguments.get(written[1:])
         return self._type(self._template.dtype_defaults.get(written[1:])) if chosen is None else chosen
 

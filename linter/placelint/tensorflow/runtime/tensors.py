@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.modelling import NOTHING, Model, Staged, Unknown, Value, more
+from placelint.interpreter.modelling import NOTHING, Model, Shape, Staged, TensorValue, Unknown, Value, more
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import base_dtype, dtype_object
 from placelint.tensorflow.runtime.eager import device_of
@@ -36,7 +36,7 @@ class Operand(Staged):
         return runtime().graph.stages_conditions
 
     def _truth_(self) -> Value:
-        return Unknown("a tensor's value")
+        return Unknown(TensorValue())
 
     def __add__(self, other: Value) -> Value:
         # Only Add joins strings.
@@ -94,7 +94,7 @@ class Operand(Staged):
 
     @cached_property
     def shape(self) -> Value:
-        return Unknown("a tensor's shape")
+        return Unknown(Shape())
 
     def get_shape(self) -> Value:
         return self.shape
@@ -103,7 +103,7 @@ class Operand(Staged):
         pass
 
     def numpy(self) -> Value:
-        return Unknown("a tensor's value")
+        return Unknown(TensorValue())
 
     def ref(self) -> Reference:
         return Reference(self)
@@ -115,6 +115,8 @@ class Operand(Staged):
 
 
 class Reference(Model):
+    """What `ref()` returns: a hashable stand-in for a tensor or a variable."""
+
     def __init__(self, target: Operand) -> None:
         self.target_ = target
 
@@ -130,6 +132,8 @@ class Reference(Model):
 
 @models("Tensor", "python.framework.ops.EagerTensor", "python.framework.tensor.Tensor")
 class Tensor(Operand):
+    """`tf.Tensor`, symbolic or eager: one output of an op."""
+
     constant_: Value = NOTHING  # The Python value that it was made from.
     shape_: tuple[int, ...] | None = None  # Known only where the source spells it out.
     lacks_rank_ = False  # TensorFlow surely cannot infer its rank.
@@ -173,6 +177,8 @@ class Tensor(Operand):
 
 @models("Operation")
 class Operation(Model):
+    """`tf.Operation`, which also serves as its own `node_def`."""
+
     def __init__(self, graph: Builder, node: Node) -> None:
         self.graph_ = graph
         self.node_ = node
@@ -233,6 +239,8 @@ class Operation(Model):
 
 @models("IndexedSlices")
 class IndexedSlices(Operand):
+    """`tf.IndexedSlices`, the sparse gradient of a gather."""
+
     def __init__(self, values: Value, indices: Value, dense_shape: Value = None) -> None:
         self.values = values
         self.indices = indices
@@ -271,4 +279,4 @@ def run_in_session(fetch: Value, feeds: Value, session: Value) -> Value:
         session = sessions[-1]
     if isinstance(session, api("compat.v1.Session")):
         session.run_(fetch, feeds)
-    return Unknown("a tensor's value")
+    return Unknown(TensorValue())

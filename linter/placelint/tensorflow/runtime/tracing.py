@@ -1,4 +1,4 @@
-"""`tf.function`: tracing, retracing and captures."""
+"""How a Python function becomes a graph function: tracing, retracing and captures."""
 
 from __future__ import annotations
 
@@ -29,6 +29,8 @@ _MOST_TRACES = 64
 
 @dataclass(eq=False)
 class Traced:
+    """One trace of a Python function, as a ConcreteFunction holds it."""
+
     function: Function  # Its arguments are the parameters, and then the captures.
     captures: list[Tensor]
     returned: Value  # The structure that the body returned, with tensors of the body in it.
@@ -41,7 +43,7 @@ class Traced:
             if isinstance(leaf, Tensor):
                 return next(remaining)
             return (
-                Unknown(leaf.cause, sources_of([*outputs, *sources])) if isinstance(leaf, Unknown) else leaf
+                Unknown(leaf.origin, sources_of([*outputs, *sources])) if isinstance(leaf, Unknown) else leaf
             )
 
         return map_leaves(replace, self.returned)
@@ -107,15 +109,21 @@ def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: tuple[Site, 
 
 @models("TensorSpec")
 class TensorSpec(Model):
+    """`tf.TensorSpec`, of which only the dtype bears on placement."""
+
     def __init__(self, shape: Value, dtype: Value = "float32", name: Value = None) -> None:
         self.dtype, self.name = dtype_object(dtype_name(dtype)), name
 
 
-class _Settings:
+class FunctionSettings:
+    """What `tf.config.run_functions_eagerly` was told."""
+
     runs_eagerly: Value = False
 
 
 class TracedFunction(Model):
+    """What `tf.function` returns: it traces once for each signature, and then calls the trace."""
+
     def __init__(
         self, function: Value, *, compiled: tuple[Site, bool] | None = None, autograph: bool = True
     ) -> None:
@@ -129,7 +137,7 @@ class TracedFunction(Model):
         return self if instance is None else MethodType(self, instance)
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
-        if runtime().state(_Settings).runs_eagerly:
+        if runtime().state(FunctionSettings).runs_eagerly:
             return apply(self.python_function, arguments, keywords)
         found = self.trace_(arguments, keywords)
         if found is None:
@@ -250,20 +258,3 @@ def _signature(leaf: Value) -> Hashable:
     if isinstance(leaf, Unknown):
         return "unknown"
     return (id(type(leaf)), leaf) if type(leaf) in PRIMITIVES else id(leaf)
-
-
-@models("function", "python.eager.function.defun", "contrib.eager.defun")
-def _function(
-    func: Value = None, autograph: Value = True, jit_compile: Value = None, experimental_compile: Value = None
-) -> Value:
-    compiled = (current().site(), False) if jit_compile or experimental_compile else None
-
-    def decorate(function: Value) -> TracedFunction:
-        return TracedFunction(function, compiled=compiled, autograph=autograph is not False)
-
-    return decorate if func is None else decorate(func)
-
-
-@models("config.run_functions_eagerly", "config.experimental_run_functions_eagerly")
-def _run_functions_eagerly(run_eagerly: Value) -> None:
-    runtime().state(_Settings).runs_eagerly = run_eagerly

@@ -1,0 +1,54 @@
+"""`tf.device`, `colocate_with`, `name_scope`, `control_dependencies` and `init_scope`."""
+
+from __future__ import annotations
+
+from placelint.interpreter.modelling import Value
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.scopes import (
+    Scope,
+    after,
+    init_scope,
+    named,
+    users_colocation,
+    users_device_scope,
+)
+from placelint.tensorflow.runtime.state import runtime
+
+
+@models("compat.v1.device")
+def _device(device_name_or_function: Value) -> Scope:
+    return users_device_scope(device_name_or_function)
+
+
+@models("compat.v2.device")
+def _device_v2(device_name: Value) -> Scope:
+    return users_device_scope(device_name, names_only=True)
+
+
+@models("python.eager.context.device")
+def _eager_device(name: Value) -> Scope:
+    return users_device_scope(name, runtime().eager)
+
+
+@models(
+    "compat.v1.colocate_with",
+    "python.framework.ops.colocate_with",
+    "python.framework.ops._colocate_with_for_gradient",
+)
+def _colocate_with(op: Value, ignore_existing: Value = False) -> Scope:
+    return users_colocation(op, ignore_existing)
+
+
+@models("name_scope", "python.framework.ops.name_scope")
+def _name_scope(name: Value, default_name: Value = None) -> Scope:
+    return Scope(lambda: named(default_name if name is None else name))
+
+
+@models("control_dependencies")
+def _control_dependencies(control_inputs: Value) -> Scope:
+    return Scope(lambda: after(control_inputs))
+
+
+@models("init_scope")
+def _init_scope() -> Scope:
+    return Scope(init_scope)

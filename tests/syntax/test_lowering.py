@@ -5,7 +5,7 @@ import pytest
 
 from placelint.source import Source
 from placelint.syntax import storing, tree
-from placelint.syntax.unit import Unit
+from placelint.syntax.unit import Unit, Unparsable
 from placelint.syntax.walk import names_bound_by, walk, walk_scope
 from syntax.reference import actual, comparable, expected
 
@@ -51,6 +51,7 @@ SNIPPETS = [
     "  case ([a]) | (A()) | ({}) | ((1 | 2)): c\n  case *a, b: c\n  case (_): pass",
     "match = case = type = lazy = 1; match(a); print >>a, b",
     "def f():\n\ta = 1 \\\n+ 2\n# margin\n\treturn '''\ndef g():\n'''  # '\nb = 1",
+    "def f():\n  if a:\n\t  b = '''\n\tc'''\n  else:\n\t  d\n  e\nif f:\n g\n if h:\n\t\ti\n j",
     "def f():\n  a\n\f\ndef g():\n\f  b\n  c\n",
     "def f(\n  a,  # ):\n):  # comment\n\n  # first\n  b = (\n1); c ;\nif a:\n  def g(): return 1\n"
     "  def h():\n   i",
@@ -100,6 +101,16 @@ def test_newest_syntax():
         *("Try", "Expr", "Opaque", "Tuple", "Name", "Name", "Expr"),
         *("FString", "Subscript", "Name", "Const", "FString", "Const"),
     ]
+
+
+def test_tabs_whose_width_matters_are_refused():
+    with pytest.raises(Unparsable, match="syntax error"):
+        lower("if a:\n        b\n\tc\n")
+
+
+def test_python_2_is_named_in_a_file_with_tabs_and_spaces():
+    with pytest.raises(Unparsable, match="line 4: Python 2"):
+        lower("if a:\n  if b:\n\t  c\n  print 'd'\n")
 
 
 def test_huge_integers():

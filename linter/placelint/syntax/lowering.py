@@ -47,6 +47,9 @@ def _parse(text: str) -> cst.Module:
     try:
         return cst.parse_module(text)
     except cst.ParserSyntaxError as error:
+        # libcst wants each block's indentation to start with that of the block around it. Python does not.
+        if "\t" in text and (rewritten := scanner.indented_with_spaces(text)) != text:
+            return _parse(rewritten)
         line = max(1, min(error.raw_line, text.rstrip("\n").count("\n") + 1))
         offset = sum(len(above) + 1 for above in text.split("\n")[: line - 1])
         problem = _MESSAGE_NOISE.sub("", error.message)

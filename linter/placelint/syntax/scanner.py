@@ -71,6 +71,27 @@ def templates_as_f_strings(text: str) -> str:
     return "".join(characters)
 
 
+def indented_with_spaces(text: str) -> str:
+    """The text with the tabs in its indentation expanded, or as it is if Python would refuse their mix.
+
+    Python asks only that the blocks be the same whether a tab is one column wide or up to eight.
+    """
+    kept: list[str] = []
+    open_blocks, offset = [(0, 0)], 0
+    for indent, start, _ in _Scanner(text).lines():
+        counted = indent.rpartition("\f")[2]
+        wide, narrow = len(counted.expandtabs(8)), len(counted)
+        if wide > open_blocks[-1][0] and narrow > open_blocks[-1][1]:
+            open_blocks.append((wide, narrow))
+        while wide < open_blocks[-1][0]:
+            open_blocks.pop()
+        if (wide, narrow) != open_blocks[-1]:
+            return text
+        kept += text[offset : start - len(indent)], " " * wide
+        offset = start
+    return "".join(kept) + text[offset:]
+
+
 def _check_elif_chains(text: str, lines: list[Line]) -> None:
     open_blocks = [(-1, 0)]  # The width of the indent, and the number of `elif`s that lead there.
     for indent, start, _ in lines:

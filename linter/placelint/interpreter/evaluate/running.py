@@ -11,6 +11,7 @@ from placelint.interpreter.evaluate.builtins import builtins_for_a_run
 from placelint.interpreter.evaluate.modules import Importer, Loader
 from placelint.interpreter.evaluate.statements import execute
 from placelint.interpreter.objects.methods import call_method
+from placelint.interpreter.objects.patches import remove_patches
 from placelint.interpreter.state.machine import Gap, Library, Machine, was_thrown
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Exit, OutOfBudget, ProcessEnd, active
@@ -52,6 +53,7 @@ def running(machine: Machine) -> Iterator[None]:
         machine.running = False
         for generator in list(machine.generators):
             generator.abandon()
+        remove_patches(machine)
         sys.setrecursionlimit(recursion_limit)
         if was_collecting:
             gc.enable()

@@ -22,6 +22,7 @@ from types import (
 )
 
 from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.patches import patch_class
 from placelint.interpreter.objects.unseen_writes import allow_for_write, forget_settings
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
@@ -248,7 +249,8 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
     elif type(owner) is Function:
         machine.store(owner.attributes, name, value)
     elif not is_writable(owner):
-        return
+        if isinstance(owner, type):
+            patch_class(owner, name, value)
     elif not isinstance(name, str) or HOLE in name or (name == "__dict__" and not isinstance(value, dict)):
         forget_attributes(owner)
     elif name == "__del__":
@@ -272,7 +274,7 @@ def _record_change(journal: Value, owner: Value, name: str) -> None:
 
 
 def is_writable(owner: Value) -> bool:
-    """Library classes are shared between runs, so the user's code may not change them."""
+    """Library classes are shared between runs, so the user's code changes them only through `patches`."""
     return is_user_class(owner) if isinstance(owner, type) else is_visible(owner) and type(owner) is not super
 
 

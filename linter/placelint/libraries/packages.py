@@ -21,6 +21,7 @@ _FILE_OF = {
     **{name: f"stdlib.{name}" for name in _STANDARD.split()},
     **{name: name for name in _THIRD_PARTY.split()},
     "absl": "absl.package",
+    "google": "protobuf",
     # These share the model of the library that they extend or stand in for.
     **dict.fromkeys(("attr", "attrs"), "stdlib.dataclasses"),
     **dict.fromkeys(("builtins", "future", "past"), "six"),

@@ -1,4 +1,5 @@
-"""Model-written programs that use Keras, `tf.distribute`, layers, generators, sparse tensors and columns.
+"""Model-written programs that use Keras, `tf.distribute`, layers, generators, sparse tensors and columns,
+and that change settings indirectly.
 
 `PYTHONPATH=tests python -m models.object_programs` records what real TensorFlow does with them.
 """
@@ -14,7 +15,7 @@ from tools.compare.referee import ask
 from tools.compare.writing import Program
 
 FOLDER = Path(__file__).parent / "programs" / "objects"
-TOPICS = ("columns", "distribute", "generators", "keras", "layers", "sparse")
+TOPICS = ("columns", "distribute", "generators", "indirect", "keras", "layers", "sparse")
 IMPORTS = {"k2": "import tf_keras as keras", "k3": "import keras"}
 CHOICE = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 VARIABLES = ("VariableV2", "VarHandleOp")

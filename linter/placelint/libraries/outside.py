@@ -31,6 +31,8 @@ class Libraries:
         self._assumptions = assumptions
         self._python = PythonLibrary(arguments, program)
         self._modules: dict[str, LibraryModule] = {}
+        # TensorFlow's own code does not use the public names, so it never sees a patch of one.
+        self._unpatched_modules: dict[str, LibraryModule] = {}
         self._paths: dict[str, Value] = {}
 
     @cached_property
@@ -40,7 +42,7 @@ class Libraries:
     def _api(self, path: str) -> Value:
         if path not in self._paths:
             top, *names = (path if path.startswith(("keras.", "tf_")) else f"tensorflow.{path}").split(".")
-            value = self._package(top)
+            value = LibraryModule(top, self._unpatched_modules)
             for name in names:
                 value = get_attribute(value, name)
             self._paths[path] = value

@@ -13,7 +13,8 @@ from types import MethodType
 from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, sources_of
 from placelint.placement.ops import EVERY_KERNEL
-from placelint.tensorflow.api.ops import add_n, gated
+from placelint.tensorflow.api.control_flow.dependencies import gated
+from placelint.tensorflow.api.math_ops import add_n
 from placelint.tensorflow.runtime.dtypes import base_dtype, is_differentiable
 from placelint.tensorflow.runtime.emitting import add_node, constant, convert, emit, opaque, output_of
 from placelint.tensorflow.runtime.graph_builder import OPAQUE

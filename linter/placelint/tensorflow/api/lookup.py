@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
-from placelint.tensorflow.api.ops import group
+from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import convert
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection

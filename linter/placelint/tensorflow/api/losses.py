@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from placelint.interpreter.modelling import Value, is_open
-from placelint.tensorflow.api.ops import add_n
+from placelint.tensorflow.api.math_ops import add_n
 from placelint.tensorflow.runtime.emitting import as_name, constant, opaque
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
 from placelint.tensorflow.runtime.registry import models

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Unknown, Value
+from placelint.tensorflow.api.array_ops import gather, identity
 from placelint.tensorflow.api.clip import clip_by_norm
-from placelint.tensorflow.api.ops import gather, identity
 from placelint.tensorflow.api.partitioned_variables import PartitionedVariable
 from placelint.tensorflow.runtime.emitting import captured, convert, dtype_of, emit, opaque
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_all, with_dense_gradient

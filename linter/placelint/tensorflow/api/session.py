@@ -9,11 +9,21 @@ from contextlib import ExitStack, contextmanager
 from placelint.graph.devices import ANYWHERE, DeviceName, parse_python
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
-from placelint.interpreter.modelling import Model, Unknown, Value, current, is_vague, sources_of
+from placelint.interpreter.modelling import (
+    Model,
+    Unknown,
+    Value,
+    call,
+    current,
+    get_attribute,
+    is_vague,
+    sources_of,
+)
 from placelint.placement.inlining import inline_calls
 from placelint.placement.ops import CALLS
 from placelint.source import HOLE
 from placelint.tensorflow.api.config_proto import field
+from placelint.tensorflow.api.python_callbacks import run_scheduled
 from placelint.tensorflow.runtime.function_calls import run_calls
 from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.graphs import Graph
@@ -40,8 +50,10 @@ class Servers:
     may_be_soft = False  # A server's config supplies the defaults of the sessions that it serves.
 
 
-@models("compat.v1.Session")
-class Session(Model):
+@models("python.client.session.BaseSession")
+class BaseSession(Model):
+    """Reads its config when it is made, and places its graph at each run that finds the graph larger."""
+
     def __init__(self, target: Value = "", graph: Value = None, config: Value = None) -> None:
         state = runtime()
         self.graph_: Builder = graph.graph_ if isinstance(graph, Graph) else state.default_graph
@@ -70,7 +82,7 @@ class Session(Model):
         return Unknown("a GraphDef")
 
     @contextmanager
-    def entered_(self) -> Iterator[Session]:
+    def entered_(self) -> Iterator[BaseSession]:
         sessions = runtime().sessions
         sessions.append(self)
         try:
@@ -81,7 +93,7 @@ class Session(Model):
     def as_default(self) -> Scope:
         return Scope(self.entered_)
 
-    def __enter__(self) -> Session:
+    def __enter__(self) -> BaseSession:
         state = runtime()
         if self.is_blind_:
             self.graph_, self.is_blind_ = state.new_graph(), False
@@ -125,6 +137,7 @@ class Session(Model):
         if self.placed_ is not None and self.has_calls_ and calls not in self.sizes_:
             self.sizes_[calls] = 0  # type: ignore[index]
             run_calls(self.placed_, _needed(roots, feeds))
+        run_scheduled(graph, lambda: _needed(roots, feeds))
 
     def place_(self, original: Sequence[Node]) -> None:
         current().spend(len(original) // 4)
@@ -163,16 +176,30 @@ class Session(Model):
         return remote_devices(own_task, [parse_python(text) or ANYWHERE for text in texts], requests)
 
 
+@models("compat.v1.Session")
+class Session(BaseSession):
+    """`tf.Session`. It is a class apart from its base because a program may patch either."""
+
+
 @models("compat.v1.InteractiveSession")
 class InteractiveSession(Session):
+    """The default session from the moment that it is made. It always prunes its graph before placing it."""
+
     def __init__(self, target: Value = "", graph: Value = None, config: Value = None) -> None:
-        super().__init__(target, graph, config)
+        # The real class is no subclass of `Session`, so a patch of that constructor does not reach it.
+        BaseSession.__init__(self, target, graph, config)
         self.prunes_ = True
         if config is None:
             self.soft_ = False
         self.scopes_.enter_context(self.entered_())
         if isinstance(graph, Graph):
             self.scopes_.enter_context(runtime().building(self.graph_))
+
+
+def open_session(master: Value, graph: Value, config: Value) -> Value:
+    """Makes a session as TensorFlow's own code does, through a name that the program may have patched."""
+    module = current().importer.load("tensorflow.python.client.session")
+    return call(get_attribute(module, "Session"), master, graph=graph, config=config)
 
 
 @models("compat.v1.get_default_session")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.modelling import Model, Unknown, Value, apply, call, more
+from placelint.interpreter.modelling import MORE, TensorValue, Unknown, Value, apply, call, more
+from placelint.tensorflow.api import python_callbacks
 from placelint.tensorflow.api.data import elements, iterators
 from placelint.tensorflow.runtime.emitting import absent, convert, opaque, output_of
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
@@ -41,9 +42,8 @@ _RESHAPING_STAGES = {
 
 
 @models("data.Dataset")
-class Dataset(Model):
+class Dataset(elements.ElementSource):
     variant_: Tensor
-    element_: Value  # Tensors stand for their dtypes, and an Unknown for any structure.
     has_options_ = False  # They may stop 1.15 from adding its tuning stages.
 
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
@@ -65,14 +65,6 @@ class Dataset(Model):
         if name in _RESHAPING_STAGES:
             return lambda *_, **__: self.then_(_RESHAPING_STAGES[name], elements.unknown())
         raise AttributeError(name)
-
-    @property
-    def output_types(self) -> Value:
-        return elements.dtypes_of(self.element_)
-
-    @property
-    def element_spec(self) -> Value:
-        return elements.specs_of(self.element_)
 
     @staticmethod
     def from_tensor_slices(tensors: Value, name: Value = None) -> Dataset:
@@ -100,8 +92,16 @@ class Dataset(Model):
 
     @staticmethod
     def from_generator(
-        generator: Value, output_types: Value = None, *_: Value, output_signature: Value = None, **__: Value
+        generator: Value,
+        output_types: Value = None,
+        output_shapes: Value = None,
+        args: Value = None,
+        output_signature: Value = None,
+        name: Value = None,
     ) -> Dataset:
+        given = args if isinstance(args, list | tuple) else () if args is None else [more()]
+        arguments = [each if each is MORE else Unknown(TensorValue()) for each in given]
+        python_callbacks.schedule(lambda: python_callbacks.draw_from(generator, arguments))
         described = output_signature if output_types is None else output_types
         return _source("FlatMapDataset", elements.described_by(described))
 

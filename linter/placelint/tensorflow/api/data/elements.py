@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from placelint.interpreter.modelling import Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import ElementType, Model, Unknown, Value, is_open
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import absent, convert
@@ -78,12 +78,22 @@ def made_by(op: str, inputs: Sequence[Tensor], element: Value, name: Value = Non
     return filled(element, sketch_all(op, inputs, dtypes or [None], name))
 
 
-def dtypes_of(element: Value) -> Value:
-    return map_leaves(lambda leaf: leaf.dtype if isinstance(leaf, Tensor) else Unknown("a dtype"), element)
+class ElementSource(Model):
+    """What a dataset and an iterator have in common: both describe the elements that they give."""
 
+    element_: Value  # Tensors stand for their dtypes, and an Unknown for any structure.
 
-def specs_of(element: Value) -> Value:
-    return map_leaves(
-        lambda leaf: TensorSpec(leaf.shape, leaf.dtype) if isinstance(leaf, Tensor) else Unknown("a spec"),
-        element,
-    )
+    @property
+    def output_types(self) -> Value:
+        return map_leaves(
+            lambda leaf: leaf.dtype if isinstance(leaf, Tensor) else Unknown(ElementType()), self.element_
+        )
+
+    @property
+    def element_spec(self) -> Value:
+        return map_leaves(
+            lambda leaf: (
+                TensorSpec(leaf.shape, leaf.dtype) if isinstance(leaf, Tensor) else Unknown("a spec")
+            ),
+            self.element_,
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import abc
 from contextlib import AbstractContextManager, nullcontext
 
-from placelint.interpreter.modelling import Model, Unknown, Value, more
+from placelint.interpreter.modelling import Unknown, Value, more
 from placelint.tensorflow.api.data import elements
 from placelint.tensorflow.runtime.emitting import captured, convert, opaque
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
@@ -27,7 +27,7 @@ def _host_by_default() -> AbstractContextManager[None]:
 
 
 @models("data.Iterator")
-class Iterator(Model):
+class Iterator(elements.ElementSource):
     initializer: Value = None
 
     def __init__(self, handle: Tensor, element: Value) -> None:
@@ -44,14 +44,6 @@ class Iterator(Model):
         with _host_by_default():
             handle = sketch("IteratorFromStringHandleV2", [text], "resource")
         return Iterator(handle, elements.described_by(output_types))
-
-    @property
-    def output_types(self) -> Value:
-        return elements.dtypes_of(self.element_)
-
-    @property
-    def element_spec(self) -> Value:
-        return elements.specs_of(self.element_)
 
     def started_on_(self, variant: Tensor, name: Value) -> Value:
         with colocated(self._iterator_resource), internal():

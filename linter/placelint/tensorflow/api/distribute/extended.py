@@ -105,7 +105,16 @@ class Extended(Model):
         strategy = self.strategy_
         if not strategy.is_seen_:
             return under_unknown_scope()
+        if context() is None and isinstance(variable, MirroredVariable):
+            # Outside `run`, each copy is updated by itself. They place alike, so only the first is followed.
+            return self.on_copy_(variable, 0)
         return on_device(strategy.home_) if strategy.home_ else nullcontext()
+
+    @contextmanager
+    def on_copy_(self, variable: MirroredVariable, replica: int) -> Iterator[None]:
+        update = Context(self.strategy_, replica, is_update=True)
+        with on_device(variable.values[replica].device), creating_with(update):
+            yield
 
     def update(
         self, var: Value, fn: Value, args: Value = (), kwargs: Value = None, group: Value = True
@@ -113,7 +122,7 @@ class Extended(Model):
         results = []
         if isinstance(var, MirroredVariable):
             for replica, copy in enumerate(var.values):
-                with on_device(copy.device), creating_with(Context(self.strategy_, replica, is_update=True)):
+                with self.on_copy_(var, replica):
                     results.append(invoke(fn, args, kwargs, replica, [copy]))
         else:
             with self.updating_(var):

@@ -6,6 +6,7 @@ from types import MethodType
 
 from placelint.interpreter.modelling import (
     Function,
+    Imported,
     Model,
     Unknown,
     Value,
@@ -18,16 +19,25 @@ from placelint.interpreter.modelling import (
 from placelint.tensorflow.api.config_proto import Message
 from placelint.tensorflow.api.data.datasets import Dataset
 from placelint.tensorflow.api.estimator.run_config import RunConfig
+from placelint.tensorflow.api.python_callbacks import run_any_number_of_times
 from placelint.tensorflow.api.train.global_step import create_global_step
-from placelint.tensorflow.api.train.hooks import listed_hooks
-from placelint.tensorflow.api.train.monitored_session import MonitoredSession, Scaffold, WorkerSessionCreator
+from placelint.tensorflow.api.train.hooks import SessionRunHook, listed_hooks
+from placelint.tensorflow.api.train.monitored_session import (
+    MonitoredSession,
+    Scaffold,
+    WorkerSessionCreator,
+)
 from placelint.tensorflow.runtime.graphs import Graph
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import on_device
 from placelint.tensorflow.runtime.state import internal
 
 _TRAIN, _EVAL, _PREDICT = "train", "eval", "infer"
-_HOOKS = {_TRAIN: "training_hooks", _EVAL: "evaluation_hooks", _PREDICT: "prediction_hooks"}
+_HOOKS = {
+    _TRAIN: ("training_hooks", "training_chief_hooks"),
+    _EVAL: ("evaluation_hooks",),
+    _PREDICT: ("prediction_hooks",),
+}
 _MOST_WRAPPERS = 8
 
 
@@ -94,8 +104,16 @@ class Estimator(Model):
         self.model_fn_, self.params = model_fn, {} if params is None else params
         self.config = RunConfig() if config is None else config
 
-    def train(self, input_fn: Value, hooks: Value = None, *_: Value, **__: Value) -> Estimator:
-        self.run_(_TRAIN, input_fn, hooks)
+    def train(
+        self,
+        input_fn: Value,
+        hooks: Value = None,
+        steps: Value = None,
+        max_steps: Value = None,
+        saving_listeners: Value = None,
+        **_: Value,
+    ) -> Estimator:
+        self.run_(_TRAIN, input_fn, listed_hooks(hooks, [SessionRunHook(saving_listeners)]))
         return self
 
     def evaluate(
@@ -112,7 +130,7 @@ class Estimator(Model):
         config = self.config
         if not isinstance(config, RunConfig) or _has_strategy(config, mode):
             return current().library.call_unknown(
-                Unknown(f"Estimator.{mode}"), [self.model_fn_, input_fn], {}
+                Unknown(Imported(f"tensorflow_estimator.Estimator.{mode}")), [self.model_fn_, input_fn], {}
             )
         is_training = mode == _TRAIN
         with Graph().entered_(), on_device(config.training_devices_() if is_training else None):
@@ -128,7 +146,9 @@ class Estimator(Model):
             if settings is None:
                 settings = Message(allow_soft_placement=True)
             creator = WorkerSessionCreator(scaffold, config.master if is_training else "", settings)
-            MonitoredSession(creator, listed_hooks(hooks, getattr(spec, _HOOKS[mode]) if is_known else None))
+            own_hooks = [getattr(spec, name) for name in _HOOKS[mode]] if is_known else []
+            session = MonitoredSession(creator, listed_hooks(hooks, *own_hooks))
+            run_any_number_of_times(lambda: _finish(session, scaffold))
         return Unknown("a tensor's value")
 
     def inputs_(self, mode: str, input_fn: Value) -> tuple[Value, Value]:
@@ -141,6 +161,14 @@ class Estimator(Model):
             given = [Unknown(name, sources_of([given])) for name in ("features", "labels")]
         features, labels = given if isinstance(given, list | tuple) and len(given) == 2 else (given, None)
         return features, None if mode == _PREDICT else labels
+
+
+def _finish(session: MonitoredSession, scaffold: Value) -> None:
+    """The rest of the user's code that an estimator calls, once the graph is complete and placed."""
+    if isinstance(scaffold, Scaffold) and scaffold.init_fn is not None:
+        call(scaffold.init_fn, scaffold, session.session_)
+    session.run([])
+    session.close()
 
 
 def _has_strategy(config: RunConfig, mode: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import Unknown, Value, apply, call, get_attribute
 from placelint.tensorflow.api.clip import clip_by_global_norm
-from placelint.tensorflow.api.ops import group, with_dependencies
+from placelint.tensorflow.api.control_flow.dependencies import group, with_dependencies
 from placelint.tensorflow.api.summary import scalar
 from placelint.tensorflow.api.train import optimizers
 from placelint.tensorflow.api.train.global_step import get_global_step

@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.modelling import Model, Unknown, Value, call, collect, get_attribute
+from placelint.interpreter.modelling import (
+    Model,
+    Unknown,
+    Value,
+    call,
+    collect,
+    find_attribute,
+    get_attribute,
+    is_user_class,
+)
 from placelint.libraries.namespaces import nothing
+from placelint.tensorflow.api.python_callbacks import may_call
+from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
 
@@ -13,7 +24,33 @@ from placelint.tensorflow.runtime.scopes import Scope
 @models("compat.v1.train.SessionRunHook")
 @models("compat.v1.train.SessionRunHook", subclasses=True)
 class SessionRunHook(Model):
-    __init__ = begin = after_create_session = before_run = after_run = end = nothing
+    """The base of a user's hook. It also stands for TensorFlow's own, which call what they were given."""
+
+    given_: tuple[Value, ...] = ()  # Among them may be listeners, a formatter or a feed function.
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        self.given_ = tuple(leaves([arguments, list(keywords.values())]))
+
+    def begin(self) -> None:
+        self.tell_listeners_("begin")
+
+    def after_create_session(self, session: Value, coord: Value) -> None:
+        self.tell_listeners_("before_save", "after_save")
+
+    def before_run(self, run_context: Value) -> None:
+        for each in self.given_:
+            may_call(each)
+
+    def after_run(self, run_context: Value, run_values: Value) -> None:
+        self.tell_listeners_("before_save", "after_save")
+
+    def end(self, session: Value) -> None:
+        self.tell_listeners_("before_save", "after_save", "end")
+
+    def tell_listeners_(self, *events: str) -> None:
+        for listener in self.given_:
+            for event in events if is_user_class(type(listener)) else ():
+                may_call(find_attribute(listener, event))
 
 
 @models("compat.v1.train.SessionRunArgs")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect, is_open
-from placelint.tensorflow.api.ops import gather
+from placelint.tensorflow.api.array_ops import gather
 from placelint.tensorflow.api.queue.queues import (
     FIFOQueue,
     PaddingFIFOQueue,

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
-from placelint.tensorflow.api.ops import group
-from placelint.tensorflow.api.session import Session
+from placelint.tensorflow.api.control_flow.dependencies import group
+from placelint.tensorflow.api.session import open_session
 from placelint.tensorflow.api.train.hooks import Coordinator, RunContext, SessionRunArgs, listed_hooks, notify
 from placelint.tensorflow.api.train.savers import Saver, default_saver, run_in
 from placelint.tensorflow.api.train.slots import is_plain_variable
@@ -89,18 +89,18 @@ class WorkerSessionCreator(SessionCreator):
         self.scaffold_ = Scaffold() if scaffold is None else scaffold
         self.master_, self.config_ = master, config
 
-    def create_session(self) -> Session:
+    def create_session(self) -> Value:
         is_known = isinstance(self.scaffold_, Scaffold)
         if is_known:
             call(self.scaffold_.finalize)
-        session = Session(self.master_, None, self.config_)
+        session = open_session(self.master_, None, self.config_)
         run_in(session, [self.scaffold_.init_op, self.scaffold_.ready_op] if is_known else opaque())
         return session
 
 
 @models("compat.v1.train.ChiefSessionCreator")
 class ChiefSessionCreator(WorkerSessionCreator):
-    def create_session(self) -> Session:
+    def create_session(self) -> Value:
         session = super().create_session()
         if isinstance(self.scaffold_, Scaffold) and self.scaffold_.init_fn is not None:
             call(self.scaffold_.init_fn, self.scaffold_, session)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Unknown, Value, collect, more
 from placelint.placement.ops import is_variable
-from placelint.tensorflow.api.ops import group
+from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.train import slots
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
 from placelint.tensorflow.runtime.emitting import as_name, convert, emit, opaque

@@ -18,8 +18,8 @@ from placelint.interpreter.modelling import (
     unpack,
 )
 from placelint.source import HOLE
+from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.gradients import GradientTape, gradients, is_uncertain
-from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.api.train import slots
 from placelint.tensorflow.runtime.emitting import as_name, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from placelint.interpreter.modelling import MORE, Unknown, Value, is_vague
-from placelint.tensorflow.api.ops import cast, group
+from placelint.tensorflow.api.control_flow.dependencies import group
+from placelint.tensorflow.api.math_ops import cast
 from placelint.tensorflow.api.train.optimizer import Optimizer
 from placelint.tensorflow.api.train.slots import is_plain_variable
 from placelint.tensorflow.runtime.emitting import constant, convert, emit, emit_op, opaque

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect
 from placelint.source import HOLE
-from placelint.tensorflow.api.ops import group
+from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.session import Session
 from placelint.tensorflow.api.train import meta_graphs
 from placelint.tensorflow.api.train.slots import is_plain_variable

@@ -6,7 +6,8 @@ from contextlib import nullcontext
 
 from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
 from placelint.libraries.namespaces import nothing
-from placelint.tensorflow.api.session import Session
+from placelint.tensorflow.api.python_callbacks import may_call
+from placelint.tensorflow.api.session import open_session
 from placelint.tensorflow.api.train.global_step import get_global_step
 from placelint.tensorflow.api.train.hooks import Coordinator
 from placelint.tensorflow.api.train.monitored_session import report_uninitialized_variables
@@ -33,8 +34,8 @@ class SessionManager(Model):
         self.graph_ = Graph.of_(runtime().default_graph) if graph is None else graph
         self.checks_ = [op for op in (local_init_op, ready_op, ready_for_local_init_op) if op is not None]
 
-    def open_(self, master: Value, config: Value, init_op: Value = None) -> Session:
-        session = Session(master, self.graph_, config)
+    def open_(self, master: Value, config: Value, init_op: Value = None) -> Value:
+        session = open_session(master, self.graph_, config)
         if self.checks_ or init_op is not None:
             run_in(session, [init_op, *self.checks_])
         return session
@@ -51,7 +52,7 @@ class SessionManager(Model):
         config: Value = None,
         init_feed_dict: Value = None,
         init_fn: Value = None,
-    ) -> Session:
+    ) -> Value:
         session = self.open_(master, config, init_op)
         if init_fn is not None:
             call(init_fn, session)
@@ -66,10 +67,10 @@ class SessionManager(Model):
         wait_for_checkpoint: Value = False,
         max_wait_secs: Value = None,
         config: Value = None,
-    ) -> tuple[Session, Value]:
+    ) -> tuple[Value, Unknown]:
         return self.open_(master, config), Unknown("a checkpoint")
 
-    def wait_for_session(self, master: Value, config: Value = None, max_wait_secs: Value = None) -> Session:
+    def wait_for_session(self, master: Value, config: Value = None, max_wait_secs: Value = None) -> Value:
         return self.open_(master, config)
 
 
@@ -129,6 +130,11 @@ class Supervisor(Coordinator):
     def start_queue_runners(self, sess: Value, queue_runners: Value = None) -> Value:
         return Unknown("threads")
 
-    stop = start_standard_services = summary_computed = loop = wait_for_stop = nothing
+    def loop(self, timer_interval_secs: Value, target: Value, *_: Value, **__: Value) -> Unknown:
+        may_call(target)
+        return Unknown("a thread")
+
+    stop = start_standard_services = summary_computed = wait_for_stop = nothing
+    Loop = loop
     PrepareSession, StartQueueRunners = prepare_or_wait_for_session, start_queue_runners
     ShouldStop, Stop, RequestStop, SummaryComputed = Coordinator.should_stop, nothing, nothing, nothing

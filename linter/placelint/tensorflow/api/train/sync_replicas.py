@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import Unknown, Value, apply, call, get_attribute
 from placelint.source import HOLE
+from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.gradients import is_uncertain
-from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.api.queue.accumulators import ConditionalAccumulator, SparseConditionalAccumulator
 from placelint.tensorflow.api.queue.queues import FIFOQueue, QueueRunner
 from placelint.tensorflow.api.train.hooks import SessionRunHook

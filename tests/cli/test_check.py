@@ -113,7 +113,7 @@ def test_standard_input(folder):
     [
         CONFLICT.replace("\n", "\r\n").encode("utf-8-sig"),
         CONFLICT.replace("\n", "\r").replace("    ", "\t").encode(),
-        CONFLICT.replace("\n", "  # é\n").encode("utf-16"),
+        CONFLICT.replace("\n", "  # é\n").encode(),
         ("# coding: latin-1\n" + CONFLICT.replace("\n", "; é = 1; ", 1)).encode("latin-1"),
         (CONFLICT + "type Pair[T] = tuple[T, T]\nx = " + " + ".join(["1"] * 900)).encode(),
         (CONFLICT + "x = 0\nif x: pass\n" + "elif x: pass\n" * 500).encode(),
@@ -132,6 +132,7 @@ def test_hopeless_files_are_named_and_the_rest_checked(folder, monkeypatch, most
     hopeless = {
         "old.py": "print 'old'\n",
         "binary.py": b"\x7fELF\0\0",
+        "wide.py": CLEAN.encode("utf-16"),
         "undecodable.py": b"x = '\xff'\n",
         "deep.py": CLEAN + "x = " + "(" * 5000 + ")" * 5000,
         "long.py": CLEAN + "x = " + "1+" * 20000 + "1",

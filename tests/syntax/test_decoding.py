@@ -1,12 +1,30 @@
+import ast
+
 import pytest
 
 from placelint.syntax.decoding import decode, normalise
 from placelint.syntax.unit import Unparsable
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_byte_order_marks(encoding):
-    assert decode("\ufeffa = 'é'\r\n".encode(encoding)) == "a = 'é'\n"
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_an_encoding_that_python_rejects_is_named(encoding):
+    data = "\ufeffa = 'é'\r\n".encode(encoding)
+    with pytest.raises((SyntaxError, ValueError)):
+        compile(data, "", "exec")
+    with pytest.raises(Unparsable, match="UTF-16 or UTF-32, which Python cannot run"):
+        decode(data)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\xef\xbb\xbfa = '\xc3\xa9'\r\n",
+        b"# Ren\xe9, coding: latin-1\na = '\xe9'",
+        b"# \xe9\n# coding: cp1252\na = '\xe9'",
+    ],
+)
+def test_text_is_what_python_reads(data):
+    assert ast.dump(ast.parse(decode(data))) == ast.dump(ast.parse(data))
 
 
 @pytest.mark.parametrize(
@@ -27,8 +45,8 @@ def test_line_endings():
         (b"\x7fELF\0\xff", "line 1: binary data"),
         (b"a\nb\n\xe9\n", "line 3: not valid utf-8 text"),
         (b"a\n# coding: latin-1\n'\xe9'", "line 3: not valid utf-8 text"),
-        (b"# coding: klingon\n", "line 1: unknown encoding 'klingon'"),
-        (b"# coding: hex\n", "line 1: unknown encoding 'hex'"),
+        (b"# coding: klingon\n", "line 1: unknown encoding: klingon"),
+        (b"# coding: hex\n", "line 1: unknown encoding: hex"),
     ],
 )
 def test_undecodable_data(data, message):

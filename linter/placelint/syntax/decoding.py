@@ -3,40 +3,31 @@
 from __future__ import annotations
 
 import codecs
-import re
+from tokenize import detect_encoding
 
 from placelint.syntax.errors import Unparsable
 from placelint.syntax.limits import check_size
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-# A cookie counts on the second line only below a blank line or a comment.
-_COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-_EMACS_SUFFIX = re.compile(r"-(?:unix|dos|mac)$")
-
 
 def decode(data: bytes) -> str:
-    """Decodes by the byte-order mark, or else the coding cookie, or else as UTF-8."""
+    """Decodes as Python does. Raises Unparsable for a file that Python rejects."""
     check_size(len(data))
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    if encoding is None:
-        if b"\0" in data:
-            raise Unparsable(1, "binary data")
-        cookie = _COOKIE.match(data)
-        encoding = _EMACS_SUFFIX.sub("", cookie[1].decode()) if cookie else "utf-8"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        raise Unparsable(1, "saved as UTF-16 or UTF-32, which Python cannot run; save it as UTF-8")
+    if b"\0" in data:
+        raise Unparsable(1, "binary data")
+    # Unlike the compiler, `tokenize` wants the lines that hold a coding comment to be UTF-8 themselves.
+    lines = (line.decode(errors="replace").encode() for line in data.splitlines(keepends=True))
     try:
+        encoding, _ = detect_encoding(lines.__next__)
         return normalise(data.decode(encoding))
     except UnicodeDecodeError as error:
-        line = len(data[: error.start + 1].splitlines())
+        line = len(error.object[: error.start + 1].splitlines())
         raise Unparsable(line, f"not valid {encoding} text ({error.reason})") from None
+    except SyntaxError as error:
+        raise Unparsable(1, error.msg) from None
     except (LookupError, UnicodeError):
-        raise Unparsable(1, f"unknown encoding {encoding!r}") from None
+        raise Unparsable(1, f"unknown encoding: {encoding}") from None
 
 
 def normalise(text: str) -> str:

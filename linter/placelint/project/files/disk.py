@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import codecs
 import errno
+import io
 import os
 import stat
 from contextlib import suppress
@@ -44,20 +44,10 @@ def read_bytes(path: str) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Decodes a file that is not Python, however an editor saved it."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """Decodes a file that is not Python: UTF-8, or the UTF-16 and UTF-32 that pip and JSON also take."""
+    from json import detect_encoding
+
+    return io.TextIOWrapper(io.BytesIO(data), detect_encoding(data), errors="replace").read()
 
 
 def read_text(path: str) -> str:

@@ -26,3 +26,8 @@ def comments(text: str) -> Iterator[tuple[int, str]]:
 def bare_code(text: str) -> str:
     """The text without its strings and comments. Line numbers are not kept."""
     return _STRING_OR_COMMENT.sub("", text)
+
+
+def with_empty_strings(text: str) -> str:
+    """Like `bare_code`, but each string leaves its quotes, so that the result parses."""
+    return _STRING_OR_COMMENT.sub(lambda token: "" if token[0].startswith("#") else '"" ', text)

@@ -37,7 +37,7 @@ class _Text(NamedTuple):
 def outline_of(document: Document) -> Outline:
     whole = document.source.text
     text = _Text(whole, "\n" + bare_code(whole).replace("\\\n", " ") + "\n")
-    marks = _placement_marks(text) | _program_marks(text.code) | version_marks(text.code)
+    marks = _placement_marks(text) | _program_marks(text.code) | version_marks(whole, text.code)
     if "placelint" in whole or "PLACELINT" in whole or "Placelint" in whole:
         marks |= Mark.MAY_HAVE_IGNORES
     if _looks_unparsable(text):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import RuleInfo, registry
-from placelint.project.config.options import Options
+from placelint.project.config.options import OptionKeywords, Options
 from placelint.project.errors import UsageError
 from placelint.project.files.cache import Cache, default_folder
 from placelint.project.files.file_system import Memory
@@ -19,6 +19,8 @@ from placelint.project.schedule.placing import Graph, Op, Placed, place_file
 from placelint.project.schedule.running import Progress
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from placelint.trace import Trace
 
 __all__ = [
@@ -38,7 +40,8 @@ __all__ = [
 ]
 
 PathName: TypeAlias = str | os.PathLike[str]
-Buffers: TypeAlias = Mapping[Any, str | bytes]  # By path: what to use in place of the file's content.
+# By path: what to use in place of the file's content.
+Buffers: TypeAlias = "Mapping[str, str | bytes] | Mapping[Path, str | bytes] | Mapping[PathName, str | bytes]"
 
 
 class Workspace:
@@ -84,12 +87,12 @@ class Workspace:
         )
 
 
-def check(paths: PathName | Iterable[PathName] = ".", **options: Any) -> Result:
+def check(paths: PathName | Iterable[PathName] = ".", **options: Unpack[OptionKeywords]) -> Result:
     """As `placelint check`. The keywords are the fields of `Options`."""
     return Workspace(Options(**options)).check(paths)
 
 
-def place(path: PathName, **options: Any) -> Placed:
+def place(path: PathName, **options: Unpack[OptionKeywords]) -> Placed:
     """As `placelint place`. The keywords are the fields of `Options`."""
     return Workspace(Options(**options)).place(path)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from placelint.graph.devices import UNSET, DeviceName
 from placelint.graph.nodes import Node
@@ -25,7 +25,7 @@ class _Numbering(dict[_T, int], Generic[_T]):
         return self.setdefault(key, len(self))
 
 
-def page_data(placed: Placed) -> dict[str, Any]:
+def page_data(placed: Placed) -> dict[str, object]:
     return _Page(Survey(placed)).data()
 
 
@@ -39,7 +39,7 @@ class _Page:
             sorted(every, key=lambda op: prominence(op.node), reverse=True)[:_MOST_EXPLAINED]
         )
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> dict[str, object]:
         survey, sources = self._survey, self._survey.placed.sources
         graphs = [self._graph(graph) for graph in survey.graphs]
         notes = list(self._notes())
@@ -70,7 +70,7 @@ class _Page:
         numbers = range(1, document.source.text.rstrip("\n").count("\n") + 2)
         return [(document.cell_and_line(line)[1], document.line_text(line)) for line in numbers]
 
-    def _graph(self, graph: PlacedGraph) -> dict[str, Any]:
+    def _graph(self, graph: PlacedGraph) -> dict[str, object]:
         index = {op: number for number, op in enumerate(graph.ops)}
 
         def numbers(nodes: Iterable[Node]) -> list[int]:
@@ -119,13 +119,13 @@ class _Page:
             return None
         return next(filter(wanted.matches, op.execution.devices.devices), wanted)
 
-    def _op(self, op: PlacedOp) -> dict[str, Any]:
+    def _op(self, op: PlacedOp) -> dict[str, object]:
         node = op.node
         flags = {
             "fails": self._survey.conflict(op) is not None,
             "resource": ops.makes_resource(node),
         }
-        described: dict[str, Any] = {"name": op.name, "op": node.op, "line": self._line(node.stack.site)}
+        described: dict[str, object] = {"name": op.name, "op": node.op, "line": self._line(node.stack.site)}
         described["prominence"] = sum(is_so << place for place, is_so in enumerate(prominence(node)[::-1]))
         if op in self._explained or flags["fails"]:
             title, steps = explain(self._survey, op)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.output.terminal import Style
@@ -58,7 +57,7 @@ def render_placed(placed: Placed, style: Style) -> str:
     )
 
 
-def _finding(finding: Finding, sources: Sources) -> dict[str, Any]:
+def _finding(finding: Finding, sources: Sources) -> dict[str, object]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
@@ -73,7 +72,7 @@ def _finding(finding: Finding, sources: Sources) -> dict[str, Any]:
     }
 
 
-def _span(span: Span, sources: Sources) -> dict[str, Any]:
+def _span(span: Span, sources: Sources) -> dict[str, object]:
     return {
         **_line(span.path, span.line, sources),
         "column": span.column,
@@ -83,10 +82,10 @@ def _span(span: Span, sources: Sources) -> dict[str, Any]:
     }
 
 
-def _omissions(omissions: Iterable[Omission], sources: Sources) -> list[dict[str, Any]]:
+def _omissions(omissions: Iterable[Omission], sources: Sources) -> list[dict[str, object]]:
     return [{**_line(path, line, sources), "reason": reason} for path, line, reason in omissions]
 
 
-def _line(path: str, line: int, sources: Sources) -> dict[str, Any]:
+def _line(path: str, line: int, sources: Sources) -> dict[str, object]:
     place = sources.place(path, line)
     return {"path": place.path, "line": place.line, **({} if place.cell is None else {"cell": place.cell})}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from placelint._version import __version__
@@ -46,7 +45,7 @@ def render(result: Result, style: Style) -> str:
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _rule(rule: RuleInfo) -> dict[str, Any]:
+def _rule(rule: RuleInfo) -> dict[str, object]:
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
@@ -55,8 +54,8 @@ def _rule(rule: RuleInfo) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, fingerprint: str, sources: Sources) -> dict[str, Any]:
-    result: dict[str, Any] = {
+def _result(finding: Finding, fingerprint: str, sources: Sources) -> dict[str, object]:
+    result: dict[str, object] = {
         "ruleId": finding.rule,
         "level": finding.severity,
         "message": _message("\n".join(filter(None, [headline(finding), finding.help]))),
@@ -72,7 +71,7 @@ def _result(finding: Finding, fingerprint: str, sources: Sources) -> dict[str, A
     return result
 
 
-def _location(span: Span, sources: Sources) -> dict[str, Any]:
+def _location(span: Span, sources: Sources) -> dict[str, object]:
     place = sources.place(span.path, span.line)
     artifact = {"uri": quote(os.fsencode(place.path)), "uriBaseId": _BASE}
     if os.path.isabs(place.path):
@@ -86,7 +85,7 @@ def _location(span: Span, sources: Sources) -> dict[str, Any]:
     text = span.message
     if place.cell is not None:  # A line of a cell is not a line of the notebook's file.
         region, text = {"startLine": 1}, f"cell {place.cell}, line {place.line}: {text}".removesuffix(": ")
-    location = {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+    location: dict[str, object] = {"physicalLocation": {"artifactLocation": artifact, "region": region}}
     return {**location, "message": _message(text)} if text else location
 
 

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from placelint.project.gc_tuning import Sweeper, collecting_rarely
 
@@ -28,9 +28,9 @@ def can_fork() -> bool:
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Any], Any], share: deque[int], others: Sequence[_Worker]) -> None:
+    def __init__(self, work: Callable[[_Item], object], share: deque[int], others: Sequence[_Worker]) -> None:
         forks = can_fork()
-        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+        context = multiprocessing.get_context("fork") if forks else multiprocessing.get_context("spawn")
         self.share = share
         self.index = -1
         self.connection, theirs = context.Pipe()
@@ -43,13 +43,13 @@ class _Worker:
         self.connection.close()
         self.process.kill()
         self.process.join()
-        code = self.process.exitcode
+        code = self.process.exitcode or 0
         return Death(
             f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
         )
 
 
-def _serve(work: Callable[[Any], Any], connection: Connection, inherited: Sequence[Connection]) -> None:
+def _serve(work: Callable[[_Item], object], connection: Connection, inherited: Sequence[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
     for end in inherited:  # While a copy is open here, a killed parent would go unnoticed.
         end.close()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from typing import Any, Final
+from typing import Final
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -24,7 +24,7 @@ _INSTALLED: Final = frozenset({"site-packages", "dist-packages"})
 
 
 class Editor:
-    def __init__(self, server: LanguageServer, options: Options, initial_settings: Any) -> None:
+    def __init__(self, server: LanguageServer, options: Options, initial_settings: object) -> None:
         self._server = server
         folders = [server.workspace.root_uri, *server.workspace.folders]
         self._root = next(filter(None, (path_of(uri, "") for uri in folders if uri)), os.getcwd())
@@ -116,7 +116,7 @@ class Editor:
             for fix in fixes(finding, source, newline)
         ]
 
-    def _read(self, defaults: EditorSettings, sent: Any) -> EditorSettings:
+    def _read(self, defaults: EditorSettings, sent: object) -> EditorSettings:
         try:
             return defaults.updated(sent)
         except UsageError as problem:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from placelint.project.config.options import Options
 from placelint.project.errors import UsageError, unknown_name
@@ -30,14 +30,15 @@ class EditorSettings(NamedTuple):
     options: Options
     debounce: float = 0.1  # Seconds from the last edit to its check.
 
-    def updated(self, sent: Any) -> EditorSettings:
+    def updated(self, sent: object) -> EditorSettings:
         """Raises UsageError. Editors differ in how they wrap the table, and send an empty one as a list."""
         for wrapper in ("settings", "placelint"):
             if isinstance(sent, dict) and wrapper in sent:
                 sent = sent[wrapper]
-        if not isinstance(sent or {}, dict):
+        sent = sent or {}
+        if not isinstance(sent, dict):
             raise UsageError("the settings must be a table")
-        given = {key.replace("_", "-"): value for key, value in (sent or {}).items() if value is not None}
+        given = {key.replace("_", "-"): value for key, value in sent.items() if value is not None}
         debounce = given.pop(_DEBOUNCE, self.debounce * 1000)
         if type(debounce) not in (int, float) or not 0 <= debounce <= _LONGEST_DEBOUNCE:
             raise UsageError(f"`{_DEBOUNCE}` must be a number of milliseconds, up to {_LONGEST_DEBOUNCE}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 
 class Options(NamedTuple):
@@ -26,3 +26,25 @@ class Options(NamedTuple):
     cache_dir: str | None = None
     jobs: int = 1  # Worker processes; 0 is one a core.
     respect_gitignore: bool | None = None
+
+
+class OptionKeywords(TypedDict, total=False):
+    """The fields of `Options`, for a type checker to hold `**options` to."""
+
+    devices: str | None
+    tensorflow: str | None
+    args: str | Sequence[str] | None
+    profiles: Sequence[str]
+    entries: Sequence[str]
+    select: Sequence[str] | None
+    extend_select: Sequence[str]
+    ignore: Sequence[str]
+    exclude: Sequence[str]
+    force_exclude: bool
+    config: str | None
+    isolated: bool
+    baseline: str | None
+    cache: bool
+    cache_dir: str | None
+    jobs: int
+    respect_gitignore: bool | None

@@ -103,3 +103,10 @@ def test_source_roots_may_be_patterns(folder):
     assert folder.write({"placelint.toml": 'src = ["libs/*"]'}).found() == [
         ("train.py", 7, "resource-edge-conflict")
     ]
+
+
+def test_a_setting_that_is_not_utf_8_is_refused(folder):
+    outcome = folder.write({"placelint.toml": 'exclude = ["café"]'.encode("cp1252")}).run("check")
+    assert outcome.status == 2
+    assert "`exclude`" in outcome.err
+    assert "save the file as UTF-8" in outcome.err

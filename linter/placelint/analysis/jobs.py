@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from placelint.messages.findings import Finding, Omission
 
@@ -25,8 +25,13 @@ class EntryCall(NamedTuple):
     """A function that the user names as an entry, with literal arguments."""
 
     function: str  # "train" or "Trainer.run".
-    arguments: tuple[Any, ...] = ()
-    keywords: tuple[tuple[str, Any], ...] = ()
+    arguments: tuple[object, ...] = ()
+    keywords: tuple[tuple[str, object], ...] = ()
+
+
+def declares_a_run(hardware: Hardware | str | None, arguments: tuple[str, ...]) -> bool:
+    """Whether the user has said how a program is run."""
+    return hardware is not None or bool(arguments)
 
 
 class AnalysisJob(NamedTuple):
@@ -44,8 +49,7 @@ class AnalysisJob(NamedTuple):
 
     @property
     def is_declared(self) -> bool:
-        """Whether the user has said how the program is run."""
-        return self.hardware is not None or bool(self.arguments)
+        return declares_a_run(self.hardware, self.arguments)
 
     @property
     def is_brief(self) -> bool:

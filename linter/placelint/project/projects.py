@@ -38,7 +38,9 @@ class Project:
         self.root = root
         self.targets = targets  # The files and folders that the caller named.
         self.context = context
-        self.config = Config() if config_path is None else read_config(config_path, root, rules)
+        self.config = (
+            Config() if config_path is None else read_config(config_path, root, rules, context.cache)
+        )
         if options.respect_gitignore is not None:
             self.config = self.config._replace(respect_gitignore=options.respect_gitignore)
         self.settings = Settings(self.config, options, rules)

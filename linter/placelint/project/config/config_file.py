@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Final, NamedTuple, TypeAlias, TypeVar
+from typing import Final, NamedTuple, TypeAlias, TypeVar
 
 from placelint.messages.findings import Severity
 from placelint.project.config.setting_values import (
@@ -17,6 +17,7 @@ from placelint.project.config.setting_values import (
     read_version,
 )
 from placelint.project.errors import UsageError, unknown_name
+from placelint.project.files.cache import Cache
 from placelint.project.files.disk import read_text, read_text_if_any, relative
 from placelint.project.files.path_patterns import Patterns
 
@@ -88,7 +89,7 @@ def _has_section(text: str) -> bool:
     return isinstance(tools, dict) and "placelint" in tools
 
 
-def read_config(path: str, root: str, rules: Collection[str]) -> Config:
+def read_config(path: str, root: str, rules: Collection[str], cache: Cache) -> Config:
     import tomllib
 
     text = read_text(path)
@@ -99,7 +100,7 @@ def read_config(path: str, root: str, rules: Collection[str]) -> Config:
             raise UsageError(f"not valid TOML: {problem}") from None
         if os.path.basename(path) == "pyproject.toml" or "tool" in table:
             table = _table(_table(table.get("tool", {})).get("placelint", {}))
-        return _Reader(root, rules).config(table)
+        return _Reader(root, rules, cache).config(table)
 
 
 @contextmanager
@@ -120,8 +121,9 @@ def check_rule_names(names: Collection[str], rules: Collection[str]) -> tuple[st
 class _Reader(NamedTuple):
     root: str
     rules: Collection[str]
+    cache: Cache
 
-    def config(self, table: Mapping[str, Any]) -> Config:
+    def config(self, table: Mapping[str, object]) -> Config:
         overrides: tuple[Override, ...] = _get(table, "overrides", self.overrides, ())
         ignores: tuple[Override, ...] = _get(table, "per-file-ignores", self.ignores, ())
         return Config(
@@ -138,7 +140,7 @@ class _Reader(NamedTuple):
             _get(table, "error-on-warning", _boolean, False),
         )
 
-    def layer(self, table: Mapping[str, Any], keys: Collection[str]) -> SettingsLayer:
+    def layer(self, table: Mapping[str, object], keys: Collection[str]) -> SettingsLayer:
         for key in table:
             if key not in keys:
                 raise unknown_name("key", key, keys)
@@ -166,14 +168,14 @@ class _Reader(NamedTuple):
             layer = self.layer(table, (*_LAYER_KEYS, "include"))
             if "include" not in table:
                 raise UsageError("each needs `include`, a list of path patterns")
-            overrides.append((Patterns(self.root, _get(table, "include", _patterns, ())), layer))
+            overrides.append((Patterns(self.root, _get(table, "include", _patterns, ()), self.cache), layer))
         return tuple(overrides)
 
     def ignores(self, value: object) -> tuple[Override, ...]:
         table = _table(value)
         return tuple(
             (
-                Patterns(self.root, _patterns(pattern)),
+                Patterns(self.root, _patterns(pattern), self.cache),
                 SettingsLayer(ignore=_get(table, pattern, self.rule_names, ())),
             )
             for pattern in table
@@ -201,12 +203,12 @@ class _Reader(NamedTuple):
         return tuple(dict.fromkeys(folders))
 
 
-def _get(table: Mapping[str, Any], key: str, read: Callable[[Any], _Value], default: _Value) -> _Value:
+def _get(table: Mapping[str, object], key: str, read: Callable[[object], _Value], default: _Value) -> _Value:
     with located(f"`{key}`"):
         return read(table[key]) if key in table else default
 
 
-def _table(value: object) -> dict[str, Any]:
+def _table(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         raise UsageError(f"expected a table, not {value!r}")
     return value
@@ -215,6 +217,8 @@ def _table(value: object) -> dict[str, Any]:
 def _string(value: object) -> str:
     if not isinstance(value, str) or "\0" in value:
         raise UsageError(f"expected a string, not {value!r}")
+    if "\N{REPLACEMENT CHARACTER}" in value:
+        raise UsageError(f"{value!r} is not valid UTF-8; save the file as UTF-8")
     return value
 
 

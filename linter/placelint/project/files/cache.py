@@ -11,14 +11,16 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from hashlib import blake2b
-from typing import Any
+from typing import TypeVar, cast
 
 from placelint import _version
 from placelint.project.files.disk import read_bytes, write_atomically
+
+_Plain = TypeVar("_Plain")
 
 _CHECKSUM_BYTES = 16
 _DAY = 24 * 60 * 60
@@ -116,13 +118,21 @@ class Cache:
                     os.makedirs(folder, exist_ok=True)
                 write_atomically(os.path.join(folder, key), _checksum(self._seal, key, data) + data)
 
-    def load(self, key: str) -> Any:
+    def load(self, key: str) -> object:
+        """An entry is this build's own, so its caller knows the type."""
         data = self.get(key)
         return None if data is None else marshal.loads(data)
 
-    def save(self, key: str, value: Any) -> None:
+    def save(self, key: str, value: object) -> None:
         if self._folder is not None:
-            self.put(key, marshal.dumps(value))
+            self.put(key, marshal.dumps(value))  # type: ignore[arg-type]
+
+    def remember(self, key: str, compute: Callable[[], _Plain]) -> _Plain:
+        """The stored value, or else the computed one, which is then stored."""
+        stored = self.load(key)
+        if stored is None:
+            self.save(key, stored := compute())
+        return cast(_Plain, stored)
 
     def prune(self) -> None:
         """At most once a day, drops old entries and all but the latest builds."""

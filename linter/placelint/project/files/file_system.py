@@ -7,7 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
 
 from placelint.project.files.cache import Cache, key_for
 from placelint.project.files.disk import relative
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 _CHARACTERS_KEPT = 6_000_000  # Of source, in the lowered files that stay in memory.
 # A file may change again within the tick of a coarse clock, so a younger one is always read.
 _SETTLED_NANOSECONDS = 3 * 10**9
+
+Status: TypeAlias = tuple[int, ...]  # What `stat` says of a file; it changes when the file is written.
+# For each path: its status when it was read, its digest, and facts about that content.
+_Index: TypeAlias = dict[str, tuple[Status | None, str, dict[str, object]]]
 
 
 class Listing(NamedTuple):
@@ -32,7 +36,7 @@ class Memory:
     """What outlives a run in one process. Every entry is checked against its file before use."""
 
     def __init__(self) -> None:
-        self.indexes: dict[str, dict[str, Any]] = {}
+        self.indexes: dict[str, _Index] = {}
         self._units: OrderedDict[str, tuple[str, Unit]] = OrderedDict()
         self._characters = 0
 
@@ -68,8 +72,7 @@ class Files:
         self._digests: dict[str, str] = {}
         self._documents: dict[str, Document] = {}
         if root not in memory.indexes:
-            memory.indexes[root] = cache.load(key_for("index", root)) or {}
-        # For each path: its status when it was read, its digest, and facts about that content.
+            memory.indexes[root] = cast(_Index, cache.load(key_for("index", root)) or {})
         self._index = memory.indexes[root]
         self._is_index_changed = False
 
@@ -127,18 +130,17 @@ class Files:
             self.cache.save(key_for("index", self.root), self._index)
             self._is_index_changed = False
 
-    def _facts(self, path: str) -> dict[str, Any]:
+    def _facts(self, path: str) -> dict[str, object]:
         if path not in self._index:
             return {}
         self.digest(path)
-        facts: dict[str, Any] = self._index[path][2]
-        return facts
+        return self._index[path][2]
 
     def _remember(self, path: str, name: str, fact: object) -> None:
         self._index[path][2][name] = fact
         self._is_index_changed = True
 
-    def _note(self, path: str, status: tuple[int, ...] | None, digest: str) -> None:
+    def _note(self, path: str, status: Status | None, digest: str) -> None:
         self._digests[path] = digest
         known = self._index.get(path)
         if known is None or known[:2] != (status, digest):
@@ -146,7 +148,7 @@ class Files:
             self._is_index_changed = True
 
 
-def settled_status(path: str) -> tuple[int, ...] | None:
+def settled_status(path: str) -> Status | None:
     try:
         status = os.stat(path)
     except OSError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from placelint.project.files.disk import decode_text
 from placelint.project.files.syntax_errors import syntax_error
@@ -55,18 +55,18 @@ def _code_cells(data: bytes) -> list[tuple[int, str | None]]:
     raise Unparsable(1, "not a notebook: it has no list of cells")
 
 
-def _is_python(metadata: Any) -> bool:
+def _is_python(metadata: object) -> bool:
     match metadata:
         case {"language_info": {"name": str(language)}} | {"kernelspec": {"language": str(language)}}:
             return "python" in language.lower() or not language
     return True
 
 
-def _code_of(cell: Any) -> str | None:
+def _code_of(cell: object) -> str | None:
     """None if the cell is damaged."""
     match cell:
-        case {"cell_type": "code"}:
-            source = cell.get("source") or cell.get("input") or ""
+        case {"cell_type": "code", **fields}:
+            source = fields.get("source") or fields.get("input") or ""
             if isinstance(source, list | str) and all(isinstance(line, str) for line in source):
                 return "".join(source)
         case {"cell_type": "markdown" | "raw" | "heading"}:

@@ -1,32 +1,49 @@
 """Path patterns in the syntax of `.gitignore`.
 
-Every path of a project is tested on every run, and `pathspec` takes longer over that than all the rest of a
-cached run. Here a series of patterns becomes one regular expression.
+`pathspec` translates them. Importing it, and matching one pattern at a time as it does, would take longer
+than all the rest of a cached run. So translations are cached and joined, and plain names need none.
 """
 
 from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Iterable
-from fnmatch import translate
 from itertools import groupby
 
+from placelint.project.files.cache import Cache, key_for
 from placelint.project.files.disk import folders_up, is_within, relative
 
-_PIECE = re.compile(r"\\(.)|(\[[!^]?+\]?+[^\]]*+\])|(.)", re.DOTALL)
+_SPECIAL = re.compile(r"[*?\[\\]")
+_NOTHING = "(?!)"
 _MOST_DOUBLE_STARS = 3  # Each multiplies the time that a failed match can take.
+_FIRST_PLACEHOLDER = 0xF0000  # Private-use characters, which `pathspec` passes through.
+_POSIX_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t\n\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class Patterns:
     """Patterns that start from `folder`. The last one to match decides."""
 
-    def __init__(self, folder: str, lines: Iterable[str]) -> None:
+    def __init__(self, folder: str, lines: Iterable[str], cache: Cache) -> None:
         self._folder = folder
-        stripped = (line if line.endswith("\\ ") else line.rstrip() for line in lines)
+        stripped = map(_without_trailing_spaces, lines)
         patterns = [line for line in stripped if line.strip("!/") and not line.startswith("#")]
         self._series = [
-            (not is_negated, _Series([pattern[is_negated:] for pattern in series]))
+            (not is_negated, _Series([pattern[is_negated:] for pattern in series], cache))
             for is_negated, series in groupby(patterns, key=lambda pattern: pattern.startswith("!"))
         ][::-1]
 
@@ -47,55 +64,92 @@ class Patterns:
         return bool(verdict)
 
 
+def _without_trailing_spaces(line: str) -> str:
+    stripped = line.rstrip()
+    is_escaped = (len(stripped) - len(stripped.rstrip("\\"))) % 2
+    return line[: len(stripped) + is_escaped]
+
+
 class _Series:
-    def __init__(self, patterns: list[str]) -> None:
-        self._names: set[str] = set()
-        suffixes, by_name, by_path = [], [], []
-        for pattern in patterns:
-            body, end = pattern.removesuffix("/"), "/" if pattern.endswith("/") else "/?"
-            if "/" in body:
-                by_path.append(_path_expression(body.removeprefix("/")) + end)
-            elif not re.search(r"[*?\[\\]", body):
-                self._names |= {body + "/", pattern}
-            elif re.fullmatch(r"\*[^*?\[\\]+", body):
-                suffixes += [body[1:] + "/", pattern[1:]]
-            else:
-                by_name.append(_name_expression(body) + end)
-        self._suffixes = tuple(suffixes)
-        self._by_name = re.compile("|".join(by_name))
-        self._by_path = re.compile("|".join(by_path))
+    """Neighbouring patterns that all match, or all take back."""
+
+    def __init__(self, patterns: list[str], cache: Cache) -> None:
+        self._for_all = _Matcher([each for each in patterns if not each.endswith("/")], cache)
+        self._for_folders = _Matcher([each[:-1] for each in patterns if each.endswith("/")], cache)
 
     def matches(self, path: str, is_folder: bool) -> bool:
+        return self._for_all.matches(path) or (is_folder and self._for_folders.matches(path))
+
+
+class _Matcher:
+    def __init__(self, patterns: list[str], cache: Cache) -> None:
+        self._names: set[str] = set()
+        self._paths: set[str] = set()
+        prefixes: list[str] = []
+        suffixes: list[str] = []
+        by_name: list[str] = []
+        by_path: list[str] = []
+        for pattern in patterns:
+            pattern = re.sub(r"(?<![^/])\*{3,}(?![^/])", "**", pattern)
+            pattern = re.sub(r"^/?(?:\*\*/)+(?=[^/]+$)", "", pattern)
+            if not _SPECIAL.search(pattern):
+                (self._paths if "/" in pattern else self._names).add(pattern.removeprefix("/"))
+            elif "/" in pattern and pattern != "/**":
+                by_path.append(pattern + "/*" if pattern.endswith("/**") else pattern)
+            elif pattern.lstrip("/") == "**":
+                prefixes.append("")
+            elif pattern.startswith("*") and not _SPECIAL.search(pattern[1:]):
+                suffixes.append(pattern[1:])
+            elif pattern.endswith("*") and not _SPECIAL.search(pattern[:-1]):
+                prefixes.append(pattern[:-1])
+            else:
+                by_name.append(pattern)
+        self._prefixes, self._suffixes = tuple(prefixes), tuple(suffixes)
+        self._by_name, self._by_path = _compile(by_name, cache), _compile(by_path, cache)
+
+    def matches(self, path: str) -> bool:
         name = path.rpartition("/")[2]
-        if is_folder:
-            name, path = name + "/", path + "/"
         return bool(
             name in self._names
+            or path in self._paths
+            or name.startswith(self._prefixes)
             or name.endswith(self._suffixes)
             or self._by_name.fullmatch(name)
             or self._by_path.fullmatch(path)
         )
 
 
-def _path_expression(pattern: str) -> str:
-    *folders, last = re.sub(r"(?<![^/])(?:\*\*/)+", "**/", pattern).split("/")
-    if folders.count("**") > _MOST_DOUBLE_STARS:
-        return "(?!)"
-    start = "".join("(?:[^/]+/)*" if name == "**" else _name_expression(name) + "/" for name in folders)
-    return start + (".+" if last == "**" else _name_expression(last))
+def _compile(patterns: list[str], cache: Cache) -> re.Pattern[str]:
+    if not patterns:
+        return re.compile(_NOTHING)
+    with warnings.catch_warnings(action="ignore"):  # `re` warns of a class such as `[[a]`.
+        return re.compile(
+            cache.remember(key_for("patterns", patterns), lambda: "|".join(map(_translate, patterns)))
+        )
 
 
-def _name_expression(pattern: str) -> str:
-    stretches = [""]
-    for escaped, bracket, plain in _PIECE.findall(pattern):
-        if plain == "*":
-            stretches.append("")
-        elif bracket:
-            stretches[-1] += "(?!/)" + translate(re.sub(r"^\[\^", "[!", bracket))[:-2]  # Without its anchor.
-        else:
-            stretches[-1] += "[^/]" if plain == "?" else re.escape(escaped or plain)
-    if len(stretches) == 1:
-        return stretches[0]
-    # Taking the first place that each middle stretch fits loses no match, and keeps the time linear.
-    middle = "".join(f"(?>[^/]*?{stretch})" for stretch in stretches[1:-1])
-    return f"(?=[^/]){stretches[0]}{middle}[^/]*{stretches[-1]}"
+def _translate(pattern: str) -> str:
+    """An expression for the whole of a path. As in git, a malformed pattern matches nothing."""
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    # `pathspec` reads neither escapes nor POSIX classes inside brackets, so they go round it.
+    held: dict[int, str] = {}
+
+    def hold(found: re.Match[str]) -> str:
+        code = _FIRST_PLACEHOLDER + len(held)
+        held[code] = _POSIX_CLASSES[found[2]] if found[2] else re.escape(found[1])
+        return chr(code)
+
+    try:
+        plain = re.sub(r"\\(.)|\[:(\w+):\](?=.*\])", hold, pattern.removeprefix("/"))
+        expression, _ = GitIgnoreSpecPattern.pattern_to_regex("/" + plain)
+        if expression is None or expression.count(".+") > _MOST_DOUBLE_STARS:
+            return _NOTHING
+        expression = re.sub(r"\(\?P<\w+>/\)", _NOTHING, expression)  # Not what lies below the path.
+        # Taking the first fit of what lies between two stars loses no match, and keeps the time linear.
+        between_stars = r"\[\^/\]\*((?:\[\^/\](?![*+])|(?!\[\^/\])[^/])*+)(?=\[\^/\]\*)"
+        expression = re.sub(between_stars, r"(?>[^/]*?\1)", expression)
+        expression = re.sub(r"(?<!\\)\[\^(?!/\])", "(?!/)[^", expression)  # `[!a]` is never a slash.
+        return re.compile(expression.translate(held)).pattern
+    except (ValueError, KeyError, re.error):
+        return _NOTHING

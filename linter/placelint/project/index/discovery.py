@@ -72,7 +72,9 @@ class Walker:
         self._respects_gitignore = config.respect_gitignore
         self._nests = nests
         exclusions = DEFAULT_EXCLUSIONS if config.exclude is None else config.exclude
-        self._exclusions = Patterns(files.root, [*exclusions, *config.extend_exclude, *more_exclusions])
+        self._exclusions = Patterns(
+            files.root, [*exclusions, *config.extend_exclude, *more_exclusions], files.cache
+        )
         self._walked: dict[str, list[str]] = {}
         self.nested_projects: list[str] = []  # Folders with their own configuration; they are not entered.
         self.unreadable_folders: list[str] = []
@@ -108,7 +110,7 @@ class Walker:
                 self.nested_projects.append(folder)
                 continue
             if self._respects_gitignore and ".gitignore" in files:
-                ignores = (_read_ignores(folder, ".gitignore"), *ignores)
+                ignores = (self._read_ignores(folder, ".gitignore"), *ignores)
             prefix = os.path.join(folder, "")
             for name, real in files.items():
                 if name.lower().endswith(_EXTENSIONS) and self._is_wanted(prefix + name, False, ignores):
@@ -132,12 +134,11 @@ class Walker:
         if not self._respects_gitignore or repository not in folders:
             return ()
         ignores = [
-            _read_ignores(folder, ".gitignore") for folder in folders[1 : folders.index(repository) + 1]
+            self._read_ignores(folder, ".gitignore") for folder in folders[1 : folders.index(repository) + 1]
         ]
-        ignores.append(_read_ignores(repository, ".git/info/exclude"))
+        ignores.append(self._read_ignores(repository, ".git/info/exclude"))
         # Someone who names an ignored folder wants to see what is in it.
         return tuple(patterns for patterns in ignores if not patterns.covers(top, is_folder=True))
 
-
-def _read_ignores(folder: str, name: str) -> Patterns:
-    return Patterns(folder, read_text_if_any(os.path.join(folder, name)).split("\n"))
+    def _read_ignores(self, folder: str, name: str) -> Patterns:
+        return Patterns(folder, read_text_if_any(os.path.join(folder, name)).split("\n"), self._files.cache)

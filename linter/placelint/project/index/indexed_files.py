@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import cast
 
 from placelint.project.files.cache import Cache
 from placelint.project.files.documents import Document, read_content
-from placelint.project.files.file_system import Files, Memory, settled_status
+from placelint.project.files.file_system import Files, Memory, Status, settled_status
 from placelint.project.index.outline import Outline
 
 _FEWEST_OUTLINES_FOR_WORKERS = 200
@@ -30,7 +30,7 @@ class IndexedFiles(Files):
 
                 stored = tuple(outline_of(self.document(path, keep=False)))
                 self._remember(path, "outline", stored)
-            self._outlines[path] = Outline(*stored)
+            self._outlines[path] = Outline._make(cast(Outline, stored))
         return self._outlines[path]
 
     def prepare_outlines(self, paths: Iterable[str]) -> None:
@@ -53,7 +53,7 @@ class IndexedFiles(Files):
         return "outline" in self._facts(path)
 
     def syntax_errors(self, path: str) -> tuple[tuple[int, str], ...]:
-        errors: tuple[tuple[int, str], ...] | None = self._facts(path).get("errors")
+        errors = cast("tuple[tuple[int, str], ...] | None", self._facts(path).get("errors"))
         if errors is None:
             from placelint.project.files.syntax_errors import syntax_error
 
@@ -63,7 +63,7 @@ class IndexedFiles(Files):
         return errors
 
 
-def _outline_rows(paths: Sequence[str]) -> list[tuple[str, tuple[int, ...] | None, str, tuple[Any, ...]]]:
+def _outline_rows(paths: Sequence[str]) -> list[tuple[str, Status | None, str, tuple[object, ...]]]:
     from placelint.project.index.scanning import outline_of
 
     rows = []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from placelint.project.files.cache import key_for
 from placelint.project.files.file_system import Files
@@ -47,7 +47,7 @@ class Mentions:
 
     @cached_property
     def _known(self) -> dict[str, Holders]:
-        stored: tuple[dict[str, str], dict[str, Holders]] | None = self._files.cache.load(self._key)
+        stored = cast("tuple[dict[str, str], dict[str, Holders]] | None", self._files.cache.load(self._key))
         if stored is None:
             return {}
         digests, known = stored

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, TypeAlias
 
 from placelint.project.files.disk import is_within
 from placelint.project.index.imports import Location
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Found
 
 # The kind of question, its argument and its answer.
-Observation: TypeAlias = tuple[str, str, Any]
+Observation: TypeAlias = tuple[str, str, Hashable]
 
 
 class ProjectLoader:

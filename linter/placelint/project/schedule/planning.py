@@ -7,7 +7,8 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from placelint.analysis.jobs import EntryCall
+from placelint.analysis.jobs import EntryCall, declares_a_run
+from placelint.interpreter.state.limits import EAGER_MODULES
 from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, NamedEntry, read_entry
 from placelint.project.config.settings import Profile
 from placelint.project.errors import UsageError, unknown_name
@@ -16,8 +17,6 @@ from placelint.project.index.imports import ImportPath
 from placelint.project.index.outline import Mark
 from placelint.project.index.requirements import required_majors
 from placelint.project.projects import Project
-
-_MANY_IMPORTS = 80
 
 
 class Task(NamedTuple):
@@ -54,7 +53,7 @@ class Planner:
             as_library = path in project.named and bool(marks & Mark.HAS_SCOPE)
             as_program = None in entries.get(path, ()) or self._is_worth_running(path, marks)
             calls = tuple(call for call in entries.get(path, ()) if call is not None)
-            imports_much = as_program and any(islice(project.graph.closure(path), _MANY_IMPORTS, None))
+            imports_much = as_program and any(islice(project.graph.closure(path), EAGER_MODULES, None))
             if imports_much and path not in entries and self._is_incidental(path, marks):
                 self.passed_over.append(path)
             elif as_library or as_program or calls:
@@ -89,7 +88,7 @@ class Planner:
         return is_listed and not marks & Mark.BEARS_ON_PLACEMENT and not self._is_declared(path)
 
     def _is_declared(self, path: str) -> bool:
-        return any(run.devices or run.arguments for run in self._project.settings.runs(path))
+        return any(declares_a_run(run.devices, run.arguments) for run in self._project.settings.runs(path))
 
     def _is_program(self, path: str, marks: int) -> bool:
         project = self._project
@@ -146,7 +145,7 @@ class Planner:
     def _required_majors(self, folder: str) -> set[int]:
         if folder not in self._majors:
             files, folders = self._files.listing(folder)
-            self._majors[folder] = required_majors(folder, [*files, *folders])
+            self._majors[folder] = required_majors(folder, [*files, *folders], self._files.cache)
         return self._majors[folder]
 
     def _entries(self, importers: set[str]) -> dict[str, list[EntryCall | None]]:

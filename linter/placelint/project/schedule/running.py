@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
 from placelint.messages.findings import Finding, Omission, Span
@@ -52,7 +52,7 @@ def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None
     keys = [key_for("report", task, shared) for task in tasks]
     results: dict[int, Report | Failure] = {}
     for index, task in enumerate(tasks):
-        stored = cache.load(keys[index])
+        stored = cast("tuple[tuple[Observation, ...], tuple[object, ...]] | None", cache.load(keys[index]))
         if stored is not None and ProjectLoader(project, task).still_holds(stored[0]):
             results[index] = _report_from(stored[1])
     waiting = [index for index in range(len(tasks)) if index not in results]
@@ -144,13 +144,13 @@ def failure_from(path: str, error: Exception) -> Failure:
     return Failure(path, f"{type(error).__name__}: {error}", "".join(format_exception(error, limit=-40)))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """`marshal` takes tuples, but not named ones."""
     return tuple(map(_plain, value)) if isinstance(value, tuple | list) else value
 
 
-def _report_from(plain: tuple[Any, ...]) -> Report:
-    report = Report(*plain)
+def _report_from(plain: tuple[object, ...]) -> Report:
+    report = Report._make(plain)
     return report._replace(
         findings=tuple(_finding_from(Finding(*row)) for row in report.findings),
         scopes=tuple(map(ScopeSite._make, report.scopes)),

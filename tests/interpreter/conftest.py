@@ -10,6 +10,7 @@ from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Unknown, sources_of
+from placelint.libraries.effects import effects_of
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.syntax.unit import Unit
@@ -27,13 +28,16 @@ class Library:
     def must_run_at_import(self, source):
         return False
 
+    def effects_of(self, origin):
+        return effects_of(origin)
+
     def call_unknown(self, callee, arguments, keywords):
-        self.unknown_calls.append(callee.cause)
-        return Unknown(callee.cause + "()", sources_of([callee, *arguments, *keywords.values()]))
+        self.unknown_calls.append(str(callee.origin))
+        return Unknown(callee.origin.result(), sources_of([callee, *arguments, *keywords.values()]))
 
     @contextmanager
     def unknown_scope(self, manager):
-        self.unknown_scopes.append(manager.cause)
+        self.unknown_scopes.append(str(manager.origin))
         yield
 
     def outside_all_scopes(self):

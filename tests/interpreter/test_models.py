@@ -3,7 +3,6 @@
 import pytest
 
 from placelint.interpreter.values import Unknown
-from placelint.libraries.harmless import is_harmless
 
 FLAGS = """
 from absl import app, flags
@@ -219,13 +218,6 @@ def test_runs_share_nothing(run):
         count, marks = run(program).shown
         assert count == 1
         assert not any(mark is True for mark in marks)
-
-
-def test_which_unknown_calls_are_harmless():
-    assert all(map(is_harmless, ["builtins.open()", "time.time", "threading.Lock()", "numpy.ndarray.sum"]))
-    assert not any(
-        map(is_harmless, ["builtins.exec", "tensorflow.device", "horovod.init", "time", "an item"])
-    )
 
 
 def test_easydict(run):

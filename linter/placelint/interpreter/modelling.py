@@ -58,10 +58,12 @@ from placelint.interpreter.values import (
     is_user_class,
     is_vague,
     library_result,
+    may_describe_machine,
     more,
     sources_of,
     unknown_from,
 )
+from placelint.interpreter.values.effects import Effect
 from placelint.interpreter.values.origins import (
     Attribute,
     Described,
@@ -75,6 +77,7 @@ from placelint.interpreter.values.origins import (
     Setting,
     Shape,
     TensorValue,
+    Unmodelled,
 )
 from placelint.interpreter.values.signals import Declined
 
@@ -89,6 +92,7 @@ __all__ = [
     "Attribute",
     "Declined",
     "Described",
+    "Effect",
     "ElementType",
     "Endless",
     "Entered",
@@ -113,6 +117,7 @@ __all__ = [
     "TensorValue",
     "Unknown",
     "UnknownBase",
+    "Unmodelled",
     "Value",
     "active",
     "apply",
@@ -151,6 +156,7 @@ __all__ = [
     "library_result",
     "literal",
     "make_class",
+    "may_describe_machine",
     "metered",
     "more",
     "pure",

@@ -7,8 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 
-from placelint.interpreter.modelling import Unknown, Value, current, get_attribute, sources_of
-from placelint.libraries.harmless import is_harmless
+from placelint.interpreter.modelling import (
+    Effect,
+    MachineFact,
+    Origin,
+    Unknown,
+    Value,
+    current,
+    get_attribute,
+    sources_of,
+)
+from placelint.libraries.effects import effects_of
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.tensorflow.runtime import unknown_calls
@@ -24,6 +33,15 @@ _CHANGES_STATE = re.compile(
     r"|.*\benviron(?:\[.*\] *=[^=]|\.(?:setdefault|update)\())",
     re.MULTILINE,
 )
+_DEVICE_FILES = ("/dev/", "/proc/", "/sys/")
+
+
+def _is_about_the_machine(argument: Value) -> bool:
+    """Whether a call that only reads or parses this argument gives an answer about the machine."""
+    if isinstance(argument, Unknown):
+        origin = argument.origin
+        return isinstance(origin.root, MachineFact) or Effect.ASKS_THE_MACHINE in effects_of(origin)
+    return isinstance(argument, str) and argument.startswith(_DEVICE_FILES)
 
 
 class Libraries:
@@ -65,21 +83,27 @@ class Libraries:
         text = source.text
         return any(word in text for word in _STATE_WORDS) and _CHANGES_STATE.search(text) is not None
 
+    def effects_of(self, origin: Origin) -> Effect:
+        return effects_of(origin)
+
     def call_unknown(
         self, callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
         given = [*arguments, *keywords.values()]
         sources = sources_of([callee, *given])
-        if not is_harmless(callee.cause):
-            current().unknown_calls[callee.cause] += 1
+        if Effect.BUILDS in effects_of(callee.origin):
+            current().unknown_calls[str(callee.origin)] += 1
             scope = unknown_calls.scope_on_unknown_graph(callee, arguments, keywords)
             if scope is not None:
                 return scope
             unknown_calls.allow_for_call(callee, given, sources)
+        elif any(map(_is_about_the_machine, given)):
+            return Unknown(MachineFact(f"what {callee.origin} says of the machine"), sources)
         return Unknown(callee.origin.result(current().site()), sources)
 
     def unknown_scope(self, manager: Unknown) -> AbstractContextManager[object]:
-        return nullcontext() if is_harmless(manager.cause) else unknown_calls.scope_of(manager)
+        may_set_devices = Effect.MAY_SET_DEVICES in effects_of(manager.origin)
+        return unknown_calls.scope_of(manager) if may_set_devices else nullcontext()
 
     @contextmanager
     def outside_all_scopes(self) -> Iterator[None]:

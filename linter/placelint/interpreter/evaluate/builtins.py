@@ -42,6 +42,7 @@ from placelint.interpreter.values import (
     more,
     unknown_from,
 )
+from placelint.interpreter.values.origins import Imported
 from placelint.source import HOLE
 from placelint.syntax.tree import Name
 
@@ -165,7 +166,7 @@ def literal(node_or_string: Value) -> Value:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(text.strip())
     except (SyntaxError, TypeError, ValueError, ArithmeticError):
-        return Unknown("builtins.eval()")
+        return Unknown(Imported("builtins.eval").result())
 
 
 def _evaluate(text: Value, *scopes: Value) -> Value:
@@ -196,13 +197,13 @@ def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> N
         if not isinstance(source, str) or source.lstrip().startswith(HOLE):
             frame.module.set(HOLE, None)
         elif not any(isinstance(each, Unknown) for each in frame.module.star_imports):
-            frame.module.star_imports.append(Unknown("builtins.exec()"))
+            frame.module.star_imports.append(Unknown(Imported("builtins.exec").result()))
     for each in given:
         if isinstance(each, Globals):
             each[HOLE] = None
         else:
             unseen_writes.forget_settings(each)
-    current().library.call_unknown(Unknown("builtins.exec"), (source, *given), {})
+    current().library.call_unknown(Unknown(Imported("builtins.exec")), (source, *given), {})
 
 
 def _directory(owner: Value) -> Value:
@@ -211,7 +212,7 @@ def _directory(owner: Value) -> Value:
     cls = owner if isinstance(owner, type) else type(owner)
     is_plain = issubclass(cls, Plain) or is_user_class(cls)
     if not is_plain or issubclass(cls, Model) or cls.__dir__ is not object.__dir__:
-        return Unknown("builtins.dir()")
+        return Unknown(Imported("builtins.dir").result())
     names = {name for base in cls.__mro__ for name in vars(base)} | set(
         attributes.find_attribute(owner, "__dict__")
     )
@@ -307,4 +308,4 @@ _UNMODELLED = tuple(name for name in vars(builtins) if name not in BUILTINS)
 
 
 def builtins_for_a_run() -> dict[str, Value]:
-    return BUILTINS | {name: Unknown(f"builtins.{name}") for name in _UNMODELLED}
+    return BUILTINS | {name: Unknown(Imported(f"builtins.{name}")) for name in _UNMODELLED}

@@ -57,7 +57,7 @@ class Decorated(Model):
         if id(instance) not in self.__values:
             self.__values[id(instance)] = (instance, self(instance))
         value = self.__values[id(instance)][1]
-        return Unknown(self.__decorator.cause) if type(value) in PRIMITIVES else value
+        return Unknown(self.__decorator.origin) if type(value) in PRIMITIVES else value
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         with current().library.unknown_scope(self.__decorator):

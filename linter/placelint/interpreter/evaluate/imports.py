@@ -70,7 +70,7 @@ def _import_all(module: Value, frame: Frame) -> None:
     if isinstance(module, Unknown) and not frame.handlers:
         for name, value in frame.variables.items():
             if is_setting(value) and not name.startswith("_"):
-                frame.variables[name] = module.derive(name, "." + name)
+                frame.variables[name] = module.derive_attribute(name)
     elif isinstance(module, Namespace):
         defined = (
             set(_DEFINITION.findall(module.source.text))

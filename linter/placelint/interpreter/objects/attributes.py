@@ -39,6 +39,7 @@ from placelint.interpreter.values import (
     is_user_class,
     more,
 )
+from placelint.interpreter.values.origins import Described, Unmodelled
 from placelint.source import HOLE
 from placelint.syntax.tree import POSITIONAL
 
@@ -115,7 +116,7 @@ def find_attribute(owner: Value, name: str) -> Value:
             owner.forget_stored()
         if name == "update":
             allow_for_write(owner, NOTHING)
-        return owner.derive(name, "." + name)
+        return owner.derive_attribute(name)
     if kind is Function or kind is MethodType or kind is FunctionType:
         return _function_attribute(owner, name)
     if kind not in _SIMPLE and not is_visible(owner.__self__ if kind is super else owner):
@@ -165,7 +166,7 @@ def _for_instances(cls: type, method: Value) -> Value:
     def checking(*arguments: Value, **keywords: Value) -> Value:
         if arguments and cls in type(arguments[0]).__mro__:
             return method(*arguments, **keywords)
-        return current().library.call_unknown(Unknown(method.__qualname__), arguments, keywords)
+        return current().library.call_unknown(Unknown(Unmodelled(method.__qualname__)), arguments, keywords)
 
     return checking
 
@@ -192,8 +193,11 @@ def _missing(owner: Value, name: str, error: AttributeError) -> Value:
     if issubclass(cls, Model) and not was_thrown(error):
         if isinstance(subject, UnknownBase) and _LOADS_SETTINGS.match(name):
             forget_settings(subject)
-        sources = (subject,) if isinstance(subject, Model) else ()
-        return Unknown(f"{cls.__name__}.{name}", sources)
+        is_anyones = issubclass(cls, UnknownBase) and is_user_class(cls)
+        origin = Described(cls.__name__) if is_anyones else Unmodelled(cls.__name__)
+        member = Unknown(origin.attribute(name), (subject,) if isinstance(subject, Model) else ())
+        member.receiver = subject
+        return member
     return Unknown(name) if _has_unseen_attributes(subject) else NOTHING
 
 

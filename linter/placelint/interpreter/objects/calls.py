@@ -10,6 +10,7 @@ from placelint.interpreter.objects import unseen_writes
 from placelint.interpreter.objects.attributes import Guarded, is_visible
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.state import limits
+from placelint.interpreter.state.faults import fault_in_model
 from placelint.interpreter.state.machine import Gap, current, was_thrown
 from placelint.interpreter.values import (
     MORE,
@@ -22,7 +23,7 @@ from placelint.interpreter.values import (
     is_vague,
     unknown_from,
 )
-from placelint.interpreter.values.signals import Declined
+from placelint.interpreter.values.origins import Unmodelled
 
 # What calling a built-in type does, where Python's own constructor cannot cope with unknowns.
 CONSTRUCTORS: dict[type, Callable[..., Value]] = {}
@@ -71,7 +72,9 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
         return current().vast_value()
     elif not callable(callee):
         if isinstance(callee, Model):
-            return machine.library.call_unknown(Unknown(kind.__name__, (callee,)), arguments, keywords)
+            return machine.library.call_unknown(
+                Unknown(Unmodelled(kind.__name__), (callee,)), arguments, keywords
+            )
         return machine.fail(TypeError("the object is not callable"))
     try:
         if ANY_KEYWORDS in keywords or (arguments and arguments[-1] is MORE):
@@ -105,18 +108,22 @@ def pure(function: Callable[..., Value]) -> Callable[..., Value]:
 def _recover(
     callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value], error: Exception
 ) -> Value:
-    """A model met arguments that it does not cover, so the call counts as one that cannot be followed."""
+    """A model declined, was given arguments that do not fit, or is faulty. The call is then not followed."""
     machine = current()
+    fault = fault_in_model(error)
     is_users_own = isinstance(callee, type) and is_user_class(callee) and not issubclass(callee, Model)
-    if is_users_own or isinstance(error, StopIteration | RecursionError | MemoryError):
+    if is_users_own or isinstance(error, RecursionError | MemoryError):
+        return machine.fail(error)
+    if fault:
+        machine.note_fault(fault)
+    elif isinstance(error, StopIteration):
         return machine.fail(error)
     name = getattr(callee, "__qualname__", None) if type(callee) in (FunctionType, MethodType, type) else None
     name = name if isinstance(name, str) else type(callee).__name__
-    if not isinstance(error, Declined):
-        machine.faults.append(Gap(machine.site(), f"{name}: {type(error).__name__}: {str(error)[:200]}"))
+    machine.declined.append(Gap(machine.site(), name))
     receiver = callee.__self__ if type(callee) is MethodType else callee
     sources = (receiver,) if isinstance(receiver, Model) else ()
-    return machine.library.call_unknown(Unknown(name, sources), arguments, keywords)
+    return machine.library.call_unknown(Unknown(Unmodelled(name), sources), arguments, keywords)
 
 
 def _spell_out(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from placelint.interpreter.objects import attributes
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
@@ -19,8 +17,8 @@ from placelint.interpreter.values import (
     is_vague,
     unknown_from,
 )
-
-_CONCRETE_CLASS = re.compile(r"(?!(abc|collections|enum|numbers|six|types|typing)\.)\w+(\.\w+)+")
+from placelint.interpreter.values.effects import Effect
+from placelint.interpreter.values.origins import Imported
 
 
 def builtin_getattr(owner: Value, name: Value, default: Value = NOTHING) -> Value:
@@ -53,7 +51,7 @@ def has_attribute(owner: Value, name: Value) -> Value:
         and (isinstance(owner, Model | Namespace) or is_vague(name))
         and not is_assigned
     ):
-        return Unknown(f"hasattr {value.cause}")
+        return Unknown(f"hasattr {value.origin}")
     return value is not absent
 
 
@@ -71,13 +69,18 @@ def is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Val
             )
         else:
             # Python's own types and fully known classes derive from no library's class, abstract ones aside.
-            could_be_any = isinstance(candidate, Unknown) and not _CONCRETE_CLASS.fullmatch(candidate.cause)
+            could_be_any = isinstance(candidate, Unknown) and _may_be_abstract(candidate)
             hidden = could_be_any or issubclass(cls, Model) or not attributes.is_visible_class(cls)
         if hidden:
             verdict = (
                 candidate.derive(("of", cls)) if isinstance(candidate, Unknown) else Unknown("a class test")
             )
     return verdict
+
+
+def _may_be_abstract(cls: Unknown) -> bool:
+    is_named = isinstance(cls.origin, Imported)
+    return not is_named or Effect.MAY_BE_ABSTRACT in current().library.effects_of(cls.origin)
 
 
 def is_instance(value: Value, candidates: Value) -> Value:

@@ -96,7 +96,7 @@ def _any_of(items: Value, index: Value) -> Value:
     for item in islice(items, _MOST_CANDIDATES):
         if type(item) is list and not item:
             item.append(more())  # An empty list is looked up in order to add to it.
-    return Unknown(index.cause if isinstance(index, Unknown) else "an item", sources_of(items))
+    return Unknown(index.origin if isinstance(index, Unknown) else "an item", sources_of(items))
 
 
 def _is_certain(sequence: Value, index: int) -> bool:

@@ -21,7 +21,7 @@ _FEW = 1_000
 
 def length(value: Value) -> Value:
     if isinstance(value, Unknown):
-        return value.derive("len", " length")
+        return value.derive("len")
     if is_open(value) or (isinstance(value, str) and is_vague(value)):
         return Unknown("the length of an open container")
     measure = getattr(type(value), "__len__", None) if is_visible(value) else None
@@ -161,7 +161,7 @@ def _any(iterable: Value, stops_at: bool = True) -> Value:
         if verdict is stops_at:
             return stops_at
         if isinstance(verdict, Unknown):
-            result = Unknown(verdict.cause)
+            result = Unknown(verdict.origin)
     return result
 
 

@@ -120,7 +120,7 @@ def collect(iterable: Value) -> list[Value]:
 def unpack(value: Value, count: int, star: int | None = None) -> list[Value]:
     """The values for `count` targets, of which the one at `star` takes the rest as a list."""
     if isinstance(value, Unknown):
-        return [value.derive(("[]", index), "[]") for index in range(count)]
+        return [value.derive_item(("[]", index)) for index in range(count)]
     items = collect(value)
     known = next((index for index, item in enumerate(items) if item is MORE), None)
     if known is None:

@@ -1,16 +1,18 @@
 """What code that the analysis cannot see may do to the program's own settings.
 
-Most such calls only read their arguments, and forgetting them all would hide most findings. So a call is
-taken to write only if its name says so, and what is lost is the plain values, never the objects.
+What is lost is the plain values, never the objects. Most such calls only read their arguments, and forgetting
+them all would hide most findings. So whether one writes is an undecided condition: a finding that needs the
+settings to be untouched is a warning, and any other stays an error.
 """
 
 from __future__ import annotations
 
 import inspect
 import re
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
+from placelint.interpreter.state.journal import leave_open
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
@@ -24,38 +26,70 @@ from placelint.interpreter.values import (
     is_open,
     is_user_class,
     is_vague,
-    more,
     sources_of,
 )
+from placelint.interpreter.values.effects import Effect
+from placelint.interpreter.values.origins import Described
 from placelint.source import HOLE
 
-_WRITES_ITS_ARGUMENTS = re.compile(
-    r"_*(\w*(merge|overrid|overwrit|populate)|(fill|load|set|update)_|setattr)"
-)
-_ASKS_THE_MACHINE = re.compile(r"(subprocess|ctypes|pynvml|nvidia_smi|GPUtil)\.|os\.popen")
+# Such a name only spares asking whether the call writes: nothing can rest on having forgotten.
+_SOUNDS_LIKE_A_WRITE = re.compile(r"_*(\w*(merge|overrid|overwrit|populate)|(fill|load|set|update)_|setattr)")
 _CAUSE = "a setting that unseen code may have replaced"
+_MOST_LOOKED_AT = 200
 
 
 def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
     machine = current()
     machine.unseen_calls += 1
-    if _ASKS_THE_MACHINE.match(callee.cause):
+    effects = machine.library.effects_of(callee.origin)
+    if Effect.ASKS_THE_MACHINE in effects:
         machine.probes += 1
     if "namespace" in keywords:
         forget_settings(keywords["namespace"])
-    if not arguments:
+    if Effect.SHUFFLES in effects:
+        for argument in arguments[:1]:
+            _forget_order(argument)
+    if not effects & (Effect.WRITES_ARGUMENTS | Effect.MAY_WRITE_ARGUMENTS):
         return
-    name = callee.cause.rpartition(".")[2]
-    if _WRITES_ITS_ARGUMENTS.match(name):
-        for argument in arguments:
+    given = [*arguments, *keywords.values()]
+    if Effect.WRITES_ARGUMENTS in effects or _SOUNDS_LIKE_A_WRITE.match(callee.origin.last_name):
+        for argument in given:
             forget_settings(argument)
-    elif name == "shuffle" and type(arguments[0]) is list:
-        machine.closed_prefixes.pop(id(arguments[0]), None)
-        machine.spend(len(arguments[0]) // 20)
-        sources = sources_of(arguments[0])
-        list.__init__(
-            arguments[0], [item if item is MORE else Unknown("an item", sources) for item in arguments[0]]
+    exposed = [value for value in (callee.receiver, *given) if _shows_settings(value)]
+    if exposed and machine.decide(callee.derive("writes", Described("whether this call writes")), False):
+        for value in exposed:
+            forget_settings(value)
+            _forget_order(value)
+
+
+def _shows_settings(value: Value, depth: int = 2) -> bool:
+    """Whether there is a known plain value in it that a call could replace."""
+    if type(value) is list:
+        return any(type(item) is str for item in value[:_MOST_LOOKED_AT])
+    if isinstance(value, Unknown):
+        parts = value.derived
+    elif isinstance(value, dict):
+        parts = value
+    elif isinstance(value, type):
+        return is_user_class(value) and any(
+            is_setting(part) for name, part in vars(value).items() if not name.startswith("__")
         )
+    elif _holds_settings(value):
+        parts = object.__getattribute__(value, "__dict__")
+    else:
+        return False
+    return any(
+        is_setting(part) or (depth and not isinstance(part, Unknown) and _shows_settings(part, depth - 1))
+        for part in islice(dict.values(parts), _MOST_LOOKED_AT)
+    )
+
+
+def _forget_order(items: Value) -> None:
+    if type(items) is list:
+        current().closed_prefixes.pop(id(items), None)
+        current().spend(len(items) // 20)
+        sources = sources_of(items)
+        items[:] = [item if item is MORE else Unknown("an item", sources) for item in items]
 
 
 def is_setting(value: Value) -> bool:
@@ -81,7 +115,7 @@ def forget_settings(owner: Value, only: Value = NOTHING, depth: int = 3) -> None
             elif _may_be_written(key, only):
                 dict.__setitem__(owner, key, Unknown(_CAUSE))
         if only is NOTHING and not is_open(owner):
-            _leave_open(owner)
+            leave_open(owner, _CAUSE)
     elif _holds_settings(owner):
         forget_settings(object.__getattribute__(owner, "__dict__"), only, depth)
 
@@ -102,11 +136,6 @@ def _holds_settings(owner: Value) -> bool:
     if isinstance(owner, Model):
         return isinstance(owner, UnknownBase)
     return isinstance(owner, Plain) or is_user_class(type(owner))
-
-
-def _leave_open(mapping: dict[Value, Value]) -> None:
-    store: Value = OrderedDict if isinstance(mapping, OrderedDict) else dict
-    store.__setitem__(mapping, more(), Unknown(_CAUSE))
 
 
 def _forget_class_settings(cls: type) -> None:

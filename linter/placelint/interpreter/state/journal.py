@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 
 from placelint.interpreter.values import NOTHING, PRIMITIVES, Model, Unknown, Value, more, sources_of
@@ -48,7 +49,10 @@ class Journal:
             if carried or (counted and (type(new) in PRIMITIVES or isinstance(new, Model))):
                 dict.__setitem__(mapping, key, Unknown(_CAUSE, sources_of([new])))
         for container, size in self._resized.values():
-            _leave_open(container, size)
+            if isinstance(container, list) and _size(container) < size:
+                list.__init__(container, [Unknown(_CAUSE, sources_of(container))])
+            if not isinstance(container, dict) or _size(container) != size:
+                leave_open(container, _CAUSE)
         for forget in self._counters.values():
             forget()
 
@@ -59,12 +63,41 @@ def _size(container: Value) -> int:
     return int(kind.__len__(container))
 
 
-def _leave_open(container: Value, size_before: int) -> None:
+def leave_open(container: Value, reason: str) -> None:
+    """Marks a list, set or dictionary as one that may hold more, and runs no method of a user's subclass."""
     if isinstance(container, list):
-        if _size(container) < size_before:
-            list.__init__(container, [Unknown(_CAUSE, sources_of(container))])
         list.append(container, more())
     elif isinstance(container, set):
         set.add(container, more())
-    elif isinstance(container, dict) and _size(container) != size_before:
-        container[more()] = Unknown(_CAUSE)
+    elif isinstance(container, OrderedDict):  # It lists only the keys that its own method has added.
+        OrderedDict.__setitem__(container, more(), Unknown(reason))
+    elif isinstance(container, dict):
+        dict.__setitem__(container, more(), Unknown(reason))
+
+
+class Journals:
+    """Tells the journal of each loop in progress about every change."""
+
+    def __init__(self) -> None:
+        self.journals: list[Journal] = []
+        self.closed_prefixes: dict[int, tuple[Value, int]] = {}  # How much of a long list holds no MORE.
+
+    def store(self, mapping: dict[Value, Value], key: Hashable, value: Value) -> None:
+        for journal in self.journals:
+            journal.storing(mapping, key)
+        mapping[key] = value
+
+    def created(self, container: Value) -> Value:
+        for journal in self.journals:
+            journal.created(container)
+        return container
+
+    def resizing(self, container: Value, *, by_appending: bool = False) -> None:
+        if not by_appending:
+            self.closed_prefixes.pop(id(container), None)
+        for journal in self.journals:
+            journal.resizing(container)
+
+    def advancing(self, key: Hashable, forget: Callable[[], None]) -> None:
+        for journal in self.journals:
+            journal.advancing(key, forget)

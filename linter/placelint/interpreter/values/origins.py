@@ -145,6 +145,16 @@ class Described(Origin):
 
 
 @dataclass(frozen=True, slots=True)
+class Unmodelled(Origin):
+    """A part of a modelled library that its model lacks, or has declined."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
 class MachineFact(Origin):
     """Something that describes the machine, such as its list of GPUs."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Unknown, Value
+from placelint.interpreter.modelling import TensorValue, Unknown, Value
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import (
     as_name,
@@ -50,7 +50,7 @@ def _is_tensor(x: Value) -> Value:
 @models("get_static_value", "python.framework.tensor_util.constant_value")
 def _get_static_value(tensor: Value) -> Value:
     value = tensor.constant_ if isinstance(tensor, Tensor) else tensor
-    return value if type(value) in (bool, int, float) else Unknown("a tensor's value")
+    return value if type(value) in (bool, int, float) else Unknown(TensorValue())
 
 
 @models("as_dtype")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
+from placelint.interpreter.modelling import ElementType, Model, Unknown, Value, call, get_attribute
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import convert
@@ -106,8 +106,8 @@ class StaticHashTable(_Table):
         self, initializer: Value, default_value: Value, name: Value = None, *_: Value, **__: Value
     ) -> None:
         is_known = isinstance(initializer, _Initializer)
-        self.key_dtype = initializer.key_dtype if is_known else Unknown("a dtype")
-        self.value_dtype = initializer.value_dtype if is_known else Unknown("a dtype")
+        self.key_dtype = initializer.key_dtype if is_known else Unknown(ElementType())
+        self.value_dtype = initializer.value_dtype if is_known else Unknown(ElementType())
         self.default_value = convert(default_value, dtype_name(self.value_dtype))
         with init_scope():
             self.resource_handle = sketch("HashTableV2", [], "resource", name or "hash_table")

@@ -11,6 +11,7 @@ from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import (
     Model,
+    TensorValue,
     Unknown,
     Value,
     call,
@@ -113,11 +114,11 @@ class BaseSession(Model):
 
     def make_callable(self, fetches: Value, *_: Value, **__: Value) -> Value:
         self.run_(fetches, None)
-        return Unknown("a tensor's value")
+        return Unknown(TensorValue())
 
     def run(self, fetches: Value, feed_dict: Value = None, *_: Value, **__: Value) -> Value:
         self.run_(fetches, feed_dict)
-        return map_leaves(lambda _: Unknown("a tensor's value"), fetches)
+        return map_leaves(lambda _: Unknown(TensorValue()), fetches)
 
     def run_(self, fetches: Value, feeds: Value) -> None:
         machine, graph = current(), self.graph_

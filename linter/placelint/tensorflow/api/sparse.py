@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Model, Unknown, Value, is_open
+from placelint.interpreter.modelling import Model, Shape, Unknown, Value, is_open
 from placelint.tensorflow.runtime.emitting import absent, captured, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.partial_ops import with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
@@ -47,7 +47,7 @@ class SparseTensor(Model):
 
     @property
     def shape(self) -> Value:
-        return Unknown("a tensor's shape")
+        return Unknown(Shape())
 
     def get_shape(self) -> Value:
         return self.shape

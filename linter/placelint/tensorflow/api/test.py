@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from types import MethodType
 
-from placelint.interpreter.modelling import Model, Unknown, Value, apply, current, exit_program, sources_of
+from placelint.interpreter.modelling import (
+    Model,
+    TensorValue,
+    Unknown,
+    Value,
+    apply,
+    current,
+    exit_program,
+    sources_of,
+)
 from placelint.libraries.stdlib import unittest
 from placelint.tensorflow.api.config_proto import Message
 from placelint.tensorflow.api.session import Session
@@ -21,7 +30,7 @@ _CPU, _GPU = "/device:CPU:0", "/device:GPU:0"
 
 
 def _values_of(fetches: Value) -> Value:
-    return map_leaves(lambda _: Unknown("a tensor's value"), fetches)
+    return map_leaves(lambda _: Unknown(TensorValue()), fetches)
 
 
 class _EagerSession(Model):

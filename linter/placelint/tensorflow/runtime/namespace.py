@@ -7,13 +7,14 @@ from types import FunctionType
 
 from placelint.interpreter.modelling import (
     NOTHING,
+    Imported,
     Model,
     Namespace,
     Unknown,
     UnknownBase,
     Value,
     current,
-    sources_of,
+    library_result,
 )
 from placelint.tensorflow import catalog
 from placelint.tensorflow.catalog import Catalog, Member
@@ -57,7 +58,7 @@ class LibraryModule(Namespace):
                 self.name.split(".")
             )
             is_absent = is_public and not name.startswith("_") and name not in ("python", "core", "examples")
-            return NOTHING if is_absent else Unknown(f"{self.name}.{name}")
+            return NOTHING if is_absent else Unknown(Imported(f"{self.name}.{name}"))
         if member.kind != "module":
             return value_of(state.version, member)
         return self._module(member.target)
@@ -115,8 +116,12 @@ def value_of(version: str, member: Member) -> Value:
     return model_for(catalog.load(version), member.target) or _unknown(member.target)
 
 
-def _unknown(target: str, suffix: str = "", sources: tuple[Model, ...] = ()) -> Unknown:
-    return Unknown(f"tensorflow.{target.removeprefix('tensorflow.')}{suffix}", sources)
+def _path(target: str) -> str:
+    return f"tensorflow.{target.removeprefix('tensorflow.')}"
+
+
+def _unknown(target: str) -> Unknown:
+    return Unknown(Imported(_path(target)))
 
 
 _symbol = cache(Symbol)
@@ -199,7 +204,7 @@ class LibraryFunction(Model):
         machine.unknown_calls[f"tensorflow.{target}"] += 1
         for use in runtime().open_scopes:
             use.is_opaque = True
-        return _unknown(target, "()", sources_of([*arguments, *keywords.values()]))
+        return library_result(_path(target), *arguments, *keywords.values())
 
     def _call_model(self, given: dict[str, Value]) -> Value:
         code = self.model_.__code__

@@ -6,23 +6,26 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from placelint.interpreter.modelling import Function, Model, Unknown, Value
+from placelint.interpreter.modelling import (
+    Described,
+    Effect,
+    Function,
+    Model,
+    Origin,
+    Result,
+    Unknown,
+    Value,
+    current,
+)
 from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.scopes import under_unknown_scope, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand
 
-# TensorFlow's own calls that make no op and keep no hold of their arguments.
-_INERT = re.compile(
-    r"tensorflow\.(platform\.|lib\.io\.|util\.|summary\.writer|framework\.(tensor_s|random_seed|type_spec))"
-    r"|^a tensor's (shape|value)|^a dtype"
-)
-_MAKES_VARIABLES = re.compile(r"layers|rnn|metrics|feature_column|contrib|slim|keras|train|variable|hub")
-# Scopes that say nothing of devices, whoever supplies them.
-_NEUTRAL_SCOPE = re.compile(
-    r"(name_scope|variable_scope|arg_?scope|control_dependencies|gradient_override_map|GradientTape"
-    r"|[wW]riter[\w.()]*|Trace|record_if|stop_recording|tf_export|deprecated\w*|add_dispatch_support"
-    r"|jit_scope|[sS]ess(ion)?\w*(\(\))?\.as_default)(\(\))*$"
+# A name is only a reason to try a reading first. It stays an undecided condition, so no error rests on it.
+_SOUNDS_NEUTRAL = re.compile(
+    r"name_scope|variable_scope|arg_?scope|control_dependencies|gradient_override_map|GradientTape|Trace"
+    r"|record_if|stop_recording|deprecated|jit_scope"
 )
 
 
@@ -30,24 +33,22 @@ class Counters(list[Callable[[], None]]):
     """For each round-robin counter in use, a way to make it unknown."""
 
 
-class _UnknownGraphs(dict[str, Builder]):
+class _UnknownGraphs(dict[Origin, Builder]):
     pass
 
 
 def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Model]) -> None:
-    if _INERT.search(callee.cause):
-        return
     state = runtime()
     for use in state.open_scopes:
         use.is_opaque = True
     for source in sources:
         with suppress(AttributeError):  # The user's subclass may never have run the model's constructor.
             source._escape_()
-    is_tensorflow = callee.cause.startswith("tensorflow.")
+    is_tensorflow = callee.origin.is_within("tensorflow")
     builds = any(isinstance(source, Operand) for source in sources) or (
         is_tensorflow and any(isinstance(value, Function) for value in given)
     )
-    if builds and (not is_tensorflow or _MAKES_VARIABLES.search(callee.cause)):
+    if builds and Effect.MAY_MAKE_VARIABLES in current().library.effects_of(callee.origin):
         may_have_made_variables()
 
 
@@ -62,26 +63,50 @@ def may_have_made_variables() -> None:
 def scope_on_unknown_graph(
     callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Value:
-    """`graph.device(...)` is still a device scope when the graph is unknown."""
-    owner, _, method = callee.cause.rpartition(".")
-    if "graph" not in owner.lower() or not arguments:
+    """`graph.device(...)` is still a device scope when the graph is unknown, if it is a graph."""
+    method = callee.origin
+    if method.last_name not in ("device", "colocate_with") or not arguments:
         return None
-    if method == "colocate_with":
+    if not _sounds_like_a_graph(method) or not _suppose(callee, "a method of a graph", preferred=True):
+        return None
+    if method.last_name == "colocate_with":
         return users_colocation(*arguments, **keywords)
-    return users_device_scope(arguments[0]) if method == "device" else None
+    return users_device_scope(arguments[0])
 
 
 def scope_of(manager: Unknown) -> AbstractContextManager[object]:
-    state = runtime()
-    if _NEUTRAL_SCOPE.search(manager.cause):
+    """Surrounds the body of a context manager that may set devices."""
+    maker = manager.origin.of if isinstance(manager.origin, Result) else manager.origin
+    if maker.last_name == "as_default":
+        if _suppose(manager, "a graph", preferred=_sounds_like_a_graph(maker)):
+            return _building_unknown_graph(maker)
+        sounds_neutral = any(word in name for name in _names(maker) for word in ("writer", "sess"))
+    else:
+        sounds_neutral = _SOUNDS_NEUTRAL.search(maker.last_name) is not None
+    if sounds_neutral and _suppose(manager, "a scope that sets no device", preferred=True):
         return nullcontext()
-    if not re.search(r"graph\w*(\(\))?\.as_default\(\)$", manager.cause, re.IGNORECASE):
-        return under_unknown_scope()
+    return under_unknown_scope()
+
+
+def _suppose(subject: Unknown, reading: str, *, preferred: bool) -> bool:
+    return current().decide(subject.derive(reading, Described(f"whether it is {reading}")), preferred)
+
+
+def _names(origin: Origin) -> list[str]:
+    return [name.lower() for name in (origin.import_path or "", *(step.last_name for step in origin.chain()))]
+
+
+def _sounds_like_a_graph(origin: Origin) -> bool:
+    return any("graph" in name for name in _names(origin))
+
+
+def _building_unknown_graph(origin: Origin) -> AbstractContextManager[object]:
+    state = runtime()
     graphs = state.state(_UnknownGraphs)
-    if manager.cause not in graphs:
-        graph = graphs[manager.cause] = state.new_graph()
+    if origin not in graphs:
+        graph = graphs[origin] = state.new_graph()
         graph.has_escaped = graph.shared.is_open = True
         with state.building(graph), under_unknown_scope():
             unknown_frame = graph.devices
         graph.devices = unknown_frame
-    return state.building(graphs[manager.cause])
+    return state.building(graphs[origin])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, unpack
+from placelint.interpreter.modelling import MORE, TensorValue, Unknown, Value, call, collect, unpack
 from placelint.tensorflow.api.control_flow.bodies import add_functional, share_captures, trace_body
 from placelint.tensorflow.api.control_flow.flattening import aligned, carrier, rebuilt
 from placelint.tensorflow.api.control_flow.tensor_array import builds_functions
@@ -21,7 +21,7 @@ from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 def _known(value: Value) -> Value:
     """The Python value of a predicate or an index, or an Unknown."""
     value = value.constant_ if isinstance(value, Tensor) else value
-    return value if isinstance(value, int | Unknown) else Unknown("a tensor's value")
+    return value if isinstance(value, int | Unknown) else Unknown(TensorValue())
 
 
 class _Arms:
@@ -143,5 +143,5 @@ def _switch_case(branch_index: Value, branch_fns: Value, default: Value, name: V
             return _as_functions("Case", branch_index, branches, scope)
     index = _known(branch_index)
     if isinstance(index, Unknown):
-        return call(next((each for each in branches[:-1] if Unknown("a tensor's value")), branches[-1]))
+        return call(next((each for each in branches[:-1] if Unknown(TensorValue())), branches[-1]))
     return call(branches[index if 0 <= index < len(branches) else -1])

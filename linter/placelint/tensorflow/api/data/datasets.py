@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.modelling import MORE, TensorValue, Unknown, Value, apply, call, more
+from placelint.interpreter.modelling import MORE, Shape, TensorValue, Unknown, Value, apply, call, more
 from placelint.tensorflow.api import python_callbacks
 from placelint.tensorflow.api.data import elements, iterators
 from placelint.tensorflow.runtime.emitting import absent, convert, opaque, output_of
@@ -189,7 +189,7 @@ class Dataset(elements.ElementSource):
         return elements.made_by("ReduceDataset", [self.variant_, *captures], state)
 
     def as_numpy_iterator(self) -> Value:
-        return Unknown("a tensor's value")
+        return Unknown(TensorValue())
 
     def __iter__(self) -> Iterator[Value]:
         return iterators.Pass(iterators.owned(self.variant_, self.element_))
@@ -270,7 +270,7 @@ def _get_output_types(dataset_or_iterator: Value) -> Value:
 
 @models("compat.v1.data.get_output_shapes", "compat.v1.data.get_output_classes")
 def _get_output_shapes() -> Value:
-    return Unknown("a tensor's shape")
+    return Unknown(Shape())
 
 
 @models("data.experimental.copy_to_device", "contrib.data.copy_to_device")

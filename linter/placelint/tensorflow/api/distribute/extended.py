@@ -7,7 +7,16 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from placelint.graph.devices import UNKNOWN
-from placelint.interpreter.modelling import ANY_KEYWORDS, Model, Unknown, Value, apply, current, more
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    Model,
+    TensorValue,
+    Unknown,
+    Value,
+    apply,
+    current,
+    more,
+)
 from placelint.tensorflow.api.distribute.contexts import (
     Context,
     context,
@@ -152,7 +161,7 @@ class ReplicaContext(Model):
 
     @property
     def replica_id_in_sync_group(self) -> Value:
-        return Unknown("a tensor's value")
+        return Unknown(TensorValue())
 
     @property
     def devices(self) -> Value:

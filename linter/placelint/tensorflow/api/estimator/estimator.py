@@ -8,6 +8,7 @@ from placelint.interpreter.modelling import (
     Function,
     Imported,
     Model,
+    TensorValue,
     Unknown,
     Value,
     apply,
@@ -149,7 +150,7 @@ class Estimator(Model):
             own_hooks = [getattr(spec, name) for name in _HOOKS[mode]] if is_known else []
             session = MonitoredSession(creator, listed_hooks(hooks, *own_hooks))
             run_any_number_of_times(lambda: _finish(session, scaffold))
-        return Unknown("a tensor's value")
+        return Unknown(TensorValue())
 
     def inputs_(self, mode: str, input_fn: Value) -> tuple[Value, Value]:
         with on_device("/cpu:0"):
@@ -181,4 +182,4 @@ def _train_and_evaluate(estimator: Value, train_spec: Value, eval_spec: Value) -
     for method, spec in (("train", train_spec), ("evaluate", eval_spec)):
         options = {name: get_attribute(spec, name) for name in ("input_fn", "hooks")}
         call(get_attribute(estimator, method), **options)
-    return Unknown("a tensor's value")
+    return Unknown(TensorValue())

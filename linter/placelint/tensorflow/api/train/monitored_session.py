@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Model, Unknown, Value, call, get_attribute
+from placelint.interpreter.modelling import Model, TensorValue, Unknown, Value, call, get_attribute
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.session import open_session
 from placelint.tensorflow.api.train.hooks import Coordinator, RunContext, SessionRunArgs, listed_hooks, notify
@@ -134,7 +134,7 @@ class MonitoredSession(Model):
         context = RunContext(SessionRunArgs(fetches, feed_dict), self.session_)
         notify(self.hooks_, "before_run", context)
         results = call(get_attribute(self.session_, "run"), fetches, feed_dict)
-        notify(self.hooks_, "after_run", context, Unknown("a tensor's value"))
+        notify(self.hooks_, "after_run", context, Unknown(TensorValue()))
         return results
 
     def run_step_fn(self, step_fn: Value) -> Value:

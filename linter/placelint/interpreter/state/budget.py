@@ -1,0 +1,61 @@
+"""The steps that a run has left, and the limits that it has hit."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from placelint.interpreter.state import limits
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.values import (
+    OutOfBudget,
+    Unknown,
+)
+from placelint.source import Site, Stack
+
+
+class Gap(NamedTuple):
+    """Something that the analysis left out."""
+
+    site: Site
+    reason: str
+
+
+class Budget:
+    """Where a run is, and how much further it may go."""
+
+    frame: Frame
+    last_site: Site  # Where the budget ran out, or the latest exception was first raised.
+
+    def __init__(self, steps: int) -> None:
+        self.steps_left = steps
+        self.steps_spent_importing = 0
+        self.depth = 0
+        self.limits_hit: list[Gap] = []
+
+    def stack(self) -> Stack:
+        return self.frame.stack()
+
+    def site(self) -> Site:
+        return self.frame.site(self.frame.node)
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            self.last_site = self.site()
+            raise OutOfBudget
+
+    def hit_limit(self, reason: str) -> Unknown:
+        gap = Gap(self.site(), reason)
+        self.steps_left -= limits.STEPS_FOR_HITTING_A_LIMIT
+        if gap not in self.limits_hit[-100:]:
+            self.limits_hit.append(gap)
+        return Unknown(reason)
+
+    def too_large(self, size: int) -> bool:
+        self.spend(min(size, limits.VALUE_SIZE) // 40)
+        if size > limits.VALUE_SIZE:
+            self.vast_value()
+        return size > limits.VALUE_SIZE
+
+    def vast_value(self) -> Unknown:
+        return self.hit_limit("a value is too large to work out")

@@ -1,0 +1,78 @@
+"""The undecided conditions that a run has met, and the arm that it took at each."""
+
+from __future__ import annotations
+
+from placelint.interpreter.state.budget import Budget
+from placelint.interpreter.state.plan import Decision, Plan
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    Unknown,
+)
+from placelint.source import Site
+
+
+class Path(Budget):
+    """Takes one arm of each undecided condition, and keeps later conditions consistent with it."""
+
+    def __init__(self, plan: Plan, steps: int) -> None:
+        super().__init__(steps)
+        self.plan = plan
+        self.decisions: list[Decision] = []
+        self.relied_on: list[Site] = []  # Each decision, again whenever a later condition follows from it.
+        self._decided_at: dict[int, Site] = {}
+        self.assumed: list[Unknown] = []  # Every condition that was decided or forced, in order.
+        self.guesses = 0  # Decisions, and loops of unknown length.
+        self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
+
+    def decide(self, condition: Unknown, preferred: bool = True) -> bool:
+        if condition.negates is not None:
+            return not self.decide(condition.negates, not preferred)
+        known = known_truth(condition)
+        subject = condition if condition.implies is None else condition.implies[0]
+        if known is not None:
+            if id(subject) in self._decided_at:
+                self.relied_on.append(self._decided_at[id(subject)])
+            return known
+        site = self._decided_at[id(subject)] = self.site()
+        self.relied_on.append(site)
+        outcome = self.plan.choose(site, preferred)
+        self.decisions.append(Decision(site, outcome, str(condition.origin)))
+        self.guesses += 1
+        self.assume(condition, outcome)
+        return outcome
+
+    def assume(self, condition: Unknown, outcome: bool) -> None:
+        if condition.negates is not None:
+            self.assume(condition.negates, not outcome)
+            return
+        self.assumed.append(condition)
+        if condition is not MORE:
+            condition.truth = outcome
+            if outcome and condition.implies is not None:
+                subject, constant = condition.implies
+                subject.equals = constant
+
+    def retract(self, assumed_before: int) -> None:
+        """Leaves the conditions that were assumed since then undecided again."""
+        for condition in self.assumed[assumed_before:]:
+            if condition.truth and condition.implies is not None:
+                condition.implies[0].equals = NOTHING
+            condition.truth = None
+        del self.assumed[assumed_before:]
+
+
+def known_truth(condition: Unknown) -> bool | None:
+    """What earlier decisions on this path say of the condition."""
+    if condition.negates is not None:
+        known = known_truth(condition.negates)
+        return None if known is None else not known
+    if condition.equals is not NOTHING:
+        return bool(condition.equals)
+    if condition.truth is None and condition.implies is not None:
+        subject, constant = condition.implies
+        if subject.equals is not NOTHING:
+            return bool(subject.equals == constant)
+        if subject.truth is not None and subject.truth != bool(constant):
+            return False
+    return condition.truth

@@ -1,0 +1,141 @@
+"""What each library can affect, where no model follows it.
+
+The table is keyed by where a value was imported from, which is a fact about it. What the program calls the
+value is not, and plays no part here.
+"""
+
+from __future__ import annotations
+
+import sys
+from functools import lru_cache
+
+from placelint.interpreter.modelling import (
+    Attribute,
+    Effect,
+    ElementType,
+    Imported,
+    MachineFact,
+    Origin,
+    Setting,
+    Shape,
+    TensorValue,
+    Unmodelled,
+)
+
+_INERT = Effect.NONE
+_BUILDS = Effect.BUILDS | Effect.MAY_SET_DEVICES
+_MAKES_VARIABLES = _BUILDS | Effect.MAY_MAKE_VARIABLES
+_NEUTRAL_SCOPE = Effect.BUILDS
+_ASKS = Effect.ASKS_THE_MACHINE | Effect.MAY_DESCRIBE_MACHINE
+_ANYONES = (
+    _MAKES_VARIABLES | Effect.MAY_WRITE_ARGUMENTS | Effect.MAY_SWALLOW_FAILURES | Effect.MAY_BE_ABSTRACT
+)
+_RUNS_OTHER_CODE = _ANYONES | Effect.RUNS_OTHER_CODE
+_THIRD_PARTY = _ANYONES & ~Effect.MAY_BE_ABSTRACT | Effect.MAY_DESCRIBE_MACHINE
+
+# The longest path that matches wins. `package:name` is a member of that name anywhere in the package, and
+# wins over any path. The standard library is inert unless it is listed. Any other package is a third party's.
+_TABLE: tuple[tuple[Effect, str], ...] = (
+    (
+        _INERT,
+        """
+        absl boto3 click colorama cv2 dateutil easydict filelock google.protobuf gym gymnasium h5py imageio
+        joblib librosa loguru lmdb matplotlib mlflow mock mpi4py networkx nltk numpy packaging pandas PIL
+        progressbar pylab pytest regex requests rich scipy seaborn sentencepiece skimage sklearn soundfile
+        tabulate termcolor toml tqdm ujson wandb yaml zmq
+        ConfigParser cPickle cStringIO distutils Queue StringIO urllib2
+        tensorflow.framework.random_seed tensorflow.framework.tensor.TensorSpec
+        tensorflow.framework.tensor_shape tensorflow.framework.tensor_spec tensorflow.framework.type_spec
+        tensorflow.lib.io tensorflow.platform tensorflow.summary.writer tensorflow.util
+        """,
+    ),
+    (Effect.MAY_BE_ABSTRACT, "abc collections enum numbers six types typing"),
+    (
+        _RUNS_OTHER_CODE,
+        """
+        builtins.eval builtins.exec concurrent contextlib functools imp importlib joblib.Parallel
+        joblib.delayed multiprocessing:Pool multiprocessing:Process multiprocessing:ThreadPool pkgutil pydoc
+        runpy sys.modules timeit
+        """,
+    ),
+    (_ASKS, "commands ctypes GPUtil nvidia_smi os.popen os.system pynvml subprocess"),
+    (
+        Effect.MAY_DESCRIBE_MACHINE,
+        """
+        distutils.spawn multiprocessing.cpu_count os.cpu_count os.environ os.getenv os.uname platform psutil
+        shutil.which socket.getfqdn socket.gethostname sys.platform tensorflow.platform.build_info
+        tensorflow.platform.sysconfig tensorflow.platform.test
+        """,
+    ),
+    (_BUILDS | Effect.MAY_DESCRIBE_MACHINE, "tensorflow.client.device_lib tensorflow.framework.config"),
+    (Effect.SHUFFLES, "numpy:shuffle random:shuffle"),
+    (
+        Effect.BUILDS | Effect.WRITES_ARGUMENTS,
+        """
+        google.protobuf:Merge google.protobuf:MergeLines google.protobuf:Parse google.protobuf:ParseDict
+        google.protobuf:ParseLines operator.setitem
+        """,
+    ),
+    (
+        Effect.EXPECTS_FAILURE,
+        "numpy:assert_raises numpy:assert_raises_regex pytest.raises",
+    ),
+    (
+        Effect.MAKES_PROPERTY,
+        """
+        abc.abstractproperty cached_property.cached_property django.utils.functional.cached_property
+        lazy_property.LazyProperty pyramid.decorator.reify werkzeug:cached_property
+        """,
+    ),
+    (_BUILDS, "tensorflow"),
+    (
+        _MAKES_VARIABLES,
+        """
+        keras tf_keras tf_slim tensorflow.contrib tensorflow.estimator tensorflow.feature_column
+        tensorflow.keras tensorflow.layers tensorflow.ops.metrics_impl tensorflow.ops.partitioned_variables
+        tensorflow.ops.resource_variable_ops tensorflow.ops.rnn tensorflow.ops.rnn_cell_impl
+        tensorflow.ops.variable_scope tensorflow.ops.variable_v1 tensorflow.ops.variables
+        tensorflow.tensorflow_estimator tensorflow.tf_keras tensorflow.tf_slim tensorflow.train
+        tensorflow.training tensorflow:feature_column tensorflow:layers tensorflow:training
+        """,
+    ),
+    (
+        _NEUTRAL_SCOPE,
+        """
+        tensorflow.ops.summary_ops_v2 tensorflow.profiler tensorflow:GradientTape tensorflow:arg_scope
+        tensorflow:control_dependencies tensorflow:experimental_jit_scope tensorflow:gradient_override_map
+        tensorflow:keras_export tensorflow:name_scope tensorflow:name_scope_v2 tensorflow:stop_recording
+        """,
+    ),
+)
+_EFFECTS = dict.fromkeys(sys.stdlib_module_names, _INERT) | {
+    key: effects for effects, keys in _TABLE for key in keys.split()
+}
+_PACKAGES_WITH_MEMBERS = frozenset(key.partition(":")[0] for key in _EFFECTS if ":" in key)
+
+
+def effects_of(origin: Origin) -> Effect:
+    root = origin.root
+    if isinstance(root, Imported):
+        return _of_import(root.path, *(step.name for step in origin.chain() if isinstance(step, Attribute)))
+    if isinstance(root, Shape | ElementType | TensorValue):
+        return _INERT
+    if isinstance(root, MachineFact):
+        return Effect.MAY_DESCRIBE_MACHINE
+    if isinstance(root, Setting) and root.kind == "environment variable":
+        return Effect.MAY_DESCRIBE_MACHINE
+    return _MAKES_VARIABLES | Effect.MAY_BE_ABSTRACT if isinstance(root, Unmodelled) else _ANYONES
+
+
+@lru_cache(maxsize=4096)
+def _of_import(path: str, *later_attributes: str) -> Effect:
+    """`later_attributes` are those taken from a result or an item, the last one first."""
+    names = path.replace("tensorflow.python.", "tensorflow.", 1).split(".")
+    prefixes = [".".join(names[:length]) for length in range(len(names), 0, -1)]
+    members = [
+        f"{package}:{name}"
+        for package in prefixes
+        if package in _PACKAGES_WITH_MEMBERS
+        for name in (*later_attributes, *reversed(names))
+    ]
+    return next((_EFFECTS[key] for key in (*members, *prefixes) if key in _EFFECTS), _THIRD_PARTY)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tools.compare.outcomes import RULES_FOR_KIND
+from tests.cases.grading import RULES_FOR_KIND
 from tools.compare.running import lint_file
 
 CASES = [
@@ -19,17 +19,20 @@ CASES = [
 @pytest.mark.parametrize(("folder", "case"), CASES)
 def test_case(folder, case, tmp_path):
     program = folder / case["program"]
-    if folder.name == "projects":
-        shutil.copytree(program.parent, tmp_path, dirs_exist_ok=True)
+    parts = Path(case["program"]).parts
+    if len(parts) > 2:  # As in tf2/NAME/main.py: the program has a folder of its own.
+        shutil.copytree(folder.joinpath(*parts[:2]), tmp_path, dirs_exist_ok=True)
+        copy = tmp_path.joinpath(*parts[2:])
     else:
-        shutil.copy(program, tmp_path)
-    outcome = lint_file(tmp_path / program.name, case["devices"], case["tensorflow"])
+        copy = Path(shutil.copy(program, tmp_path))
+    outcome = lint_file(copy, case["devices"], case["tensorflow"])
     if case["verdict"] == "fails":
         assert outcome.errors & RULES_FOR_KIND[case["kind"]]
         return
     assert not outcome.errors
+    placed = case.get("placed", {})
     devices = {op.name: op.device for op in outcome.ops}
-    assert {name: devices.get(name) for name in case["placed"]} == case["placed"]
+    assert {name: devices.get(name) for name in placed} == placed
     if program.stem.endswith("_silent"):
         assert outcome.warnings
     elif program.with_name(program.name.replace("_ok", "_silent")).exists() and program.stem.endswith("_ok"):

@@ -8,18 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from placelint.placement.ops import VARIABLES
+from tests.cases.grading import RULES_FOR_KIND
 from tools.compare.referee import Answer
 
-# TensorFlow words these three by whichever op it meets first, so any of the three rules is right.
-_NO_DEVICE = frozenset({"missing-device", "no-kernel", "unsatisfiable-group"})
-RULES_FOR_KIND = {
-    "resource-edge": frozenset({"resource-edge-conflict"}),
-    "colocation": frozenset({"colocation-conflict"}),
-    "xla-resource": frozenset({"xla-resource-conflict"}),
-    "malformed-device": frozenset({"malformed-device"}),
-    "scope-misuse": frozenset({"scope-misuse"}),
-    **dict.fromkeys(_NO_DEVICE, _NO_DEVICE),
-}
 _EXPLICIT_NAME = re.compile(r"n[0-9]+")
 
 

@@ -6,11 +6,14 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
     Function,
+    Imported,
     Model,
+    Setting,
     Unknown,
     Value,
     apply,
     exit_program,
+    library_result,
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
@@ -24,7 +27,7 @@ def _add_option(parser: ArgumentParser, names: list[str], default: Value, **sett
     if isinstance(default, bool):
         settings["action"] = "store_true"
     else:
-        settings["type"] = kind if kind in (None, int, float, str) else Unknown("click.type")
+        settings["type"] = kind if kind in (None, int, float, str) else Unknown(Imported("click.type"))
     parser.add_argument(*names, default=default, **settings)
 
 
@@ -40,12 +43,12 @@ class Command(Model):
             is_flag = settings.get("is_flag") is True or "/" in names[0]
             default = settings.get("default", False if is_flag else None)
             if callable(default) or settings.keys() & {"callback", "count", "multiple", "nargs", "prompt"}:
-                default = Unknown("click.option")
+                default = Unknown(Imported("click.option"))
             required = settings.get("required", not flags and default is None)
             typed = {"type": settings["type"]} if "type" in settings else {}
             _add_option(parser, flags or [f"--{dest}"], default, dest=dest, required=required, **typed)
             if not flags:
-                keywords[str(dest)] = Unknown(f"the argument {dest}")
+                keywords[str(dest)] = Unknown(Setting("argument", str(dest)))
         apply(self.callback, (), {**vars(parser.parse_args(args)), **keywords})
         exit_program()
 
@@ -53,7 +56,7 @@ class Command(Model):
 def _option(*names: Value, **settings: Value) -> Callable[[Value], Value]:
     def decorate(function: Value) -> Value:
         if type(function) is not Function:
-            return Unknown("click.option()")
+            return library_result("click.option")
         function.attributes.setdefault(_OPTIONS, []).append((names, settings))
         return function
 

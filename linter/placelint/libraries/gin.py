@@ -5,6 +5,7 @@ from __future__ import annotations
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     Function,
+    Imported,
     Unknown,
     Value,
     apply,
@@ -38,7 +39,9 @@ def _register(name_or_fn: Value = None, *_arguments: Value, **_options: Value) -
 
 def gin_module(_library: PythonLibrary) -> LibraryModule:
     members = {
-        **dict.fromkeys(("config_scope", "unlock_config"), lambda *_: NullContext(Unknown("gin.scope"))),
+        **dict.fromkeys(
+            ("config_scope", "unlock_config"), lambda *_: NullContext(Unknown(Imported("gin.scope")))
+        ),
         "configurable": _configurable,
         "constants_from_enum": _register,
         "register": _register,

@@ -5,7 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.modelling import Model, Staged, Unknown, Value, call, collect, fold, is_vague
+from placelint.interpreter.modelling import (
+    Imported,
+    Model,
+    Staged,
+    Unknown,
+    Value,
+    call,
+    collect,
+    fold,
+    is_vague,
+    library_result,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 
@@ -60,7 +71,7 @@ def dtype_name(dtype: Value) -> str | None:
 class Array(Model):
     def __init__(self, dtype_name: str | None = None) -> None:
         self.dtype_name = dtype_name
-        self._contents = Unknown("numpy.ndarray")
+        self._contents = Unknown(Imported("numpy.ndarray"))
 
     @property
     def dtype(self) -> Value:
@@ -74,7 +85,7 @@ class Array(Model):
             raise AttributeError(name)
         if name in _SAME_DTYPE:
             return lambda *_, **__: Array(self.dtype_name)
-        return Array(self.dtype_name) if name == "T" else self._contents.derive(name, "." + name)
+        return Array(self.dtype_name) if name == "T" else self._contents.derive_attribute(name)
 
     def __getitem__(self, _index: Value) -> Array:
         return Array(self.dtype_name)
@@ -95,7 +106,7 @@ class Array(Model):
         if isinstance(other, Staged):
             return NotImplemented
         if isinstance(other, Unknown):
-            return Unknown(other.cause, other.sources)
+            return Unknown(other.origin, other.sources)
         is_alike = isinstance(other, Array) and other.dtype_name == self.dtype_name
         keeps_dtype = (self.dtype_name or "").startswith("float") and (
             is_alike or type(other) in (int, float)
@@ -106,7 +117,7 @@ class Array(Model):
     __pow__ = __rpow__ = __matmul__ = __rmatmul__ = __neg__ = __abs__ = _arithmetic
 
     def _comparison(self, other: Value) -> Value:
-        return NotImplemented if isinstance(other, Staged) else Unknown("numpy.comparison")
+        return NotImplemented if isinstance(other, Staged) else Unknown(Imported("numpy.comparison"))
 
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _comparison
     __hash__ = Model.__hash__
@@ -137,13 +148,13 @@ def _maker(position: int, default: Callable[[tuple[Value, ...]], str | None]) ->
 
 def _dtype(dtype: Value, *_arguments: Value, **_keywords: Value) -> Value:
     name = dtype_name(dtype)
-    return Unknown("numpy.dtype()") if name is None else NumpyDtype(name)
+    return library_result("numpy.dtype") if name is None else NumpyDtype(name)
 
 
 def _on_a_number(name: str) -> Callable[..., Value]:
     def compute(value: Value, *others: Value, **options: Value) -> Value:
         if type(value) not in (int, float) or others or options:
-            return Unknown(f"numpy.{name}()")
+            return library_result(f"numpy.{name}")
         return call(float, fold(getattr(math, name), [value], {}))
 
     return compute
@@ -153,7 +164,7 @@ def _position_of(choose: Callable[..., Value]) -> Callable[..., Value]:
     def find(a: Value, *others: Value, **options: Value) -> Value:
         values = collect(a) if type(a) in (list, tuple) and not others and not options else []
         if not values or not all(type(value) in (int, float) for value in values):
-            return Unknown(f"numpy.arg{choose.__name__}()")
+            return library_result(f"numpy.arg{choose.__name__}")
         return values.index(choose(values))
 
     return find
@@ -173,7 +184,7 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
     random["randint"] = lambda *bounds, **options: (
         _maker(3, lambda _: "int64")(*bounds, **options)
         if len(bounds) > 2 or "size" in options
-        else Unknown("numpy.random.randint()")
+        else library_result("numpy.random.randint")
     )
     return LibraryModule(
         "numpy",
@@ -206,4 +217,4 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
 
 def _draw(*sizes: Value, **options: Value) -> Value:
     """With no size, the result is a Python float."""
-    return Array("float64") if sizes or "size" in options else Unknown("numpy.random.random()")
+    return Array("float64") if sizes or "size" in options else library_result("numpy.random.random")

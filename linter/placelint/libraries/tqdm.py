@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from placelint.interpreter.modelling import (
     NOTHING,
+    Imported,
     Model,
     Unknown,
     Value,
     call,
     iterate,
+    library_result,
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
@@ -20,7 +22,7 @@ from placelint.libraries.stdlib.contextlib import NullContext
 class ProgressBar(NullContext, Model):
     def __init__(self, iterable: Value = NOTHING, *_arguments: Value, **_options: Value) -> None:
         super().__init__(self)
-        self._iterable = Unknown("tqdm.tqdm()") if iterable is NOTHING else iterable
+        self._iterable = library_result("tqdm.tqdm") if iterable is NOTHING else iterable
 
     def __iter__(self) -> Iterator[Value]:
         return iterate(self._iterable)
@@ -28,7 +30,7 @@ class ProgressBar(NullContext, Model):
     def __getattr__(self, name: str) -> Value:
         if name.startswith("_"):
             raise AttributeError(name)
-        return Unknown(f"tqdm.tqdm.{name}")
+        return Unknown(Imported(f"tqdm.tqdm.{name}"))
 
 
 def tqdm_module(_library: PythonLibrary) -> LibraryModule:

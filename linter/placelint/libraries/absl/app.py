@@ -15,7 +15,7 @@ from placelint.libraries.packages import PythonLibrary
 
 
 class UsageError(Exception):
-    pass
+    """What `main` raises to refuse its arguments."""
 
 
 def app_module(library: PythonLibrary) -> LibraryModule:

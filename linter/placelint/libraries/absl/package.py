@@ -12,10 +12,10 @@ from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 
 
-def _testing_module() -> LibraryModule:
+def _testing_module(library: PythonLibrary) -> LibraryModule:
     from placelint.libraries.absl.testing import testing_module
 
-    return testing_module()
+    return testing_module(library)
 
 
 def absl_module(library: PythonLibrary) -> LibraryModule:
@@ -25,6 +25,6 @@ def absl_module(library: PythonLibrary) -> LibraryModule:
             "app": Lazy(lambda: app_module(library)),
             "flags": Lazy(lambda: flags_module(library)),
             "logging": LibraryModule("absl.logging", {"fatal": lambda *_, **__: exit_program(1)}),
-            "testing": Lazy(_testing_module),
+            "testing": Lazy(lambda: _testing_module(library)),
         },
     )

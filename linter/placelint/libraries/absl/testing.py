@@ -7,6 +7,8 @@ from itertools import islice, product
 from types import MethodType
 
 from placelint.interpreter.modelling import (
+    Imported,
+    Lazy,
     Model,
     Unknown,
     Value,
@@ -14,7 +16,10 @@ from placelint.interpreter.modelling import (
     collect,
     is_open,
 )
+from placelint.libraries.absl.flagsaver import flagsaver_module
 from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.unittest import TEST_MEMBERS
 
 _CASES = 3  # Of a parameterized test.
 
@@ -46,7 +51,7 @@ def _parameters(*cases: Value, named: bool = False) -> Callable[[Value], Value]:
 
     def decorate(test: Value) -> Value:
         if isinstance(test, type) or any(isinstance(case, Unknown) for case in chosen):
-            return Unknown("absl.testing.parameterized.test")
+            return Unknown(Imported("absl.testing.parameterized.test"))
         return Parameterized(test, [_case(case, named=named) for case in chosen])
 
     return decorate
@@ -56,14 +61,12 @@ def _product(*groups: Value, **choices: Value) -> Value:
     axes = [collect(group) for group in groups]
     axes += [[{name: value} for value in collect(values)] for name, values in choices.items()]
     if any(is_open(axis) or not all(isinstance(part, dict) for part in axis) for axis in axes):
-        return Unknown("absl.testing.parameterized.product")
+        return Unknown(Imported("absl.testing.parameterized.product"))
     rows = islice(product(*axes), _CASES)
     return _parameters([{name: value for part in row for name, value in part.items()} for row in rows])
 
 
-def testing_module() -> LibraryModule:
-    from placelint.libraries.stdlib.unittest import TEST_MEMBERS
-
+def testing_module(library: PythonLibrary) -> LibraryModule:
     parameterized = {
         **TEST_MEMBERS,
         "parameters": _parameters,
@@ -74,6 +77,7 @@ def testing_module() -> LibraryModule:
         "absl.testing",
         {
             "absltest": LibraryModule("absl.testing.absltest", TEST_MEMBERS),
+            "flagsaver": Lazy(lambda: flagsaver_module(library.flags_module.get("FLAGS"))),
             "parameterized": LibraryModule("absl.testing.parameterized", parameterized),
         },
     )

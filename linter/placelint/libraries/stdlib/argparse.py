@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from itertools import takewhile
-
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
+    MORE,
     NOTHING,
+    Declined,
     Model,
+    Setting,
     Unknown,
     Value,
     call,
@@ -26,11 +26,22 @@ from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib import argparse_actions
 from placelint.libraries.stdlib.argparse_actions import REMAINDER, SUPPRESS, Action, Arguments
+from placelint.libraries.stdlib.command_lines import Split, Syntax, known_words, split_as_argparse
 
-_FLAG = re.compile(r"-[^\d.\s]\S*$|--[^\s=]+=")
+_COMMAND = Syntax((), "A...")  # `argparse.PARSER`: a subcommand's name, and all that follows it.
+
+
+def command_line(args: Value) -> list[str] | None:
+    """The words that `parse_args(args)` reads, or None if they are unknown."""
+    if args is not None:
+        return known_words(collect(args))
+    words = collect(find_attribute(current().importer.load("sys"), "argv"))
+    return known_words(words if words and words[0] is MORE else words[1:])
 
 
 class Subparsers(Model):
+    """What `add_subparsers` returns: a parser for each subcommand."""
+
     def __init__(self, dest: Value) -> None:
         self.dest = dest
         self.choices: dict[Value, ArgumentParser] = {}
@@ -51,12 +62,18 @@ class Subparsers(Model):
 
 
 class ArgumentParser(Model):
+    """`argparse.ArgumentParser`. Its groups are the parser itself."""
+
     def __init__(self, *_description: Value, **settings: Value) -> None:
         self._actions: list[Action] = []
         self._defaults: dict[str, Value] = {}
         self._commands: Subparsers | None = None
         self._is_open = False  # It may have arguments that are not in sight.
         self._reads_files = settings.get("fromfile_prefix_chars") is not None
+        self._abbreviates = settings.get("allow_abbrev", True)
+        self._prefixes = settings.get("prefix_chars", "-")
+        if not isinstance(self._prefixes, str) or not self._prefixes or is_vague(self._prefixes):
+            raise Declined("the characters that start a flag are unknown")
         self._argument_default = settings.get("argument_default")
         for parent in collect(settings.get("parents", ())):
             if isinstance(parent, ArgumentParser):
@@ -71,11 +88,11 @@ class ArgumentParser(Model):
         names = names or (settings.get("dest"),)
         if not all(isinstance(name, str) for name in names) or is_vague([names, settings.get("dest")]):
             self._is_open = True
-            return Unknown("argparse.Action")
+            return Unknown("an argument with an unknown name")
         if self._argument_default is not None:
             settings.setdefault("default", self._argument_default)
         is_stated = "default" in settings
-        action = argparse_actions.make_action(list(names), settings)
+        action = argparse_actions.make_action(list(names), settings, self._prefixes)
         if not is_stated and action.dest in self._defaults:
             action.default = self._defaults[action.dest]
         # With `conflict_handler="resolve"` the later one wins, and otherwise there is no later one.
@@ -84,7 +101,9 @@ class ArgumentParser(Model):
         current().spend(len(self._actions) // 50)
         return action
 
-    def add_argument_group(self, *_arguments: Value, **_settings: Value) -> ArgumentParser:
+    def add_argument_group(self, *_arguments: Value, **settings: Value) -> ArgumentParser:
+        if settings.keys() & {"argument_default", "prefix_chars"}:
+            raise Declined("a group with settings of its own")
         return self
 
     add_mutually_exclusive_group = add_argument_group
@@ -97,7 +116,7 @@ class ArgumentParser(Model):
         if defaults.pop(ANY_KEYWORDS, NOTHING) is not NOTHING:
             self._is_open = True
             defaults = {
-                action.dest: Unknown(f"the argument {action.dest}") for action in self._actions
+                action.dest: Unknown(Setting("argument", action.dest)) for action in self._actions
             } | defaults
         self._defaults |= defaults
         for action in self._actions:
@@ -111,18 +130,16 @@ class ArgumentParser(Model):
         return ArgumentParser.parse_known_args(self, args, namespace)[0]
 
     def parse_known_args(self, args: Value = None, namespace: Value = None) -> tuple[Value, list[Value]]:
-        if args is None:
-            words = collect(find_attribute(current().importer.load("sys"), "argv"))
-            words = words if is_vague(words[:1]) else words[1:]
-        else:
-            words = collect(args)
-        namespace = Arguments() if namespace is None else namespace
-        is_known = all(isinstance(word, str) for word in words) and not is_vague(words)
-        if is_known and self._reads_files:
-            is_known = not any(word.startswith("@") for word in words)
-        return namespace, self._parse(words if is_known else None, namespace)
+        return self._read(args, namespace, intermixed=False)
 
-    parse_intermixed_args, parse_known_intermixed_args = parse_args, parse_known_args
+    def parse_intermixed_args(self, args: Value = None, namespace: Value = None) -> Value:
+        return self._read(args, namespace, intermixed=True)[0]
+
+    def parse_known_intermixed_args(
+        self, args: Value = None, namespace: Value = None
+    ) -> tuple[Value, list[Value]]:
+        return self._read(args, namespace, intermixed=True)
+
     print_help = print_usage = register = nothing
 
     def error(self, message: Value = None) -> None:
@@ -131,7 +148,31 @@ class ArgumentParser(Model):
     def exit(self, status: Value = 0, message: Value = None) -> None:
         exit_program(status)
 
-    def _parse(self, words: list[str] | None, namespace: Value) -> list[Value]:
+    def _read(self, args: Value, namespace: Value, *, intermixed: bool) -> tuple[Value, list[Value]]:
+        namespace = Arguments() if namespace is None else namespace
+        return namespace, self._parse(command_line(args), namespace, intermixed=intermixed)
+
+    def _split(self, words: list[str] | None, *, intermixed: bool) -> Split | None:
+        """Which words go to which argument, or None if that is unknown."""
+        if words == []:
+            return Split([], [])
+        if words is None or (self._reads_files and any(word.startswith("@") for word in words)):
+            return None
+        arguments = [Syntax(action.option_strings, action.nargs) for action in self._actions]
+        if is_vague(arguments):
+            return None
+        arguments += [] if self._commands is None else [_COMMAND]
+        # What looks like an abbreviation may be the full name of an argument that is not in sight.
+        is_settled = isinstance(self._abbreviates, bool) and not self._is_open
+        first, *others = (
+            split_as_argparse(
+                arguments, words, prefixes=self._prefixes, abbreviates=way, intermixed=intermixed
+            )
+            for way in ([self._abbreviates] if is_settled else [True, False])
+        )
+        return first if all(other == first for other in others) else None
+
+    def _parse(self, words: list[str] | None, namespace: Value, *, intermixed: bool = False) -> list[Value]:
         """Fills the namespace and returns the words that are left over. None stands for unknown words."""
         current().spend(len(self._actions))
         if self._is_open and isinstance(namespace, Arguments) and not vars(namespace):
@@ -140,65 +181,38 @@ class ArgumentParser(Model):
             is_unset = name not in getattr(namespace, "__dict__", ())
             if is_unset and not (isinstance(default, str) and default == SUPPRESS):
                 set_attribute(namespace, name, default)
-        given: list[Action] = []
-        spare: list[Value] = [more()]
-        rest = None
-        if words is not None:
-            spare, rest = self._consume(words, namespace, given)
-        for action in self._actions:
-            if words is None:
-                set_attribute(namespace, action.dest, Unknown(f"the argument {action.dest}"))
-            elif all(action.dest != other.dest for other in given):
-                argparse_actions.fill_in_default(action, namespace)
-        if self._commands is not None and self._commands.choices:
-            name, inner = self._commands._choose(rest), Arguments()
-            if isinstance(self._commands.dest, str):
-                set_attribute(namespace, self._commands.dest, name)
-            spare += self._commands.choices[name]._parse(None if rest is None else rest[1:], inner)
-            for key, value in vars(inner).items():
-                set_attribute(namespace, key, value)
-        return spare
-
-    def _consume(
-        self, words: list[str], namespace: Value, given: list[Action]
-    ) -> tuple[list[str], list[str]]:
-        """Returns the words that nothing takes, and those of a subcommand."""
-        positionals = [action for action in self._actions if not action.option_strings]
-        spare: list[str] = []
-        while words:
-            current().spend(1 + len(words) // 8)
-            flag, equals, attached = words[0].partition("=")
-            is_flag = _FLAG.match(words[0]) is not None
-            if is_flag and self._find(flag) is None and (short := self._find(flag[:2])) and short.nargs != 0:
-                flag, equals, attached = flag[:2], "=", words[0][2:]
-            action = self._find(flag) if is_flag else positionals.pop(0) if positionals else None
-            if action is None and not is_flag and self._commands is not None:
-                break
-            if action is None:
-                spare, words = [*spare, words[0]], words[1:]
+        split, actions = self._split(words, intermixed=intermixed), list(self._actions)
+        if split is None:
+            for action in actions:
+                set_attribute(namespace, action.dest, Unknown(Setting("argument", action.dest)))
+            return [more(), *self._parse_command(None, namespace)]
+        given, command = set(), []
+        for position, flag, taken in split.matches:
+            if position == len(actions):
+                command = taken
                 continue
-            words = words[is_flag:]
-            ahead = list(takewhile(lambda word: action.nargs == REMAINDER or not _FLAG.match(word), words))  # noqa: B023
-            value, used = argparse_actions.take(action, [attached] if is_flag and equals else ahead)
-            words = words if is_flag and equals else words[used:]
-            call(action, self, namespace, value, flag if is_flag else None)
-            given.append(action)
-        return spare, words
+            action = actions[position]
+            call(action, self, namespace, argparse_actions.value_of(action, taken), flag)
+            given.add(action.dest)
+        for action in actions:
+            if action.dest not in given:
+                argparse_actions.fill_in_default(action, namespace)
+        return [*split.spare, *self._parse_command(command, namespace)]
 
-    def _find(self, flag: str) -> Action | None:
-        exact = [action for action in self._actions if flag in action.option_strings]
-        longer = [a for a in self._actions if any(name.startswith(flag) for name in a.option_strings)]
-        return (
-            exact[-1]
-            if exact
-            else longer[0]
-            if len(longer) == 1 and flag.startswith("--") and flag[2:]
-            else None
-        )
+    def _parse_command(self, words: list[str] | None, namespace: Value) -> list[Value]:
+        if self._commands is None or not self._commands.choices:
+            return []
+        name, inner = self._commands._choose(words), Arguments()
+        if isinstance(self._commands.dest, str):
+            set_attribute(namespace, self._commands.dest, name)
+        spare = self._commands.choices[name]._parse(None if words is None else words[1:], inner)
+        for key, value in vars(inner).items():
+            set_attribute(namespace, key, value)
+        return spare
 
 
 class ArgumentTypeError(Exception):
-    pass
+    """What an argument's `type` raises to refuse a word."""
 
 
 def argparse_module(_library: PythonLibrary) -> LibraryModule:

@@ -6,6 +6,7 @@ from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     NOTHING,
     Model,
+    Setting,
     Unknown,
     Value,
     binary,
@@ -31,15 +32,16 @@ class Arguments(SimpleNamespace):
 
 
 class Action(Model):
-    """Also the base of the user's own actions."""
+    """`argparse.Action`: what to do with one argument's words. It is also the base of the user's own."""
 
     _kind = "store"
 
     def __init__(
-        self, option_strings: Value, dest: Value, nargs: Value = None, *_others: Value, **settings: Value
+        self, option_strings: Value, dest: Value, nargs: Value = None, *others: Value, **settings: Value
     ) -> None:
+        settings |= zip(("const", "default", "type", "choices", "required"), others, strict=False)
         self.option_strings, self.dest, self.nargs = option_strings, dest, nargs
-        unstated = Unknown(f"the argument {dest}") if ANY_KEYWORDS in settings else None
+        unstated = Unknown(Setting("argument", dest)) if ANY_KEYWORDS in settings else None
         self.default = settings.get("default", unstated)
         self.const, self.type = settings.get("const", unstated), settings.get("type", unstated)
         self.required = settings.get("required", False)
@@ -59,6 +61,8 @@ class Action(Model):
 
 
 class BooleanOptionalAction(Action):
+    """A flag that `--no-NAME` turns off."""
+
     _kind = "negatable"
 
     def __init__(self, option_strings: Value, dest: Value, **settings: Value) -> None:
@@ -66,11 +70,13 @@ class BooleanOptionalAction(Action):
         super().__init__([*option_strings, *negations], dest, 0, **settings)
 
 
-def make_action(names: list[str], settings: dict[str, Value]) -> Action:
+def make_action(names: list[str], settings: dict[str, Value], prefixes: str = "-") -> Action:
     """What `add_argument` makes."""
-    flags = [name for name in names if name.startswith("-")]
-    longest = next((flag for flag in flags if flag.startswith("--")), flags[0] if flags else "")
-    dest = settings.pop("dest", None) or (longest.lstrip("-").replace("-", "_") if flags else names[0])
+    flags = [name for name in names if name.startswith(tuple(prefixes))]
+    longest = next(
+        (flag for flag in flags if flag[1:].startswith(tuple(prefixes))), flags[0] if flags else ""
+    )
+    dest = settings.pop("dest", None) or (longest.lstrip(prefixes).replace("-", "_") if flags else names[0])
     kind = settings.pop("action", None) or "store"
     if not flags and settings.get("nargs") not in ("?", "*", REMAINDER):
         settings["required"] = True
@@ -78,7 +84,13 @@ def make_action(names: list[str], settings: dict[str, Value]) -> Action:
         action = call(kind, option_strings=flags, dest=dest, **settings)
         if isinstance(action, Action) and "dest" in vars(action):
             return action
-        return Action(flags, dest, "*", default=Unknown(f"the argument {dest}"), type=Unknown("an action"))
+        return Action(
+            flags,
+            dest,
+            Unknown("how many words an action takes"),
+            default=Unknown(Setting("argument", dest)),
+            type=Unknown("an action"),
+        )
     if kind in ("store_true", "store_false"):
         settings = {"default": kind == "store_false", **settings, "const": kind == "store_true"}
     if kind in _TAKE_NO_VALUE:
@@ -94,24 +106,24 @@ def convert(action: Action, word: Value) -> Value:
     return word if action.type is None else call(action.type, word)
 
 
-def take(action: Action, words: list[str]) -> tuple[Value, int]:
-    """The value that the action makes of the words ahead, and how many it uses."""
-    nargs = action.nargs
-    if nargs is None or nargs == "?":
-        return (convert(action, words[0]), 1) if words else (action.const, 0)
-    taken = words[:nargs] if isinstance(nargs, int) else words
-    return [convert(action, word) for word in taken], len(taken)
+def value_of(action: Action, words: list[str]) -> Value:
+    """What the action is called with, for the words that it took."""
+    if action.nargs is not None and action.nargs != "?":
+        return [convert(action, word) for word in words]
+    if words or isinstance(action.const, str):
+        return convert(action, words[0] if words else action.const)
+    return action.const
 
 
 def fill_in_default(action: Action, namespace: Value) -> None:
     """Settles an argument that the command line leaves out."""
     value = find_attribute(namespace, action.dest)
     if action.required is not False and action.required is not None:
-        set_attribute(namespace, action.dest, Unknown(f"the argument {action.dest}"))
+        set_attribute(namespace, action.dest, Unknown(Setting("argument", action.dest)))
     elif value is None and not action.option_strings and action.nargs in ("*", REMAINDER):
         set_attribute(namespace, action.dest, [])
     elif isinstance(value, str) and not value and current().supplies_empty_inputs:
-        set_attribute(namespace, action.dest, Unknown(f"the argument {action.dest}"))
+        set_attribute(namespace, action.dest, Unknown(Setting("argument", action.dest)))
     elif value is None or (isinstance(value, str) and not value and action.type in (None, str)):
         current().has_empty_inputs = True
     elif isinstance(value, str) and value is action.default:

@@ -21,6 +21,7 @@ from placelint.interpreter.modelling import (
     is_vague,
     iterate,
     length,
+    library_result,
     make_class,
     more,
     sources_of,
@@ -78,7 +79,7 @@ def _named_tuple(name: str, fields: Sequence[str], defaults: Mapping[str, Value]
 def namedtuple(typename: Value, field_names: Value, *, defaults: Value = None, **_options: Value) -> Value:
     fields = field_names.replace(",", " ").split() if isinstance(field_names, str) else collect(field_names)
     if is_vague([typename, fields]):
-        return Unknown("collections.namedtuple()")
+        return library_result("collections.namedtuple")
     values = [] if defaults is None else collect(defaults)
     return _named_tuple(typename, fields, dict(zip(fields[::-1], values[::-1], strict=False)), {})
 

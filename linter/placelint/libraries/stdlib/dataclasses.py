@@ -23,6 +23,7 @@ from placelint.interpreter.modelling import (
     get_attribute,
     is_user_class,
     is_vague,
+    library_result,
     make_class,
     set_attribute,
 )
@@ -147,7 +148,7 @@ def _decorator(*, is_attrs: bool, annotated: bool = True) -> Callable[..., Value
 def _fields(owner: Value) -> Value:
     fields = find_attribute(owner, _FIELDS)
     if not isinstance(fields, dict):
-        return Unknown("dataclasses.fields()")
+        return library_result("dataclasses.fields")
     return tuple(field for field in fields.values() if not field._is_init_only)
 
 
@@ -172,7 +173,7 @@ def _make(
 ) -> Value:
     rows = [(field,) if isinstance(field, str) else collect(field) for field in collect(fields)]
     if is_vague([cls_name, [row[0] for row in rows]]):
-        return Unknown("dataclasses.make_dataclass()")
+        return library_result("dataclasses.make_dataclass")
     body = {**dict(entries(namespace or {})), **{row[0]: row[2] for row in rows if len(row) > 2}}
     body["__annotations__"] = {row[0]: "" for row in rows}
     return _decorator(is_attrs=False)(make_class(cls_name, collect(bases), body, {}), **options)
@@ -180,13 +181,13 @@ def _make(
 
 def _as_tuple(instance: Value) -> Value:
     values = _values(instance)
-    return Unknown("dataclasses.astuple()") if values is None else tuple(values.values())
+    return library_result("dataclasses.astuple") if values is None else tuple(values.values())
 
 
 def _as_dict(instance: Value, **_options: Value) -> Value:
     values = _values(instance)
     if values is None:
-        return Unknown("dataclasses.asdict()")
+        return library_result("dataclasses.asdict")
     return {
         name: _as_dict(value) if hasattr(type(value), _FIELDS) else value for name, value in values.items()
     }
@@ -195,7 +196,7 @@ def _as_dict(instance: Value, **_options: Value) -> Value:
 def _replace(instance: Value, /, **changes: Value) -> Value:
     values = _values(instance)
     if values is None:
-        return Unknown("dataclasses.replace()")
+        return library_result("dataclasses.replace")
     kept = {} if ANY_KEYWORDS in changes else {f.name: values[f.name] for f in _fields(instance) if f.init}
     return apply(type(instance), (), kept | changes)
 

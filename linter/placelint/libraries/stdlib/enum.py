@@ -15,6 +15,7 @@ from placelint.interpreter.modelling import (
     entries,
     is_user_class,
     is_vague,
+    library_result,
     make_class,
     unpack,
 )
@@ -90,7 +91,7 @@ class EnumType(type, Plain):
 
 def _from_names(base: type, name: Value, names: Value) -> Value:
     if is_vague([name, names]):
-        return Unknown("enum.Enum()")
+        return library_result("enum.Enum")
     listed = names.replace(",", " ").split() if isinstance(names, str) else names
     if isinstance(listed, dict):
         return make_class(name, [base], dict(entries(listed)), {})

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from placelint.interpreter.modelling import NOTHING, Model, Unknown, Value, current, entries, is_vague, more
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Model,
+    Setting,
+    Unknown,
+    Value,
+    current,
+    entries,
+    is_vague,
+    more,
+)
 
 _SET_ON_EVERY_MACHINE = frozenset({"HOME", "HOSTNAME", "LANG", "PATH", "PWD", "SHELL", "USER"})
 
@@ -40,7 +50,7 @@ class Environment:
             self._has_unknown_names = True
 
     def _unknown(self, name: str) -> Value:
-        return self._inherited.derive(name, " " + name)
+        return self._inherited.derive(name, Setting("environment variable", name))
 
 
 class Environ(Model):
@@ -61,7 +71,7 @@ class Environ(Model):
             if current().recovers_from(KeyError(name)):
                 current().throw(KeyError(name))
             # The program cannot go on without it, so whoever runs it sets it.
-            value = self[name] = Unknown(f"the environment variable {name}")
+            value = self[name] = Unknown(Setting("environment variable", name))
         return value
 
     def __setitem__(self, name: Value, value: Value) -> None:

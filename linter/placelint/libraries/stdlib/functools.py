@@ -21,6 +21,7 @@ from placelint.interpreter.modelling import (
     is_instance,
     is_unwieldy,
     is_vague,
+    library_result,
     unknown_from,
 )
 from placelint.libraries.namespaces import LibraryModule, nothing
@@ -127,7 +128,7 @@ def _single_dispatch(function: Value, position: int = 0) -> Value:
         fitting = [(is_instance(subject, cls), func) for cls, func in registered]
         chosen = exact[-1:] or [func if fits is True else fits for fits, func in fitting if fits is not False]
         if len(chosen) > 1:
-            chosen = [Unknown("functools.singledispatch()")]
+            chosen = [library_result("functools.singledispatch")]
         return apply(chosen[0] if chosen else function, arguments, keywords)
 
     wrapper = Wrapper(dispatch, function)

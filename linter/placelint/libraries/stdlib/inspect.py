@@ -11,6 +11,7 @@ from placelint.interpreter.modelling import (
     NOTHING,
     Function,
     Generator,
+    Imported,
     Model,
     Namespace,
     Unknown,
@@ -21,6 +22,7 @@ from placelint.interpreter.modelling import (
     collect,
     current,
     holds,
+    library_result,
     update,
 )
 from placelint.libraries.namespaces import LibraryModule, unchanged
@@ -119,14 +121,14 @@ def _parameters(callee: Value, *, as_called: bool) -> list[Parameter] | None:
 
 def _signature(callee: Value, **_options: Value) -> Value:
     parameters = _parameters(callee, as_called=True)
-    return Unknown("inspect.signature()") if parameters is None else Signature(parameters)
+    return library_result("inspect.signature") if parameters is None else Signature(parameters)
 
 
 def _call_arguments(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
     if type(callee) is MethodType:
         callee, arguments = callee.__func__, (callee.__self__, *arguments)
     if type(callee) is not Function:
-        return Unknown("inspect.getcallargs()")
+        return library_result("inspect.getcallargs")
     try:
         return bind(callee.parameters, callee.defaults, arguments, keywords)
     except TypeError as mismatch:
@@ -137,7 +139,7 @@ def _specification(*fields: str) -> Callable[[Value], Value]:
     def describe(callee: Value) -> Value:
         parameters = _parameters(callee, as_called=False)
         if parameters is None:
-            return Unknown("inspect.getfullargspec()")
+            return library_result("inspect.getfullargspec")
         positional = [parameter for parameter in parameters if parameter.kind <= POSITIONAL]
         named = [parameter for parameter in parameters if parameter.kind == KEYWORD_ONLY]
         values = (
@@ -148,7 +150,7 @@ def _specification(*fields: str) -> Callable[[Value], Value]:
             [parameter.name for parameter in named],
             {parameter.name: parameter.default for parameter in named if parameter.default is not Empty}
             or None,
-            Unknown("inspect.annotations"),
+            Unknown(Imported("inspect.annotations")),
         )
         return namedtuple("ArgSpec", fields)(*values[: len(fields)])
 
@@ -160,7 +162,7 @@ def _is_a(*classes: type) -> Callable[[Value], Value]:
         if isinstance(value, Unknown):
             return value.derive(("isinstance", classes))
         return isinstance(value, classes) or (
-            isinstance(value, Model) and callable(value) and Unknown("inspect.test")
+            isinstance(value, Model) and callable(value) and Unknown(Imported("inspect.test"))
         )
 
     return test

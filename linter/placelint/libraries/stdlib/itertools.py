@@ -10,6 +10,7 @@ from placelint.interpreter.modelling import (
     FUNCTIONS,
     MORE,
     Endless,
+    Imported,
     Model,
     Unknown,
     Value,
@@ -86,7 +87,7 @@ class Chain(Model):
 
 def _slice(iterable: Value, *bounds: Value) -> Value:
     if is_vague(bounds) or isinstance(iterable, Unknown) or is_open(iterable):
-        return unknown_from("itertools.islice()", iterable)
+        return unknown_from(Imported("itertools.islice").result(), iterable)
     return _open_ended(metered(iterate(iterable)), lambda items: itertools.islice(items, *bounds))
 
 
@@ -114,7 +115,7 @@ def _combinatoric(function: Callable[..., Iterator[Value]], pools: int | None) -
         if any(map(is_open, lists)) or not all(
             size is None or (type(size) is int and size < 100) for size in sizes
         ):
-            return unknown_from(f"itertools.{function.__name__}()", *lists)
+            return unknown_from(Imported(f"itertools.{function.__name__}").result(), *lists)
         return metered(function(*lists, *arguments[len(lists) :], **options))
 
     return combine
@@ -141,7 +142,7 @@ def _group(iterable: Value, key: Value = None) -> Value:
     items = collect(iterable)
     keys = [item if key is None or item is MORE else call(key, item) for item in items]
     if is_vague(keys):
-        return unknown_from("itertools.groupby()", items)
+        return unknown_from(Imported("itertools.groupby").result(), items)
     groups = itertools.groupby(zip(keys, items, strict=True), lambda pair: pair[0])
     return iter([(name, iter([item for _, item in pairs])) for name, pairs in groups])
 
@@ -157,7 +158,7 @@ def _compress(data: Value, selectors: Value) -> Iterator[Value]:
 
 def _tee(iterable: Value, n: Value = 2) -> Value:
     if type(n) is not int or n > 100:
-        return unknown_from("itertools.tee()", iterable)
+        return unknown_from(Imported("itertools.tee").result(), iterable)
     return tuple(map(metered, itertools.tee(iterate(iterable), n)))
 
 

@@ -7,12 +7,14 @@ import json
 from placelint.interpreter import modelling
 from placelint.interpreter.modelling import (
     PRIMITIVES,
+    Imported,
     Unknown,
     Value,
     call,
     collect,
     current,
     is_open,
+    library_result,
     unknown_from,
 )
 from placelint.libraries.namespaces import LibraryModule
@@ -53,12 +55,12 @@ def _dumps(obj: Value, **options: Value) -> Value:
 
 def _loads(s: Value, *, object_hook: Value = None, **options: Value) -> Value:
     if not isinstance(s, str) or options:
-        return unknown_from("json.loads()", s)
+        return unknown_from(Imported("json.loads").result(), s)
     current().spend(len(s) // 20)
     try:
         data = json.loads(s)
     except ValueError as error:
-        return Unknown("json.loads()") if HOLE in s else current().fail(ValueError(str(error)))
+        return library_result("json.loads") if HOLE in s else current().fail(ValueError(str(error)))
     return _from_data(data, object_hook)
 
 

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable
 
 from placelint.interpreter import modelling
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import Imported, Model, Unknown, Value
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import HOLE
@@ -61,7 +61,7 @@ class Path(Model):
     def __getattr__(self, name: str) -> Value:
         if name.startswith("_"):
             raise AttributeError(name)
-        return Unknown(f"pathlib.Path.{name}")
+        return Unknown(Imported(f"pathlib.Path.{name}"))
 
     def joinpath(self, *parts: Value) -> Path:
         return Path(self, *parts)
@@ -83,7 +83,7 @@ class Path(Model):
     @property
     def parents(self) -> Value:
         if HOLE in self._text or len(self._text) > 1000:
-            return Unknown("pathlib.Path.parents")
+            return Unknown(Imported("pathlib.Path.parents"))
         found = [self.parent]
         while (parent := found[-1].parent)._text != found[-1]._text:
             found.append(parent)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import (
     NOTHING,
+    Imported,
     Unknown,
     Value,
     current,
@@ -18,7 +19,7 @@ def locate(path: Value) -> Value:
     if not isinstance(path, str) or is_vague(path):
         return Unknown("a module with an unknown name")
     found = current().builtins.get(path) or current().importer.load(path)
-    return Unknown(path) if found is NOTHING else found
+    return Unknown(Imported(path)) if found is NOTHING else found
 
 
 def pydoc_module(_library: PythonLibrary) -> LibraryModule:

@@ -10,7 +10,17 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-from placelint.interpreter.modelling import Model, Unknown, Value, call, current, fold, is_vague, join, pure
+from placelint.interpreter.modelling import (
+    Model,
+    Value,
+    call,
+    current,
+    fold,
+    is_vague,
+    join,
+    library_result,
+    pure,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import HOLE
@@ -107,13 +117,13 @@ class Pattern(Model):
         compiled = self._affordable(subject)
         is_long = any(isinstance(part, str) and len(part) > _LONGEST_SUBJECT for part in arguments)
         if compiled is None or is_long or len(arguments) < replaces or is_vague([arguments, options]):
-            return Unknown(f"re.{name}()")
+            return library_result(f"re.{name}")
         if replaces:
             arguments = (_bounded(arguments[0]), *arguments[1:])
         try:
             result = getattr(compiled, name)(*arguments, **options)
         except (re.error, TypeError, IndexError):
-            return Unknown(f"re.{name}()")
+            return library_result(f"re.{name}")
         if name == "finditer":
             return iter([Match(match) for match in result])
         return Match(result) if isinstance(result, re.Match) else result

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import (
     NOTHING,
+    Imported,
     Lazy,
     Model,
     Plain,
@@ -19,6 +20,8 @@ from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.pathlib import path_text
 from placelint.source import HOLE
+
+_ANY_MODULE = Imported("sys.modules").item()
 
 
 class SearchPath(Model):
@@ -54,11 +57,11 @@ class Modules(Model):
     def get(self, name: Value, _default: Value = None) -> Value:
         machine = current()
         if not isinstance(name, str) or is_vague(name):
-            return Unknown("sys.modules[]")
+            return Unknown(_ANY_MODULE)
         if name == machine.frame.module.name:
             return machine.frame.module
         module = machine.importer.modules.get(name, NOTHING)
-        return Unknown(f"sys.modules[{name}]") if module is NOTHING else module
+        return Unknown(_ANY_MODULE) if module is NOTHING else module
 
     __getitem__ = get
 
@@ -78,7 +81,11 @@ class Version(tuple[Value, ...], Plain):
 
 def _exception_details() -> tuple[Value, Value, Value]:
     handling = current().handling
-    return (type(handling[-1]), handling[-1], Unknown("sys.traceback")) if handling else (None, None, None)
+    return (
+        (type(handling[-1]), handling[-1], Unknown(Imported("sys.traceback")))
+        if handling
+        else (None, None, None)
+    )
 
 
 def sys_module(library: PythonLibrary) -> LibraryModule:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import (
     Entered,
+    Imported,
     Lazy,
     Model,
     Unknown,
@@ -30,7 +31,7 @@ class Raises(Suppress):
 
     def __enter__(self) -> Value:
         super().__enter__()
-        return Unknown("unittest.raised")
+        return Unknown(Imported("unittest.raised"))
 
 
 def _expect(expected: Value, call: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
@@ -50,7 +51,7 @@ class TestCase(Model):
 
     def __getattr__(self, name: str) -> Value:
         if name.startswith(("assertWarns", "assertLogs", "assertNoLogs")):
-            return lambda *_, **__: NullContext(Unknown("unittest.logs"))
+            return lambda *_, **__: NullContext(Unknown(Imported("unittest.logs")))
         if name.startswith("assertRaises"):
             return self.assertRaisesRegex
         if name.startswith("assert"):

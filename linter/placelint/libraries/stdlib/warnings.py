@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import (
+    Imported,
     Unknown,
 )
 from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing
@@ -15,7 +16,7 @@ def warnings_module(_library: PythonLibrary) -> LibraryModule:
         "warnings",
         {
             **dict.fromkeys(("warn", "simplefilter", "filterwarnings", "resetwarnings"), nothing),
-            "catch_warnings": lambda **_: NullContext(Unknown("warnings.log")),
+            "catch_warnings": lambda **_: NullContext(Unknown(Imported("warnings.log"))),
             "deprecated": no_decoration,
         },
     )

@@ -19,6 +19,8 @@ from placelint.tensorflow.runtime.variables import ResourceVariable
 
 
 def _filler(default_name: str) -> Value:
+    """`zeros` or `ones`: a constant if the shape is a Python value, and otherwise a Fill."""
+
     def fill(shape: Value, dtype: Value, name: Value = None) -> Value:
         if not isinstance(shape, Operand) and dtype_of(shape) is None:
             filled = constant_of(NOTHING, dtype, as_name(name, default_name))
@@ -76,6 +78,7 @@ def _shape_n(input: Value, name: Value = None, out_type: Value = None) -> Value:
 def gather(
     params: Value, indices: Value, name: Value = None, axis: Value = None, batch_dims: Value = 0
 ) -> Value:
+    """A resource variable is read in place, which ties the op to the variable's device."""
     axis = batch_dims if axis is None else axis
     if is_vague(axis) or isinstance(params, Unknown):
         return opaque(params, indices, dtype=dtype_of(params))
@@ -120,6 +123,7 @@ def _stack(values: Value, name: Value = None) -> Value:
 
 @models("concat")
 def _concat(values: Value, axis: Value, name: Value = None) -> Value:
+    """A list of one tensor gives an Identity."""
     if isinstance(values, list | tuple) and len(values) == 1 and values[0] is not MORE:
         return identity(values[0], as_name(name, "concat"))
     is_sure = isinstance(values, list | tuple) and not is_open(values)

@@ -19,6 +19,7 @@ def _values(gradient: Value) -> Tensor:
 
 
 def _keeping_kind(gradient: Value, change: Callable[[Tensor], Tensor]) -> Value:
+    """Changes a gradient's values. A sparse one stays sparse, and one of unknown kind unknown."""
     changed = change(_values(gradient))
     if isinstance(gradient, IndexedSlices):
         return IndexedSlices(changed, gradient.indices, gradient.dense_shape)
@@ -57,6 +58,7 @@ def _scalar_mul(scalar: Value, x: Value, name: Value = None) -> Value:
 
 @models("linalg.global_norm", "compat.v1.global_norm")
 def global_norm(t_list: Value, name: Value = None) -> Tensor:
+    """Each tensor's own norm is computed beside it."""
     squares = []
     with named(name, "global_norm"):
         for values in [_values(each) for each in collect(t_list) if each is not None]:
@@ -68,6 +70,8 @@ def global_norm(t_list: Value, name: Value = None) -> Tensor:
 
 @models("clip_by_global_norm")
 def clip_by_global_norm(t_list: Value, clip_norm: Value, use_norm: Value = None, name: Value = None) -> Value:
+    """Each tensor is scaled beside itself, whatever scope is open."""
+
     def clip(values: Tensor) -> Tensor:
         with colocated(values):
             return _scaled(values, scale, "clipped")

@@ -58,6 +58,7 @@ def _ancestors(roots: Sequence[Node]) -> list[Node]:
 
 
 def _source_output(source: Value) -> Output | None:
+    """The output through which a tensor or variable enters the current graph."""
     found = getattr(source, "handle_", source) if isinstance(source, Operand) else None
     if not isinstance(found, Tensor):
         return None
@@ -68,6 +69,7 @@ def _source_output(source: Value) -> Output | None:
 def backpropagate(
     ys: Value, xs: Sequence[Value], seeds: Value = None, *, colocate: bool = False
 ) -> list[Value]:
+    """The gradient of the sum of `ys` for each of `xs`. `seeds` are the gradients of `ys`."""
     targets = [convert(y) for y in leaves(ys) if y is not None]
     wanted = [_source_output(x) for x in xs]
     order = _ancestors([target.node_ for target in targets])
@@ -114,6 +116,7 @@ def _has_unseen_term(losses: Sequence[Tensor]) -> bool:
 
 
 def _total(output: Output | None, pending: dict[Output, list[Value]], x: Value, is_lossy: bool) -> Value:
+    """The gradient that reached a source. With none it is None, unless unseen code may supply one."""
     if output is None:
         return Unknown("a gradient")
     found = pending.get(output)
@@ -123,6 +126,7 @@ def _total(output: Output | None, pending: dict[Output, list[Value]], x: Value, 
 
 
 def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node], colocate: bool) -> None:
+    """Passes the gradients of one op's outputs on to its inputs."""
     outputs = [Output(node, position) for position in range(len(node.dtypes))]
     if not any(output in pending for output in outputs):
         return
@@ -141,6 +145,7 @@ def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node
 
 
 def _sum(terms: list[Value]) -> Value:
+    """Adds gradients: first on each device, then across. Only sparse terms give a sparse sum."""
     if all(isinstance(term, IndexedSlices) for term in terms):
         values = emit("ConcatV2", [term.values for term in terms], 0, name="concat")
         return IndexedSlices(values, terms[0].indices, terms[0].dense_shape)
@@ -194,6 +199,7 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
 
 
 def _gather_gradient(node: Node, gradient: Value) -> Value:
+    """Sparse along axis 0, dense along another, and Ellipsis if the axis is unknown."""
     graph = runtime().graph
     if node.op != "ResourceGather":
         with colocated(tensor(graph, node.inputs[0])):
@@ -241,6 +247,8 @@ def _fill_unconnected(found: list[Value], policy: Value) -> list[Value]:
 
 @models("GradientTape")
 class GradientTape(Model):
+    """It records nothing, because eager ops remember their inputs here as a graph's do."""
+
     def __init__(self, persistent: Value = False, watch_accessed_variables: Value = True) -> None:
         pass
 
@@ -272,6 +280,8 @@ class GradientTape(Model):
 
 
 class _CustomGradient(Model):
+    """A function under `tf.custom_gradient`. An IdentityN ties its results to its inputs."""
+
     def __init__(self, function: Value) -> None:
         self.__wrapped__ = function
 

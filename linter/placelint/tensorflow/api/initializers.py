@@ -24,6 +24,8 @@ _CONSTANTS = ("Zeros", "Ones", "Constant", "Identity")
     subclasses=True,
 )
 class Initializer(Model):
+    """Any of the built-in initializers. The class's name says which op draws the values."""
+
     def __init__(self, /, *_arguments: Value, **keywords: Value) -> None:
         self.dtype = keywords.get("dtype", dtype_object("float32"))
 

@@ -23,6 +23,7 @@ _WIDEST_FIRST = ("float64", "float32", "int64", "int32")
 
 @models("range")
 def _range(start: Value, limit: Value, delta: Value, dtype: Value = None, name: Value = None) -> Value:
+    """Without a dtype it takes the widest among its bounds."""
     bounds = [0, start, delta] if limit is None else [start, limit, delta]
     found = {dtype_of(each) if isinstance(each, Operand) else literal_dtype(each) for each in bounds}
     widest = None if None in found else next((each for each in _WIDEST_FIRST if each in found), None)
@@ -34,6 +35,7 @@ def _range(start: Value, limit: Value, delta: Value, dtype: Value = None, name: 
 
 @models("cast")
 def cast(x: Value, dtype: Value, name: Value = None) -> Value:
+    """Adds no op if the tensor has the dtype already."""
     if isinstance(x, IndexedSlices):
         return IndexedSlices(cast(x.values, dtype), x.indices, x.dense_shape)
     given, wanted = convert(x), dtype_name(dtype)
@@ -68,6 +70,7 @@ def _matmul(a: Value, b: Value, name: Value = None, **options: Value) -> Value:
 
 @models("add_n")
 def add_n(inputs: Value, name: Value = None) -> Value:
+    """A list of one tensor gives that tensor, so a list of unknown length may add no op."""
     if isinstance(inputs, list | tuple) and len(inputs) == 1 and inputs[0] is not MORE:
         return identity(convert(inputs[0]), name) if name else convert(inputs[0])
     is_sure = isinstance(inputs, list | tuple) and sum(item is not MORE for item in inputs) > 1

@@ -17,6 +17,8 @@ from placelint.tensorflow.runtime.variables import make_variable, update
 
 
 class _Metric(NamedTuple):
+    """What one function of `tf.metrics` makes: its default scope and the names of its variables."""
+
     scope: str
     variables: tuple[str, ...]
     dtype: str = "float32"
@@ -86,6 +88,8 @@ def _streaming(metric: _Metric) -> Value:
 
 
 def _ranking(kind: str) -> Value:
+    """Precision or recall at k, which compares sets with an op that only a CPU has."""
+
     def measure(name: Value = None, k: Value = None, class_id: Value = None, **options: Value) -> Value:
         suffix = f"_at_{'k' if k is None else k}" + ("" if class_id is None else f"_class{class_id}")
         counted = (f"true_positive{suffix}", f"{_MISSES[kind]}{suffix}")

@@ -8,8 +8,14 @@ from types import MethodType
 
 from placelint.interpreter.modelling import (
     MORE,
+    ElementType,
+    Imported,
+    MachineFact,
     Model,
     Plain,
+    Result,
+    Shape,
+    TensorValue,
     Unknown,
     UnknownBase,
     Value,
@@ -22,9 +28,12 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, named
 from placelint.tensorflow.runtime.variables import Variable
 
-_NEVER_TRACKED = re.compile(
-    r"a tensor's (shape|value)|a dtype|the number of"
-    r"|tensorflow\.(tf_)?keras\.(src\.)?(activations|constraints|initializers|losses|regularizers)\.[\w.]+(\(\))?$"
+# The functions and classes in these parts of Keras hold no variables.
+_WITHOUT_VARIABLES = tuple(
+    f"{prefix}{package}.{part}"
+    for prefix in ("", "tensorflow.")
+    for package in ("keras", "keras.src", "tf_keras", "tf_keras.src")
+    for part in ("activations", "constraints", "initializers", "losses", "regularizers")
 )
 _PLAIN_CLASSES = ("InputSpec", "TensorShape", "TensorShapeV1")
 
@@ -55,8 +64,12 @@ def _may_hold_variables(leaf: Value) -> bool:
         return type(leaf).__name__ not in _PLAIN_CLASSES
     if not isinstance(leaf, Unknown):
         return False
-    is_data = not leaf.sources and leaf.cause.startswith(("numpy.", "math."))
-    return not (is_data or _NEVER_TRACKED.match(leaf.cause))
+    origin = leaf.origin
+    if isinstance(origin.root, Shape | TensorValue | ElementType | MachineFact):
+        return False
+    is_data = not leaf.sources and origin.is_within("numpy", "math")
+    made_by = origin.of if isinstance(origin, Result) else origin
+    return not (is_data or (isinstance(made_by, Imported) and made_by.is_within(*_WITHOUT_VARIABLES)))
 
 
 def distinct(items: Iterable[Value]) -> list[Value]:
@@ -67,6 +80,7 @@ def distinct(items: Iterable[Value]) -> list[Value]:
 
 
 def keeping(variables: Iterable[Value], *, trainable: bool) -> list[Value]:
+    """The variables that are trainable, or those that are not, with MORE for any in doubt."""
     kept = []
     for variable in variables:
         flag = variable.trainable
@@ -86,12 +100,14 @@ class Tracked:
 
 @models("Module")
 class Module(Tracked, Plain):
+    """`tf.Module`: a name scope, and the variables found among its attributes."""
+
     name_ = prefix_ = ""
 
     def __init__(self, name: Value = None) -> None:
         self.name_ = snake_case(type(self).__name__) if name is None else name
         with named(self.name_) as prefix:
-            self.prefix_ = self._scope_name = prefix  # Libraries test for the second.
+            self.prefix_ = self._scope_name = prefix  # Sonnet and others look for `_scope_name`.
 
     @property
     def name(self) -> Value:
@@ -139,6 +155,8 @@ class Module(Tracked, Plain):
 
 
 class _InNameScope(Model):
+    """A method under `Module.with_name_scope`."""
+
     def __init__(self, method: Value) -> None:
         self.__wrapped__ = method
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import MORE, Value, collect
+from placelint.interpreter.modelling import MORE, Declined, Value, collect
 from placelint.tensorflow.runtime.emitting import convert
 from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
@@ -26,6 +26,8 @@ def _all_reduce(tensors: Value) -> list[Value]:
 @models(f"{_MODULE}.reduce_sum")
 def _reduce_sum(tensors: Value) -> Tensor:
     given = [convert(each) for each in collect(tensors)]
+    if not given:
+        raise Declined("there is nothing to reduce")
     return with_dense_gradient(sketch("NcclReduce", given, given[0].dtype_, T=given[0].dtype_))
 
 

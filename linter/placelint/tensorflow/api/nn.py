@@ -34,6 +34,7 @@ def _rows(shard: Value, ids: Tensor, name: Value = None) -> Value:
 
 @models("nn.embedding_lookup")
 def embedding_lookup(params: Value, ids: Value, name: Value = None, max_norm: Value = None) -> Value:
+    """Gathers beside each shard, and joins the rows under the open scopes."""
     with named(name, "embedding_lookup") as scope:
         shards = _shards(params)
         if shards is None:
@@ -95,6 +96,7 @@ def _sampled_loss(
     remove_accidental_hits: Value,
     name: Value,
 ) -> Value:
+    """Unless candidates are given, it draws them with an op that only a CPU has."""
     with named(name, "sampled_loss") as scope:
         ids = sketch("Reshape", [labels], "int64", T="int64")
         if sampled_values is None:

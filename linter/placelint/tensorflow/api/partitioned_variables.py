@@ -1,4 +1,4 @@
-"""Partitioned variables."""
+"""Variables in several shards, which a device function may put on different tasks, and partitioners."""
 
 from __future__ import annotations
 
@@ -6,9 +6,17 @@ import math
 import re
 from collections.abc import Iterator
 
-from placelint.interpreter.modelling import Unknown, Value, call
+from placelint.interpreter.modelling import (
+    Declined,
+    Shape,
+    Unknown,
+    Value,
+    call,
+    get_attribute,
+    get_item,
+)
 from placelint.tensorflow.runtime.dtypes import dtype_name
-from placelint.tensorflow.runtime.emitting import emit
+from placelint.tensorflow.runtime.emitting import dtype_of, emit
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
@@ -18,9 +26,19 @@ _MOST_SHARDS = 1024
 
 @models("python.ops.variables.PartitionedVariable")
 class PartitionedVariable(Operand):
-    def __init__(self, name: str, parts: list[Value]) -> None:
+    """Several variables that hold slices of one. Used as a tensor, they are joined."""
+
+    def __init__(self, name: str, parts: list[Value], *others: Value, **keywords: Value) -> None:
+        if (
+            others
+            or keywords
+            or not isinstance(parts, list)
+            or not parts
+            or not isinstance(parts[0], Operand | Unknown)
+        ):
+            raise Declined("only `get_variable` makes a partitioned variable that is followed")
         self.name, self.parts_ = name, parts
-        self.dtype_, self.dtype = parts[0].dtype_, parts[0].dtype
+        self.dtype_, self.dtype = dtype_of(parts), get_attribute(parts[0], "dtype")
 
     def as_tensor_(self) -> Tensor:
         with colocated(None, True):
@@ -54,6 +72,7 @@ def _bytes(shape: Value, dtype: Value) -> int | None:
 
 
 def shard_count(partitioner: Value, shape: Value, dtype: Value) -> int | None:
+    """How many parts the partitioner asks for, or None if that is unknown."""
     counts = call(partitioner, shape=shape, dtype=dtype)
     if not isinstance(counts, list | tuple) or not _are_numbers(*counts):
         return None
@@ -63,7 +82,7 @@ def shard_count(partitioner: Value, shape: Value, dtype: Value) -> int | None:
 @models("compat.v1.fixed_size_partitioner")
 def _fixed_size_partitioner(num_shards: Value, axis: Value = 0) -> Value:
     def partition(shape: Value, dtype: Value = None) -> Value:
-        rows = shape[axis]
+        rows = get_item(shape, axis)
         return [min(num_shards, rows) if _are_numbers(num_shards, rows) else num_shards]
 
     return partition
@@ -74,7 +93,7 @@ def _min_max_variable_partitioner(max_partitions: Value, axis: Value, min_slice_
     def partition(shape: Value, dtype: Value) -> Value:
         size = _bytes(shape, dtype)
         if size is None or not _are_numbers(max_partitions, axis, min_slice_size):
-            return Unknown("the number of shards")
+            return Unknown(Shape())
         return [max(1, min(shape[axis], max_partitions, math.ceil(size / min_slice_size)))]
 
     return partition
@@ -85,7 +104,7 @@ def _variable_axis_size_partitioner(max_shard_bytes: Value, axis: Value, max_sha
     def partition(shape: Value, dtype: Value) -> Value:
         size = _bytes(shape, dtype)
         if not size or not _are_numbers(max_shard_bytes, axis, max_shards or 0):
-            return Unknown("the number of shards")
+            return Unknown(Shape())
         rows_each = max(1, max_shard_bytes * shape[axis] // size)
         return [min(math.ceil(shape[axis] / rows_each), max_shards or _MOST_SHARDS + 1)]
 

@@ -33,6 +33,8 @@ def _new_state() -> Value:
 
 @models("random.Generator", "random.experimental.Generator")
 class Generator(Model):
+    """A source of random numbers. Each draw updates the state variable, on that variable's device."""
+
     state: Value = None
     is_distributed_ = True  # A strategy chooses where the state is advanced.
 
@@ -73,7 +75,7 @@ class Generator(Model):
         return self.advance_("RngReadAndSkip" if reads else "RngSkip", "int64")
 
     def draw_(self, ops: tuple[str, str], dtype: Value, *parameters: Value) -> Tensor:
-        """`ops` are those of 1.x, which takes the state, and of 2.x, which takes a key that is read first."""
+        """`ops` are the stateful op, which takes the state, and the stateless one, which takes a key."""
         kind = dtype_name(dtype)
         if not runtime().behaviour.generator_uses_stateless_ops:
             drawn = self.advance_(ops[0], kind, sure=False, dtype=kind)
@@ -128,6 +130,8 @@ class Generator(Model):
 
 
 class _Global:
+    """Holds this run's global generator, which is made when it is first asked for."""
+
     generator: Value = None
 
 

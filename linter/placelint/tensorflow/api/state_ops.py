@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, collect, get_attribute
 from placelint.tensorflow.runtime.emitting import emit, opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import api
@@ -41,7 +41,7 @@ def _is_variable_initialized(variable: Value) -> Value:
 
 @models("compat.v1.variables_initializer", "compat.v1.initialize_variables")
 def variables_initializer(var_list: Value, name: Value = "init") -> Value:
-    return api("group")([variable.initializer for variable in var_list], name=name)
+    return api("group")([get_attribute(each, "initializer") for each in collect(var_list)], name=name)
 
 
 @models("compat.v1.global_variables_initializer", "compat.v1.initialize_all_variables")

@@ -19,6 +19,7 @@ _NOT_IN_A_TAG = re.compile(rf"[^-/\w.{HOLE}]")
 
 
 def _summary(op: str, name: Value, value: Value, collections: Value, family: Value = None) -> Value:
+    """Adds a TensorFlow 1 summary op, and puts it in its collections."""
     if runtime().outermost.is_eager:  # It may then write a TensorFlow 2 summary instead.
         return opaque(dtype="string")
     tag = _NOT_IN_A_TAG.sub("_", as_name(name, op)).lstrip("/")
@@ -71,6 +72,8 @@ def _merge_all(key: Value = "summaries", scope: Value = None, name: Value = None
 
 @models("compat.v1.summary.FileWriter", "compat.v2.summary.SummaryWriter")
 class Writer(Model):
+    """A summary writer of either version. Nothing that it does bears on placement."""
+
     __init__ = add_summary = add_graph = add_meta_graph = add_event = add_session_log = nothing
     add_run_metadata = init = flush = close = reopen = set_as_default = nothing
 
@@ -98,6 +101,7 @@ def _create_writer() -> Value:
     *(f"contrib.summary.{name}" for name in ("scalar", "histogram", "image", "audio", "generic")),
 )
 def _write() -> Value:
+    """A TensorFlow 2 summary. Its ops pin themselves to the CPU, so they are left out."""
     for use in runtime().open_scopes:
         use.is_opaque = True
     return Unknown("whether a summary was written")

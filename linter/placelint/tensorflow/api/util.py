@@ -36,7 +36,7 @@ def _untracked(method: Value) -> Value:
     """Keras's own `__setattr__` reads this switch, and would recurse without it."""
 
     def wrapper(self: Value, /, *arguments: Value, **keywords: Value) -> Value:
-        own: Value = {} if isinstance(self, Unknown) else vars(self)
+        own: Value = {} if isinstance(self, Unknown) else getattr(self, "__dict__", {})
         before, own[_TRACKING] = own.get(_TRACKING, True), False
         try:
             return apply(method, (self, *arguments), keywords)

@@ -34,6 +34,8 @@ _INHERITED = (
 
 @models("compat.v1.VariableScope")
 class VariableScope(Model):
+    """A prefix for names, a reuse setting, and the defaults that `get_variable` takes."""
+
     initializer = regularizer = caching_device = partitioner = use_resource = constraint = None
     custom_getter: Value = None
     dtype: Value = dtype_object("float32")
@@ -61,6 +63,8 @@ class VariableScope(Model):
 
 
 class _Store:
+    """One graph's variables by name, its open variable scope, and how often each scope was opened."""
+
     def __init__(self) -> None:
         self.variables: dict[str, Value] = {}
         self.has_vague_names = False
@@ -83,6 +87,7 @@ def _below(scope: VariableScope, name: str) -> str:
 
 
 def unique_scope_name(prefix: str) -> str:
+    """The prefix with the first suffix that is free. After a loop of unknown length, that is unknown."""
     store = _store()
     full = _below(store.scope, prefix)
     if store.counts[full] < 0:
@@ -103,6 +108,7 @@ def variable_scope(
     auxiliary_name_scope: Value = True,
     **options: Value,
 ) -> Iterator[VariableScope]:
+    """Opens a scope below the current one, or reopens a `VariableScope` under its own name."""
     store = _store()
     outer, is_reopened = store.scope, isinstance(name_or_scope, VariableScope)
     if is_reopened:
@@ -120,7 +126,8 @@ def variable_scope(
         scope.custom_getter = _chained(custom_getter, scope.custom_getter)
     counts = store.counts.copy() if is_reopened else None
     with ExitStack() as scopes:
-        # It enters the graph anew, so `init_scope` cannot reach the scopes that `colocate_with` suspended.
+        # The real scope enters its graph again. After that, `init_scope` no longer restores the device
+        # scopes that an outer `colocate_with` suspended.
         graph = runtime().graph
         scopes.enter_context(replacing(graph, suspended=(None,) * len(graph.suspended)))
         if label and auxiliary_name_scope is not False:
@@ -141,6 +148,7 @@ def variable_scope(
 
 
 def _chained(getter: Value, outer: Value) -> Value:
+    """A custom getter whose true getter is that of the outer scope."""
     if outer is None:
         return getter
 
@@ -158,6 +166,7 @@ def _users_variable_scope(name_or_scope: Value, **options: Value) -> Scope:
 
 @models("compat.v1.get_variable")
 def get_variable(name: Value, custom_getter: Value = None, **options: Value) -> Value:
+    """Fills in the scope's defaults, and goes through the custom getter if there is one."""
     scope = current_scope()
     for inherited in _INHERITED:
         if options.get(inherited) is None:
@@ -198,6 +207,7 @@ def _get(
     collections: Value = None,
     **options: Value,
 ) -> Value:
+    """The true getter. A variable that is reused keeps the device that it was made on."""
     store, name = _store(), as_name(name, HOLE)
     is_stored = not runtime().outermost.is_eager
     found = store.variables.get(name) if is_stored else None

@@ -17,7 +17,7 @@ from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.eager import run_eagerly
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Operand, Tensor, operation, tensor
+from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, operation, tensor
 
 _MOST_OUTPUTS = 512
 _MOST_DIMENSIONS = 8
@@ -192,6 +192,18 @@ def _has_own_dtype(value: Value) -> bool:
 def emit(op: str, /, *inputs: Value, name: Value = None, **attrs: Value) -> Value:
     """Makes an op from one value for each of its inputs. Returns its tensor, tensors or Operation."""
     return emit_op(op, inputs, attrs, as_name(name, op))
+
+
+def emit_tensor(op: str, /, *inputs: Value, name: Value = None, **attrs: Value) -> Tensor:
+    """`emit`, for an op with one output."""
+    made: Tensor = emit_op(op, inputs, attrs, as_name(name, op))
+    return made
+
+
+def emit_action(op: str, /, *inputs: Value, name: Value = None, **attrs: Value) -> Operation:
+    """`emit`, for an op with no output."""
+    made: Operation = emit_op(op, inputs, attrs, as_name(name, op))
+    return made
 
 
 def emit_op(

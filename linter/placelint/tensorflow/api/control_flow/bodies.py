@@ -42,6 +42,7 @@ def _unused(function: Function, given: Output) -> Node:
 
 
 def add_functional(op: str, inputs: list[Tensor], bodies: Sequence[Traced], name: str) -> list[Tensor]:
+    """Adds an If, Case or While that calls the bodies, and returns its results."""
     functions = tuple(body.function for body in bodies)
     dtypes = [base_dtype(result.dtype) for result in functions[-1].results]
     node = add_node(op, inputs, dtypes, name, EVERY_KERNEL, functions=functions, stateful=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import MORE, Unknown, Value
+from placelint.interpreter.modelling import MORE, Unknown, Value, collect
 from placelint.tensorflow.api.array_ops import identity
 from placelint.tensorflow.runtime.emitting import (
     as_name,
@@ -19,6 +19,7 @@ from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 @models("group")
 def group(inputs: Value, name: Value = None) -> Value:
+    """One NoOp waits on each device that has an input, and another waits for those."""
     if runtime().graph.is_eager:
         return None
     parts = [getattr(part, "pending_", part) for part in leaves(inputs)]
@@ -43,6 +44,7 @@ def _wait_on(device: str, parts: list[Value], name: str) -> Value:
 
 @models("python.ops.control_flow_ops.with_dependencies")
 def with_dependencies(dependencies: Value, output_tensor: Value, name: Value = None) -> Value:
+    """An Identity of the tensor, colocated with it, that waits for the dependencies."""
     if runtime().graph.is_eager:
         return output_tensor
     with colocated(output_tensor), after(dependencies):
@@ -51,8 +53,10 @@ def with_dependencies(dependencies: Value, output_tensor: Value, name: Value = N
 
 @models("tuple")
 def gated(tensors: Value, name: Value = None, control_inputs: Value = None) -> Value:
+    """`tf.tuple`: no tensor is ready until all are."""
     if runtime().graph.is_eager:
         return tensors
     with named(name, "tuple"):
-        gate = group([tensors, control_inputs])
-        return [each if each is None or each is MORE else with_dependencies([gate], each) for each in tensors]
+        listed = collect(tensors)
+        gate = group([listed, control_inputs])
+        return [each if each is None or each is MORE else with_dependencies([gate], each) for each in listed]

@@ -52,6 +52,7 @@ def _stacked(arrays: Value, described: Value) -> Value:
 
 
 def _repeat(body: Value, variables: list[Value]) -> Value:
+    """A loop with an unknown number of turns."""
     return while_loop(lambda *_: absent("bool"), body, variables)
 
 

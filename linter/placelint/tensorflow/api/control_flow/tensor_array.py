@@ -48,6 +48,8 @@ def _with_array_gradient(result: Tensor, handle: Tensor) -> Tensor:
 
 @models("TensorArray")
 class TensorArray(Model):
+    """Each write returns a new array. In v1 the resource goes beside the first value written."""
+
     handle: Value = None
     flow: Tensor
 
@@ -83,6 +85,7 @@ class TensorArray(Model):
             self.create_(name or "TensorArray")
 
     def create_(self, name: Value) -> None:
+        """The resource is made with no device, so that the first write can choose one."""
         with ExitStack() as scopes:
             if self.follows_writes_:
                 scopes.enter_context(on_device(None))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.modelling import Unknown, Value, apply, current, more
+from placelint.interpreter.modelling import Declined, Unknown, Value, apply, current, more
 from placelint.tensorflow.api.control_flow.bodies import add_functional, share_captures, trace_body
 from placelint.tensorflow.api.control_flow.flattening import aligned, carrier, parts_of, rebuilt
 from placelint.tensorflow.api.control_flow.tensor_array import builds_functions
@@ -28,6 +28,8 @@ _READ_THEIR_INPUTS = frozenset(
 
 
 class _Loop:
+    """The user's condition and body, as functions of the flat list of tensors that the loop carries."""
+
     def __init__(self, condition: Value, body: Value, variables: Value) -> None:
         self._condition, self._body, self._variables = condition, body, variables
         self._carried = [carrier(part) for part in parts_of(variables)]
@@ -35,6 +37,7 @@ class _Loop:
         self._returned: Value = None
 
     def holding(self, tensors: list[Tensor]) -> Value:
+        """The loop variables in the user's structure, with these tensors in them."""
         remaining = iter(tensors)
         filled = [None if each is None else next(remaining) for each in self._carried]
         return rebuilt(self._variables, filled, self._returned)
@@ -61,6 +64,8 @@ class _Loop:
 def while_loop(
     cond: Value, body: Value, loop_vars: Value, name: Value = None, return_same_structure: Value = True
 ) -> Value:
+    if not isinstance(loop_vars, list | tuple | Unknown):
+        raise Declined("the loop's variables are not a sequence")
     variables = [loop_vars, more()] if isinstance(loop_vars, Unknown) else loop_vars
     with named(name, "while") as scope:
         loop = _Loop(cond, body, variables)
@@ -77,6 +82,7 @@ def while_loop(
 
 
 def _as_functions(loop: _Loop, scope: str) -> list[Tensor]:
+    """Control flow v2: one While op, which passes its captures through unchanged."""
     bodies = [
         trace_body("while_cond", loop.test, loop.initial),
         trace_body("while_body", loop.step, loop.initial),
@@ -140,7 +146,7 @@ def _keep_history(inside: list[Node]) -> None:
             if first_reader.setdefault(given.node, node).requested != node.requested:
                 unsaved.discard(given.node)
         if node.op in _READ_THEIR_INPUTS and "sources" not in node.attrs:
-            # A twin that is in no graph: backpropagation visits it under the scopes of the op's gradient.
+            # Backpropagation visits this copy of the op, which is in no graph, and so saves the inputs.
             hook = {"gradient": partial(_save_inputs, node, unsaved)}
             twin = replace(node, colocated_with=node.colocated_with or (node,), attrs=hook)
             node.attrs["sources"] = [Output(twin)]

@@ -28,6 +28,8 @@ def _host_by_default() -> AbstractContextManager[None]:
 
 @models("data.Iterator")
 class Iterator(elements.ElementSource):
+    """A resource that gives a dataset's elements."""
+
     initializer: Value = None
 
     def __init__(self, handle: Tensor, element: Value) -> None:
@@ -46,6 +48,7 @@ class Iterator(elements.ElementSource):
         return Iterator(handle, elements.described_by(output_types))
 
     def started_on_(self, variant: Tensor, name: Value) -> Value:
+        """Adds the op that points the iterator at a dataset."""
         with colocated(self._iterator_resource), internal():
             return sketch_action("MakeIterator", [variant, self._iterator_resource], name)
 
@@ -60,6 +63,7 @@ class Iterator(elements.ElementSource):
         return sketch("IteratorToStringHandle", [self._iterator_resource], "string", name)
 
     def handle_here_(self) -> Tensor:
+        """The resource, captured if a function is being traced."""
         handle = self._iterator_resource
         return captured(handle) if runtime().graph.is_function else handle
 

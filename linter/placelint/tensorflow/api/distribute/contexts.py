@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context(Model):
-    """It lives among the variable creators, so a `tf.function` is traced anew for each."""
+    """The strategy in force, and the replica that is running.
+
+    It is kept in the list of variable creators. A `tf.function` is traced anew whenever that list differs,
+    as the real one is for each strategy and replica.
+    """
 
     strategy: Strategy
     replica: int | None = None  # None across replicas.

@@ -8,7 +8,16 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 
 from placelint.graph.devices import parse_python
 from placelint.graph.hardware import LOCALHOST
-from placelint.interpreter.modelling import Model, Unknown, Value, call, is_vague, more, unknown_from
+from placelint.interpreter.modelling import (
+    MachineFact,
+    Model,
+    Unknown,
+    Value,
+    call,
+    is_vague,
+    more,
+    unknown_from,
+)
 from placelint.tensorflow.api.distribute.contexts import (
     Context,
     context,
@@ -55,7 +64,7 @@ def _full_names(devices: Value) -> list[str] | None:
             return None
         parsed = parse_python(text, state.version)
         if parsed is None:
-            with on_device(text):  # This rejects it.
+            with on_device(text):  # Entering the scope reports the malformed name.
                 return None
         if parsed.job not in (None, LOCALHOST.job):
             return None
@@ -64,6 +73,7 @@ def _full_names(devices: Value) -> list[str] | None:
 
 
 def _local_devices() -> list[str]:
+    """Every GPU, or every CPU if there is no GPU. Empty if the number is unknown."""
     cpus, gpus = logical_counts(for_guard=True)
     kind, count = ("CPU", cpus) if gpus == 0 else ("GPU", gpus)
     return [f"/device:{kind}:{index}" for index in range(count or 0)]
@@ -72,7 +82,7 @@ def _local_devices() -> list[str]:
 @models("python.distribute.distribute_lib.StrategyBase", "distribute.Strategy", subclasses=True)
 @models("compat.v2.distribute.Strategy", "compat.v1.distribute.Strategy")
 class Strategy(Model):
-    """As it is, it stands for the strategies whose devices the analysis cannot see."""
+    """The base of every strategy. A direct instance is one whose devices the analysis cannot see."""
 
     devices_: Sequence[str] | None = None  # One a replica.
     home_: str | None = None  # Where variables go, if they are not mirrored.
@@ -83,6 +93,7 @@ class Strategy(Model):
 
     @property
     def is_seen_(self) -> bool:
+        """Whether the analysis knows the strategy's devices."""
         return self.devices_ is not None
 
     @property
@@ -95,7 +106,7 @@ class Strategy(Model):
 
     @property
     def num_replicas_in_sync(self) -> Value:
-        return Unknown("the number of replicas") if self.devices_ is None else len(self.devices_)
+        return Unknown(MachineFact("the number of replicas")) if self.devices_ is None else len(self.devices_)
 
     @contextmanager
     def entered_(self) -> Iterator[Strategy]:
@@ -112,6 +123,7 @@ class Strategy(Model):
         return Scope(self.entered_)
 
     def create_(self, create: Value, colocate_with: Value = None, **options: Value) -> Value:
+        """Makes a variable under the strategy's scope. `create` is the next variable creator."""
         with self.variable_device_(colocate_with):
             return self.claim_(create(**options))
 
@@ -121,6 +133,7 @@ class Strategy(Model):
         return on_device(beside.device if isinstance(beside, Variable) else self.home_)
 
     def claim_(self, variable: Value) -> Value:
+        """Notes that this strategy made the variable."""
         if isinstance(variable, Variable):
             vars(variable)["strategy_"] = self
         return variable
@@ -140,6 +153,7 @@ class Strategy(Model):
     experimental_run_v2 = run
 
     def replicate_(self, fn: Value, args: Value, kwargs: Value) -> Value:
+        """Calls the function once for each replica, under that replica's device."""
         results = []
         made: defaultdict[str, list[Value]] = defaultdict(list)
         for replica, device in enumerate(self.devices_ or ()):
@@ -197,7 +211,7 @@ class _Position(Model):
 
 
 class _Sharer(Model):
-    """Gives the later replicas the variables that the first one made."""
+    """A variable creator that gives the later replicas the variables that the first one made."""
 
     def __init__(self, made: defaultdict[str, list[Value]], *, is_first: bool) -> None:
         self.made_, self.is_first_ = made, is_first
@@ -212,7 +226,7 @@ class _Sharer(Model):
             self.made_[name].append(variable)
         return variable
 
-    # A function's traces do not depend on it.
+    # All are equal, so that a `tf.function` is not traced anew for each call of `run`.
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Sharer)
@@ -222,6 +236,8 @@ class _Sharer(Model):
 
 
 class _ManyDevices(Strategy):
+    """A strategy that may have several replicas. A `tf.function` given to `run` is traced around all."""
+
     def replicate_(self, fn: Value, args: Value, kwargs: Value) -> Value:
         is_on_gpus = all("GPU" in device for device in self.devices_ or ())
         if not isinstance(fn, TracedFunction) or (fn.compiled_ and is_on_gpus):
@@ -237,6 +253,8 @@ class _ManyDevices(Strategy):
 
 @models("distribute.MirroredStrategy", "contrib.distribute.MirroredStrategy")
 class MirroredStrategy(_ManyDevices):
+    """Keeps a copy of each variable on each device, and runs a replica on each."""
+
     def __init__(self, devices: Value = None, *_arguments: Value, **_keywords: Value) -> None:
         self.devices_ = _full_names(_local_devices() if devices is None or devices in ([], ()) else devices)
 
@@ -258,6 +276,8 @@ class MirroredStrategy(_ManyDevices):
 
 @models("distribute.OneDeviceStrategy")
 class OneDeviceStrategy(Strategy):
+    """Puts the variables and the only replica on one device."""
+
     def __init__(self, device: Value) -> None:
         self.devices_ = _full_names([device])
         self.home_ = self.devices_[0] if self.devices_ else None
@@ -265,6 +285,8 @@ class OneDeviceStrategy(Strategy):
 
 @models("distribute.experimental.CentralStorageStrategy")
 class CentralStorageStrategy(_ManyDevices):
+    """Keeps one copy of each variable: on the CPU, or with the replica if there is only one."""
+
     def __init__(self, compute_devices: Value = None, parameter_device: Value = None) -> None:
         if compute_devices is None:
             compute_devices = _local_devices()
@@ -283,6 +305,8 @@ class CentralStorageStrategy(_ManyDevices):
 
 
 class _DefaultStrategy(Strategy):
+    """The one in force outside any scope, which places nothing."""
+
     devices_ = ("",)
     is_default_ = True
 
@@ -333,5 +357,7 @@ def _set_strategy(strategy: Value) -> None:
 
 @models("distribute.CrossDeviceOps", subclasses=True)
 class _CrossDeviceOps(Model):
+    """A way to reduce across devices, such as `NcclAllReduce`. Its ops are not followed."""
+
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         pass

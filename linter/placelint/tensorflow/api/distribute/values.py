@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.graph.devices import UNSET, parse_python
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, collect
 from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
@@ -18,13 +18,17 @@ from placelint.tensorflow.runtime.variables import ResourceVariable, Variable
 
 @models("distribute.DistributedValues", "python.distribute.values.DistributedValues")
 class DistributedValues(Model):
+    """The base of the values that have one part for each replica."""
+
     values: tuple[Value, ...]
 
 
 @models("python.distribute.values.PerReplica")
 class PerReplica(DistributedValues):
-    def __init__(self, values: Sequence[Value]) -> None:
-        self.values = tuple(values)
+    """What `strategy.run` returns if the replicas' results differ."""
+
+    def __init__(self, values: Value) -> None:
+        self.values = tuple(collect(values))
 
 
 class VariableWrapper(ResourceVariable):
@@ -50,8 +54,10 @@ class VariableWrapper(ResourceVariable):
 
 @models("python.distribute.values.MirroredVariable", "python.distribute.values.DistributedVariable")
 class MirroredVariable(VariableWrapper, DistributedValues):
+    """A replica uses its own copy. Other code reads the copy on its device, and writes all."""
+
     def hold_(self, copies: Sequence[Variable]) -> MirroredVariable:
-        """It is no constructor, because `tf.Variable` returns this class and Python would call that again."""
+        """Sets the copies. `__init__` cannot: Python calls it again on what `tf.Variable(...)` returns."""
         self.values = tuple(copies)
         vars(self).update({name: value for name, value in vars(copies[0]).items() if name != "handle_"})
         return self

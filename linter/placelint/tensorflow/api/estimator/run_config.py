@@ -40,6 +40,8 @@ def _tf_config() -> Value:
 
 @models("estimator.RunConfig")
 class RunConfig(Model):
+    """An estimator's session config, device function, strategies, and role in a cluster."""
+
     session_config: Value = None
     device_fn: Value = None
     train_distribute: Value = None
@@ -71,6 +73,7 @@ class RunConfig(Model):
         return changed
 
     def training_devices_(self) -> Value:
+        """The device or device function under which the estimator trains."""
         if self.device_fn is not None:
             return self.device_fn
         if not self.is_known_:

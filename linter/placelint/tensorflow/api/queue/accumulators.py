@@ -1,8 +1,8 @@
-"""Gradient accumulators."""
+"""Accumulators, which sum the gradients of several replicas on one device."""
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Model, Value
+from placelint.interpreter.modelling import Model, Value, get_attribute
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import absent, emit
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
@@ -12,6 +12,8 @@ from placelint.tensorflow.runtime.tensors import IndexedSlices
 
 @models("compat.v1.ConditionalAccumulator")
 class ConditionalAccumulator(Model):
+    """A resource that sums dense gradients. Its ops run on its device."""
+
     def __init__(
         self,
         dtype: Value,
@@ -44,7 +46,7 @@ class ConditionalAccumulator(Model):
 
 @models("compat.v1.SparseConditionalAccumulator")
 class SparseConditionalAccumulator(Model):
-    """Unlike the dense one, it is passed by reference."""
+    """Sums sparse gradients. It is a reference and no resource, so its ops are colocated with it."""
 
     def __init__(
         self,
@@ -58,7 +60,7 @@ class SparseConditionalAccumulator(Model):
         self.accumulator_ref = emit("SparseConditionalAccumulator", dtype=dtype, name=name)
 
     def apply_indexed_slices_grad(self, grad: Value, local_step: Value = 0, name: Value = None) -> Value:
-        return self.apply_grad(grad.indices, grad.values, name=name)
+        return self.apply_grad(get_attribute(grad, "indices"), get_attribute(grad, "values"), name=name)
 
     def apply_grad(
         self,

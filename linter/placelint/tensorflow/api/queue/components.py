@@ -10,6 +10,8 @@ from placelint.tensorflow.runtime.tensors import Tensor
 
 
 class Components:
+    """The dtypes of the tensors in one element, and their names if it is a dict."""
+
     def __init__(self, dtypes: Value, names: Value) -> None:
         listed = dtypes if isinstance(dtypes, list | tuple) else [dtypes]
         self.is_counted = not isinstance(dtypes, Unknown) and not is_open(listed) and not is_vague(names)
@@ -18,7 +20,7 @@ class Components:
 
     def converted(self, values: Value) -> list[Tensor]:
         if isinstance(values, dict):
-            values = [dict.get(values, name) for name in self._names] if self.is_counted else []
+            values = [dict.get(values, name) for name in self._names or ()] if self.is_counted else []
         listed = values if isinstance(values, list | tuple) else [values]
         return [
             convert(value, dtype, f"component_{position}")

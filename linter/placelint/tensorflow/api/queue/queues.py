@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.tensorflow.api.queue.components import Components
 from placelint.tensorflow.runtime.dtypes import dtype_object
-from placelint.tensorflow.runtime.emitting import emit
+from placelint.tensorflow.runtime.emitting import convert, emit
 from placelint.tensorflow.runtime.graphs import add_to_collection
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
 from placelint.tensorflow.runtime.registry import models
@@ -17,6 +17,12 @@ from placelint.tensorflow.runtime.state import internal, runtime
 
 @models("queue.QueueBase")
 class Queue(Model):
+    """A resource, so every op that uses the queue runs on its device."""
+
+    def __init__(self, dtypes: Value, shapes: Value, names: Value, queue_ref: Value) -> None:
+        self.components_, self.names = Components(dtypes, names), names
+        self.queue_ref = convert(queue_ref, "resource")
+
     def create_(self, op: str, dtypes: Value, names: Value, name: Value) -> None:
         self.components_, self.names = Components(dtypes, names), names
         self.queue_ref = sketch(op, [], "resource", name)
@@ -67,6 +73,8 @@ class Queue(Model):
 
 @models("queue.FIFOQueue")
 class FIFOQueue(Queue):
+    """Gives elements in order. In TensorFlow 2 it pins itself to the CPU."""
+
     def __init__(
         self,
         capacity: Value,
@@ -85,6 +93,8 @@ class FIFOQueue(Queue):
 
 @models("queue.PaddingFIFOQueue")
 class PaddingFIFOQueue(Queue):
+    """A FIFO queue that pads batches. It follows the open scopes in every version."""
+
     def __init__(
         self,
         capacity: Value,
@@ -99,6 +109,8 @@ class PaddingFIFOQueue(Queue):
 
 @models("queue.RandomShuffleQueue")
 class RandomShuffleQueue(Queue):
+    """Gives elements in a random order."""
+
     def __init__(
         self,
         capacity: Value,
@@ -115,6 +127,8 @@ class RandomShuffleQueue(Queue):
 
 @models("queue.PriorityQueue")
 class PriorityQueue(Queue):
+    """Each element starts with its priority, an int64."""
+
     def __init__(
         self,
         capacity: Value,
@@ -130,6 +144,8 @@ class PriorityQueue(Queue):
 
 @models("compat.v1.train.QueueRunner")
 class QueueRunner(Model):
+    """Fills a queue from threads. It adds the ops that close the queue, unless given them."""
+
     def __init__(
         self,
         queue: Value = None,
@@ -161,6 +177,8 @@ def _start_queue_runners() -> Value:
 
 @models("python.ops.data_flow_ops.StagingArea")
 class StagingArea(Model):
+    """A buffer on a device. It is no resource: `put` and `get` are colocated with one NoOp."""
+
     def __init__(
         self, dtypes: Value, shapes: Value = None, names: Value = None, *_: Value, **__: Value
     ) -> None:

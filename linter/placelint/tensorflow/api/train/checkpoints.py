@@ -21,6 +21,8 @@ def _run_graph(session: Value) -> None:
 
 
 class _LoadStatus(Model):
+    """What `restore` returns. In a graph, running its ops places the graph."""
+
     def assert_consumed(self) -> _LoadStatus:
         return self
 
@@ -34,7 +36,7 @@ class _LoadStatus(Model):
 
 @models("train.Checkpoint")
 class Checkpoint(Model):
-    """The ops that save and restore pin themselves to the CPU beside each variable, and are left out."""
+    """Saves and restores objects. Those ops pin themselves to each variable's host, and are left out."""
 
     def __init__(self, root: Value = None, **tracked: Value) -> None:
         vars(self).update(tracked, root=root)
@@ -70,6 +72,8 @@ class Checkpoint(Model):
 
 @models("train.CheckpointManager")
 class CheckpointManager(Model):
+    """Saves a checkpoint under numbered names."""
+
     def __init__(self, checkpoint: Value, directory: Value, *_: Value, **__: Value) -> None:
         self.checkpoint, self.directory = checkpoint, directory
         self.latest_checkpoint = Unknown("the latest checkpoint")
@@ -91,4 +95,4 @@ def _read_checkpoint() -> Value:
 
 @models("compat.v1.train.init_from_checkpoint", "compat.v1.train.warm_start")
 def _init_from_checkpoint() -> None:
-    """Each variable's new initializer reads on the CPU beside it."""
+    """The new initializers pin themselves to each variable's host, so they are left out."""

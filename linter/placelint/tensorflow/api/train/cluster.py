@@ -3,7 +3,18 @@
 from __future__ import annotations
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
-from placelint.interpreter.modelling import Exit, Model, Unknown, Value, call, current, is_open, is_vague
+from placelint.interpreter.modelling import (
+    Declined,
+    Exit,
+    MachineFact,
+    Model,
+    Unknown,
+    Value,
+    call,
+    current,
+    is_open,
+    is_vague,
+)
 from placelint.source import HOLE
 from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.api.session import Servers
@@ -11,6 +22,7 @@ from placelint.tensorflow.runtime.device_spec import DeviceSpec, text_of
 from placelint.tensorflow.runtime.placing import settled
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Operation
 from placelint.tensorflow.runtime.unknown_calls import Counters
 
 _ON_PARAMETER_SERVERS = (
@@ -26,6 +38,8 @@ _ON_PARAMETER_SERVERS = (
 
 @models("train.ClusterSpec")
 class ClusterSpec(Model):
+    """The addresses of each job's tasks. It is false if it has no job."""
+
     def __init__(self, cluster: Value) -> None:
         self.jobs_: Value = cluster.jobs_ if isinstance(cluster, ClusterSpec) else cluster
         if not isinstance(self.jobs_, dict) or is_open(self.jobs_):
@@ -47,7 +61,7 @@ class ClusterSpec(Model):
     def num_tasks(self, job_name: Value) -> Value:
         tasks = self.job_tasks(job_name)
         is_counted = isinstance(tasks, list | tuple | dict) and not is_open(tasks)
-        return len(tasks) if is_counted else Unknown("the number of tasks")
+        return len(tasks) if is_counted else Unknown(MachineFact("the number of tasks"))
 
     def task_indices(self, job_name: Value) -> Value:
         count = self.num_tasks(job_name)
@@ -56,6 +70,8 @@ class ClusterSpec(Model):
 
 @models("distribute.Server", "compat.v1.train.Server")
 class Server(Model):
+    """One task's server. Its target names the task, so that a session can tell which it is on."""
+
     def __init__(
         self,
         server_or_cluster_def: Value = None,
@@ -83,6 +99,8 @@ class Server(Model):
 
 
 class _ReplicaSetter(Model):
+    """The device function that deals variables out to the parameter servers in turn."""
+
     shown_ = "replica_device_setter"
 
     def __init__(
@@ -94,6 +112,7 @@ class _ReplicaSetter(Model):
         runtime().state(Counters).append(self.forget_)
 
     def forget_(self) -> None:
+        """An unknown number of variables were made, so whose turn it is is unknown."""
         self.next_ = 0 if self.tasks_ == 1 else None
 
     def next_task_(self, op: Value) -> int | str:
@@ -106,7 +125,8 @@ class _ReplicaSetter(Model):
         current().advancing(id(self), self.forget_)
         return task
 
-    def __call__(self, op: Value) -> str:
+    def __call__(self, given: Value) -> str:
+        op = _operation(given)
         own = op.node_.requested
         if own != UNSET and not self.merges_:
             return text_of(op.device)
@@ -121,6 +141,12 @@ class _ReplicaSetter(Model):
             elif device.job and own.job in (None, device.job):
                 device = device._replace(task=self.next_task_(op))
         return DeviceSpec.of_(device.overlay(own)).to_string()
+
+
+def _operation(op: Value) -> Operation:
+    if not isinstance(op, Operation):
+        raise Declined("a device function was called on something other than a known op")
+    return op
 
 
 def _name(device: Value) -> DeviceName:
@@ -139,6 +165,7 @@ def replica_device_setter(
     ps_ops: Value = None,
     ps_strategy: Value = None,
 ) -> Value:
+    """None if there is no parameter server, which `tf.device` takes as clearing the scopes."""
     if cluster is not None:
         spec, job = ClusterSpec(cluster), _name(ps_device).job
         if isinstance(spec.jobs_, Unknown) or job == UNKNOWN:
@@ -164,4 +191,4 @@ def _canonical_name(device: Value) -> str:
 
 @models("python.framework.device.merge_device")
 def _merge_device(spec: Value) -> Value:
-    return lambda op: DeviceSpec.of_(_name(spec).overlay(op.node_.requested))
+    return lambda op: DeviceSpec.of_(_name(spec).overlay(_operation(op).node_.requested))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Unknown, Value, apply, call, get_attribute
+from placelint.interpreter.modelling import Unknown, Value, apply, call, get_attribute, is_vague
 from placelint.tensorflow.api.clip import clip_by_global_norm
 from placelint.tensorflow.api.control_flow.dependencies import group, with_dependencies
 from placelint.tensorflow.api.summary import scalar
@@ -34,22 +34,30 @@ class _WeightDecay(Optimizer):
     def default_name_(self) -> str:
         return self.name_
 
-    def minimize(self, /, *arguments: Value, decay_var_list: Value = None, **keywords: Value) -> Value:
-        return super().minimize(*arguments, **keywords)
+    def minimize(
+        self, loss: Value, *arguments: Value, decay_var_list: Value = None, **keywords: Value
+    ) -> Value:
+        return super().minimize(loss, *arguments, **keywords)
 
 
 @models("contrib.opt.AdamWOptimizer")
 class AdamWOptimizer(_WeightDecay, optimizers.AdamOptimizer):
+    """Adam with weight decay."""
+
     name_ = "AdamW"
 
 
 @models("contrib.opt.MomentumWOptimizer")
 class MomentumWOptimizer(_WeightDecay, optimizers.MomentumOptimizer):
+    """Momentum with weight decay."""
+
     name_ = "MomentumW"
 
 
 @models("contrib.opt.MovingAverageOptimizer")
 class MovingAverageOptimizer(WrappingOptimizer):
+    """Wraps an optimizer, and keeps a moving average of each variable that it trains."""
+
     def __init__(self, opt: Value, average_decay: Value = 0.9999, *_: Value, **__: Value) -> None:
         self._opt, self._ema = opt, ExponentialMovingAverage(average_decay)
 
@@ -68,8 +76,9 @@ def _clipped(pairs: Value, norm: Value) -> list[Value]:
     return [(gradient, variable) for gradient, (_, variable) in zip(clipped, listed, strict=True)]
 
 
-@models("contrib.estimator.clip_gradients_by_norm")
 class _ClippingOptimizer(WrappingOptimizer):
+    """Wraps an optimizer, and clips the gradients by their global norm first."""
+
     def __init__(self, optimizer: Value, clip_norm: Value) -> None:
         self._opt, self.norm_ = optimizer, clip_norm
 
@@ -79,7 +88,14 @@ class _ClippingOptimizer(WrappingOptimizer):
         return super().apply_gradients(_clipped(grads_and_vars, self.norm_), global_step, name)
 
 
+@models("contrib.estimator.clip_gradients_by_norm")
+def _clip_gradients_by_norm(optimizer: Value, clip_norm: Value) -> _ClippingOptimizer:
+    return _ClippingOptimizer(optimizer, clip_norm)
+
+
 def _optimizer_from(choice: Value, rate: Value) -> Value:
+    if isinstance(choice, str) and is_vague(choice):
+        return Unknown("an optimizer")
     if isinstance(choice, str):
         momentum = [0.9] if choice == "Momentum" else []
         kind = api(f"compat.v1.train.{'GradientDescent' if choice == 'SGD' else choice}Optimizer")

@@ -79,6 +79,8 @@ def _read_global_step(sess: Value, global_step_tensor: Value) -> Value:
 
 
 def _decay(default_name: str) -> Value:
+    """A learning rate that follows the step. Eager code gets a function that computes it."""
+
     def decay(learning_rate: Value, global_step: Value, name: Value = None) -> Value:
         def rate() -> Value:
             with named(name, default_name) as scope:
@@ -98,6 +100,8 @@ for _function, _default_name in _SMOOTH_DECAYS.items():
 
 @models("compat.v1.train.piecewise_constant")
 def _piecewise_constant(x: Value, values: Value) -> Value:
+    """In a graph it holds an assertion, whose string constant a GPU cannot hold."""
+
     def rate() -> Value:
         if not runtime().graph.is_eager:
             constant(None, "string", "PiecewiseConstant/case/Assert/Const", internal=True)

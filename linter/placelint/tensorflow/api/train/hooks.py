@@ -55,11 +55,15 @@ class SessionRunHook(Model):
 
 @models("compat.v1.train.SessionRunArgs")
 class SessionRunArgs(Model):
+    """What a hook's `before_run` asks to have fetched and fed."""
+
     def __init__(self, fetches: Value, feed_dict: Value = None, options: Value = None) -> None:
         self.fetches, self.feed_dict, self.options = fetches, feed_dict, options
 
 
 class RunContext(Model):
+    """The `SessionRunContext` that a hook is given around each run."""
+
     def __init__(self, original_args: SessionRunArgs, session: Value) -> None:
         self.original_args, self.session = original_args, session
 
@@ -78,6 +82,8 @@ def notify(hooks: list[Value], event: str, *arguments: Value) -> list[Value]:
 
 @models("train.Coordinator")
 class Coordinator(Model):
+    """Tells threads when to stop. Whether it has is always unknown."""
+
     __init__ = request_stop = clear_stop = join = register_thread = raise_requested_exception = nothing
 
     def should_stop(self) -> Value:

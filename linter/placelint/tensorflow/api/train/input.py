@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect, is_open
+from placelint.interpreter.modelling import MORE, Declined, Model, Unknown, Value, collect, is_open
 from placelint.tensorflow.api.array_ops import gather
 from placelint.tensorflow.api.queue.queues import (
     FIFOQueue,
@@ -26,6 +26,7 @@ from placelint.tensorflow.runtime.variables import make_variable
 
 @models("compat.v1.train.limit_epochs")
 def limit_epochs(tensor: Value, num_epochs: Value = None, name: Value = None) -> Value:
+    """With a number of epochs, it makes a local int64 variable to count them."""
     if isinstance(num_epochs, Unknown):
         unknown_variable("an epoch counter")
     if num_epochs is None or isinstance(num_epochs, Unknown):
@@ -43,6 +44,7 @@ def limit_epochs(tensor: Value, num_epochs: Value = None, name: Value = None) ->
 
 
 def _keep_filled(queue: Queue, fill: Value, *, summarize: bool = True) -> None:
+    """Adds the queue's runner, and the summary of how full it is, which needs a CPU."""
     add_queue_runner(QueueRunner(queue, [fill]))
     if summarize:
         scalar("fraction_full", queue.size())
@@ -90,10 +92,14 @@ def _slice_input_producer(tensor_list: Value, num_epochs: Value, shuffle: Value,
 
 
 def _batcher(default_name: str, *, shuffles: bool, joins: bool) -> Value:
+    """`batch` or a variant: a queue that takes single examples and gives batches."""
+
     def batch(name: Value = None, **options: Value) -> Value:
         examples = collect(options["tensors_list"]) if joins else [options["tensors"]]
         with named(name, default_name) as scope:
             rows = [_row(example) for example in examples if example is not MORE]
+            if not rows:
+                raise Declined("none of the examples is in sight")
             dtypes = [dtype_object(each.dtype_) for each in rows[0]]
             with internal():
                 if shuffles:
@@ -131,6 +137,8 @@ for _name in ("batch", "batch_join", "shuffle_batch", "shuffle_batch_join"):
 
 @models("compat.v1.ReaderBase", subclasses=True)
 class Reader(Model):
+    """A resource that reads records from the files that a queue names."""
+
     def __init__(self, /, *_arguments: Value, name: Value = None, **_keywords: Value) -> None:
         # A user's subclass has a name of its own, so look for the class that TensorFlow defines.
         kind = next(cls.__name__ for cls in type(self).__mro__ if "origin_" in vars(cls))

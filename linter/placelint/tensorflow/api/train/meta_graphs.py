@@ -19,6 +19,8 @@ from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
 
 class MetaGraph(Model):
+    """A `MetaGraphDef`, held as the graph and the number of ops that it had then."""
+
     def __init__(self, graph: Builder, clear_devices: Value = False) -> None:
         self.graph_, self.size_, self.clear_devices_ = graph, len(graph.nodes), clear_devices
         self.is_whole_ = True
@@ -33,10 +35,11 @@ class MetaGraph(Model):
 
 
 class _Files(dict[Value, MetaGraph]):
-    pass
+    """The meta graphs that this run has written, by path."""
 
 
 def remember(path: Value, graph: Builder, clear_devices: Value = False) -> MetaGraph:
+    """Exports the graph, so that an import from the same path finds it."""
     exported = MetaGraph(graph, clear_devices)
     # A name that is unknown but for its suffix could equal any other.
     if isinstance(path, Unknown) or (isinstance(path, str) and path.removesuffix(".meta").strip(HOLE + "/-")):
@@ -60,6 +63,7 @@ def export_meta_graph(
 
 
 def load(source: Value, clear_devices: Value, import_scope: Value, input_map: Value) -> None:
+    """Copies an exported graph into the current one. Any other source may hold any variables."""
     state = runtime()
     found = state.state(_Files).get(source) if isinstance(source, str | Unknown) else source
     graph = state.graph
@@ -84,6 +88,8 @@ def _is_unsure(setting: Value) -> bool:
 
 
 class _Copier:
+    """Copies ops into a graph, and maps the tensors and variables of the old to the new."""
+
     def __init__(self, graph: Builder) -> None:
         self._graph = graph
         self._nodes: dict[Node, Node] = {}

@@ -1,9 +1,10 @@
-"""Moving averages."""
+"""Moving averages, whose variables go beside the ones that they follow."""
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Model, Unknown, Value, collect, more
+from placelint.interpreter.modelling import Model, Unknown, Value, collect, get_attribute, more
 from placelint.placement.ops import is_variable
+from placelint.source import HOLE
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.train import slots
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
@@ -13,7 +14,7 @@ from placelint.tensorflow.runtime.graphs import add_to_collection, get_collectio
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, init_scope, named, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
 
@@ -21,6 +22,7 @@ from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 def assign_moving_average(
     variable: Value, value: Value, decay: Value, zero_debias: Value = True, name: Value = None
 ) -> Value:
+    """With `zero_debias`, it makes two more variables beside the average."""
     if not slots.is_plain_variable(variable):
         if zero_debias is not False:
             slots.unknown_variable("a biased average")
@@ -48,6 +50,8 @@ def _debiasing_variables(variable: Value) -> list[Value]:
 
 @models("train.ExponentialMovingAverage")
 class ExponentialMovingAverage(Model):
+    """Keeps a shadow of each variable or tensor. A variable's is colocated with it."""
+
     def __init__(
         self,
         decay: Value,
@@ -89,11 +93,18 @@ class ExponentialMovingAverage(Model):
         return slots.create_slot(followed, opaque(dtype=followed.dtype_), self.name)
 
     def average(self, var: Value) -> Value:
-        is_lost = self.has_others_ or not _is_known(var)
-        return self.averages_.get(var, Unknown("a moving average") if is_lost else None)
+        if not _is_known(var):
+            return Unknown("a moving average")
+        return self.averages_.get(var, Unknown("a moving average") if self.has_others_ else None)
 
     def average_name(self, var: Value) -> Value:
-        return self.averages_[var].op.name if var in self.averages_ else f"{var.op.name}/{self.name}"
+        if not isinstance(var, Operand):
+            return HOLE
+        return (
+            self.averages_[var].op.name
+            if var in self.averages_
+            else f"{get_attribute(var, 'op').name}/{self.name}"
+        )
 
     def variables_to_restore(self, moving_avg_variables: Value = None) -> dict[Value, Value]:
         if moving_avg_variables is None:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from placelint.interpreter.modelling import (
     MORE,
+    Imported,
     Model,
     Unknown,
     Value,
@@ -35,6 +36,8 @@ from placelint.tensorflow.runtime.variables import make_variable
 
 @models("compat.v1.train.Optimizer")
 class Optimizer(Model):
+    """Makes each variable's slots and update under `colocate_with` that variable."""
+
     GATE_NONE, GATE_OP, GATE_GRAPH = range(3)
     _name: Value = HOLE
 
@@ -47,6 +50,7 @@ class Optimizer(Model):
 
     @cached_property
     def hidden_(self) -> dict[tuple[Value, object], Value]:
+        """The variables that are not slots, such as Adam's powers, by name and graph."""
         return {}
 
     def get_name(self) -> Value:
@@ -121,6 +125,7 @@ class Optimizer(Model):
         return done
 
     def update_(self, gradient: Value, variable: Value) -> Value:
+        """Chooses among the dense and sparse methods, for a reference or a resource variable."""
         if is_uncertain(gradient):
             made: list[Value] = [table.get(variable) for table in self._slots.values()]
             handles = [each.handle_ for each in (variable, *made) if slots.is_plain_variable(each)]
@@ -227,14 +232,14 @@ class Optimizer(Model):
 
 @models("compat.v1.train.Optimizer", subclasses=True)
 class _UnknownOptimizer(Optimizer):
-    """One of TensorFlow's whose slots and updates have no model."""
+    """An optimizer of TensorFlow's whose slots and updates have no model."""
 
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         pass
 
     def apply_gradients(self, /, *arguments: Value, **keywords: Value) -> Value:
         may_have_made_variables()
-        callee = Unknown(f"tensorflow.train.{type(self).__name__}.apply_gradients")
+        callee = Unknown(Imported(f"tensorflow.train.{type(self).__name__}.apply_gradients"))
         return current().library.call_unknown(callee, arguments, keywords)
 
 
@@ -245,6 +250,7 @@ def _flat(variables: Value) -> list[Value]:
 
 
 def pairs_of(grads_and_vars: Value) -> list[list[Value]]:
+    """Each gradient with its variable."""
     return [unpack(pair, 2) for pair in collect(grads_and_vars)]
 
 
@@ -258,6 +264,7 @@ def _summed(values: Value, indices: Value) -> tuple[Tensor, Tensor]:
 
 
 def increment(step: Value, name: Value = None) -> Value:
+    """Adds one to the global step."""
     if slots.is_plain_variable(step):
         return step.assign_add(1, name=name, read_value=False)
     if isinstance(step, Tensor) and step.output_.dtype != step.dtype_:

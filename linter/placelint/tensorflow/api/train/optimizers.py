@@ -74,6 +74,8 @@ class _Fused(Optimizer):
 
 @models("compat.v1.train.GradientDescentOptimizer")
 class GradientDescentOptimizer(_Fused):
+    """Keeps no slot, and applies a sparse gradient with a scatter."""
+
     op_, parameters_ = "GradientDescent", ("use_locking", "name")
 
     def _apply_sparse_duplicate_indices(self, grad: Value, var: Value) -> Value:
@@ -85,22 +87,30 @@ class GradientDescentOptimizer(_Fused):
 
 @models("compat.v1.train.MomentumOptimizer")
 class MomentumOptimizer(_Fused):
+    """Keeps one slot. Its sparse update has no GPU kernel."""
+
     op_, slot_names_, parameters_ = "Momentum", ("momentum",), ("momentum", "use_locking", "name")
 
 
 @models("compat.v1.train.AdagradOptimizer")
 class AdagradOptimizer(_Fused):
+    """Keeps one slot. Its sparse update has no GPU kernel on 1.15."""
+
     op_, slot_names_, parameters_ = "Adagrad", ("accumulator",), ("initial", "use_locking", "name")
 
 
 @models("compat.v1.train.AdadeltaOptimizer")
 class AdadeltaOptimizer(_Fused):
+    """Keeps two slots. Its sparse update has no GPU kernel on 1.15."""
+
     op_, slot_names_ = "Adadelta", ("accum", "accum_update")
     parameters_ = ("rho", "epsilon", "use_locking", "name")
 
 
 @models("compat.v1.train.RMSPropOptimizer")
 class RMSPropOptimizer(_Fused):
+    """Keeps two slots, or three if it is centered. Its sparse update has no GPU kernel."""
+
     op_ = "RMSProp"
     slot_names_: Sequence[str] = ("rms", "momentum")
     parameters_ = ("decay", "momentum", "epsilon", "use_locking", "centered", "name")
@@ -113,6 +123,8 @@ class RMSPropOptimizer(_Fused):
 
 @models("compat.v1.train.FtrlOptimizer")
 class FtrlOptimizer(_Fused):
+    """Keeps two slots. Its sparse update has no GPU kernel on 1.15."""
+
     op_, slot_names_ = "Ftrl", ("accum", "linear")
     parameters_ = ("power", "initial", "l1", "l2", "use_locking", "name", "accum_name", "linear_name")
 
@@ -125,23 +137,31 @@ class FtrlOptimizer(_Fused):
 
 @models("compat.v1.train.AdagradDAOptimizer")
 class AdagradDAOptimizer(_Fused):
+    """Adagrad with dual averaging, which keeps two slots."""
+
     op_, slot_names_ = "AdagradDA", ("gradient_accumulator", "gradient_squared_accumulator")
     parameters_ = ("global_step", "initial", "l1", "l2", "use_locking", "name")
 
 
 @models("compat.v1.train.ProximalAdagradOptimizer")
 class ProximalAdagradOptimizer(_Fused):
+    """Adagrad with L1 and L2 terms, which keeps one slot."""
+
     op_, slot_names_ = "ProximalAdagrad", ("accumulator",)
     parameters_ = ("initial", "l1", "l2", "use_locking", "name")
 
 
 @models("compat.v1.train.ProximalGradientDescentOptimizer")
 class ProximalGradientDescentOptimizer(_Fused):
+    """Gradient descent with L1 and L2 terms, which keeps no slot."""
+
     op_, parameters_ = "ProximalGradientDescent", ("l1", "l2", "use_locking", "name")
 
 
 @models("compat.v1.train.AdamOptimizer")
 class AdamOptimizer(_Fused):
+    """Keeps two slots, and two powers beside the variable whose name sorts first."""
+
     op_, slot_names_ = "Adam", ("m", "v")
     parameters_ = ("beta1", "beta2", "epsilon", "use_locking", "name")
 

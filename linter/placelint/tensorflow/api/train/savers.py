@@ -31,6 +31,8 @@ def run_in(session: Value, fetches: Value) -> None:
 
 @models("compat.v1.train.Saver")
 class Saver(Model):
+    """Adds its ops when it is made, under the open scopes. Each restore runs beside its variable."""
+
     save_: Value = None
     restore_: Value = None
     is_built_ = False
@@ -53,7 +55,7 @@ class Saver(Model):
         **__: Value,
     ) -> None:
         self.listed_, self.sharded_, self.name_, self.format_ = var_list, sharded, name, write_version
-        # The ops are there already, or someone else's code makes them.
+        # A SaverDef names ops that exist already, and a builder makes its own, which are not followed.
         self.is_built_ = saver_def is not None or builder is not None
         if defer_build is False:
             self.build()
@@ -76,6 +78,7 @@ class Saver(Model):
                 self.restore_ = _restore(path, variables, "restore_all")
 
     def add_shards_(self, path: Tensor, variables: list[Value]) -> None:
+        """Saves the variables of each device with an op of their own, on that task's CPU."""
         shards: dict[str, list[Value]] = {}
         for variable in variables:
             shards.setdefault(variable.device, []).append(variable)

@@ -1,17 +1,17 @@
-"""Variables that accompany another one."""
+"""`slot_creator`: the variables that an optimizer or an average keeps beside another one."""
 
 from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.modelling import Unknown, Value
+from placelint.interpreter.modelling import Unknown, Value, get_attribute
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import as_name, constant
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, replacing
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.variables import RefVariable, ResourceVariable
 
 
@@ -20,9 +20,10 @@ def is_plain_variable(value: Value) -> bool:
     return type(value) in (RefVariable, ResourceVariable)
 
 
-def unknown_variable(cause: str) -> Unknown:
+def unknown_variable(description: str) -> Unknown:
+    """Stands for a variable that was made out of sight, which leaves the collections open."""
     runtime().default_graph.shared.is_open = True
-    return Unknown(cause)
+    return Unknown(description)
 
 
 def zeros(_shape: Value, dtype: Value = None) -> Tensor:
@@ -65,5 +66,7 @@ def create_slot_with_initializer(
 def create_zeros_slot(
     primary: Value, name: Value, dtype: Value = None, colocate_with_primary: Value = True
 ) -> Value:
-    dtype = primary.dtype if dtype is None else dtype
+    if not isinstance(primary, Operand):
+        return unknown_variable("a slot")
+    dtype = get_attribute(primary, "dtype") if dtype is None else dtype
     return _create(primary, zeros, name, colocate_with_primary, shape=primary.shape, dtype=dtype)

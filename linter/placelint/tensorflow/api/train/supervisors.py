@@ -22,6 +22,8 @@ _USE_DEFAULT = 0
 
 @models("compat.v1.train.SessionManager")
 class SessionManager(Model):
+    """Opens sessions. The checks that it then runs place the graph."""
+
     def __init__(
         self,
         local_init_op: Value = None,
@@ -80,6 +82,8 @@ def _is_default(setting: Value) -> bool:
 
 @models("compat.v1.train.Supervisor")
 class Supervisor(Coordinator):
+    """Adds the initializer, the checks, the summaries and the saver when it is made."""
+
     USE_DEFAULT = _USE_DEFAULT
 
     def __init__(

@@ -22,7 +22,7 @@ from placelint.tensorflow.runtime.variables import make_variable, update
 
 
 class WrappingOptimizer(Optimizer):
-    """One that leaves gradients and slots to another."""
+    """An optimizer that leaves gradients and slots to another."""
 
     _opt: Value
 
@@ -46,6 +46,8 @@ class WrappingOptimizer(Optimizer):
 
 @models("compat.v1.train.SyncReplicasOptimizer")
 class SyncReplicasOptimizer(WrappingOptimizer):
+    """Applies the gathered gradients, and queues its tokens, on the global step's device."""
+
     def __init__(
         self,
         opt: Value,
@@ -104,6 +106,7 @@ def _assign(variable: Value, value: Value) -> Value:
 
 
 def _gathered(gradient: Value, variable: Value) -> Value:
+    """A gradient after it has passed through an accumulator on its variable's device."""
     if gradient is None or isinstance(variable, Unknown):
         return gradient
     with on_device(get_attribute(variable, "device")), internal():

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -53,8 +55,8 @@ def test_any_text_is_refused_by_name_or_prints_back(spec):
 
 
 def test_only_1_15_has_an_xla_device():
-    assert shown(local_devices(1, 1, "2.22")) == ["CPU:0", "GPU:0"]
-    assert shown(local_devices(1, 1, "1.15")) == ["CPU:0", "GPU:0", "XLA_CPU:0"]
+    assert shown(local_devices({"CPU": 1, "GPU": 1}, "2.22")) == ["CPU:0", "GPU:0"]
+    assert shown(local_devices({"CPU": 1, "GPU": 1}, "1.15")) == ["CPU:0", "GPU:0", "XLA_CPU:0"]
 
 
 def test_filters_hide_other_tasks_and_never_the_sessions_own():
@@ -69,6 +71,15 @@ def test_an_unknown_task_is_the_first_of_the_last_job():
 def test_undeclared_hardware_has_every_mix_of_what_is_asked_for():
     requests = [parse_python("/job:ps/task:3"), parse_python("/gpu:5")]
     assert "/job:ps/task:3/GPU:5" in shown(ample_devices(requests, "2.22", cluster=True))
-    alone = shown(ample_devices(requests, "2.22", cluster=False, max_gpus=2))
+    alone = shown(ample_devices(requests, "2.22", cluster=False, most={"GPU": 2}))
     assert "GPU:0" in alone
     assert not any("ps" in name or name == "GPU:5" for name in alone)
+
+
+def test_a_plugin_type_is_counted_beside_the_others():
+    hardware = parse_hardware("xpu=2,gpu=1")
+    assert hardware.local_devices == {"CPU": 1, "GPU": 1, "XPU": 2}
+    assert str(hardware) == "cpu=1,gpu=1,xpu=2"
+    assert hardware != parse_hardware("gpu=1")
+    assert tuple(hardware.jobs[0]) == ("localhost", 1, 1, 1)
+    assert pickle.loads(pickle.dumps(hardware)) == hardware

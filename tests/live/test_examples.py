@@ -2,7 +2,13 @@
 
 import pytest
 
-from models import test_core_functions, test_core_resource_edges, test_core_scopes, test_core_sessions
+from models import (
+    test_core_devices,
+    test_core_functions,
+    test_core_resource_edges,
+    test_core_scopes,
+    test_core_sessions,
+)
 from placelint.graph.devices import parse_runtime
 from tools.compare.outcomes import RULES_FOR_KIND
 from tools.compare.referee import ask
@@ -11,7 +17,7 @@ from tools.rule_docs import pages
 
 pytestmark = pytest.mark.live
 each_rule = pytest.mark.parametrize("rule", [page.rule for page in pages()], ids=lambda rule: rule.name)
-AREAS = test_core_functions, test_core_resource_edges, test_core_scopes, test_core_sessions
+AREAS = test_core_devices, test_core_functions, test_core_resource_edges, test_core_scopes, test_core_sessions
 FACTS = [fact for area in AREAS for fact in area.FACTS]
 
 

@@ -26,7 +26,7 @@ def devices_of(hardware, version="2.22"):
     parsed = parse_hardware(hardware)
     if parsed.is_cluster:
         return cluster_devices(parsed, None, (), version)
-    return local_devices(*parsed.local_counts, version)
+    return local_devices(parsed.local_devices, version)
 
 
 def outputs(inputs):

@@ -74,11 +74,13 @@ def test_nothing_places_on_no_devices():
     assert g.conflicts(hardware=DeviceSet((), LOCALHOST)) == ["no-kernel"]
 
 
-def test_only_2_22_trusts_another_task_to_have_a_kernel():
+@pytest.mark.parametrize("version", ["1.15", "2.22"])
+def test_only_another_task_is_trusted_to_have_a_kernel(version):
     g = Graph()
     node = g.op(kernels=(), on="/job:worker/task:1/gpu:0")
-    assert g.where(node, hardware=CLUSTER) == ["/job:worker/task:1/GPU:0"]
-    assert g.conflicts(hardware=CLUSTER, version="1.15") == ["no-kernel"]
+    assert g.where(node, hardware=CLUSTER, version=version) == ["/job:worker/task:1/GPU:0"]
+    g.op(kernels=(), on="/job:worker/task:0/gpu:0")
+    assert g.conflicts(hardware=CLUSTER, version=version) == ["no-kernel"]
 
 
 @pytest.mark.parametrize(("version", "job"), [("2.22", "worker"), ("1.15", "ps")])

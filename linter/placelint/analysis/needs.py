@@ -15,7 +15,8 @@ def hardware_needed(trace: Trace) -> str:
         # The last job runs whatever names no job.
         own = [each for each in requests if each.job == name or (each.job not in names and name == names[-1])]
         tasks = max([1, *(each.task + 1 for each in own if isinstance(each.task, int))])
-        jobs.append(Job(name, tasks, max(_count(own, "CPU"), 1), _count(own, "GPU")))
+        counts = {each.type: _count(own, each.type) for each in own if each.type}
+        jobs.append(Job.of(name, tasks, counts))
     return "" if jobs == [Job("localhost", 1, 1, 0)] else str(Hardware(tuple(jobs)))
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from placelint.graph.placer_rules import PLACER_RULES
 
 # A field that the analysis could not work out. It may hold any value, or be unset.
 UNKNOWN: Final = "?"
+WILDCARD: Final = "*"
 # Marks a stretch of a device text that the analysis could not work out.
 HOLE: Final = "\ufffc"
 
@@ -69,7 +70,10 @@ def _agree(a: DeviceName, b: DeviceName) -> bool:
 UNSET: Final = DeviceName()
 ANYWHERE: Final = DeviceName(UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN)
 
-_Fields = dict[str, Any]
+_Fields = dict[str, int | str | None]
+_OPEN = "open"  # Among fields, marks that a hole may have set those that are missing.
+# XPU, NPU, HPU and their like, and the other types that vendors' plug-ins register.
+_PLUGIN_TYPE = re.compile("(?![CGT]PU)[A-Z]PU|DML|GCU|MLU|MUSA|SYCL|VE")
 _HOLES = re.compile(f"{HOLE}+")
 _EVER_BARE = dict.fromkeys(kind for rules in PLACER_RULES.values() for kind in rules.bare_device_types)
 _WORD = rf"[A-Za-z][A-Za-z0-9_]*|[*?{HOLE}]"
@@ -86,15 +90,26 @@ _RUNTIME_PARTS = [
 ]
 
 
+def is_plugin_type(kind: str) -> bool:
+    """Whether the name is of the kind that a PluggableDevice registers, and not a misspelling."""
+    return _PLUGIN_TYPE.fullmatch(kind) is not None
+
+
 @lru_cache(maxsize=4096)
-def parse_python(text: str, version: str = "2.22") -> DeviceName | None:
-    """What `DeviceSpec.from_string` makes of `text`, or None where it raises."""
+def parse_python(
+    text: str, version: str = "2.22", plugins: tuple[str, ...] | None = None
+) -> DeviceName | None:
+    """What `DeviceSpec.from_string` makes of `text`, or None where it raises.
+
+    `plugins` are the types that the machine's plug-ins add; None is any machine. A job or type of "*" is
+    kept, as Python keeps it: it replaces an outer scope's, and only the runtime takes it for unset.
+    """
     fields: _Fields = {}
     for part in _HOLES.sub(HOLE, text).split("/"):
-        found = _python_part(part, version)
+        found = _python_part(part, version, plugins)
         if found is None and HOLE in part:
             head = part.partition(HOLE)[0]
-            found = _open_part(head, [_python_part(whole, version) for whole in _completions(head)])
+            found = _open_part(head, [_python_part(whole, version, plugins) for whole in _completions(head)])
         if found is None or (_known_type(found) and _known_type(fields)):
             return None
         fields |= found
@@ -109,7 +124,7 @@ def parse_runtime(text: str) -> DeviceName | None:
     first, *parts = _HOLES.sub(HOLE, text).split("/")
     if first and not first.startswith(HOLE):
         return None
-    fields: _Fields = {"open": True} if first else {}
+    fields: _Fields = {_OPEN: True} if first else {}
     for part in parts:
         found = _runtime_part(part)
         if found is None and HOLE in part:
@@ -121,7 +136,13 @@ def parse_runtime(text: str) -> DeviceName | None:
     return _finish(fields)
 
 
-def _python_part(part: str, version: str) -> _Fields | None:
+def _is_bare_type(kind: str, version: str, plugins: tuple[str, ...] | None) -> bool:
+    rules = PLACER_RULES[version]
+    is_plugged_in = is_plugin_type(kind) if plugins is None else kind in plugins
+    return kind in rules.bare_device_types or (rules.has_plugin_devices and is_plugged_in)
+
+
+def _python_part(part: str, version: str, plugins: tuple[str, ...] | None) -> _Fields | None:
     label, *values = part.split(":")
     if any(HOLE in value and value != HOLE for value in values):
         return None
@@ -138,7 +159,7 @@ def _python_part(part: str, version: str) -> _Fields | None:
             case "device", [kind, number]:
                 kind = {"cpu": "CPU", "gpu": "GPU", HOLE: UNKNOWN}.get(kind, kind)
                 return {"type": kind, "id": _index(number)}
-            case _, [] | [_] if label.upper() in PLACER_RULES[version].bare_device_types:
+            case _, [] | [_] if _is_bare_type(label.upper(), version, plugins):
                 return {"type": label.upper(), "id": _index(values[0]) if values else None}
     except ValueError:
         pass
@@ -152,10 +173,10 @@ def _runtime_part(part: str) -> _Fields | None:
     if part == f"device:{HOLE}":
         return {"type": UNKNOWN, "id": UNKNOWN}
     fields: _Fields = {}
-    for field, value in found.groupdict("*").items():
+    for field, value in found.groupdict(WILDCARD).items():
         if value in (HOLE, UNKNOWN):
             fields[field] = UNKNOWN
-        elif value == "*" or field not in ("job", "type"):
+        elif value == WILDCARD or field not in ("job", "type"):
             fields[field] = _index(value)
         else:
             fields[field] = value.upper() if part.startswith(("cpu", "gpu")) else value
@@ -163,7 +184,7 @@ def _runtime_part(part: str) -> _Fields | None:
 
 
 def _index(text: str) -> int | str | None:
-    return None if text == "*" else UNKNOWN if text == HOLE else int(text)
+    return None if text == WILDCARD else UNKNOWN if text == HOLE else int(text)
 
 
 def _completions(head: str) -> list[str]:
@@ -178,7 +199,7 @@ def _open_part(head: str, readings: list[_Fields | None]) -> _Fields | None:
     valid = [reading for reading in readings if reading is not None]
     if not valid:
         return None
-    fields: _Fields = {"open": True}
+    fields: _Fields = {_OPEN: True}
     if head.count(":") == (2 if head.startswith("device") else 1):
         fields |= {field: value if field == "type" else UNKNOWN for field, value in valid[0].items()}
     return fields
@@ -189,4 +210,5 @@ def _known_type(fields: _Fields) -> bool:
 
 
 def _finish(fields: _Fields) -> DeviceName:
-    return (ANYWHERE if fields.pop("open", False) else UNSET)._replace(**fields)
+    missing = UNKNOWN if _OPEN in fields else None
+    return DeviceName._make(fields.get(label, missing) for label in DeviceName._fields)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import product
+from types import MappingProxyType
 from typing import Final, NamedTuple
 
-from placelint.graph.devices import UNKNOWN, DeviceName
+from placelint.graph.devices import UNKNOWN, DeviceName, is_plugin_type
 from placelint.graph.placer_rules import PLACER_RULES
 
 LOCALHOST: Final = DeviceName("localhost", 0, 0)
@@ -17,11 +18,40 @@ MAX_DEVICES: Final = 65536
 _SYNTAX = "write `cpu=1,gpu=2` for one machine, or `ps=2:cpu=1;worker=3:cpu=1,gpu=2` for a cluster"
 
 
-class Job(NamedTuple):
+class _JobFields(NamedTuple):
     name: str
     tasks: int
     cpus: int
     gpus: int
+
+
+class Job(_JobFields):
+    """A number of identical tasks. It unpacks as its four fields; `devices` also has the plug-in types."""
+
+    _plugins: tuple[tuple[str, int], ...] = ()
+
+    @staticmethod
+    def of(name: str, tasks: int, devices: Mapping[str, int]) -> Job:
+        job = Job(name, tasks, devices.get("CPU", 1), devices.get("GPU", 0))
+        job._plugins = tuple(sorted(item for item in devices.items() if item[1] and is_plugin_type(item[0])))
+        return job
+
+    @property
+    def devices(self) -> dict[str, int]:
+        """How many devices of each type, such as "GPU", one task has."""
+        return {"CPU": self.cpus, "GPU": self.gpus, **dict(self._plugins)}
+
+    def __eq__(self, other: object) -> bool:
+        return tuple(self) == other if not isinstance(other, Job) else self._key == other._key
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = _JobFields.__hash__
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        return *self, self._plugins
 
 
 class Hardware(NamedTuple):
@@ -34,15 +64,19 @@ class Hardware(NamedTuple):
         return [(job.name, job.tasks) for job in self.jobs] != [("localhost", 1)]
 
     @property
+    def local_devices(self) -> dict[str, int]:
+        """How many devices of each type code sees when it joins no cluster."""
+        return self.jobs[-1].devices
+
+    @property
     def local_counts(self) -> tuple[int, int]:
-        """The CPUs and GPUs that code sees when it joins no cluster."""
+        """The CPUs and the GPUs among those."""
         return self.jobs[-1].cpus, self.jobs[-1].gpus
 
     def __str__(self) -> str:
         return ";".join(
             (f"{job.name}={job.tasks}:" if self.is_cluster else "")
-            + f"cpu={job.cpus}"
-            + (f",gpu={job.gpus}" if job.gpus else "")
+            + ",".join(f"{kind.lower()}={count}" for kind, count in job.devices.items() if count)
             for job in self.jobs
         )
 
@@ -61,7 +95,7 @@ def parse_hardware(spec: str) -> Hardware:
         names = [job.name for job in jobs]
         if len(set(names)) < len(names):
             raise ValueError(f"a job is listed twice; {_SYNTAX}")
-        if sum(job.tasks * (job.cpus + job.gpus) for job in jobs) > MAX_DEVICES:
+        if sum(job.tasks * sum(job.devices.values()) for job in jobs) > MAX_DEVICES:
             raise ValueError(f"that is more than {MAX_DEVICES} devices")
     except ValueError as problem:
         raise ValueError(f"bad hardware {spec!r}: {problem}") from None
@@ -76,14 +110,14 @@ def _parse_job(text: str) -> Job:
     counts: dict[str, int] = {}
     for item in listed.lower().split(","):
         kind, count = _parse_count(item, least=1 if item.startswith("cpu=") else 0)
-        if kind not in ("cpu", "gpu"):
+        if kind not in ("cpu", "gpu") and not is_plugin_type(kind.upper()):
             close = get_close_matches(kind.replace("cuda", "gpu"), ("cpu", "gpu"), n=1, cutoff=0.7)
             hint = f"did you mean {close[0]!r}?" if close else _SYNTAX
-            raise ValueError(f"{kind!r} is not cpu or gpu; {hint}")
-        if kind in counts:
+            raise ValueError(f"{kind!r} is not cpu, gpu or a plug-in type such as xpu; {hint}")
+        if kind.upper() in counts:
             raise ValueError(f"{kind} is counted twice")
-        counts[kind] = count
-    return Job(name, tasks, counts.get("cpu", 1), counts.get("gpu", 0))
+        counts[kind.upper()] = count
+    return Job.of(name, tasks, counts)
 
 
 def _parse_count(text: str, least: int) -> tuple[str, int]:
@@ -95,17 +129,17 @@ def _parse_count(text: str, least: int) -> tuple[str, int]:
     return found[1], int(found[2])
 
 
-def _task_devices(task: DeviceName, cpus: int, gpus: int) -> list[DeviceName]:
-    counts = (("CPU", cpus), ("GPU", gpus))
-    return [task._replace(type=kind, id=index) for kind, count in counts for index in range(count)]
+def _task_devices(task: DeviceName, counts: Mapping[str, int]) -> list[DeviceName]:
+    return [task._replace(type=kind, id=index) for kind, count in counts.items() for index in range(count)]
 
 
 def _xla_devices(version: str) -> list[DeviceName]:
     return [LOCALHOST._replace(type="XLA_CPU", id=0)] if PLACER_RULES[version].lists_xla_devices else []
 
 
-def local_devices(cpus: int, gpus: int, version: str) -> DeviceSet:
-    return DeviceSet((*_task_devices(LOCALHOST, cpus, gpus), *_xla_devices(version)), LOCALHOST)
+def local_devices(counts: Mapping[str, int], version: str) -> DeviceSet:
+    """One machine, with so many devices of each type."""
+    return DeviceSet((*_task_devices(LOCALHOST, counts), *_xla_devices(version)), LOCALHOST)
 
 
 def cluster_devices(
@@ -120,10 +154,10 @@ def cluster_devices(
         device
         for task, job in tasks.items()
         if task != own
-        for device in _task_devices(task, job.cpus, job.gpus)
+        for device in _task_devices(task, job.devices)
         if not filters or any(allowed.matches(device) for allowed in filters)
     ]
-    mine = _task_devices(own, tasks[own].cpus, tasks[own].gpus)
+    mine = _task_devices(own, tasks[own].devices)
     return DeviceSet((*mine, *others, *_xla_devices(version)), own)
 
 
@@ -132,12 +166,12 @@ def ample_devices(
     version: str,
     *,
     cluster: bool,
-    max_gpus: int | None = None,
-    max_cpus: int | None = None,
+    most: Mapping[str, int | None] = MappingProxyType({}),
 ) -> DeviceSet:
     """Stands in for undeclared hardware: every request that some machine could satisfy is present.
 
     The placer merges requests field by field, so every combination of the requested fields is here.
+    `most` bounds the count of a type.
     """
     asked = set(requests)
     tasks = [LOCALHOST]
@@ -146,15 +180,25 @@ def ample_devices(
         replicas, indices = _numbers(name.replica for name in asked), _numbers(name.task for name in asked)
         tasks = [DeviceName(*fields) for fields in product(jobs, replicas, indices)]
     kinds = sorted({"CPU", "GPU"} | {name.type for name in asked if name.type and name.type != UNKNOWN})
-    caps = {"CPU": None if max_cpus is None else max(max_cpus, 1), "GPU": max_gpus}
     ids = _numbers(name.id for name in asked)
     devices = [
         task._replace(type=kind, id=index)
         for task, kind, index in product(tasks, kinds, ids)
-        if (cap := caps.get(kind)) is None or index < cap
+        if (cap := most.get(kind)) is None or index < cap
     ]
     own = tasks[-1]._replace(replica=0, task=0)
     return DeviceSet(tuple(dict.fromkeys([*devices, *_xla_devices(version)])), own)
+
+
+def with_xla_devices(present: DeviceSet, requests: Iterable[DeviceName]) -> DeviceSet:
+    """Adds the XLA devices that are asked for: a task has one XLA_CPU, and an XLA_GPU for each GPU."""
+    asked = {request.type for request in requests}
+    twins = [
+        device._replace(type=kind)
+        for device in present.devices
+        if (kind := f"XLA_{device.type}") in asked and (device.type == "GPU" or device.id == 0)
+    ]
+    return present._replace(devices=tuple(dict.fromkeys([*present.devices, *twins]))) if twins else present
 
 
 def _numbers(fields: Iterable[int | str | None]) -> list[int]:

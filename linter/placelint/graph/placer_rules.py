@@ -10,19 +10,19 @@ class PlacerRules(NamedTuple):
 
     # The types that Python accepts without `device:`, as in "/gpu:0".
     bare_device_types: tuple[str, ...]
-    # Every machine lists an XLA_CPU, with no flag asking for it.
+    # A plug-in may add a device type, which Python then accepts without `device:` too.
+    has_plugin_devices: bool
+    # Every machine lists XLA devices with no flag asking for them, so the catalog has XLA_CPU's kernels.
     lists_xla_devices: bool
     # An XLA device is chosen only if it is asked for, or if nothing else will do.
     avoids_xla_devices: bool
     # Among devices of one type, those of the session's own task come first.
     prefers_own_task: bool
-    # An op with no kernel in this process may still go to another task.
-    trusts_remote_kernels: bool
     # A resource edge joins two names only if one specialises the other, not whenever they merge.
     resource_edges_need_specialisation: bool
     # An edge between two dataset ops ties them, as a resource edge does.
     ties_dataset_edges: bool
-    # What handles a dataset's variant tensor is kept on a CPU.
+    # What handles a dataset, a mutex's lock or a list of strings is kept on a CPU.
     keeps_variants_on_host: bool
     # An unpinned Identity goes with its input.
     identity_follows_input: bool
@@ -35,10 +35,10 @@ class PlacerRules(NamedTuple):
 PLACER_RULES: Final = {
     "1.15": PlacerRules(
         bare_device_types=("CPU", "GPU"),
+        has_plugin_devices=False,
         lists_xla_devices=True,
         avoids_xla_devices=False,
         prefers_own_task=False,
-        trusts_remote_kernels=False,
         resource_edges_need_specialisation=True,
         ties_dataset_edges=False,
         keeps_variants_on_host=False,
@@ -48,10 +48,10 @@ PLACER_RULES: Final = {
     ),
     "2.22": PlacerRules(
         bare_device_types=("CPU", "GPU", "TPU", "CUSTOM", "EPU"),
+        has_plugin_devices=True,
         lists_xla_devices=False,
         avoids_xla_devices=True,
         prefers_own_task=True,
-        trusts_remote_kernels=True,
         resource_edges_need_specialisation=False,
         ties_dataset_edges=True,
         keeps_variants_on_host=True,

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from placelint.graph.devices import UNKNOWN, DeviceName
+from placelint.graph.devices import UNKNOWN, DeviceName, is_plugin_type
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Kernels
 from placelint.graph.placer_rules import PLACER_RULES
 from placelint.placement import names
 from placelint.placement.constraints import COMPOSITE, Constraint, by_preference, type_rank
 
-_CATALOGUED_TYPES = ("CPU", "GPU", "XLA_CPU")
 _XLA_TYPES = ("XLA_CPU", "XLA_GPU", "TPU")
 # With more fillings than this, the device is called unknown without trying them.
 _MAX_FILLINGS = 256
@@ -45,19 +44,22 @@ class DeviceFinder:
         self.rules = PLACER_RULES[version]
         self._default_device = default_device
         self._types = {device.type for device in self.devices if device.type} - {COMPOSITE}
+        self._catalogued = ("CPU", "GPU", "XLA_CPU") if self.rules.lists_xla_devices else ("CPU", "GPU")
+        # A plug-in's kernels are not known, and it is preferred to a CPU for any op that it has one for.
+        self.plugin_types = tuple(filter(is_plugin_type, self._types))
         self.supported = cache(self._supported)
         self.matching = cache(self._matching)
         self.candidates = cache(self._candidates)
         self._ranked = cache(self._rank)
 
     def _supported(self, kernels: Kernels | None) -> Kernels:
-        """The types here that may run an op. Nothing is known of a TPU's kernels, so it runs any."""
+        """The types here that may run an op. One whose kernels are not known, such as TPU, runs any."""
         listed = dict.fromkeys(self._types, 0) if kernels is None else dict(kernels)
         return by_preference(
             tuple(
                 (kind, listed.get(kind, 0))
                 for kind in self._types
-                if kind in listed or kind not in _CATALOGUED_TYPES
+                if kind in listed or kind not in self._catalogued
             )
         )
 
@@ -114,7 +116,7 @@ class DeviceFinder:
     def _fillings(self, constraint: Constraint, soft: bool) -> Iterator[Constraint]:
         """Constraints without unknowns that stand for all that `constraint` may be."""
         nearby = self.matching(names.address(constraint.requested))
-        fields: list[list[Any]] = []
+        fields: list[list[int | str | None]] = []
         for index, (label, field) in enumerate(zip(DeviceName._fields, constraint.requested, strict=True)):
             if field == UNKNOWN:
                 absent = ["absent"] if soft and label in ("type", "id") else []
@@ -142,4 +144,5 @@ def _type_choices(constraint: Constraint, requested: DeviceName) -> list[Kernels
     if constraint.exact_types:
         return [constraint.types]
     likely = ("CPU", "GPU", requested.type)
-    return [(entry,) for entry in constraint.types if entry[0] in likely] or [constraint.types]
+    types = (entry for entry in constraint.types if entry[0] in likely or is_plugin_type(entry[0]))
+    return [(entry,) for entry in types] or [constraint.types]

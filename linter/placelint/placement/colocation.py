@@ -69,7 +69,7 @@ class ColocationGraph:
 
     def _work_out_constraint(self, node: Node) -> Constraint:
         types = self._context.finder.supported(node.kernels)
-        exact = node.kernels is not None
+        exact = node.kernels is not None and not self._context.finder.plugin_types
         if not types and self._may_run_elsewhere(node):
             types, exact = self._context.finder.supported(None), False
         if node in self._assigned:
@@ -78,11 +78,9 @@ class ColocationGraph:
         return Constraint(types, exact, requested, requested if ops.makes_resource(node) else UNSET)
 
     def _may_run_elsewhere(self, node: Node) -> bool:
-        """Whether another task is trusted to have a kernel that this one has not."""
+        """Another task is trusted to have a kernel that this one has not."""
         own_task = self._context.finder.own_task
-        return self._rules.trusts_remote_kernels and not names.surely_merges(
-            node.requested, own_task, soft=True
-        )
+        return not names.surely_merges(node.requested, own_task, soft=True)
 
     def group(self, node: Node) -> Group:
         group = self.groups.get(node)
@@ -130,6 +128,11 @@ class ColocationGraph:
                 self._returned[output] = Node(
                     call.name, call.op, call.stack, [output], (dtype,), ops.EVERY_KERNEL, internal=True
                 )
+
+    @property
+    def returned_resources(self) -> list[Node]:
+        """A stand-in for each resource that a call returns. TensorFlow finds each a device too."""
+        return list(self._returned.values())
 
     def _carrier(self, output: Output) -> Node:
         return self._returned.get(output, output.node) if self._returned else output.node

@@ -65,6 +65,8 @@ class _Placer:
                 placed[node] = self._choose(node)
         for node in generators:
             placed[node] = self._choose(node)
+        for stand_in in graph.returned_resources:
+            self._choose(stand_in)
         return placed
 
     def _choose(self, node: Node) -> DeviceName | None:

@@ -1,4 +1,4 @@
-"""Variant tensors that cannot leave host memory: a list of strings, and a dataset that is passed on."""
+"""Variant tensors that cannot leave host memory: a list of strings, and a dataset or lock passed on."""
 
 from __future__ import annotations
 
@@ -13,12 +13,11 @@ _HOST_DTYPES = ("string", "resource")
 def host_bound(nodes: Sequence[Node], is_assigned: Callable[[Node], bool]) -> Iterator[tuple[Node, bool]]:
     """The ops that may take such a tensor, each with whether it surely does."""
     on_host: dict[Node, bool | None] = {}  # For the makers and users of lists; None if unknown.
-    datasets: set[Node] = (
-        set()
-    )  # Of this graph: an eager op is placed with no regard to what made its inputs.
+    # Only those of this graph: an eager op is placed with no regard to what made its inputs.
+    uncopyable: set[Node] = set()
     for node in nodes:
-        if "variant" in node.dtypes and ops.is_dataset(node):
-            datasets.add(node)
+        if "variant" in node.dtypes and (node.op == "MutexLock" or ops.is_dataset(node)):
+            uncopyable.add(node)
         if node.op in ops.TENSOR_LISTS and node.attrs.get("element_dtype", "variant") != "variant":
             element = node.attrs["element_dtype"]
             on_host[node] = None if element is None else element in _HOST_DTYPES
@@ -33,7 +32,7 @@ def host_bound(nodes: Sequence[Node], is_assigned: Callable[[Node], bool]) -> It
         if lists and node not in on_host:
             on_host[node] = on_host[lists[-1]]
         verdict = on_host.get(node, False)
-        if node.op in ops.FORWARDERS and not datasets.isdisjoint(sources):
+        if node.op in ops.FORWARDERS and not uncopyable.isdisjoint(sources):
             verdict = verdict or not is_assigned(node)
         if verdict is not False:
             yield node, bool(verdict)

@@ -17,6 +17,8 @@ class Behaviour(NamedTuple):
     starts_with_v2_behaviour: bool
     # Eager code places softly unless `set_soft_device_placement` says otherwise, whoever set it up.
     eager_soft_by_default: bool
+    # Eager code takes "/device:*:0" for device 0 of any type, as a graph does.
+    eager_takes_any_type: bool
     # `TestCase.session` does not pin its ops to the CPU unless it is told to.
     tests_use_gpu_by_default: bool
     # TF_USE_LEGACY_KERAS makes `tf.keras` stand for `tf_keras`.
@@ -87,6 +89,7 @@ BEHAVIOURS: Final = {
     "1.15": Behaviour(
         starts_with_v2_behaviour=False,
         eager_soft_by_default=False,
+        eager_takes_any_type=False,
         tests_use_gpu_by_default=False,
         has_legacy_keras_switch=False,
         logical_device_names_have_task=True,
@@ -118,6 +121,7 @@ BEHAVIOURS: Final = {
     "2.22": Behaviour(
         starts_with_v2_behaviour=True,
         eager_soft_by_default=True,
+        eager_takes_any_type=True,
         tests_use_gpu_by_default=True,
         has_legacy_keras_switch=True,
         logical_device_names_have_task=False,

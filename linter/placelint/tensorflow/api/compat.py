@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Unknown, Value, current
+from collections.abc import Callable
+
+from placelint.interpreter.modelling import Unknown, Value
+from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.scopes import Scope
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.visible_devices import Configuration
 
 _SWITCHES = {
     "eager_execution": ("eager_enabled",),
@@ -16,13 +19,27 @@ _SWITCHES = {
 }
 
 
-def _switch(fields: tuple[str, ...], value: bool) -> Value:
+def _may_choose_devices(config: Value) -> bool:
+    paths = ("device_count", "gpu_options.visible_device_list", "gpu_options.experimental.virtual_devices")
+    return any(isinstance(value := field(config, path), Unknown) or len(value) for path in paths)
+
+
+def _switch(fields: tuple[str, ...], value: bool) -> Callable[[], None]:
     return lambda: vars(runtime()).update(dict.fromkeys(fields, value))
 
 
 for _name, _fields in _SWITCHES.items():
-    models(f"compat.v1.enable_{_name}")(_switch(_fields, True))
+    if _name != "eager_execution":
+        models(f"compat.v1.enable_{_name}")(_switch(_fields, True))
     models(f"compat.v1.disable_{_name}")(_switch(_fields, False))
+
+
+@models("compat.v1.enable_eager_execution")
+def _enable_eager_execution(config: Value = None) -> None:
+    """A config can add CPUs and hide GPUs. Its `allow_soft_placement` is ignored."""
+    runtime().eager_enabled = True
+    if config is not None and _may_choose_devices(config):
+        runtime().state(Configuration).is_lost = True
 
 
 @models("executing_eagerly", "python.eager.context.executing_eagerly")
@@ -51,26 +68,3 @@ def _resource_variables_enabled() -> bool:
 @models("compat.v1.control_flow_v2_enabled")
 def _control_flow_v2_enabled() -> bool:
     return runtime().control_flow_v2
-
-
-@models("python.eager.context.eager_mode")
-def _eager_mode() -> Scope:
-    return Scope(lambda: runtime().building(runtime().eager))
-
-
-@models("python.eager.context.graph_mode")
-def _graph_mode() -> Scope:
-    return Scope(lambda: runtime().building(runtime().default_graph))
-
-
-@models("config.set_soft_device_placement")
-def _set_soft_device_placement(enabled: Value) -> None:
-    runtime().soft, runtime().soft_at = enabled, current().site()
-
-
-@models("config.get_soft_device_placement")
-def _get_soft_device_placement() -> Value:
-    state = runtime()
-    if state.soft is None and state.assumptions.has_unknown_caller:
-        return Unknown("soft placement")
-    return state.graph.is_eager if state.soft is None else state.soft

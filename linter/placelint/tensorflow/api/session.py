@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from placelint.graph.devices import ANYWHERE, DeviceName, parse_python
+from placelint.graph.devices import ANYWHERE, DeviceName, parse_runtime
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import (
@@ -35,7 +35,7 @@ from placelint.tensorflow.runtime.scopes import Scope
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor
 from placelint.tensorflow.runtime.visible_devices import (
-    Counts,
+    DeviceCounts,
     listed_cards,
     logical_counts,
     machine_devices,
@@ -174,7 +174,7 @@ class BaseSession(Model):
         if self.is_local_:
             return machine_devices(self.counts_, requests)
         texts = self.filters_ if filtered and not is_vague(self.filters_) else []
-        return remote_devices(own_task, [parse_python(text) or ANYWHERE for text in texts], requests)
+        return remote_devices(own_task, [parse_runtime(text) or ANYWHERE for text in texts], requests)
 
 
 @models("compat.v1.Session")
@@ -224,14 +224,15 @@ def _softness(config: Value, is_local: bool) -> bool | None:
     return None if soft is False and not is_local and state.state(Servers).may_be_soft else soft
 
 
-def _visible_counts(config: Value) -> Counts:
+def _visible_counts(config: Value) -> DeviceCounts:
     if config is None:
         return logical_counts()
-    cpus, gpus = physical_counts()
+    counts = physical_counts()
+    cpus, gpus = counts["CPU"], counts.gpus
     listing, wanted = field(config, "gpu_options.visible_device_list"), field(config, "device_count")
     splits = field(config, "gpu_options.experimental.virtual_devices")
     if is_vague(wanted) or not isinstance(splits, list) or splits:
-        return Counts(None, None)
+        return counts.all_unknown()
     if not isinstance(listing, str) or HOLE in listing:
         gpus = gpus and None
     elif listing:
@@ -239,7 +240,7 @@ def _visible_counts(config: Value) -> Counts:
         gpus = listed if gpus is None or listed is None else min(gpus, listed)
     if "GPU" in wanted:
         gpus = wanted["GPU"] if gpus is None else min(gpus, wanted["GPU"])
-    return Counts(cpus and min(max(cpus, wanted.get("CPU", 1)), 256), gpus)
+    return DeviceCounts(counts, CPU=cpus and min(max(cpus, wanted.get("CPU", 1)), 256), GPU=gpus)
 
 
 def _fetched_nodes(fetches: Value) -> list[Node]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python, parse_runtime
-from placelint.graph.nodes import Node
+from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName
+from placelint.graph.nodes import DeviceScope, Node
 from placelint.interpreter.modelling import Model, Unknown, Value, current
 from placelint.source import HOLE
-from placelint.tensorflow.runtime.graph_builder import device_text
+from placelint.tensorflow.runtime.graph_builder import WRITTEN_QUESTION_MARK, ask_for, device_text
 from placelint.tensorflow.runtime.placing import reject
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
@@ -55,16 +55,18 @@ class DeviceSpec(Model):
 
     @staticmethod
     def from_string(spec: Value) -> DeviceSpec:
-        name = parse_python(spec, runtime().version) if isinstance(spec, str) else ANYWHERE
+        name = runtime().parse_device(spec) if isinstance(spec, str) else ANYWHERE
         if name is None:
             reject(Rejection("malformed-name", current().stack(), spec), ValueError("Unknown attribute"))
         return DeviceSpec.of_(name or ANYWHERE)
 
     @staticmethod
     def assign_(node: Node, device: Value) -> None:
-        text = text_of(device)
-        name = parse_runtime(text)
-        node.requested, node.malformed = name or ANYWHERE, None if name else text
+        """`Operation._set_device`. The call takes the place of the op's scopes in messages."""
+        text = "" if device is None else text_of(device)
+        node.requested = ANYWHERE
+        ask_for(node, text.replace(UNKNOWN, WRITTEN_QUESTION_MARK))
+        node.device_scope = DeviceScope(text.replace(HOLE, UNKNOWN), current().stack()) if text else None
 
     def parse_from_string(self, spec: Value) -> DeviceSpec:
         vars(self).update(vars(self.from_string(spec)))

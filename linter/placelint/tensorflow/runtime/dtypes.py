@@ -27,6 +27,26 @@ _STEMS = (
 )
 
 
+# In the order of the DataType enum, which starts at 1 and numbers a ref 100 higher.
+_ENUMERATED = (
+    *(
+        "float32",
+        "float64",
+        "int32",
+        "uint8",
+        "int16",
+        "int8",
+        "string",
+        "complex64",
+        "int64",
+        "bool",
+        "qint8",
+    ),
+    *("quint8", "qint32", "bfloat16", "qint16", "quint16", "uint16", "complex128", "float16", "resource"),
+    *("variant", "uint32", "uint64"),
+)
+
+
 class DType(Model):
     """`tf.DType`, which equals its name and the NumPy type of the same name."""
 
@@ -54,6 +74,13 @@ class DType(Model):
     @property
     def base_dtype(self) -> Value:
         return dtype_object(self.name.removesuffix("_ref"))
+
+    @property
+    def as_datatype_enum(self) -> int | Unknown:
+        base = self.name.removesuffix("_ref")
+        if base not in _ENUMERATED:
+            return Unknown(ElementType())
+        return _ENUMERATED.index(base) + (1 if base == self.name else 101)
 
     @property
     def is_floating(self) -> bool:

@@ -17,6 +17,8 @@ from placelint.trace import Execution
 
 @dataclass
 class EagerState:
+    """Where eager ops have run, and the placements that need not be worked out again."""
+
     devices: dict[Node, DeviceName] = field(default_factory=dict)  # Where each op ran; fields may be unknown.
     uneventful: dict[Hashable, DeviceName | None] = field(default_factory=dict)
     latest: Execution | None = None
@@ -49,7 +51,7 @@ def run_eagerly(node: Node) -> None:
     soft = eager_soft()
     key = (
         *(node.op, node.kernels, node.requested, node.malformed, soft, *assigned.values()),
-        *(logical_counts(), state.state(Configuration).is_remote),
+        *(*logical_counts().values(), state.state(Configuration).is_remote),
     )
     executions = state.trace.executions
     if key in eager.uneventful and executions and executions[-1] is eager.latest:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import reduce
 
-from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
+from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, is_plugin_type
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.modelling import current
@@ -157,6 +157,9 @@ def _compile(call: Node, device: DeviceName, assigned: Mapping[Node, DeviceName]
         for argument, place in assigned.items()
         if place.is_known and argument.dtypes == ("resource",)
     )
+    if device.type and is_plugin_type(device.type):
+        # A variable that asks for no device may well be on the plug-in's.
+        resources = tuple(resource for resource in resources if resource.why == "requested")
     if any(resource.device != device for resource in resources):
         error = error_class("InvalidArgumentError")(None, None, "Trying to access resource")
         if current().recovers_from(error):

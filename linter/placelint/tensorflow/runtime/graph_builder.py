@@ -6,7 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple
 
-from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python, parse_runtime
+from placelint.graph.devices import (
+    ANYWHERE,
+    UNKNOWN,
+    UNSET,
+    WILDCARD,
+    DeviceName,
+    parse_runtime,
+)
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node, Output
 from placelint.interpreter.modelling import Value, active
 from placelint.source import HOLE
@@ -16,6 +23,8 @@ if TYPE_CHECKING:
 
 # The type of an op that stands for whatever code that was not followed may have made.
 OPAQUE: Final = "?"
+# Takes the place of a "?" that the program wrote in a device name, which must not pass for UNKNOWN.
+WRITTEN_QUESTION_MARK: Final = "\uff1f"
 _UNCOUNTED = -1
 _STEPS_FOR_AN_OP = 8
 
@@ -123,18 +132,23 @@ class Builder:
         while frame is not None:
             if frame.choose is not None:
                 text = frame.choose(node)
-                parsed = parse_python(text, self.runtime.version)
+                parsed = self.runtime.parse_device(text)
                 node.requested, node.malformed = (ANYWHERE, text) if parsed is None else (parsed, None)
             elif frame.merged is not None:
                 node.requested = frame.merged.overlay(node.requested)
-                if frame.merged != UNSET and text and parse_python(text, self.runtime.version):
+                if frame.merged != UNSET and text and self.runtime.parse_device(text):
                     text = None
                 break
             else:
                 node.requested, text = frame.name.overlay(node.requested), None
             frame = frame.outer
-        written = _written(node.requested) if text is None else text
-        node.malformed = written if parse_runtime(written) is None else None
+        written = _written(node.requested) if text is None else text.replace(UNKNOWN, WRITTEN_QUESTION_MARK)
+        as_python_reads_it = node.requested
+        ask_for(node, written)
+        if self.is_eager and WILDCARD in as_python_reads_it:
+            # Eager code looks a device up by its whole name.
+            takes_it = as_python_reads_it.job != WILDCARD and self.runtime.behaviour.eager_takes_any_type
+            node.requested = node.requested if takes_it else as_python_reads_it
 
     def _apply_colocations(self, node: Node) -> None:
         scopes = node.colocation_scopes = self.colocations
@@ -160,6 +174,14 @@ def _written(device: DeviceName) -> str:
             _TEXTS.clear()
         text = _TEXTS[device] = str(device)
     return text
+
+
+def ask_for(node: Node, written: str) -> None:
+    """Gives an op the device that the runtime reads in `written`, which Python may read otherwise."""
+    name = parse_runtime(written)
+    node.malformed = written.replace(WRITTEN_QUESTION_MARK, UNKNOWN) if name is None else None
+    if name is not None:
+        node.requested = name
 
 
 def device_text(device: DeviceName) -> str:

@@ -11,7 +11,7 @@ from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, after, named, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import operation
+from placelint.tensorflow.runtime.tensors import operation, unidentified_operation
 
 _PATTERN_CHARACTERS = frozenset("\\^$*+?{}[]|()" + HOLE)
 
@@ -75,20 +75,32 @@ class Graph(Model):
 
     def get_operations(self) -> list[Value]:
         """Models make the ops that matter to placement, so the real list is longer."""
-        return [*(operation(self.graph_, node) for node in self.graph_.nodes if not node.internal), more()]
+        nodes = self.graph_.nodes
+        listed = [operation(self.graph_, node) for node in nodes if not node.internal]
+        unlisted = [node for node in nodes if node.internal]
+        return [*listed, *([unidentified_operation(unlisted)] if unlisted else []), more()]
 
     def get_operation_by_name(self, name: Value) -> Value:
         current().spend(len(self.graph_.nodes) // 50)
         found = (
             None if is_vague(name) else next((node for node in self.graph_.nodes if node.name == name), None)
         )
-        return Unknown("an op found by name") if found is None else operation(self.graph_, found)
+        if found is not None:
+            return operation(self.graph_, found)
+        is_sure = not is_vague(name)
+        nodes = self.graph_.nodes
+        return unidentified_operation([n for n in nodes if not is_sure or n.internal or HOLE in n.name])
 
     def get_tensor_by_name(self, name: Value) -> Value:
         op_name, _, index = name.rpartition(":") if isinstance(name, str) else ("", "", "")
-        outputs = self.get_operation_by_name(op_name).outputs
+        op = self.get_operation_by_name(op_name if isinstance(name, str) else name)
+        outputs = op.outputs
         is_there = isinstance(outputs, list) and index.isdecimal() and int(index) < len(outputs)
-        return outputs[int(index)] if is_there else Unknown("a tensor found by name")
+        if is_there:
+            return outputs[int(index)]
+        found = Unknown("a tensor found by name")
+        found.derived["op"] = op
+        return found
 
     def as_graph_def(self, *_: Value, **__: Value) -> Value:
         return Unknown("a GraphDef")
@@ -105,15 +117,23 @@ class Graph(Model):
 
     def get_collection_ref(self, name: Value) -> Value:
         return (
-            Unknown("a collection") if is_vague(name) else self.graph_.shared.collections.setdefault(name, [])
+            Unknown("a collection")
+            if not _is_key(name)
+            else self.graph_.shared.collections.setdefault(name, [])
         )
 
     def clear_collection(self, name: Value) -> None:
-        self.graph_.shared.collections.pop(name, None)
+        if _is_key(name):
+            self.graph_.shared.collections.pop(name, None)
+
+
+def _is_key(key: Value) -> bool:
+    """Whether it is known which collection the key names."""
+    return not is_vague(key) and not isinstance(key, list | dict | set)
 
 
 def collect_in(graph: Builder, key: Value, value: Value) -> None:
-    if is_vague(key):
+    if not _is_key(key):
         graph.shared.is_open = True
         return
     items = graph.shared.collections.setdefault(key, [])
@@ -123,7 +143,7 @@ def collect_in(graph: Builder, key: Value, value: Value) -> None:
 
 def collection(graph: Builder, key: Value, scope: Value = None) -> list[Value]:
     """The items whose names begin with `scope`, and MORE if there may be others."""
-    if is_vague(key):
+    if not _is_key(key):
         return [more()]
     items = graph.shared.collections.get(key, [])
     current().spend(len(items) // 20)

@@ -6,7 +6,6 @@ from placelint.placement.inlining import inline_calls
 from placelint.tensorflow.runtime.placing import execute
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.visible_devices import (
-    Counts,
     machine_devices,
     physical_counts,
     remote_devices,
@@ -26,7 +25,7 @@ def place_unrun_graphs() -> None:
         if hardware is None or hardware.is_cluster:
             devices, assumed = remote_devices(None, [], requests)
         else:
-            devices, assumed = machine_devices(Counts(*physical_counts()), requests)
+            devices, assumed = machine_devices(physical_counts(), requests)
         execution = execute("unrun", nodes, devices, None, {}, stack=nodes[-1].stack)
         execution.has_assumed_devices = assumed
         state.trace.executions.append(execution)

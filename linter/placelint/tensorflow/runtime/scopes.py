@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from typing import Literal
 
-from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName, parse_python
+from placelint.graph.devices import ANYWHERE, UNKNOWN, UNSET, DeviceName
 from placelint.graph.hardware import LOCALHOST
 from placelint.graph.nodes import ColocationScope, DeviceScope, Node
 from placelint.interpreter.modelling import Model, Unknown, Value, collect, current
@@ -138,7 +138,7 @@ def _frame(
         return DeviceFrame(scope, None)
     name: DeviceName | None = ANYWHERE
     if isinstance(text, str):
-        name = parse_python(text, runtime().version)
+        name = runtime().parse_device(text)
         if name is not None and name.job == "" and machine.has_empty_inputs:
             name = name._replace(job=UNKNOWN)  # From a flag that whoever runs the program must set.
         if name is not None and graph.is_eager and (name != UNSET or use):
@@ -166,7 +166,7 @@ def users_device_scope(target: Value, graph: Builder | None = None, *, names_onl
         # Only eager code takes the object itself. A graph tries to parse it.
         target = target.name if runtime().graph.is_eager else f"LogicalDevice(name={target.name!r})"
     text = target.to_string() if isinstance(target, DeviceSpec) else target
-    name = parse_python(text, runtime().version) if isinstance(text, str) else UNSET
+    name = runtime().parse_device(text) if isinstance(text, str) else UNSET
     is_resolved = not isinstance(target, Unknown) and name != ANYWHERE
     return _users_scope(
         "device", is_resolved, lambda use: on_device(target, use, graph, names_only=names_only)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from placelint.graph.devices import ANYWHERE
+from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python
 from placelint.graph.hardware import Hardware
 from placelint.interpreter.modelling import Value, active
 from placelint.source import Site
 from placelint.tensorflow import catalog
 from placelint.tensorflow.behaviour import BEHAVIOURS
-from placelint.tensorflow.runtime.graph_builder import Builder, DeviceFrame
+from placelint.tensorflow.runtime.graph_builder import WRITTEN_QUESTION_MARK, Builder, DeviceFrame
 from placelint.tensorflow.runtime.switches import Switches
 from placelint.trace import ScopeUse, Trace
 
@@ -64,6 +64,12 @@ class Runtime:
         self.variables_made = 0
         self.library_depth = 0
         self._states: dict[type, Any] = {}
+
+    def parse_device(self, text: str) -> DeviceName | None:
+        """What TensorFlow's Python, on this machine, makes of a name that the program wrote."""
+        hardware = self.assumptions.hardware
+        plugins = None if hardware is None else tuple(hardware.local_devices)
+        return parse_python(text.replace(UNKNOWN, WRITTEN_QUESTION_MARK), self.version, plugins)
 
     def new_graph(self) -> Builder:
         self.graphs.append(Builder(self, "graph"))

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
+from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.modelling import NOTHING, Model, Shape, Staged, TensorValue, Unknown, Value, more
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Model,
+    Shape,
+    Staged,
+    TensorValue,
+    Unknown,
+    Value,
+    current,
+    is_vague,
+    more,
+)
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import base_dtype, dtype_object
 from placelint.tensorflow.runtime.eager import device_of
@@ -158,6 +170,12 @@ class Tensor(Operand):
     def op(self) -> Operation:
         return operation(self.graph_, self.node_)
 
+    def consumers(self) -> list[Value]:
+        """Models make only the ops that matter to placement, so the real list may differ."""
+        current().spend(len(self.graph_.nodes) // 16)
+        users = [node for node in self.graph_.nodes if self.output_ in node.inputs]
+        return [unidentified_operation(users), more()]
+
     @property
     def name(self) -> str:
         return f"{self.node_.name}:{self.output_.position}"
@@ -177,7 +195,7 @@ class Tensor(Operand):
 
 @models("Operation")
 class Operation(Model):
-    """`tf.Operation`, which also serves as its own `node_def`."""
+    """`tf.Operation`: one op of a graph."""
 
     def __init__(self, graph: Builder, node: Node) -> None:
         self.graph_ = graph
@@ -200,8 +218,8 @@ class Operation(Model):
         return self.node_.malformed or device_text(self.node_.requested)
 
     @property
-    def node_def(self) -> Operation:
-        return self
+    def node_def(self) -> NodeDef:
+        return NodeDef(self)
 
     @property
     def inputs(self) -> list[Tensor]:
@@ -230,11 +248,63 @@ class Operation(Model):
 
     _set_device_from_string = _set_device
 
+    def _clear_attr(self, attr_name: Value) -> None:
+        if attr_name == "_class" or is_vague(attr_name):
+            self.node_.colocated_with, self.node_.colocation_scopes = (), ()
+
+    def _set_attr(self, attr_name: Value, attr_value: Value) -> None:
+        """The new anchors of a `_class` are in a proto that is not followed."""
+        self._clear_attr(attr_name)
+
     def run(self, feed_dict: Value = None, session: Value = None) -> None:
         run_in_session(self, feed_dict, session)
 
     def __repr__(self) -> str:
         return HOLE
+
+
+class NodeDef(Model):
+    """`op.node_def`. It is a copy, so to write to it changes no op."""
+
+    def __init__(self, op: Operation) -> None:
+        self.name, self.op, self.device = op.name, op.type, op.device
+        self.attr = _AttrMap(op.node_)
+
+
+class _AttrMap(Model):
+    """A NodeDef's `attr`. Like any proto map, it answers for a missing key with an empty value."""
+
+    def __init__(self, node: Node) -> None:
+        self.node_ = node
+
+    def __contains__(self, name: Value) -> Value:
+        definition = runtime().catalog.op(self.node_.op)
+        # TensorFlow adds attributes that begin with an underscore to any op.
+        if definition is None or not isinstance(name, str) or is_vague(name) or name.startswith("_"):
+            return Unknown("whether an op has an attribute")
+        return name in definition.attrs
+
+    def __getitem__(self, name: Value) -> Value:
+        value = Unknown("an op's attribute")
+        is_there = self.__contains__(name)
+        if is_there is False:
+            value.derived["type"] = 0
+        elif is_there is True and name in ("T", "dtype"):
+            value.derived["type"] = dtype_object(self.node_.attrs.get(name)).as_datatype_enum
+        return value
+
+
+def unidentified_operation(candidates: Sequence[Node]) -> Unknown:
+    """One of these ops, or one that no model made. To give it a device unsettles the devices of all."""
+
+    def set_device(_device: Value) -> None:
+        current().spend(len(candidates) // 16)
+        for node in candidates:
+            node.requested, node.malformed = ANYWHERE, None
+
+    op = Unknown("an op of the graph")
+    op.derived.update(_set_device=set_device, _set_device_from_string=set_device)
+    return op
 
 
 @models("IndexedSlices")

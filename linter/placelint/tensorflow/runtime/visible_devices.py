@@ -2,22 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from placelint.graph.devices import DeviceName
-from placelint.graph.hardware import LOCALHOST, DeviceSet, ample_devices, cluster_devices, local_devices
+from placelint.graph.hardware import (
+    LOCALHOST,
+    DeviceSet,
+    ample_devices,
+    cluster_devices,
+    local_devices,
+    with_xla_devices,
+)
+from placelint.graph.placer_rules import PLACER_RULES
 from placelint.interpreter.modelling import Value
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.state import runtime
 
+_XLA_DEVICES_FLAG = re.compile(r"--tf_xla_enable_xla_devices(=(true|1))?(?!\S)")
 
-class Counts(NamedTuple):
-    """Local devices of each type. None is as many as the program asks for."""
 
-    cpus: int | None
-    gpus: int | None
+class DeviceCounts(dict[str, int | None]):
+    """How many local devices there are of each type. None is as many as the program asks for."""
+
+    @property
+    def gpus(self) -> int | None:
+        return self["GPU"]
+
+    def all_unknown(self) -> DeviceCounts:
+        return DeviceCounts(dict.fromkeys(self))
 
 
 @dataclass
@@ -28,6 +42,7 @@ class Configuration:
     splits: dict[tuple[str, int], int | None] = field(default_factory=dict)
     is_lost: bool = False  # It was told something that the analysis could not follow.
     is_remote: bool = False  # Eager code has joined a cluster.
+    has_xla_devices: bool = False  # The eager context was told to list them.
     was_asked: bool = False  # The program looked at the hardware.
 
 
@@ -45,31 +60,31 @@ def listed_cards(listing: Value, present: int | None) -> int | None:
     return count
 
 
-def physical_counts(*, for_guard: bool = False) -> Counts:
-    """The cards that CUDA shows. Hardware that is not declared has a size only for the program's guards."""
+def physical_counts(*, for_guard: bool = False) -> DeviceCounts:
+    """The cards that drivers show. Hardware that is not declared has a size only for the program's guards."""
     state = runtime()
-    hardware = state.assumptions.hardware
-    cpus: int | None
-    gpus: int | None
+    assumptions = state.assumptions
     if for_guard:
         state.state(Configuration).was_asked = True
-    if hardware is not None:
-        cpus, gpus = hardware.local_counts
+    if assumptions.hardware is not None:
+        counts = DeviceCounts(assumptions.hardware.local_devices)
     else:
-        cpus = 1 if for_guard else None
-        gpus = state.assumptions.gpus if for_guard or state.assumptions.has_only_those else None
+        gpus = assumptions.gpus if for_guard or assumptions.has_only_those else None
+        counts = DeviceCounts(CPU=1 if for_guard else None, GPU=gpus)
     listing = state.python.environ.get("CUDA_VISIBLE_DEVICES", None)
-    if listing is not None and (isinstance(listing, str) or not state.assumptions.has_unknown_caller):
-        gpus = gpus if gpus == 0 else listed_cards(listing, gpus)
-    return Counts(cpus, gpus)
+    is_set = listing is not None and (isinstance(listing, str) or not assumptions.has_unknown_caller)
+    if is_set and counts.gpus != 0:
+        counts["GPU"] = listed_cards(listing, counts.gpus)
+    return counts
 
 
-def logical_counts(*, for_guard: bool = False) -> Counts:
+def logical_counts(*, for_guard: bool = False) -> DeviceCounts:
+    """The devices that are left once `tf.config` has hidden and split the cards."""
     configuration = runtime().state(Configuration)
     if configuration.is_lost:
-        return Counts(None, None)
-    cpus, gpus = physical_counts(for_guard=for_guard)
-    return Counts(_logical("CPU", cpus, configuration), _logical("GPU", gpus, configuration))
+        return physical_counts().all_unknown()
+    physical = physical_counts(for_guard=for_guard)
+    return DeviceCounts({kind: _logical(kind, count, configuration) for kind, count in physical.items()})
 
 
 def _logical(kind: str, physical: int | None, configuration: Configuration) -> int | None:
@@ -80,23 +95,39 @@ def _logical(kind: str, physical: int | None, configuration: Configuration) -> i
     return None if None in parts else sum(filter(None, parts))
 
 
-def machine_devices(counts: Counts, requests: Iterable[DeviceName]) -> tuple[DeviceSet, bool]:
+def _with_xla(devices: DeviceSet, requests: Iterable[DeviceName]) -> DeviceSet:
+    state = runtime()
+    flags = state.python.environ.get("TF_XLA_FLAGS", "")
+    may_be_listed = (
+        PLACER_RULES[state.version].lists_xla_devices
+        or state.state(Configuration).has_xla_devices
+        or not isinstance(flags, str)
+        or HOLE in flags
+        or _XLA_DEVICES_FLAG.search(flags)
+    )
+    return with_xla_devices(devices, requests) if may_be_listed else devices
+
+
+def machine_devices(counts: DeviceCounts, requests: Collection[DeviceName]) -> tuple[DeviceSet, bool]:
     """One machine's devices, and whether they only stand in for hardware that is not known."""
     version = runtime().version
-    if counts.cpus is not None and counts.gpus is not None:
-        return local_devices(max(counts.cpus, 1), counts.gpus, version), False
-    return ample_devices(requests, version, cluster=False, max_gpus=counts.gpus, max_cpus=counts.cpus), True
+    known = {kind: count for kind, count in counts.items() if count is not None}
+    if known.get("CPU") == 0:  # The host cannot be hidden.
+        known["CPU"] = 1
+    if len(known) == len(counts):
+        return _with_xla(local_devices(known, version), requests), False
+    return ample_devices(requests, version, cluster=False, most=known), True
 
 
 def remote_devices(
-    own_task: DeviceName | None, filters: Sequence[DeviceName], requests: Iterable[DeviceName]
+    own_task: DeviceName | None, filters: Sequence[DeviceName], requests: Collection[DeviceName]
 ) -> tuple[DeviceSet, bool]:
     """What a session with a target sees."""
     state = runtime()
     hardware = state.assumptions.hardware
     if hardware is None:
         return ample_devices(requests, state.version, cluster=True), True
-    return cluster_devices(hardware, own_task, filters, state.version), False
+    return _with_xla(cluster_devices(hardware, own_task, filters, state.version), requests), False
 
 
 def eager_devices(requests: Iterable[DeviceName]) -> tuple[DeviceSet, bool]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
-from placelint.graph.devices import parse_python
 from placelint.graph.hardware import LOCALHOST
 from placelint.interpreter.modelling import (
     MachineFact,
@@ -62,7 +61,7 @@ def _full_names(devices: Value) -> list[str] | None:
         text = device.name if getattr(type(device), "is_logical_", False) else device
         if not isinstance(text, str) or is_vague(text):
             return None
-        parsed = parse_python(text, state.version)
+        parsed = state.parse_device(text)
         if parsed is None:
             with on_device(text):  # Entering the scope reports the malformed name.
                 return None
@@ -74,7 +73,8 @@ def _full_names(devices: Value) -> list[str] | None:
 
 def _local_devices() -> list[str]:
     """Every GPU, or every CPU if there is no GPU. Empty if the number is unknown."""
-    cpus, gpus = logical_counts(for_guard=True)
+    counts = logical_counts(for_guard=True)
+    cpus, gpus = counts["CPU"], counts.gpus
     kind, count = ("CPU", cpus) if gpus == 0 else ("GPU", gpus)
     return [f"/device:{kind}:{index}" for index in range(count or 0)]
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Unknown, Value
-from placelint.libraries.keras.class_models import forget_names, in_keras
-from placelint.libraries.keras.weights import Settings
+from placelint.libraries.keras.keras_object import forget_names, in_keras
+from placelint.libraries.keras.weights import KerasSettings
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
 from placelint.tensorflow.runtime.state import api, runtime
@@ -17,12 +17,12 @@ def _device(device_name: Value) -> Scope:
 
 @in_keras("backend.floatx")
 def _floatx() -> Value:
-    return runtime().state(Settings).floatx
+    return runtime().state(KerasSettings).floatx
 
 
 @in_keras("backend.set_floatx")
 def _set_floatx(value: Value) -> None:
-    runtime().state(Settings).floatx = value
+    runtime().state(KerasSettings).floatx = value
 
 
 @in_keras("mixed_precision.Policy", "mixed_precision.experimental.Policy")
@@ -33,7 +33,7 @@ class _Policy(Model):
 
 @in_keras("mixed_precision.set_global_policy", "mixed_precision.experimental.set_policy")
 def _set_policy(policy: Value) -> None:
-    runtime().state(Settings).policy = policy
+    runtime().state(KerasSettings).policy = policy
 
 
 @models("config.experimental.enable_op_determinism")
@@ -43,13 +43,13 @@ def _enable_op_determinism() -> None:
 
 @in_keras("backend.set_session")
 def _set_session(session: Value) -> None:
-    runtime().state(Settings).session = session
+    runtime().state(KerasSettings).session = session
 
 
 @in_keras("backend.get_session")
 def get_session() -> Value:
     state = runtime()
-    settings = state.state(Settings)
+    settings = state.state(KerasSettings)
     if state.sessions:
         return state.sessions[-1]
     session = settings.session
@@ -63,7 +63,7 @@ def get_session() -> Value:
 def _clear_session() -> None:
     state = runtime()
     forget_names()
-    state.state(Settings).session = None
+    state.state(KerasSettings).session = None
     if not state.entered:
         api("compat.v1.reset_default_graph")()
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from placelint.interpreter.modelling import Unknown, Value, call, more
-from placelint.libraries.keras.class_models import in_keras
-from placelint.libraries.keras.layer import Calls, Layer
-from placelint.libraries.keras.layer_ops import activated, computed, linear, update_average, usual_op
+from placelint.libraries.keras.keras_object import in_keras
+from placelint.libraries.keras.layer import CallContext, Layer
+from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, update_average, usual_op
 from placelint.libraries.keras.weights import SHAPE, SeedGenerator
 from placelint.tensorflow.api.ops import gather
 from placelint.tensorflow.runtime.dtypes import dtype_name
@@ -42,11 +42,11 @@ def layer_models(*names: str) -> Value:
 
 def is_training() -> Value:
     """True, False, or a value that only run time settles."""
-    training = runtime().state(Calls).training
+    training = runtime().state(CallContext).training
     return bool(training) if training is None or isinstance(training, int) else training
 
 
-class Known(Layer):
+class ModelledLayer(Layer):
     """A layer whose weights are all modelled."""
 
     def set_up_(self) -> None:
@@ -74,12 +74,12 @@ class Known(Layer):
 
 
 @layer_models(*_WEIGHTLESS)
-class Weightless(Known):
+class Weightless(ModelledLayer):
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
         if self.kind_ in _USUAL_OPS and isinstance(inputs, Tensor) and inputs.dtype_ == "float32":
             return usual_op(_USUAL_OPS[self.kind_], [inputs], inputs.dtype_)
         dtype = self.result_dtype_ if self.kind_ == "Rescaling" else None
-        return computed(self.kind_, inputs, dtype=dtype, certain=False)
+        return stand_in_op(self.kind_, inputs, dtype=dtype, certain=False)
 
 
 def _merge_function(kind: str) -> Value:
@@ -101,13 +101,13 @@ class _NotForXla(Layer):
 
 
 @layer_models("Activation")
-class _Activation(Known):
+class _Activation(ModelledLayer):
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
         return activated(self.option_("activation"), inputs if isinstance(inputs, Tensor) else opaque(inputs))
 
 
 @layer_models("Lambda")
-class _Lambda(Known):
+class _Lambda(ModelledLayer):
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
         arguments = self.option_("arguments")
         return call(self.option_("function"), inputs, **arguments if isinstance(arguments, dict) else {})
@@ -115,7 +115,7 @@ class _Lambda(Known):
 
 @layer_models("Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise")
 @layer_models("RandomBrightness", "RandomContrast", "RandomFlip")
-class Dropout(Known):
+class Dropout(ModelledLayer):
     """In Keras 3 the constructor makes a variable for the seed, and training updates it."""
 
     seed_generator: Value = None
@@ -129,7 +129,7 @@ class Dropout(Known):
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
         if self.seed_generator is not None and is_training() is True:
             self.seed_generator.next()
-        return computed(self.kind_, inputs, certain=False)
+        return stand_in_op(self.kind_, inputs, certain=False)
 
 
 @layer_models(
@@ -137,7 +137,7 @@ class Dropout(Known):
     *(f"Conv{rank}{suffix}" for rank in _RANKS for suffix in ("", "Transpose")),
     *(f"{kind}Conv{rank}" for kind in ("Separable", "Depthwise") for rank in _RANKS[:2]),
 )
-class Linear(Known):
+class KernelLayer(ModelledLayer):
     is_lazy_ = True
     bias: Value = None
 
@@ -160,7 +160,7 @@ class Linear(Known):
 
 
 @layer_models("EinsumDense")
-class _EinsumDense(Linear):
+class _EinsumDense(KernelLayer):
     def make_weights_(self) -> None:
         self.parameter_("kernel", "glorot_uniform")
         if self.option_("bias_axes") is not None:
@@ -168,7 +168,7 @@ class _EinsumDense(Linear):
 
 
 @layer_models("Normalization")
-class _Normalization(Known):
+class _Normalization(ModelledLayer):
     """A call uses copies of its statistics, and never the variables."""
 
     def make_weights_(self) -> None:
@@ -180,11 +180,11 @@ class _Normalization(Known):
         self.build_once_([], {})
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
-        return computed(self.kind_, inputs, dtype=self.result_dtype_)
+        return stand_in_op(self.kind_, inputs, dtype=self.result_dtype_)
 
 
 @layer_models("Embedding")
-class _Embedding(Known):
+class _Embedding(ModelledLayer):
     is_lazy_ = True
 
     def make_weights_(self) -> None:
@@ -207,7 +207,7 @@ class _Embedding(Known):
 
 
 @layer_models("LayerNormalization", "GroupNormalization")
-class Scaling(Known):
+class ScaleAndShift(ModelledLayer):
     is_lazy_ = True
     gamma: Value = None
     beta: Value = None
@@ -217,11 +217,11 @@ class Scaling(Known):
         self.optional_("beta", "zeros", "center")
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
-        return computed(self.kind_, inputs, self.gamma, self.beta, dtype=self.result_dtype_)
+        return stand_in_op(self.kind_, inputs, self.gamma, self.beta, dtype=self.result_dtype_)
 
 
 @layer_models("BatchNormalization")
-class BatchNormalization(Scaling):
+class BatchNormalization(ScaleAndShift):
     def make_weights_(self) -> None:
         super().make_weights_()
         self.make_averages_()
@@ -252,18 +252,18 @@ class BatchNormalization(Scaling):
 
 
 @layer_models("PReLU")
-class _PReLU(Known):
+class _PReLU(ModelledLayer):
     is_lazy_ = True
 
     def make_weights_(self) -> None:
         self.parameter_("alpha", "zeros")
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
-        return computed(self.kind_, inputs, self.made_, dtype=self.result_dtype_)
+        return stand_in_op(self.kind_, inputs, self.made_, dtype=self.result_dtype_)
 
 
 @layer_models("MultiHeadAttention")
-class _MultiHeadAttention(Known):
+class _MultiHeadAttention(ModelledLayer):
     is_lazy_ = True
 
     def make_weights_(self) -> None:
@@ -275,12 +275,12 @@ class _MultiHeadAttention(Known):
 
     def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
         given = [inputs, *arguments, *(keywords.get(name) for name in ("query", "value", "key"))]
-        outputs = computed(self.kind_, given, self.made_, dtype=self.result_dtype_)
+        outputs = stand_in_op(self.kind_, given, self.made_, dtype=self.result_dtype_)
         return (outputs, opaque(outputs)) if keywords.get("return_attention_scores") else outputs
 
 
 @layer_models("TimeDistributed")
-class _TimeDistributed(Known):
+class _TimeDistributed(ModelledLayer):
     def set_up_(self) -> None:
         self.layer = self.option_("layer")
 

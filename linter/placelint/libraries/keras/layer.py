@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call, current, more
-from placelint.libraries.keras.class_models import in_keras
-from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.keras_object import in_keras
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.symbolic import is_symbolic, record_call
-from placelint.libraries.keras.weight_owner import Stateful
-from placelint.libraries.keras.weights import SHAPE, SeedGenerator, Settings, rehearse
+from placelint.libraries.keras.weight_owner import WeightOwner
+from placelint.libraries.keras.weights import SHAPE, KerasSettings, SeedGenerator, trace_and_discard
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.api.module import Tracked, distinct, keeping
 from placelint.tensorflow.runtime.arguments import parameter_names
@@ -34,14 +34,14 @@ _COMPILABLE = tuple(
 
 
 @dataclass
-class Calls:
+class CallContext:
     """What a layer's call passes down to the calls inside it."""
 
     training: Value = None
 
 
 @in_keras("layers.Layer", subclasses=True)
-class Layer(Stateful, Tracked):
+class Layer(WeightOwner, Tracked):
     built: Value = False
     trainable: Value = True
     supports_jit: Value = True
@@ -203,7 +203,7 @@ class Layer(Stateful, Tracked):
         if not self.has_unseen_weights_:
             return inputs
         return Unknown(
-            f"tensorflow.keras.{self.kind_}()", (computed(self.kind_, inputs, *arguments, certain=False),)
+            f"tensorflow.keras.{self.kind_}()", (stand_in_op(self.kind_, inputs, *arguments, certain=False),)
         )
 
     def in_scope_(self) -> AbstractContextManager[object]:
@@ -218,7 +218,9 @@ class Layer(Stateful, Tracked):
             with self.in_scope_():
                 self.build_once_(given, keywords)
         if state.outermost.is_eager or self.is_keras_3_:
-            results = rehearse(lambda: self.run_(*_fresh([given, keywords])), defers_weights=self.is_keras_3_)
+            results = trace_and_discard(
+                lambda: self.run_(*_fresh([given, keywords])), defers_weights=self.is_keras_3_
+            )
             outputs = _fresh(results, keep_unknown=False)
         else:
             outputs = self.run_(given, keywords)
@@ -235,11 +237,11 @@ class Layer(Stateful, Tracked):
             return opaque(dtype=wanted if given and "float" in given else given)
         is_cast = isinstance(leaf, Tensor) and "float" in (leaf.dtype_ or "") and leaf.dtype_ != wanted
         if is_cast and (not runtime().is_v1) and not is_symbolic(leaf):
-            return computed("Cast", leaf, dtype=wanted, certain=False) if wanted else opaque(leaf)
+            return stand_in_op("Cast", leaf, dtype=wanted, certain=False) if wanted else opaque(leaf)
         return leaf
 
     def run_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-        calls = runtime().state(Calls)
+        calls = runtime().state(CallContext)
         names = parameter_names(self.call)
         position = names.index("training") - 1 if "training" in names else len(arguments)
         training = arguments[position] if position < len(arguments) else keywords.get("training")
@@ -266,15 +268,17 @@ class Layer(Stateful, Tracked):
             with init_scope() if runtime().outermost.is_eager else nullcontext():
                 call(self.build, shapes)
             if self.may_be_built_ and self.overrides_("call"):
-                rehearse(lambda: apply(self.call, *_fresh([arguments, keywords])), defers_weights=False)
+                trace_and_discard(
+                    lambda: apply(self.call, *_fresh([arguments, keywords])), defers_weights=False
+                )
             return
-        is_rehearsing = runtime().state(Settings).deferral is not None
+        is_tracing_to_build = runtime().state(KerasSettings).deferral is not None
         if (
             self.builds_by_running_()
-            and (not is_rehearsing or self.may_be_built_)
+            and (not is_tracing_to_build or self.may_be_built_)
             and any(layer is not MORE and not layer.built for layer in self.sublayers_())
         ):
-            rehearse(lambda: apply(self.call, *_fresh([arguments, keywords])), defers_weights=True)
+            trace_and_discard(lambda: apply(self.call, *_fresh([arguments, keywords])), defers_weights=True)
         call(self.build, shapes, *extras)
 
     def builds_by_running_(self) -> bool:

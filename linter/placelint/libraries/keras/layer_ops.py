@@ -29,7 +29,7 @@ def operands(*values: Value) -> list[Value]:
     return [leaf for leaf in leaves(values) if isinstance(leaf, Operand | Unknown)]
 
 
-def computed(kind: str, *inputs: Value, dtype: str | None = None, certain: bool = True) -> Tensor:
+def stand_in_op(kind: str, *inputs: Value, dtype: str | None = None, certain: bool = True) -> Tensor:
     """One op that stands for all of a layer's. Its kernels are unknown, and its gradients are dense."""
     with internal():
         tensors = [convert(each) for each in operands(*inputs)]
@@ -49,7 +49,7 @@ def _dense_gradients(node: Node, incoming: Value, certain: bool) -> list[Value]:
 def usual_op(op: str, inputs: Sequence[Value], dtype: str | None, name: str = "") -> Tensor:
     """The op that a layer makes in the usual case. Ranks, layouts and casts can turn it into others."""
     if dtype is None or any(dtype_of(each) not in (None, dtype) for each in inputs):
-        return computed(op, *inputs, dtype=dtype)
+        return stand_in_op(op, *inputs, dtype=dtype)
     given = [each if isinstance(each, Operand) else opaque(each, dtype=dtype) for each in inputs]
     with internal():
         made: Tensor = emit_op(op, given, {"T": dtype}, name or op, sure_of_kernels=False)
@@ -59,7 +59,9 @@ def usual_op(op: str, inputs: Sequence[Value], dtype: str | None, name: str = ""
 def linear(kind: str, inputs: Value, kernels: Sequence[Value], bias: Value, dtype: str | None) -> Tensor:
     """A dense or convolutional layer, up to its activation."""
     op = _PRODUCTS.get(kind)
-    outputs = usual_op(op, [inputs, *kernels], dtype) if op else computed(kind, inputs, kernels, dtype=dtype)
+    outputs = (
+        usual_op(op, [inputs, *kernels], dtype) if op else stand_in_op(kind, inputs, kernels, dtype=dtype)
+    )
     return outputs if bias is None else usual_op("BiasAdd", [outputs, bias], dtype)
 
 
@@ -70,7 +72,7 @@ def activated(activation: Value, value: Tensor) -> Value:
         return usual_op(_ACTIVATIONS[activation], [value], value.dtype_)
     is_keras_function = "keras" in str(getattr(activation, "target_", ""))
     if isinstance(activation, str | Unknown) or is_keras_function:
-        return computed("Activation", value, certain=False)
+        return stand_in_op("Activation", value, certain=False)
     return call(activation, value)
 
 
@@ -81,7 +83,7 @@ def update_average(variable: Value, value: Value, *, may_be_in_branch: bool = Fa
     state = runtime()
     with named("AssignMovingAvg") as scope, internal():
         if state.outermost.is_eager:
-            return variable.assign_sub(computed("Sub", variable, value))  # type: ignore[attr-defined]
+            return variable.assign_sub(stand_in_op("Sub", variable, value))  # type: ignore[attr-defined]
         with colocated(variable, may_be_in_branch and state.control_flow_v2):
             step = usual_op("Sub", [variable, value], dtype_of(variable), "sub")
             return variable.assign_sub(step, name=scope)  # type: ignore[attr-defined]

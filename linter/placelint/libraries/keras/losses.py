@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Value, call
-from placelint.libraries.keras.class_models import Configured, in_keras
-from placelint.libraries.keras.layer_ops import activated, computed
+from placelint.libraries.keras.keras_object import KerasObject, in_keras
+from placelint.libraries.keras.layer_ops import activated, stand_in_op
 from placelint.tensorflow.runtime.emitting import convert, dtype_of
 
 _LOSS_FUNCTIONS = (
@@ -25,7 +25,7 @@ _ACTIVATION_FUNCTIONS = (
 
 
 def some_loss(y_true: Value, y_pred: Value) -> Value:
-    return computed("Loss", y_pred, y_true, dtype=dtype_of(y_pred), certain=False)
+    return stand_in_op("Loss", y_pred, y_true, dtype=dtype_of(y_pred), certain=False)
 
 
 in_keras(*(f"losses.{name}" for name in _LOSS_FUNCTIONS))(some_loss)
@@ -33,7 +33,7 @@ in_keras(*(f"losses.{name}" for name in _LOSS_FUNCTIONS))(some_loss)
 
 @in_keras(*(f"activations.{name}" for name in _ACTIVATION_FUNCTIONS))
 def _activation(x: Value) -> Value:
-    return computed("Activation", x, certain=False)
+    return stand_in_op("Activation", x, certain=False)
 
 
 @in_keras("activations.get")
@@ -43,33 +43,33 @@ def _get_activation(identifier: Value) -> Value:
     return identifier
 
 
-class _Stateless(Configured):
+class StatelessObject(KerasObject):
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         self.configure_(arguments, keywords)
 
 
 @in_keras("losses.Loss", subclasses=True)
-class Loss(_Stateless):
+class Loss(StatelessObject):
     def call(self, y_true: Value, y_pred: Value) -> Value:
         return some_loss(y_true, y_pred)
 
     def __call__(self, y_true: Value, y_pred: Value, sample_weight: Value = None) -> Value:
         losses = call(self.call, y_true, y_pred)
-        return computed("Loss", losses, certain=False) if self.overrides_("call") else losses
+        return stand_in_op("Loss", losses, certain=False) if self.overrides_("call") else losses
 
 
 @in_keras("regularizers.Regularizer", subclasses=True)
-class _Regularizer(_Stateless):
+class _Regularizer(StatelessObject):
     def __call__(self, x: Value) -> Value:
-        return computed("Regularizer", x, certain=False)
+        return stand_in_op("Regularizer", x, certain=False)
 
 
 @in_keras("optimizers.schedules.LearningRateSchedule", subclasses=True)
-class Schedule(_Stateless):
+class Schedule(StatelessObject):
     def __call__(self, step: Value) -> Value:
-        return computed("Schedule", step, dtype="float32", certain=False)
+        return stand_in_op("Schedule", step, dtype="float32", certain=False)
 
 
 @in_keras("callbacks.Callback", "constraints.Constraint", subclasses=True)
-class _Inert(_Stateless):
+class _Inert(StatelessObject):
     pass

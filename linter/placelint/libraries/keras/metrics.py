@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call
-from placelint.libraries.keras.class_models import in_keras
-from placelint.libraries.keras.layer_ops import computed
-from placelint.libraries.keras.weight_owner import Stateful
-from placelint.libraries.keras.weights import Settings
+from placelint.libraries.keras.keras_object import in_keras
+from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.weight_owner import WeightOwner
+from placelint.libraries.keras.weights import KerasSettings
 from placelint.tensorflow.api.module import Tracked, distinct
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import opaque
@@ -29,11 +29,11 @@ _VARIABLES = {
 
 
 @in_keras("metrics.Metric", subclasses=True)
-class Metric(Stateful, Tracked):
+class Metric(WeightOwner, Tracked):
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
         if self.option_("dtype") is None:
-            self.dtype_policy_ = runtime().state(Settings).floatx
+            self.dtype_policy_ = runtime().state(KerasSettings).floatx
         names = next((_VARIABLES[kind] for kind in self.kinds_() if kind in _VARIABLES), ())
         if self.options_.get("multi_label", False) is not False:
             names = ()
@@ -69,14 +69,14 @@ class Metric(Stateful, Tracked):
         if function is not None:
             arguments = (call(function, *arguments[:2]),)
         with internal():
-            step = computed(self.kind_, arguments, keywords, dtype=dtype_name(self.dtype), certain=False)
+            step = stand_in_op(self.kind_, arguments, keywords, dtype=dtype_name(self.dtype), certain=False)
             updates = [each.assign_add(step) for each in self.made_ if isinstance(each, Variable)]
         return updates[-1] if updates and not self.is_keras_3_ else None
 
     def result(self) -> Value:
         if self.has_unseen_weights_:
             return opaque()
-        return computed(self.kind_, [each for each in self.made_ if each is not MORE], certain=False)
+        return stand_in_op(self.kind_, [each for each in self.made_ if each is not MORE], certain=False)
 
     def reset_state(self) -> None:
         pass

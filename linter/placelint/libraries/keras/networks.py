@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call, collect, current, more
-from placelint.libraries.keras.builtin_layers import Known, layer_models
-from placelint.libraries.keras.class_models import in_keras
+from placelint.libraries.keras.builtin_layers import ModelledLayer, layer_models
+from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer import Layer
-from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.symbolic import (
     LayerCall,
     calls_between,
@@ -19,7 +19,7 @@ from placelint.libraries.keras.symbolic import (
     nodes_in,
 )
 from placelint.libraries.keras.training import Trainer
-from placelint.libraries.keras.weights import Settings, rehearse
+from placelint.libraries.keras.weights import KerasSettings, trace_and_discard
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, emit, opaque
@@ -34,7 +34,7 @@ _SHAPE_OPTIONS = ("input_shape", "batch_input_shape", "input_dim")
 @in_keras("Input")
 def _input(dtype: Value = None, name: Value = None, tensor: Value = None) -> Value:
     state = runtime()
-    dtype = dtype_name(state.state(Settings).floatx if dtype is None else dtype)
+    dtype = dtype_name(state.state(KerasSettings).floatx if dtype is None else dtype)
     made: Tensor
     if isinstance(tensor, Tensor):
         made = tensor if not state.outermost.is_eager else opaque(dtype=tensor.dtype_)
@@ -48,7 +48,7 @@ def _input(dtype: Value = None, name: Value = None, tensor: Value = None) -> Val
 
 
 @layer_models("InputLayer")
-class _InputLayer(Known):
+class _InputLayer(ModelledLayer):
     built = True
 
 
@@ -113,7 +113,7 @@ class _Model(Trainer):
     def build(self, input_shape: Value = None, *_: Value, **__: Value) -> None:
         """Called by the user, Keras 2's runs the model once. Keras 3's only marks it as built."""
         if not self.is_keras_3_ and not self.built and not self.is_being_called_ and self.overrides_("call"):
-            rehearse(lambda: call(self.call, Unknown("a batch")), defers_weights=False)
+            trace_and_discard(lambda: call(self.call, Unknown("a batch")), defers_weights=False)
         self.built = True
 
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
@@ -122,7 +122,7 @@ class _Model(Trainer):
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
         if self.calls_ is None:
-            return Unknown("a model's outputs", (computed("Model", inputs, certain=False),))
+            return Unknown("a model's outputs", (stand_in_op("Model", inputs, certain=False),))
         known: dict[Node, Value] = {}
         _match(self.ends_[0], inputs, known)
         for made in self.calls_:
@@ -150,7 +150,7 @@ def _replayed(structure: Value, known: Mapping[Node, Value]) -> Value:
             return known[leaf.node_]
         if not is_symbolic(leaf):
             return leaf
-        return computed("Operation", known_ancestors(leaf, known), dtype=dtype_of(leaf), certain=False)
+        return stand_in_op("Operation", known_ancestors(leaf, known), dtype=dtype_of(leaf), certain=False)
 
     return map_leaves(replay, structure)
 

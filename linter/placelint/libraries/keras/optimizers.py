@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, current, more, unpack
-from placelint.libraries.keras.class_models import Configured, automatic_name, in_keras
-from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.keras_object import KerasObject, automatic_name, in_keras
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.losses import Schedule
 from placelint.libraries.keras.weights import KerasVariable, make_weight, wrapped
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
@@ -62,7 +62,7 @@ def is_surely_trained(gradient: Value, variable: Value) -> bool:
     return not is_uncertain(gradient) or variable.handle_.output_ in runtime().graph.captures
 
 
-class BaseOptimizer(Configured):
+class BaseOptimizer(KerasObject):
     built: Value = False
     may_be_built_ = False
 
@@ -203,7 +203,7 @@ class Optimizer(BaseOptimizer):
             return
         counter = self.iterations if self.kind_ in _COUNTING else None
         rate = self.rate_ if isinstance(self.rate_, Variable) else None
-        change = computed(self.kind_, gradient, rate, counter, dtype=variable.dtype_, certain=False)
+        change = stand_in_op(self.kind_, gradient, rate, counter, dtype=variable.dtype_, certain=False)
         for slot in self.slots_.get(_key(variable), {}).values():
             slot.assign_add(change)
         variable.assign_sub(change)

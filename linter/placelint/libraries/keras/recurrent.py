@@ -5,9 +5,9 @@ from __future__ import annotations
 from copy import copy
 
 from placelint.interpreter.modelling import Unknown, Value, call, is_vague, more, unpack
-from placelint.libraries.keras.builtin_layers import Known, layer_models
+from placelint.libraries.keras.builtin_layers import ModelledLayer, layer_models
 from placelint.libraries.keras.layer import Layer
-from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.weights import SHAPE, SeedGenerator
 from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.nest import leaves
@@ -19,7 +19,7 @@ _FOR_CUDNN = {"activation": "tanh", "recurrent_activation": "sigmoid", "unroll":
 
 
 @layer_models("LSTMCell", "GRUCell", "SimpleRNNCell")
-class _Cell(Known):
+class _Cell(ModelledLayer):
     is_lazy_ = True
     seed_generator: Value = None
 
@@ -34,11 +34,11 @@ class _Cell(Known):
         self.optional_("bias", "zeros", "use_bias")
 
     def states_(self, outputs: Value) -> list[Value]:
-        return [computed("State", outputs, certain=False) for _ in range(2 if "LSTM" in self.kind_ else 1)]
+        return [stand_in_op("State", outputs, certain=False) for _ in range(2 if "LSTM" in self.kind_ else 1)]
 
     def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
         given = [inputs, *arguments, keywords.get("states"), keywords.get("initial_state")]
-        outputs = computed(self.kind_, given, self.made_, dtype=self.result_dtype_)
+        outputs = stand_in_op(self.kind_, given, self.made_, dtype=self.result_dtype_)
         return self.results_(outputs)
 
     def results_(self, outputs: Value) -> Value:
@@ -74,7 +74,7 @@ class _Recurrent(_Cell):
 
 
 @layer_models("RNN")
-class _Unrolled(Known):
+class _CellRunner(ModelledLayer):
     """One step of the cell stands for them all."""
 
     def set_up_(self) -> None:
@@ -94,7 +94,7 @@ class _Unrolled(Known):
 
 
 @layer_models("Bidirectional")
-class _Bidirectional(Known):
+class _Bidirectional(ModelledLayer):
     def set_up_(self) -> None:
         layer, backward = self.option_("layer"), self.option_("backward_layer")
         self.forward_layer = self.copied_(layer, "forward")
@@ -112,5 +112,5 @@ class _Bidirectional(Known):
         if any(isinstance(each, Unknown) for each in both) or self.option_("merge_mode", "concat") is None:
             return Unknown("a recurrent layer's outputs", (opaque(both),))
         if not isinstance(both[0], list):
-            return computed("Concatenate", both)
-        return [computed("Concatenate", both[0][0], both[1][0]), *both[0][1:], *both[1][1:]]
+            return stand_in_op("Concatenate", both)
+        return [stand_in_op("Concatenate", both[0][0], both[1][0]), *both[0][1:], *both[1][1:]]

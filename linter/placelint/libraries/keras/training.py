@@ -7,12 +7,12 @@ from contextlib import nullcontext
 from placelint.interpreter.modelling import MORE, Function, Unknown, Value, call, current
 from placelint.libraries.keras.backend import get_session
 from placelint.libraries.keras.layer import Layer
-from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.losses import some_loss
 from placelint.libraries.keras.metrics import Metric
 from placelint.libraries.keras.optimizer_v2 import OptimizerV2
 from placelint.libraries.keras.optimizers import BaseOptimizer, Optimizer, sees_gpu
-from placelint.libraries.keras.weights import Settings, rehearse
+from placelint.libraries.keras.weights import KerasSettings, trace_and_discard
 from placelint.libraries.numpy import Array
 from placelint.source import Site
 from placelint.tensorflow.api.distribute.contexts import context
@@ -167,7 +167,7 @@ class Trainer(Layer):
     ) -> Value:
         losses = [each for each in leaves(self.loss_) if callable(each) and not isinstance(each, Unknown)]
         if len(losses) == 1 and isinstance(y_pred, Operand):
-            return computed("Loss", call(losses[0], y, y_pred), self.losses, certain=False)
+            return stand_in_op("Loss", call(losses[0], y, y_pred), self.losses, certain=False)
         return some_loss(y, [y_pred, *self.losses])
 
     def compiled_loss(self, y: Value, y_pred: Value, *_: Value, **__: Value) -> Value:
@@ -229,7 +229,7 @@ class Trainer(Layer):
             self._escape_()
         elif not state.outermost.is_eager:
             self.run_in_session_(name, data)
-        elif runtime().state(Settings).deferral is None:
+        elif runtime().state(KerasSettings).deferral is None:
             if self.is_keras_3_ and self.strategy_ is not None:
                 self.build_in_strategy_(name, data)
             if name not in self.steps_:
@@ -259,7 +259,7 @@ class Trainer(Layer):
     def build_in_strategy_(self, name: str, data: Value) -> None:
         with self.distribute_strategy.entered_():
             if not self.built:
-                rehearse(lambda: call(self, unpacked(data)[0], training=False), defers_weights=True)
+                trace_and_discard(lambda: call(self, unpacked(data)[0], training=False), defers_weights=True)
             optimizer = self.optimizer_
             if name != "predict_step" and isinstance(optimizer, Optimizer) and optimizer.built is not True:
                 call(optimizer.build, self.trainable_weights)

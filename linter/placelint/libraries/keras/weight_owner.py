@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from placelint.interpreter.modelling import MORE, Unknown, Value, more
-from placelint.libraries.keras.class_models import Configured, automatic_name
-from placelint.libraries.keras.weights import KerasVariable, Settings, make_weight, wrapped
+from placelint.libraries.keras.keras_object import KerasObject, automatic_name
+from placelint.libraries.keras.weights import KerasSettings, KerasVariable, make_weight, wrapped
 from placelint.tensorflow.api.module import attributes
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.state import runtime
@@ -17,7 +17,7 @@ _WEIGHT_PARAMETERS_2 = ("name", "shape", "dtype", "initializer", "regularizer", 
 _WEIGHT_PARAMETERS_3 = ("shape", "initializer", "dtype", "trainable")
 
 
-class Stateful(Configured):
+class WeightOwner(KerasObject):
     """Whatever has `add_weight`."""
 
     made_: list[Value] = ()  # type: ignore[assignment]
@@ -27,7 +27,7 @@ class Stateful(Configured):
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         self.configure_(arguments, keywords)
-        settings = runtime().state(Settings)
+        settings = runtime().state(KerasSettings)
         self.made_ = []
         name = self.option_("name")
         self.name_ = automatic_name(self) if name is None else name

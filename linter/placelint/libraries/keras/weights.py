@@ -23,7 +23,7 @@ SHAPE = "a tensor's shape"
 
 
 @dataclass
-class Settings:
+class KerasSettings:
     floatx: Value = "float32"
     policy: Value = None
     session: Value = None
@@ -97,7 +97,7 @@ def starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:
 def make_weight(
     name: Value, shape: Value, dtype: Value, initializer: Value, trainable: Value, **options: Value
 ) -> Value:
-    settings = runtime().state(Settings)
+    settings = runtime().state(KerasSettings)
     dtype = dtype_object(dtype_name(settings.floatx if dtype is None else dtype))
     with ExitStack() as scopes:
         if settings.deferral is not None:
@@ -130,12 +130,12 @@ def _deferring() -> Iterator[None]:
         for each, devices in stacks:
             scopes.enter_context(replacing(each, devices=devices))
 
-    settings = state.state(Settings)
+    settings = state.state(KerasSettings)
     with replacing(settings, deferral=settings.deferral or return_here):
         yield
 
 
-def rehearse(body: Callable[[], Value], *, defers_weights: bool) -> Value:
+def trace_and_discard(body: Callable[[], Value], *, defers_weights: bool) -> Value:
     """Runs code in a graph that is thrown away.
 
     Keras 3 makes the weights that such a run asks for once it is over, so the scopes inside miss them.

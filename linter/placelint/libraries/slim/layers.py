@@ -17,7 +17,7 @@ from placelint.interpreter.modelling import (
     is_open,
     more,
 )
-from placelint.libraries.keras.layer_ops import activated, computed, linear, update_average, usual_op
+from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, update_average, usual_op
 from placelint.libraries.keras.tf_layers.layers import initializer_for, weight_dtype
 from placelint.libraries.keras.weights import SHAPE
 from placelint.libraries.slim.arg_scope import in_slim, with_arg_scope
@@ -124,7 +124,9 @@ def _weightless(default_name: str) -> Value:
         given = convert(logits if inputs is None else inputs)
         with named(options.get("scope"), default_name):
             # Dropout does nothing at all outside training.
-            return _finished(computed(default_name, given, certain=default_name != "Dropout"), None, options)
+            return _finished(
+                stand_in_op(default_name, given, certain=default_name != "Dropout"), None, options
+            )
 
     return layer
 
@@ -150,7 +152,7 @@ def _scaling(inputs: Value, options: Value, *, scales: bool, dtype: str | None =
 def _normalizing(default_name: str) -> Value:
     def layer(inputs: Value, activation_fn: Value = None, **options: Value) -> Value:
         with variable_scope(options.get("scope"), default_name, options.get("reuse")):
-            outputs = computed(default_name, inputs, _scaling(inputs, options, scales=True))
+            outputs = stand_in_op(default_name, inputs, _scaling(inputs, options, scales=True))
             return _finished(outputs, activation_fn, options)
 
     return layer
@@ -194,7 +196,7 @@ def _batch_norm(
         ]
         if options.get("renorm", False) is not False:
             may_have_made_variables()
-        outputs = computed("BatchNorm", inputs, scaling)
+        outputs = stand_in_op("BatchNorm", inputs, scaling)
         updates = _updates(averages, outputs, is_training, options.get("zero_debias_moving_mean", False))
         if updates_collections is None and updates:
             with after(updates):
@@ -235,7 +237,7 @@ def _bias_add(
 @with_arg_scope
 def _one_hot_encoding(labels: Value, **options: Value) -> Value:
     is_float = all(type(options.get(name, 0.0)) is float for name in ("on_value", "off_value"))
-    outputs = computed("OneHotEncoding", labels, dtype="float32") if is_float else opaque(labels)
+    outputs = stand_in_op("OneHotEncoding", labels, dtype="float32") if is_float else opaque(labels)
     return _finished(outputs, None, options)
 
 

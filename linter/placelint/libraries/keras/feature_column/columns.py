@@ -19,11 +19,11 @@ from placelint.tensorflow.runtime.tensors import Tensor
 
 
 @dataclass
-class Inputs:
+class ColumnInputs:
     """What the columns draw on in one call of a layer."""
 
     features: Value
-    weights_of: Callable[[Embedding], Value]
+    weights_of: Callable[[EmbeddingColumn], Value]
     tables: dict[Column, Value] = field(default_factory=dict)
     normalized: dict[Column, Value] = field(default_factory=dict)
 
@@ -36,34 +36,34 @@ class Column(Model):
     name: str
 
 
-class Dense(Column):
-    def dense_(self, inputs: Inputs) -> Tensor:
+class DenseColumn(Column):
+    def dense_(self, inputs: ColumnInputs) -> Tensor:
         raise NotImplementedError
 
 
-class Categorical(Column):
+class CategoricalColumn(Column):
     def __init__(self, name: str, buckets: Value = None) -> None:
         self.name = name
         self.num_buckets = Unknown("a number of buckets") if buckets is None else buckets
 
-    def ids_(self, inputs: Inputs) -> Tensor:
+    def ids_(self, inputs: ColumnInputs) -> Tensor:
         return absent("int64")
 
-    def sparse_(self, inputs: Inputs) -> SparseTensor:
+    def sparse_(self, inputs: ColumnInputs) -> SparseTensor:
         return SparseTensor(absent("int64"), self.ids_(inputs), absent("int64"))
 
-    def looked_up_(self, weights: Value, inputs: Inputs, name: str, *, is_safe: bool = True) -> Tensor:
+    def looked_up_(self, weights: Value, inputs: ColumnInputs, name: str, *, is_safe: bool = True) -> Tensor:
         lookup = api(f"compat.v1.nn.{'safe_' if is_safe else ''}embedding_lookup_sparse")
         rows: Tensor = lookup(weights, self.sparse_(inputs), Unknown("weights"), name=name)
         return rows
 
 
-class _Numeric(Dense):
+class _Numeric(DenseColumn):
     def __init__(self, key: str, normalizer: Value) -> None:
         self.name = self.key = key
         self.normalizer_fn = normalizer
 
-    def dense_(self, inputs: Inputs) -> Tensor:
+    def dense_(self, inputs: ColumnInputs) -> Tensor:
         if self not in inputs.normalized:
             given = inputs.feature(self.key)
             inputs.normalized[self] = given if self.normalizer_fn is None else call(self.normalizer_fn, given)
@@ -71,26 +71,26 @@ class _Numeric(Dense):
             return with_dense_gradient(sketch("Reshape", [inputs.normalized[self]], "float32", T="float32"))
 
 
-class _Bucketized(Categorical, Dense):
+class _Bucketized(CategoricalColumn, DenseColumn):
     def __init__(self, source: _Numeric) -> None:
         super().__init__(f"{source.name}_bucketized")
         self.source_column = source
 
-    def ids_(self, inputs: Inputs) -> Tensor:
+    def ids_(self, inputs: ColumnInputs) -> Tensor:
         buckets = sketch("Bucketize", [self.source_column.dense_(inputs)], "int32", T="float32")
         return sketch("Cast", [buckets], "int64", SrcT="int32", DstT="int64")
 
-    def dense_(self, inputs: Inputs) -> Tensor:
+    def dense_(self, inputs: ColumnInputs) -> Tensor:
         return _one_hot(self.ids_(inputs))
 
 
-class _Hashed(Categorical):
-    def ids_(self, inputs: Inputs) -> Tensor:
+class _Hashed(CategoricalColumn):
+    def ids_(self, inputs: ColumnInputs) -> Tensor:
         return sketch("StringToHashBucketFast", [opaque(inputs.feature(self.name))], "int64", "lookup")
 
 
-class _Vocabulary(Categorical):
-    def ids_(self, inputs: Inputs) -> Tensor:
+class _Vocabulary(CategoricalColumn):
+    def ids_(self, inputs: ColumnInputs) -> Tensor:
         if self not in inputs.tables:
             with nullcontext() if runtime().is_v1 else init_scope():
                 entries = KeyValueTensorInitializer(absent("string"), absent("int64"))
@@ -99,15 +99,15 @@ class _Vocabulary(Categorical):
         return ids
 
 
-class _Crossed(Categorical):
-    def __init__(self, keys: list[str | Categorical], buckets: Value) -> None:
-        self.leaves_: list[str | Categorical] = [
+class _Crossed(CategoricalColumn):
+    def __init__(self, keys: list[str | CategoricalColumn], buckets: Value) -> None:
+        self.leaves_: list[str | CategoricalColumn] = [
             leaf for key in keys for leaf in (key.leaves_ if isinstance(key, _Crossed) else [key])
         ]
         names = (leaf if isinstance(leaf, str) else leaf.name for leaf in self.leaves_)
         super().__init__("_X_".join(sorted(names)), buckets)
 
-    def ids_(self, inputs: Inputs) -> Tensor:
+    def ids_(self, inputs: ColumnInputs) -> Tensor:
         crossed = [
             opaque(inputs.feature(leaf)) if isinstance(leaf, str) else leaf.ids_(inputs)
             for leaf in self.leaves_
@@ -115,28 +115,28 @@ class _Crossed(Categorical):
         return sketch("SparseCross", crossed, "int64", out_type="int64", internal_type="int64")
 
 
-class _Weighted(Categorical):
-    def __init__(self, column: Categorical, key: str) -> None:
+class _Weighted(CategoricalColumn):
+    def __init__(self, column: CategoricalColumn, key: str) -> None:
         super().__init__(f"{column.name}_weighted_by_{key}", column.num_buckets)
         self.categorical_column = column
 
-    def ids_(self, inputs: Inputs) -> Tensor:
+    def ids_(self, inputs: ColumnInputs) -> Tensor:
         return self.categorical_column.ids_(inputs)
 
 
-class _Indicator(Dense):
-    def __init__(self, column: Categorical) -> None:
+class _Indicator(DenseColumn):
+    def __init__(self, column: CategoricalColumn) -> None:
         self.name, self.categorical_column = f"{column.name}_indicator", column
 
-    def dense_(self, inputs: Inputs) -> Tensor:
+    def dense_(self, inputs: ColumnInputs) -> Tensor:
         ids = self.categorical_column.sparse_(inputs)
         if isinstance(self.categorical_column, _Weighted):
             return opaque_op(ids.values, dtype="float32")
         return _one_hot(to_dense(ids))
 
 
-class Embedding(Dense):
-    def __init__(self, column: Categorical, dimension: Value, options: dict[str, Value]) -> None:
+class EmbeddingColumn(DenseColumn):
+    def __init__(self, column: CategoricalColumn, dimension: Value, options: dict[str, Value]) -> None:
         self.name, self.categorical_column, self.dimension = f"{column.name}_embedding", column, dimension
         given = options["initializer"]
         self.initializer = api("compat.v1.truncated_normal_initializer")() if given is None else given
@@ -153,7 +153,7 @@ class Embedding(Dense):
             "trainable": self.trainable if trainable is True else trainable,
         }
 
-    def dense_(self, inputs: Inputs) -> Tensor:
+    def dense_(self, inputs: ColumnInputs) -> Tensor:
         weights, name = inputs.weights_of(self), f"{self.name}_weights"
         return self.categorical_column.looked_up_(weights, inputs, name, is_safe=self.is_safe_)
 
@@ -187,7 +187,7 @@ def _hash_bucket_column(key: Value, hash_bucket_size: Value) -> Value:
 
 @models("feature_column.categorical_column_with_identity")
 def _identity_column(key: Value, num_buckets: Value) -> Value:
-    return Categorical(key, num_buckets) if _is_key(key) else _unknown()
+    return CategoricalColumn(key, num_buckets) if _is_key(key) else _unknown()
 
 
 @models(
@@ -201,23 +201,23 @@ def _vocabulary_column(key: Value) -> Value:
 @models("feature_column.crossed_column")
 def _crossed_column(keys: Value, hash_bucket_size: Value) -> Value:
     is_listed = isinstance(keys, list | tuple) and not is_open(keys)
-    if is_listed and all(_is_key(key) or isinstance(key, Categorical) for key in keys):
+    if is_listed and all(_is_key(key) or isinstance(key, CategoricalColumn) for key in keys):
         return _Crossed(list(keys), hash_bucket_size)
     return _unknown()
 
 
 @models("feature_column.weighted_categorical_column")
 def _weighted_column(categorical_column: Value, weight_feature_key: Value) -> Value:
-    is_known = isinstance(categorical_column, Categorical) and _is_key(weight_feature_key)
+    is_known = isinstance(categorical_column, CategoricalColumn) and _is_key(weight_feature_key)
     return _Weighted(categorical_column, weight_feature_key) if is_known else _unknown()
 
 
 @models("feature_column.indicator_column")
 def _indicator_column(categorical_column: Value) -> Value:
-    return _Indicator(categorical_column) if isinstance(categorical_column, Categorical) else _unknown()
+    return _Indicator(categorical_column) if isinstance(categorical_column, CategoricalColumn) else _unknown()
 
 
 @models("feature_column.embedding_column")
 def _embedding_column(categorical_column: Value, dimension: Value, **options: Value) -> Value:
-    is_known = isinstance(categorical_column, Categorical)
-    return Embedding(categorical_column, dimension, options) if is_known else _unknown()
+    is_known = isinstance(categorical_column, CategoricalColumn)
+    return EmbeddingColumn(categorical_column, dimension, options) if is_known else _unknown()

@@ -6,8 +6,14 @@ from collections.abc import Callable
 from functools import partial
 
 from placelint.interpreter.modelling import Unknown, Value, call, is_open, more
-from placelint.libraries.keras.class_models import in_keras
-from placelint.libraries.keras.feature_column.columns import Categorical, Column, Dense, Embedding, Inputs
+from placelint.libraries.keras.feature_column.columns import (
+    CategoricalColumn,
+    Column,
+    ColumnInputs,
+    DenseColumn,
+    EmbeddingColumn,
+)
+from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer import Layer
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
 from placelint.tensorflow.runtime.emitting import emit
@@ -18,7 +24,7 @@ from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.variables import Variable
 
 
-def _in_order(columns: Value, kind: type[Column] = Dense) -> list[Value]:
+def _in_order(columns: Value, kind: type[Column] = DenseColumn) -> list[Value]:
     """The columns by name, or none unless all are known."""
     listed = [columns] if isinstance(columns, Column) else columns
     if not isinstance(listed, list | tuple | set) or is_open(listed):
@@ -56,7 +62,7 @@ def _input_layer(
     if not columns or cols_to_vars is not None or cols_to_output_tensors is not None:
         return _unfollowed("input_layer", features, cols_to_vars, cols_to_output_tensors)
     get = _getter(weight_collections)
-    inputs = Inputs(features, lambda column: get(**column.weight_options_(trainable)))
+    inputs = ColumnInputs(features, lambda column: get(**column.weight_options_(trainable)))
     outputs = []
     with variable_scope(None, "input_layer"):
         for column in columns:
@@ -85,7 +91,7 @@ def _linear_model(
     if not columns or cols_to_vars is not None:
         return _unfollowed("linear_model", features, cols_to_vars)
     get = _getter(weight_collections)
-    inputs = Inputs(features, lambda column: get(**column.weight_options_(trainable)))
+    inputs = ColumnInputs(features, lambda column: get(**column.weight_options_(trainable)))
     zeros = partial(get, initializer=api("compat.v1.zeros_initializer")(), trainable=trainable)
     model = _claimed("linear_model")
     layers = {_claimed(column.name): column for column in columns}
@@ -93,7 +99,7 @@ def _linear_model(
     with variable_scope(model):
         for name, column in sorted(layers.items()):
             with variable_scope(None, name):
-                if isinstance(column, Categorical):
+                if isinstance(column, CategoricalColumn):
                     weights = zeros("weights", shape=(column.num_buckets, units))
                     sums.append(column.looked_up_(weights, inputs, "weighted_sum"))
                 else:
@@ -109,16 +115,16 @@ class DenseFeatures(Layer):
         is_partitioned = self.option_("partitioner") is not None
         self.columns_ = [] if is_partitioned else _in_order(self.option_("feature_columns"))
         self.has_unseen_weights_ = not self.columns_
-        self.is_lazy_ = any(isinstance(column, Embedding) for column in self.columns_)
+        self.is_lazy_ = any(isinstance(column, EmbeddingColumn) for column in self.columns_)
         self.embeddings_: dict[Column, Value] = {}
         self.tables_: dict[Column, Value] = {}
 
     def make_weights_(self) -> None:
         for column in self.columns_:
-            if isinstance(column, Embedding):
+            if isinstance(column, EmbeddingColumn):
                 self.embeddings_[column] = self.embedding_(column)
 
-    def embedding_(self, column: Embedding) -> Value:
+    def embedding_(self, column: EmbeddingColumn) -> Value:
         options = column.weight_options_(self.trainable)
         if "_v2." in self.origin_[1]:
             with named(column.name):
@@ -134,7 +140,9 @@ class DenseFeatures(Layer):
             return _unfollowed("DenseFeatures", features, *arguments, *keywords.values())
         # 1.x makes its lookup tables anew in each call.
         tables = {} if runtime().is_v1 else self.tables_
-        given = Inputs(features, lambda column: self.embeddings_.get(column, Unknown("a variable")), tables)
+        given = ColumnInputs(
+            features, lambda column: self.embeddings_.get(column, Unknown("a variable")), tables
+        )
         outputs = []
         for column in self.columns_:
             with named(column.name):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from placelint.interpreter.modelling import Unknown, Value, call, more
-from placelint.libraries.keras.builtin_layers import BatchNormalization, Dropout, Linear, Weightless
+from placelint.libraries.keras.builtin_layers import BatchNormalization, Dropout, KernelLayer, Weightless
 from placelint.libraries.keras.layer import Layer
 from placelint.tensorflow.api.module import snake_case
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
@@ -41,7 +41,7 @@ def initializer_for(given: Value) -> Value:
 
 
 @models("compat.v1.layers.Layer", "python.layers.base.Layer", subclasses=True)
-class Scoped(Layer):
+class ScopedLayer(Layer):
     _scope: Value = None
     _reuse: Value = None
 
@@ -117,7 +117,7 @@ class Scoped(Layer):
         return super().run_(arguments, given)
 
 
-class _BatchNormalization(Scoped, BatchNormalization):
+class _BatchNormalization(ScopedLayer, BatchNormalization):
     def make_averages_(self) -> None:
         scope = self._scope
         partitioner, scope.partitioner = scope.partitioner, None
@@ -139,7 +139,7 @@ def _function(path: str, *, has_scope: bool) -> Value:
 
 
 def _register(model: type[Layer], module: str, *names: str) -> None:
-    scoped = model if issubclass(model, Scoped) else type(model.__name__, (Scoped, model), {})
+    scoped = model if issubclass(model, ScopedLayer) else type(model.__name__, (ScopedLayer, model), {})
     for name in names:
         for package in ("compat.v1.layers", f"python.layers.{module}"):
             models(f"{package}.{name}", subclasses=True)(scoped)
@@ -147,8 +147,8 @@ def _register(model: type[Layer], module: str, *names: str) -> None:
             models(f"{package}.{snake_case(name)}")(function)
 
 
-_register(Linear, "core", "Dense")
-_register(Linear, "convolutional", *_CONVOLUTIONS)
+_register(KernelLayer, "core", "Dense")
+_register(KernelLayer, "convolutional", *_CONVOLUTIONS)
 _register(_BatchNormalization, "normalization", "BatchNormalization")
 _register(Dropout, "core", "Dropout")
 _register(Weightless, "core", "Flatten")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, more, unpack
-from placelint.libraries.keras.layer_ops import computed
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.tf_layers.rnn_cell import Cell
 from placelint.tensorflow.api.variable_scope import VariableScope, variable_scope
 from placelint.tensorflow.runtime.emitting import constant, dtype_of, opaque
@@ -37,7 +37,7 @@ def _resliced(structure: Value) -> Value:
 
     def reslice(leaf: Value) -> Value:
         if isinstance(leaf, Operand):
-            return computed("TensorArray", leaf, certain=False)
+            return stand_in_op("TensorArray", leaf, certain=False)
         return (
             Unknown(leaf.cause, leaf.sources) if isinstance(leaf, Unknown) else opaque(dtype=dtype_of(leaf))
         )
@@ -100,4 +100,4 @@ def _bidirectional_dynamic_rnn(sequence_length: Value, **options: Value) -> Valu
 def _static_bidirectional_rnn(**options: Value) -> Value:
     (forward, first), (backward, last) = _both_ways(_static_rnn, options)
     pairs = zip(forward, backward, strict=True)
-    return [pair[0] if pair[0] is MORE else computed("Concatenate", pair) for pair in pairs], first, last
+    return [pair[0] if pair[0] is MORE else stand_in_op("Concatenate", pair) for pair in pairs], first, last

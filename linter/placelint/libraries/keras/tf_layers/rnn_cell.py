@@ -17,8 +17,8 @@ from placelint.interpreter.modelling import (
     sources_of,
     unpack,
 )
-from placelint.libraries.keras.layer_ops import computed
-from placelint.libraries.keras.tf_layers.layers import Scoped
+from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.tf_layers.layers import ScopedLayer
 from placelint.libraries.keras.weights import SHAPE
 from placelint.tensorflow.api.variable_scope import variable_scope
 from placelint.tensorflow.runtime.dtypes import dtype_name
@@ -47,7 +47,7 @@ class _LSTMStateTuple(tuple[Value, Value], Model):
 
 
 @_cell_models("RNNCell")
-class Cell(Scoped):
+class Cell(ScopedLayer):
     def __call__(self, /, inputs: Value, state: Value, scope: Value = None, **keywords: Value) -> Value:
         if "LayerRNNCell" in self.kinds_() or scope is None:
             return super().__call__(inputs, state, scope=scope, **keywords)
@@ -58,14 +58,14 @@ class Cell(Scoped):
         sizes = find_attribute(self, "state_size")
         if isinstance(sizes, Unknown) and sizes.cause.endswith("state_size"):
             return Unknown("a cell's state")
-        return map_leaves(lambda _: computed("Zeros", dtype=dtype_name(dtype), certain=False), sizes)
+        return map_leaves(lambda _: stand_in_op("Zeros", dtype=dtype_name(dtype), certain=False), sizes)
 
     def get_initial_state(self, inputs: Value = None, batch_size: Value = None, dtype: Value = None) -> Value:
         return call(self.zero_state, batch_size, dtype)
 
 
 @_cell_models("BasicRNNCell", "GRUCell", "BasicLSTMCell", "LSTMCell")
-class _Standard(Cell):
+class _BuiltInCell(Cell):
     is_lazy_ = True
 
     def set_up_(self) -> None:
@@ -99,12 +99,12 @@ class _Standard(Cell):
 
     def call(self, inputs: Value = None, state: Value = None, *_: Value, **__: Value) -> Value:
         weights = [each for each in self.made_ if each is not MORE]
-        outputs = computed(self.kind_, inputs, state, weights, dtype=dtype_name(self.dtype))
+        outputs = stand_in_op(self.kind_, inputs, state, weights, dtype=dtype_name(self.dtype))
         return outputs, map_leaves(lambda _: outputs, self.state_size)
 
 
 @_cell_models("MultiRNNCell")
-class _Stacked(Cell):
+class _MultiRNNCell(Cell):
     def set_up_(self) -> None:
         self._cells = collect(self.option_("cells"))
 
@@ -168,5 +168,5 @@ class _Wrapper(Cell):
         with self.around_():
             outputs, new_state = unpack(call(self.cell, inputs, state, scope=scope), 2)
         if self.kind_ == "ResidualWrapper":
-            outputs = computed(self.kind_, outputs, inputs, certain=False)
+            outputs = stand_in_op(self.kind_, outputs, inputs, certain=False)
         return outputs, new_state

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Unknown, Value, sources_of
-from placelint.libraries.keras.class_models import in_keras
-from placelint.libraries.keras.layer_ops import computed, operands
+from placelint.libraries.keras.keras_object import in_keras
+from placelint.libraries.keras.layer_ops import operands, stand_in_op
 from placelint.libraries.keras.symbolic import KERAS_OPS
 from placelint.libraries.keras.weights import SeedGenerator
 from placelint.tensorflow.api.ops import cast
@@ -29,7 +29,9 @@ def _arithmetic(**arguments: Value) -> Value:
     dtype = dtypes.pop() if len(dtypes) == 1 else None
     if dtype is None or "float" not in dtype:
         return Unknown(f"{KERAS_OPS}arithmetic()", sources_of(given))
-    return computed("Operation", [each for each in given if not _is_shape(each)], dtype=dtype, certain=False)
+    return stand_in_op(
+        "Operation", [each for each in given if not _is_shape(each)], dtype=dtype, certain=False
+    )
 
 
 def _is_shape(value: Value) -> bool:

@@ -34,26 +34,26 @@ def in_keras(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model
     return models(*(f"{package}.{path}" for path in paths for package in _PACKAGES), subclasses=subclasses)
 
 
-def lineage(cls: type) -> tuple[str, ...]:
+def real_bases(cls: type) -> tuple[str, ...]:
     """The catalog's ids of the real class and its bases."""
     version, target = getattr(cls, "origin_", ("", ""))
     return catalog.load(version).bases(target) if target else ()
 
 
-class _Family(type):
+class _RealHierarchy(type):
     """Classes that share a model are siblings in Python, so the catalog says which derives from which."""
 
     def __subclasscheck__(cls, other: type) -> bool:
         if super().__subclasscheck__(other):
             return True
         origin = vars(cls).get("origin_")
-        return origin is not None and isinstance(other, _Family) and origin[1] in lineage(other)
+        return origin is not None and isinstance(other, _RealHierarchy) and origin[1] in real_bases(other)
 
     def __instancecheck__(cls, instance: object) -> bool:
         return cls.__subclasscheck__(type(instance))
 
 
-class Configured(Model, metaclass=_Family):
+class KerasObject(Model, metaclass=_RealHierarchy):
     """Keeps the arguments of the real constructor, and shows them as attributes."""
 
     origin_ = ("2.22", "")
@@ -61,7 +61,7 @@ class Configured(Model, metaclass=_Family):
 
     def configure_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
         known = catalog.load(self.origin_[0])
-        signature = next(filter(None, map(known.signature, lineage(type(self)))), None)
+        signature = next(filter(None, map(known.signature, real_bases(type(self)))), None)
         given = defaults(signature) | bind(signature, arguments, keywords) if signature else {}
         self.options_ = {**keywords, **given}
 
@@ -86,7 +86,7 @@ class Configured(Model, metaclass=_Family):
         return self.origin_[1].rpartition(".")[2]
 
     def kinds_(self) -> list[str]:
-        return [target.rpartition(".")[2] for target in lineage(type(self))]
+        return [target.rpartition(".")[2] for target in real_bases(type(self))]
 
     def overrides_(self, method: str) -> bool:
         return any(is_user_class(cls) and method in vars(cls) for cls in type(self).__mro__)
@@ -99,7 +99,7 @@ class _Names(Counter[str]):
     pass
 
 
-def automatic_name(owner: Configured) -> str:
+def automatic_name(owner: KerasObject) -> str:
     """`dense`, `dense_1` and so on. Keras 2 counts afresh in each graph."""
     state, base = runtime(), snake_case(type(owner).__name__)
     counts: _Names = state.state(_Names) if owner.is_keras_3_ else state.default_graph.state(_Names)

@@ -1,1 +1,1 @@
-"""Keras 3, `tf_keras` and TensorFlow 1.15's `tf.keras`."""
+"""Keras 3, `tf_keras` and TensorFlow 1.15's `tf.keras`. `generations.py` names their differences."""

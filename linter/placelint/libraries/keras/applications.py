@@ -1,12 +1,19 @@
-"""The ready-made networks of `keras.applications`. One convolution stands for all of their layers."""
+"""The ready-made networks of `keras.applications`.
+
+A constructor makes all of its network's weights at once, under the scopes that are open, so they are all
+placed alike. Each network is therefore modelled as one convolution that is marked as having more weights.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import Value
+from placelint.libraries.keras.generations import Generation
+from placelint.libraries.keras.keras_object import in_each_keras
 from placelint.libraries.keras.symbolic import is_symbolic
 from placelint.source import HOLE
-from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.state import api, runtime
+from placelint.tensorflow.runtime.state import api
 
 _NETWORKS = (
     *("InceptionResNetV2", "InceptionV3", "NASNetLarge", "NASNetMobile", "VGG16", "VGG19", "Xception"),
@@ -19,9 +26,9 @@ _NETWORKS = (
 )
 
 
-def _application(package: str) -> Value:
+def _application(generation: Callable[[], Generation]) -> Callable[..., Value]:
     def build(input_tensor: Value = None) -> Value:
-        keras = "compat.v1.keras" if runtime().is_v1 else package
+        keras = generation().package
         inputs = input_tensor
         if not is_symbolic(inputs):
             inputs = api(f"{keras}.Input")(shape=(None, None, 3), tensor=input_tensor)
@@ -32,5 +39,5 @@ def _application(package: str) -> Value:
     return build
 
 
-for _path, _package in {"keras": "keras", "tensorflow.keras": "keras", "tf_keras": "tf_keras"}.items():
-    models(*(f"{_path}.applications.{name}" for name in _NETWORKS))(_application(_package))
+for _name in _NETWORKS:
+    in_each_keras(f"applications.{_name}", _application)

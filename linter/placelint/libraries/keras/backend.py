@@ -1,10 +1,13 @@
-"""Keras's global settings and small helpers."""
+"""The functions of `keras.backend` and `keras.config` that read and change Keras's settings."""
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.libraries.keras.generations import KERAS_3
 from placelint.libraries.keras.keras_object import forget_names, in_keras
-from placelint.libraries.keras.weights import KerasSettings
+from placelint.libraries.keras.settings import KerasSettings, uses_tensorflow
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
 from placelint.tensorflow.runtime.state import api, runtime
@@ -12,7 +15,20 @@ from placelint.tensorflow.runtime.state import api, runtime
 
 @models("keras.device")
 def _device(device_name: Value) -> Scope:
+    """`tf.device`, on TensorFlow. Other backends have names of their own, such as "cuda:0"."""
+    if not uses_tensorflow(KERAS_3):
+        return Scope(nullcontext)
     return users_device_scope(device_name, names_only=True)
+
+
+@models("keras.config.backend")
+def _backend() -> str | Unknown:
+    return runtime().switches.keras_backend
+
+
+@models("keras.config.set_backend")
+def _set_backend(backend: Value) -> None:
+    runtime().switches.choose_keras_backend(backend)
 
 
 @in_keras("backend.floatx")
@@ -27,6 +43,8 @@ def _set_floatx(value: Value) -> None:
 
 @in_keras("mixed_precision.Policy", "mixed_precision.experimental.Policy")
 class _Policy(Model):
+    """Names the dtypes in which layers compute and keep their weights, as "mixed_float16" does."""
+
     def __init__(self, name: Value = None, *_: Value, **__: Value) -> None:
         self.name = name
 
@@ -41,6 +59,11 @@ def _enable_op_determinism() -> None:
     runtime().switches.determinism = True
 
 
+@models("python.framework.config.disable_op_determinism")
+def _disable_op_determinism() -> None:
+    runtime().switches.determinism = False
+
+
 @in_keras("backend.set_session")
 def _set_session(session: Value) -> None:
     runtime().state(KerasSettings).session = session
@@ -53,7 +76,9 @@ def get_session() -> Value:
     if state.sessions:
         return state.sessions[-1]
     session = settings.session
-    if session is None or (not isinstance(session, Unknown) and session.graph_ is not state.default_graph):
+    if session is None or (
+        not isinstance(session, Unknown) and getattr(session, "graph_", None) is not state.default_graph
+    ):
         config = api("compat.v1.ConfigProto")(allow_soft_placement=True)
         settings.session = api("compat.v1.Session")(config=config)
     return settings.session

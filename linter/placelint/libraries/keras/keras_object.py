@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     NOTHING,
     Model,
+    Parameter,
     Unknown,
     Value,
     current,
     is_user_class,
 )
+from placelint.libraries.keras.generations import Generation, generation_of
 from placelint.source import HOLE
 from placelint.tensorflow import catalog
 from placelint.tensorflow.api.module import snake_case
@@ -32,6 +35,18 @@ _PACKAGES = (
 def in_keras(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
     """`models`, for a path in each of the packages that hold a Keras."""
     return models(*(f"{package}.{path}" for path in paths for package in _PACKAGES), subclasses=subclasses)
+
+
+def in_each_keras(path: str, make_model: Callable[[Callable[[], Generation]], object]) -> None:
+    """Registers a function that must know whose it is. `make_model` gets the means to ask."""
+    for package in _PACKAGES:
+        models(f"{package}.{path}")(make_model(partial(_generation_in, package)))
+
+
+def _generation_in(package: str) -> Generation:
+    state = runtime()
+    member = state.catalog.resolve(f"{package}.Model")
+    return generation_of(state.version, member.target if member else "")
 
 
 def real_bases(cls: type) -> tuple[str, ...]:
@@ -54,9 +69,9 @@ class _RealHierarchy(type):
 
 
 class KerasObject(Model, metaclass=_RealHierarchy):
-    """Keeps the arguments of the real constructor, and shows them as attributes."""
+    """Any of Keras's objects. It keeps the real constructor's arguments, and shows them as attributes."""
 
-    origin_ = ("2.22", "")
+    origin_ = ("2.22", "")  # The version of TensorFlow, and the catalog's id of the real class.
     options_: Mapping[str, Value] = {}
 
     def configure_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
@@ -68,7 +83,7 @@ class KerasObject(Model, metaclass=_RealHierarchy):
     def option_(self, name: str, default: Value = None) -> Value:
         found = self.options_.get(name, NOTHING)
         if found is NOTHING:
-            return Unknown(name) if ANY_KEYWORDS in self.options_ else default
+            return Unknown(Parameter(name)) if ANY_KEYWORDS in self.options_ else default
         return found
 
     def __getattr__(self, name: str) -> Value:
@@ -77,8 +92,8 @@ class KerasObject(Model, metaclass=_RealHierarchy):
         return self.options_[name]
 
     @property
-    def is_keras_3_(self) -> bool:
-        return self.origin_[1].startswith("keras.src.")
+    def generation_(self) -> Generation:
+        return generation_of(*self.origin_)
 
     @property
     def kind_(self) -> str:
@@ -91,24 +106,32 @@ class KerasObject(Model, metaclass=_RealHierarchy):
     def overrides_(self, method: str) -> bool:
         return any(is_user_class(cls) and method in vars(cls) for cls in type(self).__mro__)
 
-    def get_config(self) -> Value:
+    def get_config(self) -> Unknown:
         return Unknown("a configuration")
 
 
+class StatelessObject(KerasObject):
+    """A Keras object whose constructor makes no variable and no op."""
+
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        self.configure_(arguments, keywords)
+
+
 class _Names(Counter[str]):
-    pass
+    """How often each name has been given out, or -1 once that is unknown."""
 
 
 def automatic_name(owner: KerasObject) -> str:
-    """`dense`, `dense_1` and so on. Keras 2 counts afresh in each graph."""
+    """`dense`, `dense_1` and so on."""
     state, base = runtime(), snake_case(type(owner).__name__)
-    counts: _Names = state.state(_Names) if owner.is_keras_3_ else state.default_graph.state(_Names)
-    key = f"{owner.is_keras_3_} {base}"
-    count = counts[key]
+    counts: _Names = (state.default_graph if owner.generation_.numbers_names_per_graph else state).state(
+        _Names
+    )
+    count = counts[base]
     if count < 0:
         return f"{base}_{HOLE}"
-    counts[key] += 1
-    current().advancing((id(counts), key), lambda: counts.__setitem__(key, -1))
+    counts[base] += 1
+    current().advancing((id(counts), base), lambda: counts.__setitem__(base, -1))
     return f"{base}_{count}" if count else base
 
 

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call, current, more
+from placelint.interpreter.modelling import (
+    MORE,
+    Shape,
+    TensorValue,
+    Unknown,
+    Value,
+    apply,
+    call,
+    current,
+    library_result,
+    more,
+)
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
 from placelint.libraries.keras.symbolic import is_symbolic, record_call
 from placelint.libraries.keras.weight_owner import WeightOwner
-from placelint.libraries.keras.weights import SHAPE, KerasSettings, SeedGenerator, trace_and_discard
+from placelint.libraries.keras.weights import SeedGenerator, Weight, trace_and_discard
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.api.module import Tracked, distinct, keeping
 from placelint.tensorflow.runtime.arguments import parameter_names
@@ -42,20 +54,22 @@ class CallContext:
 
 @in_keras("layers.Layer", subclasses=True)
 class Layer(WeightOwner, Tracked):
+    """`keras.layers.Layer`, and each of the library's layers that has no model of its own."""
+
     built: Value = False
     trainable: Value = True
     supports_jit: Value = True
     is_lazy_ = False  # The library's `build` makes weights.
     may_be_built_ = False  # Code that was not followed may have called it.
     has_losses_ = False
-    penalized_: Sequence[Value] = ()
+    penalized_: Sequence[Weight] = ()  # The weights that have a regularizer.
     updates_: Sequence[Value] = ()
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
         self.trainable = self.option_("trainable", True)
         self.set_up_()
-        if self.is_lazy_:
+        if self.is_lazy_ and not is_on_another_backend(self.generation_):
             for use in runtime().open_scopes:
                 use.lazy_layers.append(current().site())
 
@@ -76,18 +90,18 @@ class Layer(WeightOwner, Tracked):
 
     def _escape_(self) -> None:
         for layer in self.flattened_():
-            if layer is not MORE:
+            if isinstance(layer, Layer):
                 layer.may_be_built_ = True
 
     # Tracking
 
     def held_(self) -> Iterable[Value]:
-        return () if self.is_keras_3_ else [*self.own_weights_(), *self.parts_()]
+        return [*self.own_weights_(), *self.parts_()] if self.generation_.is_tf_module else ()
 
-    def flattened_(self) -> list[Value]:
+    def flattened_(self) -> list[Layer | Unknown]:
         """This layer and all those inside it."""
-        found: dict[int, Value] = {}
-        pending: list[Value] = [self]
+        found: dict[int, Layer | Unknown] = {}
+        pending: list[Layer | Unknown] = [self]
         while pending:
             layer = pending.pop()
             if id(layer) not in found:
@@ -95,10 +109,10 @@ class Layer(WeightOwner, Tracked):
                 pending += reversed(layer.sublayers_()) if layer is not MORE else ()
         return distinct(found.values())
 
-    def sublayers_(self) -> list[Value]:
+    def sublayers_(self) -> list[Layer | Unknown]:
         return distinct(part for part in self.parts_() if part is MORE or isinstance(part, Layer))
 
-    def gather_(self, *, only_trainable: bool, seen: set[int]) -> Iterator[Value]:
+    def gather_(self, *, only_trainable: bool, seen: set[int]) -> Iterator[Weight]:
         if id(self) in seen or (only_trainable and self.trainable is False):
             return
         seen.add(id(self))
@@ -109,31 +123,31 @@ class Layer(WeightOwner, Tracked):
         for part in self.parts_():
             if isinstance(part, Layer):
                 yield from part.gather_(only_trainable=only_trainable, seen=seen)
-            elif isinstance(part, Tracked) and not self.is_keras_3_:
+            elif isinstance(part, Tracked) and self.generation_.is_tf_module:
                 yield from getattr(part, "variables", ())
 
     @property
-    def weights(self) -> list[Value]:
+    def weights(self) -> list[Weight]:
         return distinct(self.gather_(only_trainable=False, seen=set()))
 
     @property
-    def variables(self) -> list[Value]:
+    def variables(self) -> list[Weight]:
         parts = [part for layer in self.flattened_() if layer is not MORE for part in layer.parts_()]
         return distinct([*self.weights, *(part.state for part in parts if isinstance(part, SeedGenerator))])
 
     @property
-    def trainable_weights(self) -> list[Value]:
+    def trainable_weights(self) -> list[Weight]:
         return keeping(self.gather_(only_trainable=True, seen=set()), trainable=True)
 
     @property
-    def non_trainable_weights(self) -> list[Value]:
+    def non_trainable_weights(self) -> list[Weight]:
         trained = {id(weight) for weight in self.trainable_weights if weight is not MORE}
         return [weight for weight in self.weights if id(weight) not in trained]
 
     trainable_variables, non_trainable_variables = trainable_weights, non_trainable_weights
 
     @property
-    def losses(self) -> list[Value]:
+    def losses(self) -> list[Tensor | Unknown]:
         layers = self.flattened_()
         if not any(layer is MORE or layer.has_losses_ or layer.is_regularized_() for layer in layers):
             return []
@@ -145,7 +159,7 @@ class Layer(WeightOwner, Tracked):
             name.endswith("regularizer") and value is not None for name, value in self.options_.items()
         )
 
-    def weight_(self, name: Value = None, **options: Value) -> Value:  # type: ignore[override]
+    def weight_(self, name: Value = None, **options: Value) -> Weight:  # type: ignore[override]
         weight = super().weight_(name, **options)
         if options.get("regularizer") is not None:
             self.has_losses_, self.penalized_ = True, [*self.penalized_, weight]
@@ -169,17 +183,17 @@ class Layer(WeightOwner, Tracked):
         layers = self.flattened_()
         return distinct(each for layer in layers for each in ([layer] if layer is MORE else layer.updates_))
 
-    def get_weights(self) -> Value:
-        return Unknown("a tensor's value")
+    def get_weights(self) -> Unknown:
+        return Unknown(TensorValue())
 
     def set_weights(self, weights: Value) -> None:
         pass
 
-    def count_params(self) -> Value:
-        return Unknown("the number of parameters")
+    def count_params(self) -> Unknown:
+        return Unknown(Shape())
 
-    def compute_output_shape(self, input_shape: Value) -> Value:
-        return Unknown(SHAPE)
+    def compute_output_shape(self, input_shape: Value) -> Unknown:
+        return Unknown(Shape())
 
     # Building and calling
 
@@ -195,31 +209,37 @@ class Layer(WeightOwner, Tracked):
 
     @contextmanager
     def building_(self) -> Iterator[None]:
-        is_named = runtime().graph.name_prefix.endswith(f"{self.name_}/") or not self.is_keras_3_
-        with nullcontext() if is_named else named(self.name_):
+        is_inside = runtime().graph.name_prefix.endswith(f"{self.name_}/")
+        with (
+            named(self.name_)
+            if self.generation_.owners_name_their_weights and not is_inside
+            else nullcontext()
+        ):
             yield
 
     def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
         if not self.has_unseen_weights_:
             return inputs
-        return Unknown(
-            f"tensorflow.keras.{self.kind_}()", (stand_in_op(self.kind_, inputs, *arguments, certain=False),)
+        return library_result(
+            f"tensorflow.keras.{self.kind_}", stand_in_op(self.kind_, inputs, *arguments, certain=False)
         )
 
     def in_scope_(self) -> AbstractContextManager[object]:
         return named(self.name_)
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
-        state = runtime()
+        if is_on_another_backend(self.generation_):
+            return Unknown("a tensor of another backend")
+        builds_first = self.generation_.builds_before_calling
         given = [map_leaves(self.as_input_, arguments[0]), *arguments[1:]] if arguments else []
         if not is_symbolic(given, keywords):
             return self.run_(given, keywords)
-        if self.is_keras_3_:
+        if builds_first:
             with self.in_scope_():
                 self.build_once_(given, keywords)
-        if state.outermost.is_eager or self.is_keras_3_:
+        if runtime().outermost.is_eager or builds_first:
             results = trace_and_discard(
-                lambda: self.run_(*_fresh([given, keywords])), defers_weights=self.is_keras_3_
+                lambda: self.run_(*_fresh([given, keywords])), defers_weights=builds_first
             )
             outputs = _fresh(results, keep_unknown=False)
         else:
@@ -236,7 +256,7 @@ class Layer(WeightOwner, Tracked):
             given = dtype_name(leaf.dtype_name)
             return opaque(dtype=wanted if given and "float" in given else given)
         is_cast = isinstance(leaf, Tensor) and "float" in (leaf.dtype_ or "") and leaf.dtype_ != wanted
-        if is_cast and (not runtime().is_v1) and not is_symbolic(leaf):
+        if is_cast and self.generation_.casts_inputs and not is_symbolic(leaf):
             return stand_in_op("Cast", leaf, dtype=wanted, certain=False) if wanted else opaque(leaf)
         return leaf
 
@@ -262,9 +282,9 @@ class Layer(WeightOwner, Tracked):
             self.built = True
 
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
-        shapes = map_leaves(lambda _: Unknown(SHAPE), arguments[0] if arguments else None)
-        extras = [Unknown(SHAPE) for name in parameter_names(self.build)[2:] if name.endswith("_shape")]
-        if not self.is_keras_3_:
+        shapes = map_leaves(lambda _: Unknown(Shape()), arguments[0] if arguments else None)
+        extras = [Unknown(Shape()) for name in parameter_names(self.build)[2:] if name.endswith("_shape")]
+        if not self.generation_.builds_before_calling:
             with init_scope() if runtime().outermost.is_eager else nullcontext():
                 call(self.build, shapes)
             if self.may_be_built_ and self.overrides_("call"):
@@ -292,13 +312,13 @@ class Layer(WeightOwner, Tracked):
                     weight.as_tensor_()
 
 
-def _building(build: Value) -> Value:
-    """Keras 3 marks a layer as built once the user's `build` returns, whoever called it."""
+def _building(build: Value) -> Callable[..., Value]:
+    """Keras wraps the user's `build`, so these things happen whoever calls it."""
 
     def method(self: Layer, /, *arguments: Value, **keywords: Value) -> Value:
         with self.building_():
             result = call(build, self, *arguments, **keywords)
-        if self.is_keras_3_ or self.origin_[0] != "1.15":
+        if self.generation_.marks_built_after_build:
             self.built = True
         return result
 
@@ -315,7 +335,7 @@ def _fresh(structure: Value, *, keep_unknown: bool = True) -> Value:
         if not isinstance(leaf, Unknown):
             return leaf
         return (
-            Unknown(leaf.cause, () if keep_unknown else (opaque(),))
+            Unknown(leaf.origin, () if keep_unknown else (opaque(),))
             if leaf.sources or not keep_unknown
             else leaf
         )

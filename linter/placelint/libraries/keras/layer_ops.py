@@ -11,6 +11,7 @@ from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.scopes import colocated, named
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
+from placelint.tensorflow.runtime.variables import Variable
 
 _PRODUCTS = {"Dense": "MatMul", "Conv2D": "Conv2D", "Conv3D": "Conv3D"}
 _ACTIVATIONS = {
@@ -25,12 +26,15 @@ _ACTIVATIONS = {
 }
 
 
-def operands(*values: Value) -> list[Value]:
+def operands(*values: Value) -> list[Operand | Unknown]:
     return [leaf for leaf in leaves(values) if isinstance(leaf, Operand | Unknown)]
 
 
 def stand_in_op(kind: str, *inputs: Value, dtype: str | None = None, certain: bool = True) -> Tensor:
-    """One op that stands for all of a layer's. Its kernels are unknown, and its gradients are dense."""
+    """Makes one op in place of the many that Keras would. It takes the same inputs under the same scopes.
+
+    Its kernels are unknown, and its gradients are dense. `certain` says that Keras makes at least one op.
+    """
     with internal():
         tensors = [convert(each) for each in operands(*inputs)]
     dtype = dtype or dtype_of(tensors)
@@ -39,7 +43,7 @@ def stand_in_op(kind: str, *inputs: Value, dtype: str | None = None, certain: bo
     return output_of(node)
 
 
-def _dense_gradients(node: Node, incoming: Value, certain: bool) -> list[Value]:
+def _dense_gradients(node: Node, incoming: Value, certain: bool) -> list[Tensor]:
     dtypes = [given.dtype and given.dtype.removesuffix("_ref") for given in node.inputs]
     name = f"{node.op}Grad"
     back = add_node(name, [convert(incoming)], dtypes, name, None, certain=certain)
@@ -78,12 +82,12 @@ def activated(activation: Value, value: Tensor) -> Value:
 
 def update_average(variable: Value, value: Value, *, may_be_in_branch: bool = False) -> Value:
     """Moves a moving average. In a graph, Keras 2 does that beside the variable."""
-    if not isinstance(variable, Operand):
+    if not isinstance(variable, Variable):
         return opaque(value)
     state = runtime()
     with named("AssignMovingAvg") as scope, internal():
         if state.outermost.is_eager:
-            return variable.assign_sub(stand_in_op("Sub", variable, value))  # type: ignore[attr-defined]
+            return variable.assign_sub(stand_in_op("Sub", variable, value))
         with colocated(variable, may_be_in_branch and state.control_flow_v2):
             step = usual_op("Sub", [variable, value], dtype_of(variable), "sub")
-            return variable.assign_sub(step, name=scope)  # type: ignore[attr-defined]
+            return variable.assign_sub(step, name=scope)

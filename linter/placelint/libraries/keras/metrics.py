@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call
+from placelint.interpreter.modelling import MORE, ElementType, Unknown, Value, apply, call
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.weight_owner import WeightOwner
-from placelint.libraries.keras.weights import KerasSettings
+from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.module import Tracked, distinct
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.scopes import init_scope, named
 from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.variables import Variable
 
 _CONFUSION = ("true_positives", "false_positives", "true_negatives", "false_negatives")
@@ -30,6 +32,8 @@ _VARIABLES = {
 
 @in_keras("metrics.Metric", subclasses=True)
 class Metric(WeightOwner, Tracked):
+    """A metric: `update_state` adds to its variables, and `result` reads them."""
+
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
         if self.option_("dtype") is None:
@@ -41,24 +45,26 @@ class Metric(WeightOwner, Tracked):
         for name in names:
             vars(self)[name] = self.weight_(name, initializer="zeros")
 
-    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Value:
-        if self.is_keras_3_ and len(arguments) > 3:
+    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Weight:
+        """Its later parameters are not in the order of a layer's."""
+        is_shape_first = self.generation_.add_weight_takes_shape_first
+        if is_shape_first and len(arguments) > 3:
             return Unknown("a variable")
-        if not self.is_keras_3_ and len(arguments) > 2:
-            arguments, keywords = arguments[:2], {"dtype": Unknown("a dtype"), **keywords}
+        if not is_shape_first and len(arguments) > 2:
+            arguments, keywords = arguments[:2], {"dtype": Unknown(ElementType()), **keywords}
         return super().add_weight(*arguments, **keywords)
 
     add_variable = add_weight
 
-    def weight_(self, name: Value = None, **options: Value) -> Value:  # type: ignore[override]
-        with init_scope(), named(self.name_ if self.is_keras_3_ else None):
+    def weight_(self, name: Value = None, **options: Value) -> Weight:  # type: ignore[override]
+        with init_scope(), named(self.name_ if self.generation_.owners_name_their_weights else None):
             return super().weight_(name, **options | {"trainable": False})
 
-    def held_(self) -> list[Value]:
-        return [] if self.is_keras_3_ else self.variables
+    def held_(self) -> list[Weight]:
+        return self.variables if self.generation_.is_tf_module else []
 
     @property
-    def variables(self) -> list[Value]:
+    def variables(self) -> list[Weight]:
         inner = [part for part in self.parts_() if isinstance(part, Metric) and part is not self]
         return distinct([*self.own_weights_(), *(each for part in inner for each in part.own_weights_())])
 
@@ -71,9 +77,9 @@ class Metric(WeightOwner, Tracked):
         with internal():
             step = stand_in_op(self.kind_, arguments, keywords, dtype=dtype_name(self.dtype), certain=False)
             updates = [each.assign_add(step) for each in self.made_ if isinstance(each, Variable)]
-        return updates[-1] if updates and not self.is_keras_3_ else None
+        return updates[-1] if updates and self.generation_.update_state_returns_op else None
 
-    def result(self) -> Value:
+    def result(self) -> Tensor:
         if self.has_unseen_weights_:
             return opaque()
         return stand_in_op(self.kind_, [each for each in self.made_ if each is not MORE], certain=False)

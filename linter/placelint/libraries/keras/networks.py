@@ -2,14 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from placelint.graph.nodes import Node
-from placelint.interpreter.modelling import MORE, Unknown, Value, apply, call, collect, current, more
+from placelint.interpreter.modelling import (
+    MORE,
+    Declined,
+    ElementType,
+    Parameter,
+    Shape,
+    Unknown,
+    Value,
+    apply,
+    call,
+    collect,
+    current,
+    get_item,
+    more,
+)
 from placelint.libraries.keras.builtin_layers import ModelledLayer, layer_models
-from placelint.libraries.keras.keras_object import in_keras
+from placelint.libraries.keras.generations import Generation
+from placelint.libraries.keras.keras_object import in_each_keras, in_keras
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.symbolic import (
     LayerCall,
     calls_between,
@@ -19,7 +35,7 @@ from placelint.libraries.keras.symbolic import (
     nodes_in,
 )
 from placelint.libraries.keras.training import Trainer
-from placelint.libraries.keras.weights import KerasSettings, trace_and_discard
+from placelint.libraries.keras.weights import trace_and_discard
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, emit, opaque
@@ -31,32 +47,43 @@ from placelint.tensorflow.runtime.tensors import Tensor
 _SHAPE_OPTIONS = ("input_shape", "batch_input_shape", "input_dim")
 
 
-@in_keras("Input")
-def _input(dtype: Value = None, name: Value = None, tensor: Value = None) -> Value:
+def _input(generation: Generation, dtype: Value = None, name: Value = None, tensor: Value = None) -> Tensor:
     state = runtime()
     dtype = dtype_name(state.state(KerasSettings).floatx if dtype is None else dtype)
     made: Tensor
     if isinstance(tensor, Tensor):
         made = tensor if not state.outermost.is_eager else opaque(dtype=tensor.dtype_)
-    elif state.outermost.is_eager or tensor is not None or not state.is_v1:
+    elif state.outermost.is_eager or tensor is not None or not generation.input_is_placeholder:
         made = opaque(dtype=dtype if tensor is None else None)
     else:
-        made = emit("Placeholder", dtype=dtype or Unknown("a dtype"), name=name or "input")
+        made = emit("Placeholder", dtype=dtype or Unknown(ElementType()), name=name or "input")
         made.node_.internal = name is None
     mark_input(made)
     return made
 
 
+def _input_function(generation: Callable[[], Generation]) -> Callable[..., Tensor]:
+    return lambda dtype=None, name=None, tensor=None: _input(generation(), dtype, name, tensor)
+
+
+in_each_keras("Input", _input_function)
+
+
 @layer_models("InputLayer")
 class _InputLayer(ModelledLayer):
+    """Tells a `Sequential` the shape of its input."""
+
     built = True
 
 
 @in_keras("Model", subclasses=True)
 class _Model(Trainer):
+    """`keras.Model`: the user's subclass, or a functional model, which repeats the calls that defined it."""
+
     calls_: Sequence[LayerCall] | None = None  # A functional model's.
-    ends_: tuple[Value, Value] = (None, None)
-    is_open_ = is_being_called_ = False
+    ends_: tuple[Value, Value] = (None, None)  # Its inputs and its outputs.
+    is_open_ = False  # Code that was not followed may have added layers between the ends.
+    is_being_called_ = False
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(
@@ -67,7 +94,7 @@ class _Model(Trainer):
             self.ends_, self.built = (ends[0], ends[1]), True
             self.calls_, self.is_open_ = calls_between(*self.ends_)
             if not self.overrides_("__init__") and "name" not in keywords:
-                self.name_ = "functional" if self.is_keras_3_ else self.name_
+                self.name_ = self.generation_.functional_name or self.name_
 
     def parts_(self) -> Iterable[Value]:
         called = [made.layer for made in self.calls_ or ()]
@@ -78,7 +105,7 @@ class _Model(Trainer):
         if self.calls_ is None:
             return self.sublayers_()
         if self.is_chain_(self.calls_):
-            first = api(f"{self.package_}.layers.InputLayer")(name=HOLE)
+            first = api(f"{self.generation_.package}.layers.InputLayer")(name=HOLE)
             return [first, *(made.layer for made in self.calls_)]
         for made in self.calls_:  # The program may freeze any of them unseen.
             made.layer.trainable = Unknown("whether a layer is trainable")
@@ -88,7 +115,7 @@ class _Model(Trainer):
         return super().outputs_() if self.calls_ is None else self.ends_[1]
 
     def is_chain_(self, calls: Sequence[LayerCall]) -> bool:
-        """Otherwise Keras lists the layers by depth, with the operations between them."""
+        """Whether each layer feeds just the next. Only then is the order of Keras's `layers` known."""
         given = [self.ends_[0], *(made.outputs for made in calls)]
         taken = [*(made.arguments for made in calls), self.ends_[1]]
         return (
@@ -102,7 +129,7 @@ class _Model(Trainer):
 
     def get_layer(self, name: Value = None, index: Value = None) -> Value:
         named = (layer for layer in self.sublayers_() if layer is not MORE and layer.name_ == name)
-        return next(named, Unknown("a layer", (self,))) if isinstance(name, str) else self.layers[index]
+        return next(named, Unknown("a layer", (self,))) if isinstance(name, str) else _at(self.layers, index)
 
     def __getattr__(self, name: str) -> Value:
         if self.calls_ is None or name not in ("input", "inputs", "output", "outputs"):
@@ -111,8 +138,12 @@ class _Model(Trainer):
         return leaves(end) if name.endswith("s") else end
 
     def build(self, input_shape: Value = None, *_: Value, **__: Value) -> None:
-        """Called by the user, Keras 2's runs the model once. Keras 3's only marks it as built."""
-        if not self.is_keras_3_ and not self.built and not self.is_being_called_ and self.overrides_("call"):
+        if (
+            self.generation_.model_build_runs_call
+            and not self.built
+            and not self.is_being_called_
+            and self.overrides_("call")
+        ):
             trace_and_discard(lambda: call(self.call, Unknown("a batch")), defers_weights=False)
         self.built = True
 
@@ -132,6 +163,12 @@ class _Model(Trainer):
         return (
             map_leaves(lambda leaf: opaque(leaf, dtype=dtype_of(leaf)), outputs) if self.is_open_ else outputs
         )
+
+
+def _at(layers: Value, index: Value) -> Value:
+    if not isinstance(layers, Unknown) and not (type(index) is int and -len(layers) <= index < len(layers)):
+        raise Declined("the index is unknown, or past the layers in sight")
+    return get_item(layers, index)
 
 
 def _match(symbolic: Value, given: Value, known: dict[Node, Value]) -> None:
@@ -157,6 +194,8 @@ def _replayed(structure: Value, known: Mapping[Node, Value]) -> Value:
 
 @in_keras("Sequential", subclasses=True)
 class _Sequential(Trainer):
+    """`keras.Sequential`. Once it knows the shape of its input, it builds each layer as that is added."""
+
     stack_: list[Value] = ()  # type: ignore[assignment]
     tip_: Value = None  # The symbolic output, once the input's shape is known.
 
@@ -169,7 +208,9 @@ class _Sequential(Trainer):
 
     def add(self, layer: Value, rebuild: Value = True) -> None:
         if isinstance(layer, Tensor | _InputLayer):
-            self.tip_ = layer if isinstance(layer, Tensor) else _input(layer.option_("dtype"))
+            self.tip_ = (
+                layer if isinstance(layer, Tensor) else _input(self.generation_, layer.option_("dtype"))
+            )
             return
         if not self.stack_ and self.tip_ is None:
             self.start_from_(layer)
@@ -180,8 +221,8 @@ class _Sequential(Trainer):
 
     def pop(self, rebuild: Value = True) -> Value:
         current().resizing(self.stack_)
-        self.tip_ = None if self.tip_ is None else _input(Unknown("a dtype"))
-        return self.stack_.pop()
+        self.tip_ = None if self.tip_ is None else _input(self.generation_, Unknown(ElementType()))
+        return self.stack_.pop() if self.stack_ else Unknown("a layer")
 
     def start_from_(self, first: Value) -> None:
         """A first layer that knows the shape of its input makes the model build as it grows."""
@@ -195,19 +236,19 @@ class _Sequential(Trainer):
         )
         shapes = [first.option_(name) for name in options]
         is_shaped = getattr(first, "calls_", None) is not None or getattr(first, "tip_", None) is not None
-        if any(isinstance(shape, Unknown) and shape.cause in options for shape in shapes):
+        if any(isinstance(shape, Unknown) and isinstance(shape.origin, Parameter) for shape in shapes):
             self.may_be_built_ = True
         elif (
             is_shaped
             or any(shape is not None for shape in shapes)
-            or ("Embedding" in first.kinds_() and not self.is_keras_3_)
+            or ("Embedding" in first.kinds_() and self.generation_.embedding_has_input_shape)
         ):
-            self.tip_ = _input()
+            self.tip_ = _input(self.generation_)
 
     def extend_(self, layer: Value) -> None:
         with self.building_():
             outputs = call(layer, self.tip_)
-        self.tip_ = outputs if is_symbolic(outputs) else _input(Unknown("a dtype"))
+        self.tip_ = outputs if is_symbolic(outputs) else _input(self.generation_, Unknown(ElementType()))
         self.built = True
 
     def parts_(self) -> Iterable[Value]:
@@ -219,17 +260,17 @@ class _Sequential(Trainer):
 
     def get_layer(self, name: Value = None, index: Value = None) -> Value:
         named = (layer for layer in self.stack_ if isinstance(layer, Layer) and layer.name_ == name)
-        return next(named, Unknown("a layer", (self,))) if index is None else self.stack_[index]
+        return next(named, Unknown("a layer", (self,))) if index is None else _at(self.stack_, index)
 
     def build(self, input_shape: Value = None, *_: Value, **__: Value) -> None:
         if self.tip_ is None:
             with self.building_():
-                self.chain_(_input(Unknown("a dtype")))
+                self.chain_(_input(self.generation_, Unknown(ElementType())))
         self.built = True
 
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
-        if self.is_keras_3_ or self.may_be_built_ or self.overrides_("build"):
-            call(self.build, Unknown("a tensor's shape"))
+        if self.generation_.builds_before_calling or self.may_be_built_ or self.overrides_("build"):
+            call(self.build, Unknown(Shape()))
 
     def outputs_(self) -> Value:
         return super().outputs_() if self.tip_ is None else self.tip_

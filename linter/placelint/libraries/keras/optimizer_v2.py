@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
-from placelint.interpreter.modelling import Unknown, Value, collect
-from placelint.libraries.keras.optimizers import BaseOptimizer, is_set, is_surely_trained, pairs_of
+from placelint.interpreter.modelling import Unknown, Value, call, collect, get_attribute
+from placelint.libraries.keras.optimizers import BaseOptimizer, is_set, is_surely_trained, known_pairs
+from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.distribute.extended import require_made_by
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
@@ -16,7 +17,7 @@ from placelint.tensorflow.runtime.emitting import add_node, convert, opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, init_scope, named
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import IndexedSlices, operation
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tensor, operation
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.variables import Variable
 
@@ -42,10 +43,12 @@ _WITH_MOMENTUM = {
     subclasses=True,
 )
 class OptimizerV2(BaseOptimizer):
+    """It makes its counter, hyperparameters and slots at the first update, not in the constructor."""
+
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
         self.strategy_: Strategy = current_strategy()
-        self.hypers_: dict[str, Value] = {}
+        self.hypers_: dict[str, Weight | None] = {}
         self.counter_: Value = None
         momentum = self.options_.get("momentum", 0)
         plain = type(momentum) in (int, float) and not any(
@@ -55,7 +58,7 @@ class OptimizerV2(BaseOptimizer):
         table = _WITH_MOMENTUM if is_set(momentum) else _KINDS
         self.plan_ = table.get(self.kind_) if plain and not self.overrides_("_resource_apply_dense") else None
 
-    def in_strategy_(self) -> Value:
+    def in_strategy_(self) -> AbstractContextManager[object]:
         return self.strategy_.entered_() if context() is None else nullcontext()
 
     @property
@@ -69,13 +72,15 @@ class OptimizerV2(BaseOptimizer):
     def iterations(self, variable: Value) -> None:
         self.counter_ = variable
 
-    def get_slot(self, var: Value, slot_name: Value) -> Value:
+    def get_slot(self, var: Value, slot_name: Value) -> Weight:
+        if not isinstance(slot_name, str):
+            return Unknown("a slot")
         return self.slots_.get(id(var), {}).get(slot_name, Unknown("a slot"))
 
     def get_gradients(self, loss: Value, params: Value) -> Value:
         return gradients(loss, params, colocate_gradients_with_ops=False)
 
-    def get_updates(self, loss: Value, params: Value) -> Value:
+    def get_updates(self, loss: Value, params: Value) -> list[Value]:
         return [
             self.apply_gradients(list(zip(self.get_gradients(loss, params), collect(params), strict=False)))
         ]
@@ -106,7 +111,7 @@ class OptimizerV2(BaseOptimizer):
                             slots[name] = self.variable_(f"{own}/{name}", dtype_object(variable.dtype_))
 
     def apply_gradients(self, grads_and_vars: Value, name: Value = None, *_: Value, **__: Value) -> Value:
-        given = pairs_of(grads_and_vars)
+        given = known_pairs(grads_and_vars)
         pairs = [
             (gradient, variable) for gradient, variable in given if is_surely_trained(gradient, variable)
         ]
@@ -118,24 +123,29 @@ class OptimizerV2(BaseOptimizer):
                     may_have_made_variables()
                 self.create_weights_([variable for _, variable in pairs])
             with internal():
-                for hyper in filter(lambda each: isinstance(each, Variable), self.hypers_.values()):
-                    hyper.as_tensor_()
+                for hyper in self.hypers_.values():
+                    if isinstance(hyper, Variable):
+                        hyper.as_tensor_()
                 updates = [self.update_(gradient, variable) for gradient, variable in pairs]
                 with after([group(updates)] if updates else []):
-                    counted = self.iterations.assign_add(1)
+                    counted = call(get_attribute(self.iterations, "assign_add"), 1)
         return counted if runtime().outermost.is_eager else getattr(counted, "op", counted)
 
-    def update_(self, gradient: Value, variable: Variable) -> Value:
+    def update_(self, gradient: Value, variable: Variable) -> Tensor | list[Operation]:
         state, extended = runtime(), current_strategy().extended
         if self.plan_ is None or not variable.is_resource_:
             return opaque(gradient)
         is_sparse = isinstance(gradient, IndexedSlices)
         op = self.plan_[3 if is_sparse else 2]
-        op = op.removesuffix("V2") if state.is_v1 else op
+        op = op if self.generation_.adagrad_has_epsilon else op.removesuffix("V2")
         attrs = {"T": variable.dtype_, "dtype": variable.dtype_, "Tindices": "int32"}
         kernels = None if is_uncertain(gradient) else state.catalog.kernels(op, attrs)
         value = convert(gradient.values if is_sparse else gradient)
-        handles = [each.handle_ for each in (variable, *self.slots_.get(id(variable), {}).values())]
+        handles = [
+            each.handle_
+            for each in (variable, *self.slots_.get(id(variable), {}).values())
+            if isinstance(each, Variable)
+        ]
         groups = [handles] if "Apply" in op and not is_uncertain(gradient) else [[each] for each in handles]
         scope = (
             extended.beside_(variable, "the optimizer") if context() is None else extended.updating_(variable)

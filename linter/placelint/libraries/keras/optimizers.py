@@ -5,20 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, current, more, unpack
+from placelint.interpreter.modelling import (
+    MORE,
+    MachineFact,
+    Unknown,
+    Value,
+    call,
+    collect,
+    current,
+    find_attribute,
+    get_attribute,
+    more,
+)
 from placelint.libraries.keras.keras_object import KerasObject, automatic_name, in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
-from placelint.libraries.keras.losses import Schedule
-from placelint.libraries.keras.weights import KerasVariable, make_weight, wrapped
+from placelint.libraries.keras.schedules import LearningRateSchedule
+from placelint.libraries.keras.settings import is_on_another_backend
+from placelint.libraries.keras.weights import KerasVariable, Weight, make_weight
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import backpropagate, is_uncertain
 from placelint.tensorflow.api.module import distinct
+from placelint.tensorflow.api.train.optimizer import pairs_of
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import init_scope, named, under_unknown_scope
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import IndexedSlices
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.variables import Variable
 from placelint.tensorflow.runtime.visible_devices import physical_counts
@@ -46,13 +59,13 @@ def is_set(option: Value) -> bool:
     return isinstance(option, int | float) and option > 0
 
 
-def sees_gpu() -> Value:
+def sees_gpu() -> bool | Unknown:
     count = physical_counts(for_guard=True).gpus
-    return Unknown("whether there is a GPU") if count is None else count > 0
+    return Unknown(MachineFact("whether there is a GPU")) if count is None else count > 0
 
 
-def pairs_of(grads_and_vars: Value) -> list[list[Value]]:
-    return [unpack(pair, 2) for pair in collect(grads_and_vars) if pair is not MORE]
+def known_pairs(grads_and_vars: Value) -> list[list[Value]]:
+    return pairs_of([pair for pair in collect(grads_and_vars) if pair is not MORE])
 
 
 def is_surely_trained(gradient: Value, variable: Value) -> bool:
@@ -63,27 +76,29 @@ def is_surely_trained(gradient: Value, variable: Value) -> bool:
 
 
 class BaseOptimizer(KerasObject):
+    """What all of Keras's optimizers share: a name, variables of their own, and `minimize`."""
+
     built: Value = False
-    may_be_built_ = False
+    may_be_built_ = False  # Code that was not followed may have made its slots.
+    made_: Sequence[Weight] = ()
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         self.configure_(arguments, keywords)
         name = self.option_("name")
         self.name = automatic_name(self) if name is None else name
-        self.made_: list[Value] = []
-        self.slots_: dict[int, dict[str, Value]] = {}
+        self.slots_: dict[int, dict[str, Weight]] = {}
 
     def _escape_(self) -> None:
         self.may_be_built_ = True
 
-    def variable_(self, name: Value, dtype: Value) -> Value:
+    def variable_(self, name: Value, dtype: Value) -> Weight:
         with init_scope(), under_unknown_scope() if self.may_be_built_ else nullcontext():
-            made = make_weight(name, (), dtype, "zeros", False)
-        self.made_.append(wrapped(made, name) if self.is_keras_3_ else made)
-        return self.made_[-1]
+            made = make_weight(self.generation_, name, (), dtype, "zeros", False)
+        self.made_ = [*self.made_, made]
+        return made
 
     @property
-    def variables(self) -> Value:
+    def variables(self) -> _Variables:
         return _Variables([*self.made_, more()])
 
     weights = variables
@@ -104,38 +119,48 @@ class BaseOptimizer(KerasObject):
     get_scaled_loss = get_unscaled_gradients = scale_loss
 
 
-class _Variables(list[Value]):
-    """It is a property in some versions, and a method in others."""
+class _Variables(list[Weight]):
+    """An optimizer's `variables`, which is a property in some versions and a method in others."""
 
-    def __call__(self) -> list[Value]:
+    def __call__(self) -> list[Weight]:
         return list(self)
 
 
 @models("keras.optimizers.Optimizer", "tf_keras.optimizers.Optimizer", subclasses=True)
-class Optimizer(BaseOptimizer):
+class KerasOptimizer(BaseOptimizer):
+    """An optimizer of Keras 3, or of Keras 2 since 2.11. Its constructor makes its counter and its rate."""
+
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
         self.strategy_: Strategy = current_strategy()
         rate = self.option_("learning_rate")
-        with named(self.name) if self.is_keras_3_ else nullcontext():
+        with named(self.name) if self.generation_.owners_name_their_weights else nullcontext():
             self.iterations = self._iterations = self.variable_("iteration", "int64")
             self.rate_ = self.variable_("learning_rate", None) if isinstance(rate, int | float) else rate
-        # `tf_keras` compiles the update of each variable.
-        wanted = self.option_("jit_compile", True)
-        self.compiles_: Value = (
-            not self.is_keras_3_ and wanted is not False and (sees_gpu() if wanted is True else wanted)
+        wanted = self.generation_.optimizers_compile_updates and self.option_("jit_compile", True)
+        self.uses_xla_: Value = sees_gpu() if wanted is True else wanted
+        self.compiled_step_ = TracedFunction(
+            self.step_, compiled=(current().site(), "jit_compile" not in keywords)
         )
-        automatic = "jit_compile" not in keywords
-        self.compiled_step_ = TracedFunction(self.step_, compiled=(current().site(), automatic))
         self.compiled_step_.name_ = f"{self.kind_}.update_step"
 
     @property
-    def learning_rate(self) -> Value:
+    def jit_compile(self) -> Value:
+        return self.uses_xla_
+
+    @jit_compile.setter
+    def jit_compile(self, wanted: Value) -> None:
+        """Unlike the constructor's argument, this holds even on a machine with no GPU."""
+        self.uses_xla_ = wanted
+        self.compiled_step_.compiled_ = (current().site(), False)
+
+    @property
+    def learning_rate(self) -> Variable | Tensor:
         return self.rate_ if isinstance(self.rate_, Variable) else opaque(dtype="float32")
 
     @learning_rate.setter
     def learning_rate(self, rate: Value) -> None:
-        if isinstance(rate, Schedule | Unknown):
+        if isinstance(rate, LearningRateSchedule | Unknown):
             self.rate_ = rate
 
     lr = _learning_rate = learning_rate
@@ -159,47 +184,53 @@ class Optimizer(BaseOptimizer):
                 self.slots_[_key(variable)] = slots
         self.built = True
 
-    def add_variable_from_reference(self, /, *arguments: Value, **keywords: Value) -> Value:
-        given = [*arguments, *keywords.values()]
+    def add_variable_from_reference(self, /, *arguments: Value, **keywords: Value) -> Weight:
+        given = [*arguments, *keywords.values(), None]
         variable, name = given[0], next((each for each in given[1:] if isinstance(each, str)), "var")
         if not isinstance(variable, Variable):
             return Unknown("an optimizer's variable")
-        strategy = self.strategy_ if self.is_keras_3_ else current_strategy()
+        strategy = self.strategy_ if self.generation_.slots_follow_own_strategy else current_strategy()
         own = variable.name.removesuffix(":0") if not isinstance(variable, KerasVariable) else variable.path
         with strategy.extended.beside_(variable, "the optimizer"):
             return self.variable_(f"{own.replace('/', '_')}_{name}", dtype_object(variable.dtype_))
 
-    def apply_gradients(self, grads_and_vars: Value, *_: Value, **__: Value) -> Value:
-        return self.apply_(pairs_of(grads_and_vars))
+    def apply_gradients(self, grads_and_vars: Value, *_: Value, **__: Value) -> Weight:
+        return self.apply_(known_pairs(grads_and_vars))
 
-    def apply(self, grads: Value, trainable_variables: Value = None) -> Value:
+    def apply(self, grads: Value, trainable_variables: Value = None) -> Weight:
         if trainable_variables is None:
             return self.apply_([[Unknown("a gradient")] * 2])
         return self.apply_(
             [list(pair) for pair in zip(collect(grads), collect(trainable_variables), strict=False)]
         )
 
-    def apply_(self, pairs: Sequence[Sequence[Value]]) -> Value:
-        if not pairs:
+    def apply_(self, pairs: Sequence[Sequence[Value]]) -> Weight:
+        if not pairs or is_on_another_backend(self.generation_):
             return self.iterations
         if self.built is not True:
-            with nullcontext() if self.is_keras_3_ else init_scope():
+            with init_scope() if self.generation_.builds_optimizer_in_init_scope else nullcontext():
                 call(self.build, distinct(variable for _, variable in pairs))
             self.built = True
-        if isinstance(self.rate_, Schedule):
+        if isinstance(self.rate_, LearningRateSchedule):
             call(self.rate_, self.iterations)
         with named(self.name), internal():
             for gradient, variable in pairs:
                 if is_surely_trained(gradient, variable):
                     with self.strategy_.extended.updating_(variable):
-                        step = self.compiled_step_ if self.compiles_ else self.step_
+                        uses_xla = self.generation_.optimizers_compile_updates and self.uses_xla_
+                        step = self.compiled_step_ if uses_xla else self.step_
                         step(_dense(gradient, variable), variable)
-            self.iterations.assign_add(1)
+            call(find_attribute(self.iterations, "assign_add"), 1)
         return self.iterations
 
     def step_(self, gradient: Value, variable: Variable) -> None:
         if self.overrides_("update_step"):
-            call(self.update_step, gradient, variable, *([self.learning_rate] if self.is_keras_3_ else []))
+            call(
+                self.update_step,
+                gradient,
+                variable,
+                *([self.learning_rate] if self.generation_.update_step_takes_rate else []),
+            )
             return
         counter = self.iterations if self.kind_ in _COUNTING else None
         rate = self.rate_ if isinstance(self.rate_, Variable) else None
@@ -209,7 +240,7 @@ class Optimizer(BaseOptimizer):
         variable.assign_sub(change)
 
     def assign(self, variable: Value, value: Value) -> None:
-        variable.assign(value)
+        call(get_attribute(variable, "assign"), value)
 
     assign_add = assign_sub = assign
 
@@ -222,7 +253,7 @@ def _key(variable: Variable) -> int:
 
 
 def _dense(gradient: Value, variable: Variable) -> Value:
-    """Sparse updates use scatter ops, which have the kernels that assignments have."""
+    """A sparse gradient is treated as dense: scatter ops have the same kernels as assignments."""
     return (
         opaque(gradient, dtype=variable.dtype_) if isinstance(gradient, IndexedSlices | Unknown) else gradient
     )
@@ -230,5 +261,5 @@ def _dense(gradient: Value, variable: Variable) -> Value:
 
 @in_keras("mixed_precision.LossScaleOptimizer", "mixed_precision.experimental.LossScaleOptimizer")
 def _loss_scale_optimizer(inner_optimizer: Value = None, opt: Value = None) -> Value:
-    """Its own counters are made beside the inner optimizer's, so that one stands for both."""
+    """The wrapper's counters are placed as the inner optimizer's are, so the model is just the inner one."""
     return opt if inner_optimizer is None else inner_optimizer

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import Unknown, Value, current, sources_of
@@ -12,13 +13,18 @@ from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Tensor
 
-KERAS_OPS = "tensorflow.keras.src.ops."
+if TYPE_CHECKING:
+    from placelint.libraries.keras.layer import Layer
+
+KERAS_OPS = "tensorflow.keras.src.ops"  # Where the origin of a result of `keras.ops` lies.
 
 
 @dataclass(eq=False)
 class LayerCall:
+    """One call of a layer on symbolic tensors: what Keras calls a node."""
+
     order: int
-    layer: Value
+    layer: Layer
     arguments: Sequence[Value]
     keywords: Mapping[str, Value]
     outputs: Value
@@ -26,7 +32,9 @@ class LayerCall:
 
 @dataclass
 class _Symbols:
-    verdicts: dict[Node, bool] = field(default_factory=dict)  # Whether each op leads back to an Input.
+    """The symbolic tensors of one run."""
+
+    is_from_input: dict[Node, bool] = field(default_factory=dict)  # Whether each op leads back to an Input.
     calls: dict[Node, LayerCall] = field(default_factory=dict)
     returned: dict[int, Unknown] = field(default_factory=dict)  # By layers that were followed.
 
@@ -40,33 +48,39 @@ def _parents(node: Node) -> list[Node]:
 
 
 def mark_input(tensor: Tensor) -> None:
-    runtime().state(_Symbols).verdicts[tensor.node_] = True
+    runtime().state(_Symbols).is_from_input[tensor.node_] = True
 
 
 def is_symbolic(*values: Value) -> bool:
-    verdicts = runtime().state(_Symbols).verdicts
-    if not verdicts:
+    is_from_input = runtime().state(_Symbols).is_from_input
+    if not is_from_input:
         return False
     roots = nodes_in(*values)
     pending = list(roots)
     while pending:
         node = pending[-1]
-        unseen = [] if node in verdicts else [parent for parent in _parents(node) if parent not in verdicts]
+        unseen = (
+            []
+            if node in is_from_input
+            else [parent for parent in _parents(node) if parent not in is_from_input]
+        )
         if unseen:
             pending += unseen
         else:
-            verdicts.setdefault(pending.pop(), any(verdicts.get(parent) for parent in _parents(node)))
-    return any(verdicts[root] for root in roots)
+            is_from_input.setdefault(
+                pending.pop(), any(is_from_input.get(parent) for parent in _parents(node))
+            )
+    return any(is_from_input[root] for root in roots)
 
 
 def record_call(
-    layer: Value, arguments: Sequence[Value], keywords: Mapping[str, Value], outputs: Value
+    layer: Layer, arguments: Sequence[Value], keywords: Mapping[str, Value], outputs: Value
 ) -> None:
     symbols = runtime().state(_Symbols)
     made = LayerCall(len(symbols.calls), layer, arguments, keywords, outputs)
     symbols.returned.update({id(leaf): leaf for leaf in leaves(outputs) if isinstance(leaf, Unknown)})
     for node in set(nodes_in(outputs)) - set(nodes_in(arguments, dict(keywords))):
-        symbols.calls[node], symbols.verdicts[node] = made, True
+        symbols.calls[node], symbols.is_from_input[node] = made, True
 
 
 def calls_between(inputs: Value, outputs: Value) -> tuple[list[LayerCall], bool]:
@@ -95,7 +109,7 @@ def _is_lost(structure: Value) -> bool:
     """Whether it holds an unknown that came from neither a layer nor `keras.ops`."""
     returned = runtime().state(_Symbols).returned
     return any(
-        isinstance(leaf, Unknown) and not leaf.cause.startswith(KERAS_OPS) and id(leaf) not in returned
+        isinstance(leaf, Unknown) and not leaf.origin.is_within(KERAS_OPS) and id(leaf) not in returned
         for leaf in leaves(structure)
     )
 

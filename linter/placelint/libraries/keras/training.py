@@ -1,23 +1,33 @@
-"""`keras.Model`: compiling, and the functions that `fit`, `evaluate` and `predict` run."""
+"""`fit`, `evaluate` and `predict`: their steps, the functions that run those, and the loops around them."""
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeAlias
 
-from placelint.interpreter.modelling import MORE, Function, Unknown, Value, call, current
+from placelint.interpreter.modelling import (
+    MORE,
+    Function,
+    TensorValue,
+    Unknown,
+    Value,
+    call,
+    current,
+    get_attribute,
+)
 from placelint.libraries.keras.backend import get_session
-from placelint.libraries.keras.layer import Layer
+from placelint.libraries.keras.callbacks import CallbackList, logs
+from placelint.libraries.keras.compiling import Compilable, by_name, setting
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.losses import some_loss
 from placelint.libraries.keras.metrics import Metric
 from placelint.libraries.keras.optimizer_v2 import OptimizerV2
-from placelint.libraries.keras.optimizers import BaseOptimizer, Optimizer, sees_gpu
-from placelint.libraries.keras.weights import KerasSettings, trace_and_discard
+from placelint.libraries.keras.optimizers import BaseOptimizer, KerasOptimizer, is_set
+from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
+from placelint.libraries.keras.weights import trace_and_discard
 from placelint.libraries.numpy import Array
 from placelint.source import Site
-from placelint.tensorflow.api.distribute.contexts import context
-from placelint.tensorflow.api.distribute.extended import require_made_by
-from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import backpropagate
 from placelint.tensorflow.api.module import distinct
 from placelint.tensorflow.runtime.arguments import parameter_names
@@ -26,12 +36,19 @@ from placelint.tensorflow.runtime.emitting import dtype_of, opaque
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.scopes import named, under_unknown_scope
 from placelint.tensorflow.runtime.state import api, internal, runtime
-from placelint.tensorflow.runtime.tensors import Operand
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
-_OPTIMIZERS = ("SGD", "Adam", "AdamW", "Adamax", "Nadam", "RMSprop", "Adagrad", "Adadelta", "Ftrl", "Lion")
-_RESULTS = "a tensor's value"
+_Step: TypeAlias = Callable[[Value], object]
+_FIT = (
+    *("batch_size", "epochs", "verbose", "callbacks", "validation_split", "validation_data", "shuffle"),
+    *("class_weight", "sample_weight", "initial_epoch", "steps_per_epoch", "validation_steps"),
+)
+_FIT_GENERATOR = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps")
+_EVALUATE = ("batch_size", "verbose", "sample_weight", "steps", "callbacks")
+_PREDICT = ("batch_size", "verbose", "steps", "callbacks")
+_EPOCHS_FOLLOWED = 3  # One more pass, with an unknown number, is made for all the rest.
 
 
 def _batch(data: Value) -> Value:
@@ -50,111 +67,71 @@ def _batch(data: Value) -> Value:
 def unpacked(data: Value) -> tuple[Value, Value]:
     if isinstance(data, Unknown):
         return data[0], data[1]
-    return (data[0], data[1] if len(data) > 1 else None) if isinstance(data, tuple) else (data, None)
+    return (data[0], data[1] if len(data) > 1 else None) if isinstance(data, tuple) and data else (data, None)
 
 
-class Trainer(Layer):
-    optimizer_: Value = None
-    loss_: Value = None
-    wanted_metrics_: Value = ()
-    made_metrics_: list[Value] | None = None
-    tracker_: Value = None
-    strategy_: Strategy | None = None
-    compiles_: Value = None  # None until `compile` or the first step settles it.
-    compiled_at_: tuple[Site, bool] | None = None
-    steps_: dict[str, Value] = {}  # noqa: RUF012
-    steps_per_execution_: Value = 1
-    run_eagerly: Value = False
+def _no_step(*_data: Value) -> None:
+    pass
 
-    def set_up_(self) -> None:
-        strategy = current_strategy()
-        self.strategy_ = None if strategy.is_default_ else strategy
-        self.compiled_at_ = (current().site(), True)
 
-    @property
-    def distribute_strategy(self) -> Strategy:
-        return self.strategy_ or current_strategy()
+def _epochs(first: Value, end: Value) -> range | None:
+    """None if the count is unknown. As with any loop over data, there is then taken to be at least one."""
+    if type(end) is int and (type(first) is int or end <= 0):
+        return range(first, end) if type(first) is int else range(0)
+    return None
 
-    @property
-    def optimizer(self) -> Value:
-        return self.optimizer_
 
-    @optimizer.setter
-    def optimizer(self, optimizer: Value) -> None:
-        self.optimizer_ = optimizer
+def _validates(options: Mapping[str, Value], epochs: range | None) -> bool:
+    """Whether `fit` evaluates the model after any of those epochs."""
+    split, every = options.get("validation_split"), options.get("validation_freq", 1)
+    if options.get("validation_data") is None and not (isinstance(split, Unknown) or is_set(split)):
+        return False
+    if epochs is not None and type(every) is int and every > 0:
+        return epochs.stop // every > epochs.start // every
+    if epochs is not None and isinstance(every, list | tuple) and all(type(each) is int for each in every):
+        return any(each - 1 in epochs for each in every)
+    return True
 
-    @property
-    def package_(self) -> str:
-        return "keras" if self.is_keras_3_ else "compat.v1.keras" if runtime().is_v1 else "tf_keras"
 
-    # Compiling
+def _function_attribute(stage: str) -> property:
+    """`train_function` and its kin. Assigning None makes Keras make the function again."""
 
-    def compile(
-        self,
-        optimizer: Value = "rmsprop",
-        loss: Value = None,
-        *arguments: Value,
-        metrics: Value = None,
-        run_eagerly: Value = False,
-        steps_per_execution: Value = 1,
-        jit_compile: Value = "auto",
-        **_: Value,
-    ) -> None:
-        position = 1 if self.is_keras_3_ else 0
-        metrics = arguments[position] if len(arguments) > position else metrics
-        strategy = current_strategy()
-        if not self.is_keras_3_ and self.built is True:
-            for weight in self.weights:
-                require_made_by(strategy, weight, "`compile`")
-        with nullcontext() if self.is_keras_3_ or context() else self.distribute_strategy.entered_():
-            self.optimizer_ = self.optimizer_from_(optimizer)
-            if runtime().outermost.is_eager:
-                self.tracker_ = api(f"{self.package_}.metrics.Mean")(name="loss")
-        self.loss_, self.wanted_metrics_, self.made_metrics_ = loss, leaves(metrics), None
-        self.run_eagerly = run_eagerly or False if not isinstance(run_eagerly, Unknown) else run_eagerly
-        self.steps_per_execution_, self.steps_ = steps_per_execution, {}
-        self.jit_compile = Unknown("jit_compile") if len(arguments) > 3 else jit_compile
+    def get(self: Trainer) -> Unknown | None:
+        return Unknown("a step function", (self,)) if stage in self.functions_ else None
 
-    def optimizer_from_(self, given: Value) -> Value:
-        if not isinstance(given, str):
-            return given
-        name = next((name for name in _OPTIMIZERS if name.lower() == given.lower()), None)
-        is_fused = self.package_ == "tf_keras" and not runtime().outermost.is_eager
-        module = f"{self.package_}.optimizers{'.legacy' if is_fused else ''}"
-        return Unknown("an optimizer") if name is None else call(api(f"{module}.{name}"))
+    def assign(self: Trainer, function: Value) -> None:
+        self.functions_ = {name: each for name, each in self.functions_.items() if name != stage}
+        if function is not None:
+            self.functions_ = {**self.functions_, stage: lambda _: call(function, Unknown("an iterator"))}
+
+    return property(get, assign)
+
+
+def _function_maker(stage: str) -> Callable[..., Unknown]:
+    """`make_train_function` and its kin."""
+
+    def make(self: Trainer, force: Value = False) -> Unknown:
+        if runtime().outermost.is_eager and (stage not in self.functions_ or force):
+            self.functions_ = {**self.functions_, stage: self.function_for_(stage)}
+        return Unknown("a step function", (self,))
+
+    return make
+
+
+class Trainer(Compilable):
+    """The part of `keras.Model` that runs steps. Every batch asks for the same devices, so one is run."""
+
+    stops_: Value = False
+
+    stop_training = setting("stops_")
+    train_function, make_train_function = _function_attribute("train"), _function_maker("train")
+    test_function, make_test_function = _function_attribute("test"), _function_maker("test")
+    predict_function, make_predict_function = _function_attribute("predict"), _function_maker("predict")
+
+    # One step
 
     @property
-    def jit_compile(self) -> Value:
-        if self.compiles_ is None:
-            is_set_unseen = self.may_be_built_ and self.is_keras_3_
-            self.compiles_ = Unknown("jit_compile") if is_set_unseen else self.resolve_("auto")
-        return self.compiles_
-
-    @jit_compile.setter
-    def jit_compile(self, wanted: Value) -> None:
-        self.compiled_at_ = (current().site(), isinstance(wanted, str))
-        self.compiles_ = self.resolve_(wanted)
-
-    def resolve_(self, wanted: Value) -> Value:
-        """Whether XLA compiles the steps. An Unknown is decided only when a step runs."""
-        state, strategy = runtime(), self.distribute_strategy
-        if wanted is None or wanted is False or self.run_eagerly is True or not strategy.is_seen_:
-            return False
-        if not self.is_keras_3_:
-            return not isinstance(wanted, str) and wanted
-        if state.switches.keras_backend != "tensorflow" or state.switches.read_determinism():
-            return False
-        if strategy.num_replicas_in_sync > 1 or (isinstance(wanted, str) and not strategy.is_default_):
-            return False
-        hidden = Unknown("whether XLA can compile every layer")
-        needs = [hidden if layer is MORE else layer.supports_jit for layer in self.flattened_()]
-        needs.append(sees_gpu() if isinstance(wanted, str) else wanted)
-        return all(need is not False for need in needs) and next((n for n in needs if n is not True), True)
-
-    # Steps
-
-    @property
-    def metrics(self) -> list[Value]:
+    def metrics(self) -> list[Metric]:
         layers = [layer for layer in self.flattened_() if layer is not MORE]
         own = [part for layer in layers for part in layer.parts_() if isinstance(part, Metric)]
         return distinct([*filter(None, [self.tracker_]), *own, *(self.made_metrics_ or ())])
@@ -164,13 +141,13 @@ class Trainer(Layer):
 
     def compute_loss(
         self, x: Value = None, y: Value = None, y_pred: Value = None, *_: Value, **__: Value
-    ) -> Value:
+    ) -> Tensor:
         losses = [each for each in leaves(self.loss_) if callable(each) and not isinstance(each, Unknown)]
         if len(losses) == 1 and isinstance(y_pred, Operand):
             return stand_in_op("Loss", call(losses[0], y, y_pred), self.losses, certain=False)
         return some_loss(y, [y_pred, *self.losses])
 
-    def compiled_loss(self, y: Value, y_pred: Value, *_: Value, **__: Value) -> Value:
+    def compiled_loss(self, y: Value, y_pred: Value, *_: Value, **__: Value) -> Tensor:
         return Trainer.compute_loss(self, None, y, y_pred)
 
     def compute_metrics(self, x: Value, y: Value, y_pred: Value, sample_weight: Value = None) -> Value:
@@ -185,18 +162,18 @@ class Trainer(Layer):
             call(metric.update_state, y, y_pred, **{"sample_weight": None} if takes_weight else {})
         return self.get_metrics_result()
 
-    def metric_for_(self, wanted: Value) -> Value:
+    def metric_for_(self, wanted: Value) -> Metric:
         if isinstance(wanted, Metric):
             return wanted
-        made = api(f"{self.package_}.metrics.Mean")()
+        made: Metric = api(f"{self.generation_.package}.metrics.Mean")()
         if isinstance(wanted, Function):
             made.options_ = {**made.options_, "fn": wanted}
         return made
 
-    def get_metrics_result(self) -> Value:
+    def get_metrics_result(self) -> Unknown:
         for metric in self.metrics:
             call(metric.result)
-        return Unknown(_RESULTS)
+        return Unknown(TensorValue())
 
     def forward_(self, data: Value, *, training: bool) -> tuple[Value, Value, Value, Value]:
         x, y = unpacked(data)
@@ -222,99 +199,177 @@ class Trainer(Layer):
     def predict_step(self, data: Value) -> Value:
         return call(self, unpacked(data)[0], training=False)
 
-    def run_step_(self, name: str, x: Value, y: Value = None) -> Value:
-        data = _batch(x) if y is None else (_batch(x), _batch(y))
-        state = runtime()
-        if self.overrides_(f"make_{name.removesuffix('_step')}_function"):
-            self._escape_()
-        elif not state.outermost.is_eager:
-            self.run_in_session_(name, data)
-        elif runtime().state(KerasSettings).deferral is None:
-            if self.is_keras_3_ and self.strategy_ is not None:
-                self.build_in_strategy_(name, data)
-            if name not in self.steps_:
-                self.steps_ = {**self.steps_, name: self.function_for_(name)}
-            self.steps_[name](data)
-        return Unknown(_RESULTS)
+    # Running a step
 
-    def run_in_session_(self, name: str, data: Value) -> None:
+    def prepare_(self, stage: str, x: Value, y: Value = None) -> Callable[[], object]:
+        """Does what Keras does before it calls any callback, and returns the means to run one step."""
+        state = runtime()
+        if is_on_another_backend(self.generation_):
+            return _no_step
+        data = _batch(x) if y is None else (_batch(x), _batch(y))
+        if self.overrides_(f"make_{stage}_function"):
+            self._escape_()
+            return _no_step
+        if not state.outermost.is_eager:
+            return partial(self.run_in_session_, stage, data)
+        if state.state(KerasSettings).deferral is not None:
+            return _no_step
+        if self.generation_.builds_in_strategy and self.strategy_ is not None:
+            self.build_in_strategy_(stage, data)
+        if stage not in self.functions_:
+            self.functions_ = {**self.functions_, stage: self.function_for_(stage)}
+        return partial(self.functions_[stage], data)
+
+    def run_in_session_(self, stage: str, data: Value) -> None:
         if not self.built:
             with under_unknown_scope():
                 call(self, unpacked(data)[0])
-        if name != "predict_step":
+        if stage != "predict":
             may_have_made_variables()
-        if self.strategy_ is not None or self.is_keras_3_:
+        if self.strategy_ is not None or not self.generation_.trains_in_session:
             return
-        if name == "train_step" and name not in self.steps_ and isinstance(self.optimizer_, OptimizerV2):
-            self.steps_ = {name: None}
+        if stage == "train" and stage not in self.functions_ and isinstance(self.optimizer_, OptimizerV2):
+            self.functions_ = {stage: _no_step}  # The updates are added to the graph only once.
             weights = [weight for weight in self.trainable_weights if weight is not MORE]
             with named("training"):
                 call(self.optimizer_.get_updates, some_loss(None, [self.outputs_(), self.losses]), weights)
-        call(get_session().run, [])
+        call(get_attribute(get_session(), "run"), [])
 
     def outputs_(self) -> Value:
         """The tensors that it made when it was built in a graph."""
         return Unknown("a model's outputs")
 
-    def build_in_strategy_(self, name: str, data: Value) -> None:
+    def build_in_strategy_(self, stage: str, data: Value) -> None:
         with self.distribute_strategy.entered_():
             if not self.built:
                 trace_and_discard(lambda: call(self, unpacked(data)[0], training=False), defers_weights=True)
             optimizer = self.optimizer_
-            if name != "predict_step" and isinstance(optimizer, Optimizer) and optimizer.built is not True:
+            if stage != "predict" and isinstance(optimizer, KerasOptimizer) and optimizer.built is not True:
                 call(optimizer.build, self.trainable_weights)
 
-    def function_for_(self, name: str) -> Value:
+    def function_for_(self, stage: str) -> _Step:
+        name = f"{stage}_step"
+
         def step(data: Value) -> None:
             call(getattr(self, name), data)
 
-        def on_replicas(function: Value) -> Value:
+        def on_replicas(function: _Step) -> _Step:
             return lambda data: self.distribute_strategy.run(function, (data,))
 
-        def traced(function: Value, compiled: tuple[Site, bool] | None = None) -> TracedFunction:
+        def traced(function: _Step, compiled: tuple[Site, bool] | None = None) -> TracedFunction:
             made = TracedFunction(function, compiled=compiled)
             made.name_ = name
             return made
 
-        if self.run_eagerly:
+        if self.run_eagerly_:
             return on_replicas(step)
         if not self.jit_compile:
             return traced(on_replicas(step))
-        if self.is_keras_3_ and name != "predict_step" and self.steps_per_execution_ == 1:
+        if (
+            self.generation_.xla_surrounds_strategy_run
+            and stage != "predict"
+            and self.steps_per_execution_ == 1
+        ):
             return traced(on_replicas(step), self.compiled_at_)
         return traced(on_replicas(traced(step, self.compiled_at_)))
 
-    def iterate_(self, name: str, x: Value, y: Value = None) -> Value:
+    # The loops
+
+    def prepare_loop_(self, stage: str, x: Value, y: Value = None) -> Callable[[], object]:
         """Keras batches arrays with a dataset, which it makes under the caller's scopes."""
-        if runtime().graph.is_eager and any(isinstance(each, Array | Operand) for each in leaves(x)):
+        has_arrays = any(isinstance(each, Array | Operand) for each in leaves(x))
+        if runtime().graph.is_eager and has_arrays and not is_on_another_backend(self.generation_):
             with internal():
                 api("data.Dataset").range(1)
-        return self.run_step_(name, x, y)
+        return self.prepare_(stage, x, y)
 
-    def fit(self, x: Value = None, y: Value = None, *_: Value, **keywords: Value) -> Value:
-        self.iterate_("train_step", x, y)
-        split = keywords.get("validation_split", 0)
-        if keywords.get("validation_data") is not None or isinstance(split, Unknown) or split:
-            self.run_step_("test_step", x, y)
-        return Unknown(_RESULTS)
+    def run_batches_(
+        self, stage: str, step: Callable[[], object], count: Value, callbacks: CallbackList
+    ) -> None:
+        if type(count) is int and count == 0 and not self.generation_.zero_steps_means_all:
+            return
+        batch = Unknown("the number of a batch")
+        callbacks.notify_(f"on_{stage}_batch_begin", batch, logs(), repeats=True)
+        step()
+        callbacks.notify_(f"on_{stage}_batch_end", batch, logs(), repeats=True)
 
-    def evaluate(self, x: Value = None, y: Value = None, *_: Value, **__: Value) -> Value:
-        return self.iterate_("test_step", x, y)
+    def run_pass_(
+        self,
+        stage: str,
+        step: Callable[[], object],
+        count: Value,
+        callbacks: CallbackList,
+        *,
+        repeats: bool = False,
+    ) -> Unknown:
+        """One pass over the data, as `evaluate` and `predict` make."""
+        callbacks.notify_(f"on_{stage}_begin", logs(), repeats=repeats)
+        self.run_batches_(stage, step, count, callbacks)
+        callbacks.notify_(f"on_{stage}_end", logs(), repeats=repeats)
+        return Unknown(TensorValue())
 
-    def predict(self, x: Value = None, *_: Value, **__: Value) -> Value:
-        return self.iterate_("predict_step", x)
+    def run_epochs_(self, x: Value, y: Value, options: Mapping[str, Value]) -> Unknown:
+        step = self.prepare_loop_("train", x, y)
+        callbacks = CallbackList(options.get("callbacks"), model=self)
 
-    def fit_generator(self, generator: Value, *_: Value, **__: Value) -> Value:
-        return self.run_step_("train_step", Unknown("a batch"))
+        def run(epochs: range | None) -> None:
+            """Makes one pass in place of all those epochs."""
+            repeats = epochs is None or bool(epochs[1:])
+            number = Unknown("the number of an epoch") if epochs is None or repeats else epochs.start
+            callbacks.notify_("on_epoch_begin", number, logs(), repeats=repeats)
+            self.run_batches_("train", step, options.get("steps_per_epoch"), callbacks)
+            if _validates(options, epochs):
+                count = options.get("validation_steps")
+                self.run_pass_("test", self.prepare_("test", x, y), count, callbacks, repeats=repeats)
+            callbacks.notify_("on_epoch_end", number, logs(), repeats=repeats)
 
-    def train_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Value:
-        return self.run_step_("train_step", x, y)
+        self.stops_ = False
+        callbacks.notify_("on_train_begin", logs())
+        epochs = _epochs(options.get("initial_epoch", 0), options.get("epochs", 1))
+        if epochs is None:
+            run(None)
+        else:
+            singly = _EPOCHS_FOLLOWED if callbacks.runs_users_code_() else 0
+            parts = [*(epochs[start : start + 1] for start in range(singly)), epochs[singly:]]
+            for position, part in enumerate(filter(None, parts)):
+                if position and self.has_stopped_():
+                    break
+                run(part)
+        callbacks.notify_("on_train_end", logs())
+        return Unknown(TensorValue())
 
-    def test_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Value:
-        return self.run_step_("test_step", x, y)
+    def has_stopped_(self) -> bool:
+        return current().decide(self.stops_, False) if isinstance(self.stops_, Unknown) else bool(self.stops_)
 
-    def predict_on_batch(self, x: Value) -> Value:
-        return self.run_step_("predict_step", x)
+    def fit(self, x: Value = None, y: Value = None, *arguments: Value, **keywords: Value) -> Unknown:
+        return self.run_epochs_(x, y, by_name(_FIT, arguments, keywords))
+
+    def fit_generator(self, generator: Value, *arguments: Value, **keywords: Value) -> Unknown:
+        return self.run_epochs_(Unknown("a batch"), None, by_name(_FIT_GENERATOR, arguments, keywords))
+
+    def evaluate(self, x: Value = None, y: Value = None, *arguments: Value, **keywords: Value) -> Unknown:
+        options, step = by_name(_EVALUATE, arguments, keywords), self.prepare_loop_("test", x, y)
+        return self.run_pass_(
+            "test", step, options.get("steps"), CallbackList(options.get("callbacks"), model=self)
+        )
+
+    def predict(self, x: Value = None, *arguments: Value, **keywords: Value) -> Unknown:
+        options, step = by_name(_PREDICT, arguments, keywords), self.prepare_loop_("predict", x)
+        return self.run_pass_(
+            "predict", step, options.get("steps"), CallbackList(options.get("callbacks"), model=self)
+        )
+
+    def train_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Unknown:
+        self.prepare_("train", x, y)()
+        return Unknown(TensorValue())
+
+    def test_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Unknown:
+        self.prepare_("test", x, y)()
+        return Unknown(TensorValue())
+
+    def predict_on_batch(self, x: Value) -> Unknown:
+        self.prepare_("predict", x)()
+        return Unknown(TensorValue())
 
     def summary(self, *_: Value, **__: Value) -> None:
         pass

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, ElementType, Unknown, Value, more
 from placelint.libraries.keras.keras_object import KerasObject, automatic_name
-from placelint.libraries.keras.weights import KerasSettings, KerasVariable, make_weight, wrapped
+from placelint.libraries.keras.settings import KerasSettings
+from placelint.libraries.keras.weights import KerasVariable, Weight, make_weight
 from placelint.tensorflow.api.module import attributes
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.variables import Variable
 
-_WEIGHT_PARAMETERS_2 = ("name", "shape", "dtype", "initializer", "regularizer", "trainable")
-_WEIGHT_PARAMETERS_3 = ("shape", "initializer", "dtype", "trainable")
+_NAME_FIRST = ("name", "shape", "dtype", "initializer", "regularizer", "trainable")
+_SHAPE_FIRST = ("shape", "initializer", "dtype", "trainable")
 
 
 class WeightOwner(KerasObject):
-    """Whatever has `add_weight`."""
+    """The part of a layer or a metric that has `add_weight`."""
 
-    made_: list[Value] = ()  # type: ignore[assignment]
+    made_: Sequence[Weight] = ()  # By `add_weight`.
     name_: Value = None
     dtype_policy_: Value = None
-    has_unseen_weights_ = False
+    has_unseen_weights_ = False  # The real class has weights that the model does not make.
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         self.configure_(arguments, keywords)
@@ -45,28 +46,28 @@ class WeightOwner(KerasObject):
         self.name_ = name
 
     @property
-    def dtype(self) -> Value:
+    def dtype(self) -> str | Unknown:
         policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
         is_mixed = isinstance(policy, str) and policy.startswith("mixed_")
-        return "float32" if is_mixed else dtype_name(policy) or Unknown("a dtype")
+        return "float32" if is_mixed else dtype_name(policy) or Unknown(ElementType())
 
     variable_dtype = dtype
 
     @property
-    def compute_dtype(self) -> Value:
+    def compute_dtype(self) -> str | Unknown:
         policy = getattr(self.dtype_policy_, "name", self.dtype_policy_)
         return dtype_name(policy.removeprefix("mixed_") if isinstance(policy, str) else policy) or Unknown(
-            "a dtype"
+            ElementType()
         )
 
-    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Value:
-        is_by_shape = self.is_keras_3_ and not (arguments and isinstance(arguments[0], str))
-        given = dict(
-            zip(_WEIGHT_PARAMETERS_3 if is_by_shape else _WEIGHT_PARAMETERS_2, arguments, strict=False)
+    def add_weight(self, /, *arguments: Value, **keywords: Value) -> Weight:
+        is_by_shape = self.generation_.add_weight_takes_shape_first and not (
+            arguments and isinstance(arguments[0], str)
         )
+        given = dict(zip(_SHAPE_FIRST if is_by_shape else _NAME_FIRST, arguments, strict=False))
         if any(each is MORE for each in arguments) or any(not name.isidentifier() for name in keywords):
             given = {
-                "dtype": Unknown("a dtype"),
+                "dtype": Unknown(ElementType()),
                 "trainable": Unknown("trainable"),
                 "name": Unknown("a name"),
             } | given
@@ -85,7 +86,7 @@ class WeightOwner(KerasObject):
         trainable: Value = True,
         regularizer: Value = None,
         **options: Value,
-    ) -> Value:
+    ) -> Weight:
         weight = self.create_(
             name,
             regularizer,
@@ -98,20 +99,17 @@ class WeightOwner(KerasObject):
         self.made_ = [*self.made_, weight if isinstance(weight, Variable) else more()]
         return weight
 
-    def create_(self, name: Value, regularizer: Value, **options: Value) -> Value:
+    def create_(self, name: Value, regularizer: Value, **options: Value) -> Weight:
         if options.pop("partitioner") is not None:
             may_have_made_variables()
             return Unknown("a partitioned variable")
-        if not self.is_keras_3_:
-            return make_weight(name, **options)
-        name = "variable" if name is None else name
-        return wrapped(make_weight(name, **options), name)
+        return make_weight(self.generation_, name, **options)
 
     def parts_(self) -> Iterable[Value]:
         """The weights, layers and metrics among its attributes."""
         return attributes(self)
 
-    def own_weights_(self) -> list[Value]:
-        kind = KerasVariable if self.is_keras_3_ else Variable
+    def own_weights_(self) -> list[Weight]:
+        kind = KerasVariable if self.generation_.wraps_variables else Variable
         held = [part for part in self.parts_() if part is MORE or isinstance(part, kind)]
         return [*self.made_, *held, *([more()] if self.has_unseen_weights_ else [])]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
 
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import Declined, ElementType, Model, Unknown, Value, unknown_from
+from placelint.libraries.keras.generations import KERAS_3, Generation
+from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
 from placelint.source import HOLE
 from placelint.tensorflow.api.distribute.values import VariableWrapper
 from placelint.tensorflow.api.initializers import initial_value
@@ -15,20 +17,12 @@ from placelint.tensorflow.runtime.emitting import constant, dtype_of, opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Operand
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import trace_function
 from placelint.tensorflow.runtime.variables import Variable, make_variable
 
-SHAPE = "a tensor's shape"
-
-
-@dataclass
-class KerasSettings:
-    floatx: Value = "float32"
-    policy: Value = None
-    session: Value = None
-    # While Keras 3 traces a layer only to build it: returns to the scopes in which that began.
-    deferral: Callable[[ExitStack], None] | None = None
+Weight: TypeAlias = Variable | Unknown
+_Result = TypeVar("_Result")
 
 
 @models("keras.Variable")
@@ -44,15 +38,20 @@ class KerasVariable(VariableWrapper):
         name: Value = None,
         **_options: Value,
     ) -> None:
+        if is_on_another_backend(KERAS_3):
+            raise Declined("the variable is not TensorFlow's")
         is_drawn = callable(initializer) or isinstance(initializer, str)
         if dtype is None and not is_drawn:
             dtype = (
                 dtype_object(dtype_of(initializer))
                 if isinstance(initializer, Operand)
-                else Unknown("a dtype")
+                else Unknown(ElementType())
             )
-        made = make_weight(name or "variable", shape, dtype, initializer if is_drawn else "zeros", trainable)
-        self.wrap_(made, name or "variable")
+        name = "variable" if name is None else name
+        made = _make_variable(name, shape, dtype, initializer if is_drawn else "zeros", trainable)
+        if not isinstance(made, Variable):
+            raise Declined("a variable creator returned something else than a variable")
+        self.wrap_(made, name)
 
     def wrap_(self, variable: Variable, name: Value) -> KerasVariable:
         self.variable_, self.name_ = variable, name
@@ -79,11 +78,11 @@ class KerasVariable(VariableWrapper):
         return self.variable_.name.removesuffix(":0")
 
     @property
-    def dtype(self) -> Value:
-        return self.dtype_ or Unknown("a dtype")
+    def dtype(self) -> str | Unknown:
+        return self.dtype_ or Unknown(ElementType())
 
 
-def starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:
+def _starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:
     name = dtype_name(dtype)
     if isinstance(initializer, Unknown):
         return opaque(dtype=name)
@@ -95,29 +94,39 @@ def starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:
 
 
 def make_weight(
-    name: Value, shape: Value, dtype: Value, initializer: Value, trainable: Value, **options: Value
-) -> Value:
+    generation: Generation, name: Value, shape: Value, dtype: Value, initializer: Value, trainable: Value
+) -> Weight:
+    if is_on_another_backend(generation):
+        return Unknown("a variable of another backend")
+    if generation.wraps_variables and name is None:
+        name = "variable"
+    made = _make_variable(name, shape, dtype, initializer, trainable)
+    if not isinstance(made, Variable):
+        return unknown_from("a variable", made)
+    return object.__new__(KerasVariable).wrap_(made, name) if generation.wraps_variables else made
+
+
+def _make_variable(name: Value, shape: Value, dtype: Value, initializer: Value, trainable: Value) -> Value:
+    """The result is whatever the user's variable creators return."""
     settings = runtime().state(KerasSettings)
     dtype = dtype_object(dtype_name(settings.floatx if dtype is None else dtype))
-    with ExitStack() as scopes:
+    switches = runtime().switches
+    # Keras's initializers really use stateless ops, which do not make TensorFlow read its determinism switch.
+    with replacing(switches, determinism=switches.determinism), ExitStack() as scopes:
         if settings.deferral is not None:
             settings.deferral(scopes)
         return make_variable(
-            initial_value=lambda: starting_value(initializer, shape, dtype),
+            initial_value=lambda: _starting_value(initializer, shape, dtype),
             name=name,
             dtype=dtype,
             trainable=trainable,
             use_resource=True,
-            **options,
         )
-
-
-def wrapped(variable: Value, name: Value) -> Value:
-    return object.__new__(KerasVariable).wrap_(variable, name) if isinstance(variable, Variable) else variable
 
 
 @contextmanager
 def _deferring() -> Iterator[None]:
+    """Weights that are asked for inside are made under the scopes that are open now."""
     state = runtime()
     graph, outermost, creators = state.graph, state.outermost, state.variable_creators
     stacks = [(each, each.devices) for each in (graph, outermost)]
@@ -135,15 +144,16 @@ def _deferring() -> Iterator[None]:
         yield
 
 
-def trace_and_discard(body: Callable[[], Value], *, defers_weights: bool) -> Value:
+def trace_and_discard(body: Callable[[], _Result], *, defers_weights: bool) -> _Result:
     """Runs code in a graph that is thrown away.
 
     Keras 3 makes the weights that such a run asks for once it is over, so the scopes inside miss them.
     """
-    state, results = runtime(), []
+    state = runtime()
+    results: list[_Result] = []
     prefix = state.graph.name_prefix
 
-    def traced(_parameters: Value) -> None:
+    def traced(_parameters: object) -> None:
         state.graph.name_prefix = prefix
         results.append(body())
 
@@ -156,9 +166,12 @@ def trace_and_discard(body: Callable[[], Value], *, defers_weights: bool) -> Val
 
 @models("keras.random.SeedGenerator")
 class SeedGenerator(Model):
-    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
-        self.state = wrapped(make_weight("seed_generator_state", (2,), "int64", "zeros", False), "state")
+    """Keras 3's random state: a variable that each draw updates."""
 
-    def next(self, ordered: Value = True) -> Value:
-        self.state.assign(opaque(dtype="int64"))
+    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        self.state = make_weight(KERAS_3, "seed_generator_state", (2,), "int64", "zeros", False)
+
+    def next(self, ordered: Value = True) -> Tensor:
+        if isinstance(self.state, Variable):
+            self.state.assign(opaque(dtype="int64"))
         return opaque(dtype="int64")

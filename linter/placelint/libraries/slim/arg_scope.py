@@ -5,33 +5,41 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import MethodType
+from typing import TypeAlias, TypeVar
 
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     MORE,
     NOTHING,
     Model,
+    Origin,
     Unknown,
     Value,
     apply,
     collect,
     find_attribute,
 )
+from placelint.libraries.keras.builtin_layers import as_keywords
 from placelint.tensorflow.runtime.namespace import LibraryFunction
 from placelint.tensorflow.runtime.registry import as_written, models, takes_arguments_as_written
 from placelint.tensorflow.runtime.scopes import Scope, replacing
 from placelint.tensorflow.runtime.state import runtime
 
 _Function = Callable[..., Value]
+_Model = TypeVar("_Model")
+# For each function, by `_key`, the arguments that it is to be given.
+_Defaults: TypeAlias = dict[Value, dict[str, Value]]
 
 
 class _ArgScopes:
+    """The innermost `arg_scope` of one run."""
+
     def __init__(self) -> None:
-        # The arguments for each function. Those under MORE are for every function that has none.
-        self.current: dict[Value, dict[str, Value]] = {}
+        # The arguments under MORE are for every function that has none.
+        self.current: _Defaults = {}
 
 
-def in_slim(*names: str, module: str = "") -> Callable[[Value], Value]:
+def in_slim(*names: str, module: str = "") -> Callable[[_Model], _Model]:
     """`models`, for names in `tf.contrib.slim` and `tf_slim`."""
     prefix = f"{module}." if module else ""
     return models(*(f"{package}.{prefix}{name}" for name in names for package in ("contrib.slim", "tf_slim")))
@@ -53,11 +61,13 @@ def with_arg_scope(function: _Function) -> _Function:
 
 
 class _ArgScoped(Model):
+    """The user's function under `add_arg_scope`: the scope fills in what a call leaves out."""
+
     def __init__(self, function: Value) -> None:
         self.__wrapped__, self._key_op = function, self
         self.__name__ = find_attribute(function, "__name__")
 
-    def __get__(self, instance: Value, _owner: type | None = None) -> Value:
+    def __get__(self, instance: Value, _owner: type | None = None) -> _ArgScoped | MethodType:
         return self if instance is None else MethodType(self, instance)
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
@@ -66,7 +76,7 @@ class _ArgScoped(Model):
 
 
 @in_slim("add_arg_scope")
-def _add_arg_scope(func: Value) -> Value:
+def _add_arg_scope(func: Value) -> _ArgScoped:
     return _ArgScoped(func)
 
 
@@ -79,25 +89,25 @@ def _key(op: Value) -> Value:
 
 
 @in_slim("current_arg_scope")
-def _current_arg_scope() -> Value:
+def _current_arg_scope() -> _Defaults:
     return runtime().state(_ArgScopes).current
 
 
-def _blurred(scope: dict[Value, dict[str, Value]], cause: str) -> dict[Value, dict[str, Value]]:
-    """The scope after one that is unknown. Those of the library's own networks never choose a device."""
+def _blurred(scope: _Defaults, origin: Origin) -> _Defaults:
+    """The defaults inside an unknown scope. It may set anything, but slim's own never set a device."""
     vague: dict[str, Value] = {ANY_KEYWORDS: None, "normalizer_fn": MORE, "is_training": MORE}
-    if not cause.startswith("tensorflow."):
+    if not origin.is_within("tensorflow"):
         vague["device"] = MORE
     return {MORE: vague} | {key: options | vague for key, options in scope.items()}
 
 
 @contextmanager
-def _entered(given: Value, options: dict[str, Value]) -> Iterator[Value]:
+def _entered(given: Value, options: dict[str, Value]) -> Iterator[_Defaults]:
     scopes = runtime().state(_ArgScopes)
     if isinstance(given, Unknown):
-        scope = _blurred(scopes.current, given.cause)
+        scope = _blurred(scopes.current, given.origin)
     elif isinstance(given, dict):
-        scope = dict(given)
+        scope = {key: as_keywords(each) for key, each in dict.items(given)}
     else:
         keys = [_key(op) for op in collect(given) if op is not MORE]
         scope = scopes.current | {key: _supplied(key) | options for key in keys}

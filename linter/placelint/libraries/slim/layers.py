@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
 from placelint.interpreter.modelling import (
-    ANY_KEYWORDS,
     MORE,
     NOTHING,
+    Shape,
     Unknown,
     Value,
     call,
@@ -17,9 +18,9 @@ from placelint.interpreter.modelling import (
     is_open,
     more,
 )
+from placelint.libraries.keras.builtin_layers import as_keywords
 from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, update_average, usual_op
 from placelint.libraries.keras.tf_layers.layers import initializer_for, weight_dtype
-from placelint.libraries.keras.weights import SHAPE
 from placelint.libraries.slim.arg_scope import in_slim, with_arg_scope
 from placelint.libraries.slim.variables import keys_in, model_getter, model_variable
 from placelint.tensorflow.api.ops import add_n, identity
@@ -31,8 +32,11 @@ from placelint.tensorflow.runtime.graphs import add_to_collection, get_collectio
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, named
 from placelint.tensorflow.runtime.state import api
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
+_Function: TypeAlias = Callable[..., Value]
+_Options: TypeAlias = Mapping[str, Value]
 # For each function: the Keras layer that it is like, and the default name of its scope.
 _LINEAR = {
     "fully_connected": ("Dense", "fully_connected"),
@@ -57,17 +61,17 @@ _WEIGHTLESS = {
 _NORMALIZING = {"layer_norm": "LayerNorm", "instance_norm": "InstanceNorm", "group_norm": "GroupNorm"}
 
 
-def _collections(options: Value, name: str) -> Value:
+def _collections(options: _Options, name: str) -> Value:
     listed = options.get("variables_collections")
     return listed.get(name) if isinstance(listed, dict) else listed
 
 
 def _weight(
-    getter: Value, name: str, inputs: Value, initializer: Value, options: Value, **given: Value
+    getter: _Function, name: str, inputs: Value, initializer: Value, options: _Options, **given: Value
 ) -> Value:
     return getter(
         name=name,
-        shape=Unknown(SHAPE),
+        shape=Unknown(Shape()),
         dtype=dtype_object(given.pop("dtype", None) or weight_dtype(inputs)),
         initializer=initializer_for(initializer),
         collections=_collections(options, name.removeprefix("depthwise_").removeprefix("pointwise_")),
@@ -75,14 +79,16 @@ def _weight(
     )
 
 
-def _finished(outputs: Value, activation: Value, options: Value) -> Value:
+def _finished(outputs: Value, activation: Value, options: _Options) -> Value:
     outputs = activated(activation, convert(outputs))
     for key in keys_in(options.get("outputs_collections")):
         add_to_collection(key, outputs)
     return outputs
 
 
-def _linear(kind: str, default_name: str) -> Value:
+def _linear(kind: str, default_name: str) -> _Function:
+    """A dense or convolutional layer. A normalizer, if there is one, takes the place of its bias."""
+
     def layer(
         inputs: Value,
         activation_fn: Value = "relu",
@@ -109,17 +115,13 @@ def _linear(kind: str, default_name: str) -> Value:
                 may_have_made_variables()
                 outputs = opaque(outputs, dtype=outputs.dtype_)
             elif normalizer_fn is not None:
-                outputs = call(normalizer_fn, outputs, **_keywords(normalizer_params))
+                outputs = call(normalizer_fn, outputs, **as_keywords(normalizer_params))
             return _finished(outputs, activation_fn, options)
 
     return layer
 
 
-def _keywords(given: Value) -> dict[str, Value]:
-    return {key if isinstance(key, str) else ANY_KEYWORDS: value for key, value in (given or {}).items()}
-
-
-def _weightless(default_name: str) -> Value:
+def _weightless(default_name: str) -> _Function:
     def layer(inputs: Value = None, logits: Value = None, **options: Value) -> Value:
         given = convert(logits if inputs is None else inputs)
         with named(options.get("scope"), default_name):
@@ -131,7 +133,7 @@ def _weightless(default_name: str) -> Value:
     return layer
 
 
-def _scaling(inputs: Value, options: Value, *, scales: bool, dtype: str | None = None) -> list[Value]:
+def _scaling(inputs: Value, options: _Options, *, scales: bool, dtype: str | None = None) -> list[Value]:
     made = []
     for name, initializer, is_wanted in (
         ("beta", "zeros", options.get("center", True)),
@@ -149,7 +151,7 @@ def _scaling(inputs: Value, options: Value, *, scales: bool, dtype: str | None =
     return made
 
 
-def _normalizing(default_name: str) -> Value:
+def _normalizing(default_name: str) -> _Function:
     def layer(inputs: Value, activation_fn: Value = None, **options: Value) -> Value:
         with variable_scope(options.get("scope"), default_name, options.get("reuse")):
             outputs = stand_in_op(default_name, inputs, _scaling(inputs, options, scales=True))
@@ -166,7 +168,7 @@ for _name, _default_name in _NORMALIZING.items():
     in_slim(_name)(with_arg_scope(_normalizing(_default_name)))
 
 
-def _activated_by(activation: Value) -> Value:
+def _activated_by(activation: str | None) -> _Function:
     def layer(*arguments: Value, **keywords: Value) -> Value:
         return api("contrib.layers.fully_connected")(*arguments, **{"activation_fn": activation} | keywords)
 
@@ -207,7 +209,7 @@ def _batch_norm(
         return _finished(outputs, activation_fn, options)
 
 
-def _updates(averages: Sequence[Value], outputs: Value, is_training: Value, debiases: Value) -> list[Value]:
+def _updates(averages: Sequence[Value], outputs: Tensor, is_training: Value, debiases: Value) -> list[Value]:
     if is_training is False or is_training is None:
         return []
     if isinstance(is_training, Unknown):
@@ -244,6 +246,7 @@ def _one_hot_encoding(labels: Value, **options: Value) -> Value:
 def _chain(
     default_name: str, inputs: Value, layer: Value, arguments: Sequence[Value], options: dict[str, Value]
 ) -> Value:
+    """Applies the layer once for each list of arguments, in numbered scopes, as `repeat` and `stack` do."""
     scope = options.pop("scope", None)
     with variable_scope(scope, default_name):
         if scope is None:
@@ -280,8 +283,8 @@ in_slim("variance_scaling_initializer")(lambda uniform=False: _xavier_initialize
 
 
 @in_slim("l1_regularizer", "l2_regularizer")
-def _regularizer(scale: Value) -> Value:
-    def penalty(weights: Value) -> Value:
+def _regularizer(scale: Value) -> _Function:
+    def penalty(weights: Value) -> Tensor | None:
         if type(scale) in (int, float) and scale == 0:
             return None
         if isinstance(scale, Unknown) or isinstance(weights, Unknown):
@@ -292,7 +295,7 @@ def _regularizer(scale: Value) -> Value:
 
 
 @in_slim("l1_l2_regularizer")
-def _l1_l2_regularizer(scale_l1: Value, scale_l2: Value) -> Value:
+def _l1_l2_regularizer(scale_l1: Value, scale_l2: Value) -> _Function:
     return _regularizer(scale_l2 if type(scale_l1) in (int, float) and scale_l1 == 0 else scale_l1)
 
 

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, unpack
+from placelint.interpreter.modelling import (
+    MORE,
+    TensorValue,
+    Unknown,
+    Value,
+    call,
+    collect,
+    get_attribute,
+    unpack,
+)
 from placelint.libraries.slim.arg_scope import in_slim
 from placelint.tensorflow.api.clip import clip_by_norm
 from placelint.tensorflow.api.ops import with_dependencies
@@ -43,13 +52,16 @@ def _create_train_op(
         loss = with_dependencies([barrier], loss)
     variables = get_collection("trainable_variables") if variables_to_train is None else variables_to_train
     pairs = call(
-        optimizer.compute_gradients, loss, variables, colocate_gradients_with_ops=colocate_gradients_with_ops
+        get_attribute(optimizer, "compute_gradients"),
+        loss,
+        variables,
+        colocate_gradients_with_ops=colocate_gradients_with_ops,
     )
     if transform_grads_fn is not None:
         pairs = call(transform_grads_fn, pairs)
     if summarize_gradients is True:
         _add_gradients_summaries(pairs)
-    applied = call(optimizer.apply_gradients, pairs, global_step=step)
+    applied = call(get_attribute(optimizer, "apply_gradients"), pairs, global_step=step)
     with named("train_op"):
         train_op = with_dependencies([applied], loss)
     add_to_collection("train_op", train_op)
@@ -57,7 +69,7 @@ def _create_train_op(
 
 
 @in_slim("add_gradients_summaries", module="learning")
-def _add_gradients_summaries(grads_and_vars: Value) -> Value:
+def _add_gradients_summaries(grads_and_vars: Value) -> Unknown:
     for pair in collect(grads_and_vars):
         gradient = None if pair is MORE else unpack(pair, 2)[0]
         if gradient is not None and not isinstance(gradient, Unknown):
@@ -67,8 +79,10 @@ def _add_gradients_summaries(grads_and_vars: Value) -> Value:
 
 
 @in_slim("clip_gradient_norms", module="learning")
-def _clip_gradient_norms(gradients_to_variables: Value, max_norm: Value) -> Value:
-    def clip(gradient: Value, variable: Value) -> Value:
+def _clip_gradient_norms(
+    gradients_to_variables: Value, max_norm: Value
+) -> list[tuple[Value, Value] | Unknown]:
+    def clip(gradient: Value, variable: Value) -> tuple[Value, Value]:
         is_sure = gradient is not None and not isinstance(max_norm, Unknown)
         return clip_by_norm(gradient, max_norm) if is_sure else gradient, variable
 
@@ -79,7 +93,7 @@ def _clip_gradient_norms(gradients_to_variables: Value, max_norm: Value) -> Valu
 def _create_slim_train_op(clip_gradient_norm: Value = 0, **options: Value) -> Value:
     """Multiplying a gradient changes neither its kind nor where it may go, so that is left out."""
 
-    def clip(pairs: Value) -> Value:
+    def clip(pairs: Value) -> list[tuple[Value, Value] | Unknown]:
         return _clip_gradient_norms(pairs, clip_gradient_norm)
 
     return _create_train_op(**options, transform_grads_fn=None if clip_gradient_norm == 0 else clip)
@@ -93,7 +107,7 @@ def _train(
     global_step: Value = None,
     saver: Value = None,
     session_config: Value = None,
-) -> Value:
+) -> Unknown:
     if not isinstance(graph, Unknown):
         with graph.entered_() if isinstance(graph, Graph) else nullcontext():
             if global_step is None:
@@ -101,4 +115,4 @@ def _train(
             if saver is None:
                 call(api("compat.v1.train.Saver"))
     api("compat.v1.Session")(master, graph, session_config).run(train_op)
-    return Unknown("a tensor's value")
+    return Unknown(TensorValue())

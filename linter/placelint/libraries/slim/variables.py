@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 
@@ -13,7 +14,9 @@ from placelint.tensorflow.api.variable_scope import VariableScope, current_scope
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
 from placelint.tensorflow.runtime.scopes import on_device
 from placelint.tensorflow.runtime.state import api, runtime
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.unknown_calls import Counters
+from placelint.tensorflow.runtime.variables import Variable
 
 _PASSED_ON = (
     *("shape", "dtype", "initializer", "regularizer", "trainable"),
@@ -31,7 +34,7 @@ def _create(name: Value, keys: list[Value], device: Value, custom_getter: Value,
     given = {option: options.get(option) for option in _PASSED_ON} | {
         "trainable": options.get("trainable", True)
     }
-    getter: Value = get_variable
+    getter: Callable[..., Value] = get_variable
     if custom_getter is not None:
         getter = partial(call, custom_getter, reuse=current_scope().reuse)
     is_unset = device is None or (isinstance(device, str) and not device)
@@ -71,7 +74,7 @@ def model_getter(getter: Value, /, name: Value, **options: Value) -> Value:
     return model_variable(name=name, custom_getter=getter, **given)
 
 
-def _untrained(key: str) -> Value:
+def _untrained(key: str) -> Callable[..., Value]:
     def create(initial_value: Value, name: Value = None, use_resource: Value = None) -> Value:
         options = {"trainable": False, "collections": [key], "name": name, "use_resource": use_resource}
         return api("compat.v1.Variable")(initial_value, **options)
@@ -102,14 +105,13 @@ def _get_variables(scope: Value = None, suffix: Value = None, collection: Value 
         return found
     if not isinstance(suffix, str) or not suffix.replace("/", "_").isidentifier():
         return [more()]
+    named = [(each, each.name if isinstance(each, Variable | Tensor) else HOLE) for each in found]
     return [
-        more() if is_vague(each.name) else each
-        for each in found
-        if is_vague(each.name) or f"{suffix}:" in each.name
+        more() if is_vague(name) else each for each, name in named if is_vague(name) or f"{suffix}:" in name
     ]
 
 
-def _lister(key: str) -> Value:
+def _lister(key: str) -> Callable[..., Value]:
     return lambda scope=None, suffix=None: _get_variables(scope, suffix, key)
 
 
@@ -128,6 +130,8 @@ def _get_variables_to_restore(include: Value = None, exclude: Value = None) -> l
 
 @in_slim("VariableDeviceChooser")
 class VariableDeviceChooser(Model):
+    """A device function that deals variables out to the tasks of a job in turn."""
+
     shown_ = "VariableDeviceChooser"
 
     def __init__(

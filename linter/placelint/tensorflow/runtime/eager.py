@@ -43,7 +43,7 @@ def run_eagerly(node: Node) -> None:
     state = runtime()
     eager = state.state(EagerState)
     current().executions += 1
-    state.switches.note_op(node.op, is_internal=node.internal)
+    state.switches.note_op(node.op)
     resources = [given.node for given in node.inputs if given.dtype == "resource"]
     assigned = {resource: device_of(resource) for resource in resources if node.op not in EXEMPT}
     if assigned:

@@ -9,7 +9,7 @@ from placelint.interpreter.modelling import Unknown, Value, current, is_vague
 _LEGACY_KERAS = "TF_USE_LEGACY_KERAS"
 _BACKEND = "KERAS_BACKEND"
 _DETERMINISM = "TF_DETERMINISTIC_OPS"
-# Choosing a seed for one of these asks whether determinism is on. Keras's initializers use stateless ops.
+# Choosing a seed for one of these asks whether determinism is on.
 _SEEDED_OPS = frozenset(
     {
         *("Multinomial", "RandomGamma", "RandomPoissonV2", "RandomShuffle", "RandomStandardNormal"),
@@ -54,8 +54,8 @@ class Switches:
             self._legacy_at_first_use = self._asks_for_legacy_keras()
         return _decided(self._legacy_at_first_use)
 
-    def note_op(self, op: str, *, is_internal: bool) -> None:
-        if op in _SEEDED_OPS and not is_internal:
+    def note_op(self, op: str) -> None:
+        if op in _SEEDED_OPS:
             self.read_determinism()
 
     def read_determinism(self) -> bool | Unknown:

@@ -6,7 +6,17 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from placelint.interpreter.modelling import Model, Unknown, Value, call, is_open, is_vague, sources_of
+from placelint.interpreter.modelling import (
+    Model,
+    Unknown,
+    Value,
+    call,
+    is_open,
+    is_vague,
+    library_result,
+    sources_of,
+)
+from placelint.libraries.keras.generations import generation_of
 from placelint.tensorflow.api.lookup import KeyValueTensorInitializer, StaticHashTable
 from placelint.tensorflow.api.sparse import SparseTensor, to_dense
 from placelint.tensorflow.runtime.dtypes import dtype_object
@@ -24,7 +34,7 @@ class ColumnInputs:
 
     features: Value
     weights_of: Callable[[EmbeddingColumn], Value]
-    tables: dict[Column, Value] = field(default_factory=dict)
+    tables: dict[Column, StaticHashTable] = field(default_factory=dict)
     normalized: dict[Column, Value] = field(default_factory=dict)
 
     def feature(self, key: str) -> Value:
@@ -33,15 +43,21 @@ class ColumnInputs:
 
 
 class Column(Model):
+    """Any feature column."""
+
     name: str
 
 
 class DenseColumn(Column):
+    """A column that gives numbers, which a network can take as they are."""
+
     def dense_(self, inputs: ColumnInputs) -> Tensor:
         raise NotImplementedError
 
 
 class CategoricalColumn(Column):
+    """A column that gives ids. By itself it is `categorical_column_with_identity`."""
+
     def __init__(self, name: str, buckets: Value = None) -> None:
         self.name = name
         self.num_buckets = Unknown("a number of buckets") if buckets is None else buckets
@@ -59,6 +75,8 @@ class CategoricalColumn(Column):
 
 
 class _Numeric(DenseColumn):
+    """`numeric_column`: the feature, after the user's `normalizer_fn`."""
+
     def __init__(self, key: str, normalizer: Value) -> None:
         self.name = self.key = key
         self.normalizer_fn = normalizer
@@ -72,6 +90,8 @@ class _Numeric(DenseColumn):
 
 
 class _Bucketized(CategoricalColumn, DenseColumn):
+    """`bucketized_column`: the range in which a number lies, as an id or one-hot."""
+
     def __init__(self, source: _Numeric) -> None:
         super().__init__(f"{source.name}_bucketized")
         self.source_column = source
@@ -85,14 +105,22 @@ class _Bucketized(CategoricalColumn, DenseColumn):
 
 
 class _Hashed(CategoricalColumn):
+    """`categorical_column_with_hash_bucket`, which hashes strings."""
+
     def ids_(self, inputs: ColumnInputs) -> Tensor:
         return sketch("StringToHashBucketFast", [opaque(inputs.feature(self.name))], "int64", "lookup")
 
 
 class _Vocabulary(CategoricalColumn):
+    """A column that looks its ids up in a hash table, made at its first use."""
+
     def ids_(self, inputs: ColumnInputs) -> Tensor:
         if self not in inputs.tables:
-            with nullcontext() if runtime().is_v1 else init_scope():
+            with (
+                init_scope()
+                if generation_of(runtime().version, "tensorflow.").keeps_lookup_tables
+                else nullcontext()
+            ):
                 entries = KeyValueTensorInitializer(absent("string"), absent("int64"))
                 inputs.tables[self] = StaticHashTable(entries, -1, f"{self.name}_lookup/hash_table")
         ids: Tensor = inputs.tables[self].lookup(opaque(inputs.feature(self.name)))
@@ -100,6 +128,8 @@ class _Vocabulary(CategoricalColumn):
 
 
 class _Crossed(CategoricalColumn):
+    """`crossed_column`: a hash of several features together."""
+
     def __init__(self, keys: list[str | CategoricalColumn], buckets: Value) -> None:
         self.leaves_: list[str | CategoricalColumn] = [
             leaf for key in keys for leaf in (key.leaves_ if isinstance(key, _Crossed) else [key])
@@ -116,6 +146,8 @@ class _Crossed(CategoricalColumn):
 
 
 class _Weighted(CategoricalColumn):
+    """`weighted_categorical_column`: another column's ids, each with a weight."""
+
     def __init__(self, column: CategoricalColumn, key: str) -> None:
         super().__init__(f"{column.name}_weighted_by_{key}", column.num_buckets)
         self.categorical_column = column
@@ -125,6 +157,8 @@ class _Weighted(CategoricalColumn):
 
 
 class _Indicator(DenseColumn):
+    """`indicator_column`: another column's ids, one-hot."""
+
     def __init__(self, column: CategoricalColumn) -> None:
         self.name, self.categorical_column = f"{column.name}_indicator", column
 
@@ -136,6 +170,8 @@ class _Indicator(DenseColumn):
 
 
 class EmbeddingColumn(DenseColumn):
+    """`embedding_column`: rows of a table that belongs to the layer, picked by another column's ids."""
+
     def __init__(self, column: CategoricalColumn, dimension: Value, options: dict[str, Value]) -> None:
         self.name, self.categorical_column, self.dimension = f"{column.name}_embedding", column, dimension
         given = options["initializer"]
@@ -167,26 +203,26 @@ def _is_key(key: Value) -> bool:
 
 
 def _unknown() -> Unknown:
-    return Unknown("tensorflow.feature_column.a column")
+    return library_result("tensorflow.feature_column.column")
 
 
 @models("feature_column.numeric_column")
-def _numeric_column(key: Value, normalizer_fn: Value) -> Value:
+def _numeric_column(key: Value, normalizer_fn: Value) -> Column | Unknown:
     return _Numeric(key, normalizer_fn) if _is_key(key) else _unknown()
 
 
 @models("feature_column.bucketized_column")
-def _bucketized_column(source_column: Value) -> Value:
+def _bucketized_column(source_column: Value) -> Column | Unknown:
     return _Bucketized(source_column) if isinstance(source_column, _Numeric) else _unknown()
 
 
 @models("feature_column.categorical_column_with_hash_bucket")
-def _hash_bucket_column(key: Value, hash_bucket_size: Value) -> Value:
+def _hash_bucket_column(key: Value, hash_bucket_size: Value) -> Column | Unknown:
     return _Hashed(key, hash_bucket_size) if _is_key(key) else _unknown()
 
 
 @models("feature_column.categorical_column_with_identity")
-def _identity_column(key: Value, num_buckets: Value) -> Value:
+def _identity_column(key: Value, num_buckets: Value) -> Column | Unknown:
     return CategoricalColumn(key, num_buckets) if _is_key(key) else _unknown()
 
 
@@ -194,12 +230,12 @@ def _identity_column(key: Value, num_buckets: Value) -> Value:
     "feature_column.categorical_column_with_vocabulary_list",
     "feature_column.categorical_column_with_vocabulary_file",
 )
-def _vocabulary_column(key: Value) -> Value:
+def _vocabulary_column(key: Value) -> Column | Unknown:
     return _Vocabulary(key) if _is_key(key) else _unknown()
 
 
 @models("feature_column.crossed_column")
-def _crossed_column(keys: Value, hash_bucket_size: Value) -> Value:
+def _crossed_column(keys: Value, hash_bucket_size: Value) -> Column | Unknown:
     is_listed = isinstance(keys, list | tuple) and not is_open(keys)
     if is_listed and all(_is_key(key) or isinstance(key, CategoricalColumn) for key in keys):
         return _Crossed(list(keys), hash_bucket_size)
@@ -207,17 +243,17 @@ def _crossed_column(keys: Value, hash_bucket_size: Value) -> Value:
 
 
 @models("feature_column.weighted_categorical_column")
-def _weighted_column(categorical_column: Value, weight_feature_key: Value) -> Value:
+def _weighted_column(categorical_column: Value, weight_feature_key: Value) -> Column | Unknown:
     is_known = isinstance(categorical_column, CategoricalColumn) and _is_key(weight_feature_key)
     return _Weighted(categorical_column, weight_feature_key) if is_known else _unknown()
 
 
 @models("feature_column.indicator_column")
-def _indicator_column(categorical_column: Value) -> Value:
+def _indicator_column(categorical_column: Value) -> Column | Unknown:
     return _Indicator(categorical_column) if isinstance(categorical_column, CategoricalColumn) else _unknown()
 
 
 @models("feature_column.embedding_column")
-def _embedding_column(categorical_column: Value, dimension: Value, **options: Value) -> Value:
+def _embedding_column(categorical_column: Value, dimension: Value, **options: Value) -> Column | Unknown:
     is_known = isinstance(categorical_column, CategoricalColumn)
     return EmbeddingColumn(categorical_column, dimension, options) if is_known else _unknown()

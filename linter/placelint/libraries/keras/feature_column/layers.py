@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
-from placelint.interpreter.modelling import Unknown, Value, call, is_open, more
+from placelint.interpreter.modelling import Imported, Unknown, Value, call, is_open, more
 from placelint.libraries.keras.feature_column.columns import (
     CategoricalColumn,
     Column,
@@ -15,16 +16,20 @@ from placelint.libraries.keras.feature_column.columns import (
 )
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer import Layer
+from placelint.tensorflow.api.lookup import StaticHashTable
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
 from placelint.tensorflow.runtime.emitting import emit
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
-from placelint.tensorflow.runtime.state import api, runtime
+from placelint.tensorflow.runtime.state import api
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.variables import Variable
 
+_Column = TypeVar("_Column", bound=Column)
 
-def _in_order(columns: Value, kind: type[Column] = DenseColumn) -> list[Value]:
+
+def _in_order(columns: Value, kind: type[_Column]) -> list[_Column]:
     """The columns by name, or none unless all are known."""
     listed = [columns] if isinstance(columns, Column) else columns
     if not isinstance(listed, list | tuple | set) or is_open(listed):
@@ -36,7 +41,7 @@ def _in_order(columns: Value, kind: type[Column] = DenseColumn) -> list[Value]:
 
 def _unfollowed(name: str, *arguments: Value) -> Value:
     may_have_made_variables()
-    return call(Unknown(f"tensorflow.feature_column.{name}"), *arguments)
+    return call(Unknown(Imported(f"tensorflow.feature_column.{name}")), *arguments)
 
 
 def _getter(collections: Value) -> Callable[..., Value]:
@@ -45,8 +50,9 @@ def _getter(collections: Value) -> Callable[..., Value]:
     return partial(get_variable, collections=list(keys))
 
 
-def _joined(outputs: list[Value]) -> Value:
-    return emit("ConcatV2", outputs, 1, name="concat")
+def _joined(outputs: list[Tensor]) -> Tensor:
+    joined: Tensor = emit("ConcatV2", outputs, 1, name="concat")
+    return joined
 
 
 @models("compat.v1.feature_column.input_layer")
@@ -58,7 +64,7 @@ def _input_layer(
     cols_to_vars: Value,
     cols_to_output_tensors: Value,
 ) -> Value:
-    columns = _in_order(feature_columns)
+    columns = _in_order(feature_columns, DenseColumn)
     if not columns or cols_to_vars is not None or cols_to_output_tensors is not None:
         return _unfollowed("input_layer", features, cols_to_vars, cols_to_output_tensors)
     get = _getter(weight_collections)
@@ -102,7 +108,7 @@ def _linear_model(
                 if isinstance(column, CategoricalColumn):
                     weights = zeros("weights", shape=(column.num_buckets, units))
                     sums.append(column.looked_up_(weights, inputs, "weighted_sum"))
-                else:
+                elif isinstance(column, DenseColumn):
                     weights = zeros("weights", shape=(Unknown("a column's width"), units))
                     sums.append(emit("MatMul", column.dense_(inputs), weights, name="weighted_sum"))
         total = emit("AddN", sums, name="weighted_sum_no_bias")
@@ -111,13 +117,15 @@ def _linear_model(
 
 @in_keras("layers.DenseFeatures", subclasses=True)
 class DenseFeatures(Layer):
+    """The layer that joins the outputs of dense columns, and owns their embedding tables."""
+
     def set_up_(self) -> None:
         is_partitioned = self.option_("partitioner") is not None
-        self.columns_ = [] if is_partitioned else _in_order(self.option_("feature_columns"))
+        self.columns_ = [] if is_partitioned else _in_order(self.option_("feature_columns"), DenseColumn)
         self.has_unseen_weights_ = not self.columns_
         self.is_lazy_ = any(isinstance(column, EmbeddingColumn) for column in self.columns_)
         self.embeddings_: dict[Column, Value] = {}
-        self.tables_: dict[Column, Value] = {}
+        self.tables_: dict[Column, StaticHashTable] = {}
 
     def make_weights_(self) -> None:
         for column in self.columns_:
@@ -138,8 +146,7 @@ class DenseFeatures(Layer):
         features = keywords.pop("features", inputs)
         if not self.columns_ or any(each is not None for each in (*arguments, *keywords.values())):
             return _unfollowed("DenseFeatures", features, *arguments, *keywords.values())
-        # 1.x makes its lookup tables anew in each call.
-        tables = {} if runtime().is_v1 else self.tables_
+        tables = self.tables_ if self.generation_.keeps_lookup_tables else {}
         given = ColumnInputs(
             features, lambda column: self.embeddings_.get(column, Unknown("a variable")), tables
         )

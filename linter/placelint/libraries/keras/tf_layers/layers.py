@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from placelint.interpreter.modelling import Unknown, Value, call, more
+from placelint.interpreter.modelling import Unknown, Value, call, more, unknown_from
 from placelint.libraries.keras.builtin_layers import BatchNormalization, Dropout, KernelLayer, Weightless
 from placelint.libraries.keras.layer import Layer
+from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.module import snake_case
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
 from placelint.tensorflow.runtime.arguments import parameter_names
@@ -28,13 +29,13 @@ _CONVOLUTIONS = (
 
 
 def weight_dtype(inputs: Value) -> str:
-    """Weights follow floating inputs. No dtype has more kernels than float32, so it is a safe guess."""
+    """That of floating inputs. Otherwise float32, which has the most kernels and so causes no false alarm."""
     found = dtype_of(leaves(inputs))
     return found if found is not None and "float" in found else "float32"
 
 
 def initializer_for(given: Value) -> Value:
-    """Of those that Keras names by a string, the random ones place like `get_variable`'s default."""
+    """The initializer that a string names. None, `get_variable`'s default, is placed as random ones are."""
     if not isinstance(given, str):
         return given
     return api(f"compat.v1.{given}_initializer")() if given in ("zeros", "ones") else None
@@ -42,6 +43,8 @@ def initializer_for(given: Value) -> Value:
 
 @models("compat.v1.layers.Layer", "python.layers.base.Layer", subclasses=True)
 class ScopedLayer(Layer):
+    """`tf.layers.Layer`: it gets its weights from `get_variable`, and fills the graph's collections."""
+
     _scope: Value = None
     _reuse: Value = None
 
@@ -76,7 +79,7 @@ class ScopedLayer(Layer):
         ):
             yield
 
-    def create_(self, name: Value, regularizer: Value, **options: Value) -> Value:
+    def create_(self, name: Value, regularizer: Value, **options: Value) -> Weight:
         state = runtime()
         made_before = state.variables_made
         options["initializer"] = initializer_for(options["initializer"])
@@ -87,7 +90,7 @@ class ScopedLayer(Layer):
             if regularizer is not None and state.variables_made > made_before:
                 is_called = isinstance(weight, Variable) and not isinstance(regularizer, str)
                 self.collect_("regularization_losses", call(regularizer, weight) if is_called else more())
-        return weight
+        return weight if isinstance(weight, Variable) else unknown_from("a variable", weight)
 
     def collect_(self, key: str, items: Value) -> None:
         for item in () if runtime().graph.is_eager else leaves(items):
@@ -118,7 +121,10 @@ class ScopedLayer(Layer):
 
 
 class _BatchNormalization(ScopedLayer, BatchNormalization):
+    """Its moving averages are never partitioned, and it updates them even if it is not trainable."""
+
     def make_averages_(self) -> None:
+        self._set_scope()
         scope = self._scope
         partitioner, scope.partitioner = scope.partitioner, None
         super().make_averages_()
@@ -128,7 +134,9 @@ class _BatchNormalization(ScopedLayer, BatchNormalization):
         return False
 
 
-def _function(path: str, *, has_scope: bool) -> Value:
+def _function(path: str, *, has_scope: bool) -> Callable[..., Value]:
+    """`tf.layers.dense(inputs, ...)` is `tf.layers.Dense(...)(inputs)`, and so on."""
+
     def apply_layer(inputs: Value, reuse: Value = None, **options: Value) -> Value:
         passed = {"training": options.pop("training")} if "training" in options else {}
         if has_scope:

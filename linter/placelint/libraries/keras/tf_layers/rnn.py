@@ -1,11 +1,11 @@
-"""`dynamic_rnn` and its kin. Every step asks for the same devices, so one stands for them all."""
+"""`dynamic_rnn` and its kin. Every step asks for the same devices, so a loop's cell is called once."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from placelint.interpreter.modelling import MORE, Unknown, Value, call, collect, more, unpack
+from placelint.interpreter.modelling import MORE, Shape, Unknown, Value, call, collect, more, unpack
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.tf_layers.rnn_cell import Cell
 from placelint.tensorflow.api.variable_scope import VariableScope, variable_scope
@@ -29,7 +29,7 @@ def _first_state(cell: Value, given: Value, dtype: Value) -> Value:
         return given
     if not isinstance(cell, Cell):
         return Unknown("a cell's state")
-    return call(cell.zero_state, Unknown("the number of examples"), dtype)
+    return call(cell.zero_state, Unknown(Shape()), dtype)
 
 
 def _resliced(structure: Value) -> Value:
@@ -39,7 +39,7 @@ def _resliced(structure: Value) -> Value:
         if isinstance(leaf, Operand):
             return stand_in_op("TensorArray", leaf, certain=False)
         return (
-            Unknown(leaf.cause, leaf.sources) if isinstance(leaf, Unknown) else opaque(dtype=dtype_of(leaf))
+            Unknown(leaf.origin, leaf.sources) if isinstance(leaf, Unknown) else opaque(dtype=dtype_of(leaf))
         )
 
     return map_leaves(reslice, structure)
@@ -53,7 +53,7 @@ def _dynamic_rnn(
     initial_state: Value = None,
     dtype: Value = None,
     scope: Value = None,
-) -> Value:
+) -> tuple[Value, Value]:
     with _scope(scope):
         state = _first_state(cell, initial_state, dtype)
         if isinstance(sequence_length, Operand | list | tuple) and not runtime().graph.is_eager:
@@ -65,10 +65,11 @@ def _dynamic_rnn(
 @models("compat.v1.nn.static_rnn")
 def _static_rnn(
     cell: Value, inputs: Value, initial_state: Value = None, dtype: Value = None, scope: Value = None
-) -> Value:
+) -> tuple[list[Value], Value]:
     steps = collect(inputs)
     with _scope(scope) as entered:
-        state, outputs = _first_state(cell, initial_state, dtype), []
+        state = _first_state(cell, initial_state, dtype)
+        outputs: list[Value] = []
         for given in steps:
             if given is MORE:
                 outputs.append(more())
@@ -79,7 +80,9 @@ def _static_rnn(
     return outputs, state
 
 
-def _both_ways(rnn: Value, options: dict[str, Value], **shared: Value) -> list[Value]:
+def _both_ways(
+    rnn: Callable[..., tuple[Value, Value]], options: dict[str, Value], **shared: Value
+) -> list[tuple[Value, Value]]:
     results = []
     with variable_scope("bidirectional_rnn" if options["scope"] is None else options["scope"]):
         for way in ("fw", "bw"):
@@ -99,5 +102,5 @@ def _bidirectional_dynamic_rnn(sequence_length: Value, **options: Value) -> Valu
 @models("compat.v1.nn.static_bidirectional_rnn")
 def _static_bidirectional_rnn(**options: Value) -> Value:
     (forward, first), (backward, last) = _both_ways(_static_rnn, options)
-    pairs = zip(forward, backward, strict=True)
+    pairs = zip(forward, backward, strict=False)
     return [pair[0] if pair[0] is MORE else stand_in_op("Concatenate", pair) for pair in pairs], first, last

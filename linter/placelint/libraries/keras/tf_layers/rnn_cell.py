@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
 
 from placelint.interpreter.modelling import (
     MORE,
     Model,
+    Shape,
     Unknown,
     Value,
     call,
     collect,
     find_attribute,
+    get_attribute,
     more,
     sources_of,
     unpack,
 )
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.tf_layers.layers import ScopedLayer
-from placelint.libraries.keras.weights import SHAPE
 from placelint.tensorflow.api.variable_scope import variable_scope
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import opaque
@@ -27,16 +29,21 @@ from placelint.tensorflow.runtime.nest import map_leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import on_device
 from placelint.tensorflow.runtime.state import api
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
+_Class = TypeVar("_Class")
 
-def _cell_models(*names: str, subclasses: bool = True) -> Value:
+
+def _cell_models(*names: str, subclasses: bool = True) -> Callable[[_Class], _Class]:
     packages = ("compat.v1.nn.rnn_cell", "python.ops.rnn_cell_impl")
     return models(*(f"{package}.{name}" for name in names for package in packages), subclasses=subclasses)
 
 
 @_cell_models("LSTMStateTuple", subclasses=False)
 class _LSTMStateTuple(tuple[Value, Value], Model):
+    """The named tuple of an LSTM's two states."""
+
     _fields = ("c", "h")
 
     def __new__(cls, c: Value, h: Value) -> _LSTMStateTuple:
@@ -48,6 +55,8 @@ class _LSTMStateTuple(tuple[Value, Value], Model):
 
 @_cell_models("RNNCell")
 class Cell(ScopedLayer):
+    """`RNNCell`: a layer that takes inputs and a state, and gives outputs and the next state."""
+
     def __call__(self, /, inputs: Value, state: Value, scope: Value = None, **keywords: Value) -> Value:
         if "LayerRNNCell" in self.kinds_() or scope is None:
             return super().__call__(inputs, state, scope=scope, **keywords)
@@ -56,7 +65,10 @@ class Cell(ScopedLayer):
 
     def zero_state(self, batch_size: Value, dtype: Value) -> Value:
         sizes = find_attribute(self, "state_size")
-        if isinstance(sizes, Unknown) and sizes.cause.endswith("state_size"):
+        # An unknown number of units is one tensor, but an unknown `state_size` may be any structure of them.
+        if isinstance(sizes, Unknown) and (
+            sizes.origin.last_name == "state_size" or any(isinstance(each, Cell) for each in sizes.sources)
+        ):
             return Unknown("a cell's state")
         return map_leaves(lambda _: stand_in_op("Zeros", dtype=dtype_name(dtype), certain=False), sizes)
 
@@ -66,6 +78,8 @@ class Cell(ScopedLayer):
 
 @_cell_models("BasicRNNCell", "GRUCell", "BasicLSTMCell", "LSTMCell")
 class _BuiltInCell(Cell):
+    """The library's plain, GRU and LSTM cells, by the weights that each makes."""
+
     is_lazy_ = True
 
     def set_up_(self) -> None:
@@ -79,14 +93,14 @@ class _BuiltInCell(Cell):
     @property
     def state_size(self) -> Value:
         if not self.options_.get("state_is_tuple"):
-            return Unknown("the number of units") if "LSTM" in self.kind_ else self._num_units
+            return Unknown(Shape()) if "LSTM" in self.kind_ else self._num_units
         return _LSTMStateTuple(self._num_units, self.output_size)
 
     def add_(self, name: str, shards: Value = None) -> None:
         chosen = self.options_.get("kernel_initializer", self.options_.get("initializer"))
         partitioner = None if shards is None else call(api("compat.v1.fixed_size_partitioner"), shards)
         initializer = "zeros" if name.endswith("bias") else chosen
-        self.weight_(name, shape=Unknown(SHAPE), initializer=initializer, partitioner=partitioner)
+        self.weight_(name, shape=Unknown(Shape()), initializer=initializer, partitioner=partitioner)
 
     def make_weights_(self) -> None:
         for part in ("gates/", "candidate/") if self.kind_ == "GRUCell" else ("",):
@@ -97,7 +111,7 @@ class _BuiltInCell(Cell):
         if self.options_.get("num_proj") is not None:
             self.add_("projection/kernel", self.options_.get("num_proj_shards"))
 
-    def call(self, inputs: Value = None, state: Value = None, *_: Value, **__: Value) -> Value:
+    def call(self, inputs: Value = None, state: Value = None, *_: Value, **__: Value) -> tuple[Tensor, Value]:
         weights = [each for each in self.made_ if each is not MORE]
         outputs = stand_in_op(self.kind_, inputs, state, weights, dtype=dtype_name(self.dtype))
         return outputs, map_leaves(lambda _: outputs, self.state_size)
@@ -105,6 +119,8 @@ class _BuiltInCell(Cell):
 
 @_cell_models("MultiRNNCell")
 class _MultiRNNCell(Cell):
+    """Calls its cells in turn, each in a variable scope of its own."""
+
     def set_up_(self) -> None:
         self._cells = collect(self.option_("cells"))
 
@@ -113,16 +129,19 @@ class _MultiRNNCell(Cell):
 
     @property
     def output_size(self) -> Value:
-        return self._cells[-1].output_size
+        return get_attribute(self._cells[-1], "output_size") if self._cells else Unknown(Shape())
 
     @property
     def state_size(self) -> Value:
-        sizes = tuple(cell if cell is MORE else find_attribute(cell, "state_size") for cell in self._cells)
-        return sizes if self.option_("state_is_tuple") else Unknown("the number of units")
+        sizes = tuple(cell if cell is MORE else get_attribute(cell, "state_size") for cell in self._cells)
+        return sizes if self.option_("state_is_tuple") else Unknown(Shape())
 
     def zero_state(self, batch_size: Value, dtype: Value) -> Value:
         return self.joined_(
-            [cell if cell is MORE else call(cell.zero_state, batch_size, dtype) for cell in self._cells]
+            [
+                cell if cell is MORE else call(get_attribute(cell, "zero_state"), batch_size, dtype)
+                for cell in self._cells
+            ]
         )
 
     def call(self, inputs: Value = None, state: Value = None, *_: Value, **__: Value) -> Value:
@@ -141,6 +160,8 @@ class _MultiRNNCell(Cell):
 
 @_cell_models("DropoutWrapper", "ResidualWrapper", "DeviceWrapper")
 class _Wrapper(Cell):
+    """Calls the cell that it wraps: with dropout, with its input added on, or under a device scope."""
+
     def set_up_(self) -> None:
         self.cell = self._cell = self.wrapped_cell = self.option_("cell")
 
@@ -149,20 +170,20 @@ class _Wrapper(Cell):
         second = "device" if self.kind_ == "DeviceWrapper" else "residual_fn"
         self.options_ = dict(zip(("cell", second), arguments, strict=False)) | dict(keywords)
 
-    def around_(self) -> AbstractContextManager[Value]:
+    def around_(self) -> AbstractContextManager[object]:
         return on_device(self.option_("device")) if self.kind_ == "DeviceWrapper" else nullcontext()
 
     @property
     def output_size(self) -> Value:
-        return find_attribute(self.cell, "output_size")
+        return get_attribute(self.cell, "output_size")
 
     @property
     def state_size(self) -> Value:
-        return find_attribute(self.cell, "state_size")
+        return get_attribute(self.cell, "state_size")
 
     def zero_state(self, batch_size: Value, dtype: Value) -> Value:
         with self.around_():
-            return call(self.cell.zero_state, batch_size, dtype)
+            return call(get_attribute(self.cell, "zero_state"), batch_size, dtype)
 
     def __call__(self, /, inputs: Value, state: Value, scope: Value = None, **_: Value) -> Value:
         with self.around_():

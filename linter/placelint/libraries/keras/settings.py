@@ -1,0 +1,35 @@
+"""Keras's global settings during one run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from placelint.interpreter.modelling import Unknown, Value
+from placelint.libraries.keras.generations import Generation
+from placelint.tensorflow.runtime.state import runtime
+
+
+@dataclass
+class KerasSettings:
+    """What `keras.backend` and `keras.mixed_precision` have been told."""
+
+    floatx: Value = "float32"
+    policy: Value = None
+    session: Value = None
+    # While Keras 3 traces a layer only to build it: returns to the scopes in which that began.
+    deferral: Callable[[ExitStack], None] | None = None
+
+
+def uses_tensorflow(generation: Generation) -> bool | Unknown:
+    backend = runtime().switches.keras_backend if generation.has_backends else "tensorflow"
+    if isinstance(backend, str):
+        return backend == "tensorflow"
+    answer: Unknown = backend.derive("is TensorFlow")
+    return answer
+
+
+def is_on_another_backend(generation: Generation) -> bool:
+    """Whether Keras is known to run on JAX or PyTorch, so that its weights and ops are not TensorFlow's."""
+    return uses_tensorflow(generation) is False

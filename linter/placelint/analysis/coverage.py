@@ -66,8 +66,10 @@ class CoverageTally:
         firsts = {(site.source, reason): site for site, reason in reversed(machine.limits_hit)}
         for (_, reason), site in reversed(firsts.items()):
             self._incomplete[_omission(site, reason)] = None
-        for site, reason in machine.faults:
-            self._skipped[_omission(site, f"a call was not modelled ({reason})")] = None
+        for site, fault in machine.faults:
+            self._incomplete[_omission(site, f"a bug in placelint left this unchecked ({fault})")] = None
+        for site, name in machine.declined:
+            self._skipped[_omission(site, f"a call was not modelled ({name})")] = None
         self._unknown_calls |= machine.unknown_calls
 
     def note_program(self, run: Run) -> None:

@@ -24,6 +24,7 @@ from types import (
 from placelint.interpreter.objects.functions import Function
 from placelint.interpreter.objects.patches import patch_class
 from placelint.interpreter.objects.unseen_writes import allow_for_write, forget_settings
+from placelint.interpreter.state.faults import fault_in_model
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
     MORE,
@@ -191,6 +192,8 @@ def _missing(owner: Value, name: str, error: AttributeError) -> Value:
     subject = owner.__self__ if kind is super else owner
     cls = subject if isinstance(subject, type) else type(subject)
     if issubclass(cls, Model) and not was_thrown(error):
+        if fault := fault_in_model(error, AttributeError):
+            current().note_fault(fault)
         if isinstance(subject, UnknownBase) and _LOADS_SETTINGS.match(name):
             forget_settings(subject)
         is_anyones = issubclass(cls, UnknownBase) and is_user_class(cls)

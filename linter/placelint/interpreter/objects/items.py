@@ -8,7 +8,6 @@ from itertools import islice
 from placelint.interpreter.objects.attributes import is_visible
 from placelint.interpreter.objects.functions import Function
 from placelint.interpreter.objects.iteration import collect
-from placelint.interpreter.objects.strings import may_equal
 from placelint.interpreter.objects.unseen_writes import allow_for_write
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
@@ -20,6 +19,7 @@ from placelint.interpreter.values import (
     as_key,
     is_open,
     is_vague,
+    may_equal,
     more,
     sources_of,
     unknown_from,

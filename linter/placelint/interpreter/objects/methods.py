@@ -23,6 +23,7 @@ from placelint.interpreter.values import (
     Value,
     is_user_class,
     is_vague,
+    may_equal,
     unknown_from,
 )
 from placelint.source import HOLE
@@ -150,6 +151,6 @@ def _string_method(
     if name in ("startswith", "endswith") and len(arguments) == 1 and not is_vague(arguments[0]):
         affixes = arguments[0] if isinstance(arguments[0], tuple) else arguments
         patterns = [affix + HOLE if name == "startswith" else HOLE + affix for affix in affixes]
-        if method(*arguments) or not any(strings.may_equal(receiver, pattern) for pattern in patterns):
+        if method(*arguments) or not any(may_equal(receiver, pattern) for pattern in patterns):
             return method(*arguments)
     return Unknown("a string that is partly unknown")

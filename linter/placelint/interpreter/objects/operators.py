@@ -23,6 +23,7 @@ from placelint.interpreter.values import (
     is_open,
     is_user_class,
     is_vague,
+    may_equal,
     more,
     unknown_from,
 )
@@ -209,7 +210,7 @@ def equal(left: Value, right: Value) -> Value:
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         return _identical(left, right)
     if isinstance(left, str) and isinstance(right, str) and (HOLE in left or HOLE in right):
-        return strings.may_equal(left, right) and Unknown("a string that is partly unknown")
+        return may_equal(left, right) and Unknown("a string that is partly unknown")
     if type(left) in (list, tuple) and type(left) is type(right) and not is_open(left) and not is_open(right):
         current().spend(2 + len(left) // 2)
         if len(left) != len(right):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from placelint.interpreter.objects.attributes import get_attribute, is_visible
 from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.items import get_item
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Unknown, Value, is_open
@@ -93,8 +94,6 @@ def format_value(value: Value, spec: str = "", conversion: str | None = None) ->
 
 def percent(template: str, operand: Value) -> str:
     """`template % operand`."""
-    from placelint.interpreter.objects.items import get_item
-
     values = list(operand) if isinstance(operand, tuple) else [operand]
     if HOLE in template or isinstance(operand, Unknown):
         values = values if HOLE not in template.rpartition("%")[0] else [MORE]
@@ -161,8 +160,6 @@ def format_fields(template: str, arguments: Sequence[Value], keywords: Mapping[V
 def _field_value(
     field: str, arguments: Sequence[Value], keywords: Mapping[Value, Value], automatic: Value
 ) -> Value:
-    from placelint.interpreter.objects.items import get_item
-
     head = re.split(r"[.\[]", field, maxsplit=1)[0]
     first = head or str(next(automatic))
     value = get_item(tuple(arguments), int(first)) if first.isdecimal() else keywords.get(first, NOTHING)
@@ -175,17 +172,3 @@ def _field_value(
             else get_item(value, int(key) if key.isdecimal() else key)
         )
     return value
-
-
-def may_equal(first: str, second: str) -> bool:
-    """Whether some filling of the holes could make the two strings equal."""
-    if HOLE not in first:
-        first, second = second, first
-    head, tail = first.partition(HOLE)[0], first.rpartition(HOLE)[2]
-    if HOLE not in second:
-        return (
-            second.startswith(head) and second.endswith(tail) and all(p in second for p in first.split(HOLE))
-        )
-    other_head, other_tail = second.partition(HOLE)[0], second.rpartition(HOLE)[2]
-    heads_agree = head.startswith(other_head) or other_head.startswith(head)
-    return heads_agree and (tail.endswith(other_tail) or other_tail.endswith(tail))

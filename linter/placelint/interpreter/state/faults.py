@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import opcode
 import re
-from types import TracebackType
+from types import FunctionType, TracebackType
 
+from placelint.interpreter.values import is_user_class
 from placelint.interpreter.values.signals import Declined
 
 _PACKAGE = __name__.partition(".")[0]
@@ -25,8 +26,11 @@ _ANSWERS: dict[str, type[Exception]] = {
 _MISFIT = re.compile(r"\(\) (takes|missing|got) ")  # Python's words for arguments that fit no signature.
 
 
-def fault_in_model(error: Exception) -> str | None:
-    """What went wrong and where, if the error was caught on its way out of a model that did not mean it."""
+def fault_in_model(error: Exception, answer: type[Exception] | None = None) -> str | None:
+    """What went wrong and where, if the error was caught on its way out of a model that did not mean it.
+
+    `answer` is the exception with which the model may say "there is none" to what was asked of it.
+    """
     if isinstance(error, Declined) or error.__traceback__ is None:
         return None
     inside = []
@@ -35,7 +39,10 @@ def fault_in_model(error: Exception) -> str | None:
         inside.append(entry)
         entry = entry.tb_next
     in_models = [entry for entry in inside if _is_in_model(entry)]
-    if not in_models or _is_answer(error, in_models[0], inside[-1]) or _is_misfit(error, inside[-1]):
+    if not in_models:
+        return None
+    answer = answer or _ANSWERS.get(in_models[0].tb_frame.f_code.co_name)
+    if _is_answer(error, answer, inside[-1]) or _is_misfit(error, inside[-1]) or _skipped_constructor(error):
         return None
     place = in_models[-1]
     name = f"{place.tb_frame.f_globals['__name__']}.{place.tb_frame.f_code.co_qualname}"
@@ -47,8 +54,7 @@ def _is_in_model(entry: TracebackType) -> bool:
     return bool(module.startswith(_PACKAGE + ".") and not module.startswith(_INTERPRETER + "."))
 
 
-def _is_answer(error: Exception, outermost: TracebackType, innermost: TracebackType) -> bool:
-    expected = _ANSWERS.get(outermost.tb_frame.f_code.co_name)
+def _is_answer(error: Exception, expected: type[Exception] | None, innermost: TracebackType) -> bool:
     if expected is None or not isinstance(error, expected):
         return False
     # A lookup may be left to a real container, but a mistyped attribute must not pass for a missing one.
@@ -62,6 +68,14 @@ def _is_misfit(error: Exception, innermost: TracebackType) -> bool:
         and _instruction(innermost) == "CALL_FUNCTION_EX"
         and _MISFIT.search(_message(error)) is not None
     )
+
+
+def _skipped_constructor(error: Exception) -> bool:
+    """Whether a user's subclass lacks a field because it never ran the constructor of the model."""
+    if not isinstance(error, AttributeError) or not is_user_class(type(error.obj)):
+        return False
+    constructors = (vars(base).get("__init__") for base in type(error.obj).__mro__)
+    return any(type(each) is FunctionType and error.name in each.__code__.co_names for each in constructors)
 
 
 def _instruction(entry: TracebackType) -> str:

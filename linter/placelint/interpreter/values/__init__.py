@@ -7,7 +7,14 @@ them. This package holds the values that are not plain Python ones.
 
 from placelint.interpreter.values.basics import NOTHING, PRIMITIVES, Value, active, contents
 from placelint.interpreter.values.bindings import Lazy, Namespace
-from placelint.interpreter.values.containers import alternatives, as_key, is_open, is_unwieldy, is_vague
+from placelint.interpreter.values.containers import (
+    alternatives,
+    as_key,
+    is_open,
+    is_unwieldy,
+    is_vague,
+    may_equal,
+)
 from placelint.interpreter.values.library_objects import Model, ModuleName, Plain, Staged, is_user_class
 from placelint.interpreter.values.signals import Closing, Exit, Interrupt, OutOfBudget, ProcessEnd
 from placelint.interpreter.values.unknown import (
@@ -49,6 +56,7 @@ __all__ = [
     "is_vague",
     "library_result",
     "may_describe_machine",
+    "may_equal",
     "more",
     "sources_of",
     "unknown_from",

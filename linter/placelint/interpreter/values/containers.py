@@ -90,3 +90,17 @@ def alternatives(classes: Value) -> list[Value]:
     if is_unwieldy(classes):
         return [Unknown("very many classes")]
     return [cls for item in classes for cls in alternatives(item)]
+
+
+def may_equal(first: str, second: str) -> bool:
+    """Whether some filling of the holes could make the two strings equal."""
+    if HOLE not in first:
+        first, second = second, first
+    head, tail = first.partition(HOLE)[0], first.rpartition(HOLE)[2]
+    if HOLE not in second:
+        return (
+            second.startswith(head) and second.endswith(tail) and all(p in second for p in first.split(HOLE))
+        )
+    other_head, other_tail = second.partition(HOLE)[0], second.rpartition(HOLE)[2]
+    heads_agree = head.startswith(other_head) or other_head.startswith(head)
+    return heads_agree and (tail.endswith(other_tail) or other_tail.endswith(tail))

@@ -110,7 +110,7 @@ class Sweep:
             self.totals["functions"] += 1
             module.machine.steps_left = limits.FUNCTION_STEPS
             self._guarded(
-                f"{module.source.path} {owners[-1][3]}", partial(call_owners, module, owners, Caller.ANY)
+                f"{module.source.path} {owners[-1].name}", partial(call_owners, module, owners, Caller.ANY)
             )
 
     def _guarded(self, where: str, action: Callable[[], object]) -> None:

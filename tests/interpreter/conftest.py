@@ -8,6 +8,7 @@ import pytest
 from placelint.interpreter.evaluate.modules import Found, Module
 from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
+from placelint.interpreter.state.machine import current
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Unknown, sources_of
 from placelint.libraries.effects import effects_of
@@ -33,7 +34,9 @@ class Library:
 
     def call_unknown(self, callee, arguments, keywords):
         self.unknown_calls.append(str(callee.origin))
-        return Unknown(callee.origin.result(), sources_of([callee, *arguments, *keywords.values()]))
+        return Unknown(
+            callee.origin.result(current().site()), sources_of([callee, *arguments, *keywords.values()])
+        )
 
     @contextmanager
     def unknown_scope(self, manager):

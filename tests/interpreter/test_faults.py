@@ -63,7 +63,7 @@ def incomplete(monkeypatch):
         ("w.mistyped", "AttributeError"),
         ("w['good']", "TypeError"),
         ("w + 1", "IndexError"),
-        ("[*w]", "ZeroDivisionError"),
+        ("list(w)", "ZeroDivisionError"),
         ("len(w)", "ValueError"),
         ("try: w + 1\nexcept IndexError: pass", "IndexError"),
     ],

@@ -71,10 +71,11 @@ def _shows_settings(value: Value, depth: int = 2) -> bool:
     elif isinstance(value, dict):
         parts = value
     elif isinstance(value, type):
-        return is_user_class(value) and any(
-            is_setting(part) for name, part in vars(value).items() if not name.startswith("__")
-        )
+        bodies = map(vars, filter(is_user_class, value.__mro__))
+        return any(is_setting(body[name]) for body in bodies for name in body if not name.startswith("__"))
     elif _holds_settings(value):
+        if _shows_settings(type(value)):
+            return True
         parts = object.__getattribute__(value, "__dict__")
     else:
         return False

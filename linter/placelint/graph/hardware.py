@@ -19,6 +19,8 @@ _SYNTAX = "write `cpu=1,gpu=2` for one machine, or `ps=2:cpu=1;worker=3:cpu=1,gp
 
 
 class _JobFields(NamedTuple):
+    """What a job has as a tuple."""
+
     name: str
     tasks: int
     cpus: int

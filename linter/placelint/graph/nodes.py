@@ -32,6 +32,8 @@ class ColocationScope:
 
 
 class Output(NamedTuple):
+    """One output of an op: a tensor, and so the source of an edge."""
+
     node: Node
     position: int = 0
 

@@ -15,6 +15,8 @@ _memoised = lru_cache(maxsize=8192)
 
 
 class Constraint(NamedTuple):
+    """What TensorFlow's `Member` holds for the root of a colocation group."""
+
     types: Kernels  # The device types that every member supports, best first.
     exact_types: bool = True  # If not, the true types are some of `types`, in any order.
     requested: DeviceName = UNSET  # Specialises the next two.

@@ -14,6 +14,8 @@ from placelint.placement.results import Pin
 
 @dataclass(eq=False, slots=True)
 class Group:
+    """Ops that must share a device, with their joint constraint and the members that caused it."""
+
     constraint: Constraint
     members: list[Node]
     # The member most worth showing for each device that is asked for, and for each set of kernels.

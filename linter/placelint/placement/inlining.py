@@ -40,6 +40,8 @@ class _Scope:
 
 
 class _Inliner:
+    """TensorFlow's lowering of function calls, If, Case and While into plain ops."""
+
     def __init__(self, version: str, keep_calls: bool) -> None:
         self.top = _Scope()
         self._rules = PLACER_RULES[version]

@@ -14,6 +14,8 @@ _CONTROL = -1
 
 
 class DataType(NamedTuple):
+    """An attribute that is a dtype, and so is written without quotes."""
+
     name: str
 
 
@@ -21,6 +23,8 @@ Attribute: TypeAlias = str | bool | int | DataType | tuple[str, ...]
 
 
 class PartitionNode(NamedTuple):
+    """A NodeDef of one device's graph."""
+
     name: str
     op: str
     inputs: tuple[str, ...]  # `name`, `name:1` or `^name`, all in the same partition.
@@ -36,6 +40,8 @@ def partition(devices: Mapping[Node, DeviceName]) -> dict[DeviceName, list[Parti
 
 
 class _Part:
+    """One device's graph, under construction."""
+
     def __init__(self) -> None:
         self.nodes: list[PartitionNode] = []
         self._names: set[str] = set()
@@ -58,6 +64,8 @@ class _Part:
 
 
 class _Partitioner:
+    """TensorFlow's `Partition`: a device receives each tensor once, however many of its ops use it."""
+
     def __init__(self, devices: Mapping[Node, DeviceName]) -> None:
         self._devices = devices
         self.parts = {device: _Part() for device in dict.fromkeys(devices.values())}

@@ -42,6 +42,8 @@ def place(
 
 
 class _Placer:
+    """`Placer::Run`: picks each group's device from its candidates, generators last."""
+
     def __init__(self, graph: ColocationGraph, context: Context, assigned: Mapping[Node, DeviceName]) -> None:
         self._graph = graph
         self._context = context

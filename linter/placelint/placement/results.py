@@ -77,6 +77,8 @@ class Notice(NamedTuple):
 
 
 class Placement(NamedTuple):
+    """What one run of the placer gave: devices, failures, and what it changed in silence."""
+
     devices: dict[Node, DeviceName | None]  # None where unknown or failed.
     conflicts: list[Conflict]  # The first is the one that TensorFlow would raise.
     notices: list[Notice]

@@ -1,55 +1,70 @@
 """Turns a catalog's JSON entries into records."""
 
-from typing import Any
+from typing import cast
 
+from placelint.tensorflow.catalog.entries import (
+    GradientEntry,
+    Json,
+    MemberEntry,
+    OpEntry,
+    ParameterEntry,
+    ResultsEntry,
+    StepEntry,
+    TemplateEntry,
+)
 from placelint.tensorflow.catalog.records import (
-    OPAQUE,
     Arg,
     Attr,
+    Constant,
     Dtype,
     Gradient,
     Member,
     OpDef,
-    Parameter,
     Ref,
     Results,
     Signature,
-    Step,
+    SignatureParameter,
     Template,
+    TemplateStep,
     TensorParameter,
-    frozen,
+    UnrecordedDefault,
 )
 
 
-def member(kind: str, target: str | None, value: Any = None) -> Member:
-    return Member(kind, target or "", frozen(value))
+def member(entry: MemberEntry) -> Member:
+    return Member(entry[0], entry[1] or "", _frozen(entry[2]) if len(entry) == 3 else None)
 
 
-def signature(entry: Any) -> Signature:
-    return Signature(tuple(_parameter(*each) for each in entry))
+def signature(entry: list[ParameterEntry]) -> Signature:
+    return Signature(tuple(map(_parameter, entry)))
 
 
-def _parameter(name: str, kind: int, *defaults: Any) -> Parameter:
-    default = defaults[0] if defaults else None
-    if isinstance(default, dict):
-        default = Dtype(default["dtype"]) if default else OPAQUE
-    return Parameter(name, kind, bool(defaults), frozen(default))
+def _parameter(entry: ParameterEntry) -> SignatureParameter:
+    if len(entry) == 2:
+        return SignatureParameter(*entry, False, None)
+    name, kind, default = entry
+    if not isinstance(default, dict):
+        return SignatureParameter(name, kind, True, _frozen(default))
+    return SignatureParameter(
+        name, kind, True, Dtype(str(default["dtype"])) if default else UnrecordedDefault()
+    )
 
 
-def op(inputs: Any, outputs: Any, attrs: Any, stateful: bool) -> OpDef:
+def op(entry: OpEntry) -> OpDef:
+    inputs, outputs, attrs, stateful = entry
     return OpDef(
         tuple(Arg(*each) for each in inputs),
         tuple(Arg(*each) for each in outputs),
-        {name: Attr(*frozen(each)) for name, each in attrs.items()},
+        {name: Attr(kind, has_default, _frozen(value)) for name, (kind, has_default, value) in attrs.items()},
         stateful,
     )
 
 
-def template(entry: Any) -> Template:
+def template(entry: TemplateEntry) -> Template:
     return Template(
         entry["scope"],
         {name: TensorParameter(*each) for name, each in entry["tensors"].items()},
-        tuple(_step(*each) for each in entry["steps"]),
+        tuple(map(_step, entry["steps"])),
         _result(entry["result"]),
         entry["default_name"],
         tuple(entry["optional_tensors"]),
@@ -59,18 +74,31 @@ def template(entry: Any) -> Template:
     )
 
 
-def _step(op: str, name: str, inputs: Any, attrs: Any, certain: bool, colocate: Any, device: Any) -> Step:
+def _step(entry: StepEntry) -> TemplateStep:
+    op, name, inputs, attrs, certain, colocate, device = entry
     wired = tuple(
-        tuple(each) if each and isinstance(each[0], str) else [tuple(ref) for ref in each] for each in inputs
+        _ref(each) if each and isinstance(each[0], str) else list(map(_ref, each)) for each in inputs
     )
-    return Step(op, name, wired, {k: frozen(v) for k, v in attrs.items()}, certain, frozen(colocate), device)
+    constants = {attr: _frozen(value) for attr, value in attrs.items()}
+    return TemplateStep(op, name, wired, constants, certain, tuple(map(_ref, colocate)), device)
 
 
-def _result(entry: Any) -> Ref | Results | None:
-    if isinstance(entry, dict):
-        return Results(entry["kind"], tuple(map(_result, entry["items"])), frozen(entry["fields"]))
-    return None if entry is None else tuple(entry)
+def _ref(entry: Json) -> Ref:
+    return cast(Ref, _frozen(entry))
 
 
-def gradient(entry: Any) -> Gradient:
-    return Gradient(*frozen(entry))
+def _result(entry: ResultsEntry | list[Json] | None) -> Ref | Results | None:
+    if entry is None or isinstance(entry, list):
+        return None if entry is None else _ref(entry)
+    fields = None if entry["fields"] is None else tuple(entry["fields"])
+    return Results(entry["kind"], tuple(map(_result, entry["items"])), fields)
+
+
+def gradient(entry: GradientEntry) -> Gradient:
+    flows, steps, sparse = entry
+    return Gradient(None if flows is None else tuple(flows), tuple(map(tuple, steps)), sparse)
+
+
+def _frozen(value: Json) -> Constant:
+    """A JSON value with its lists as tuples."""
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,14 +1,18 @@
 """TensorFlow's kernel lookup for one op, with sets of kernels held as bit masks."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
+
+from placelint.tensorflow.catalog.entries import AttrValues, KernelEntry
 
 Support: TypeAlias = tuple[tuple[str, int], ...]
 
 
 class KernelTable:
+    """The kernels that are registered for one op, each with its constraints on the op's attributes."""
+
     def __init__(
-        self, device_types: Sequence[str], kernels: Sequence[Any], allowed: Mapping[str, Sequence[Any]]
+        self, device_types: Sequence[str], kernels: Sequence[KernelEntry], allowed: AttrValues
     ) -> None:
         self._device_types = device_types
         self._kernels = kernels

@@ -1,18 +1,31 @@
 """Memoised questions about one version of TensorFlow."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from placelint.tensorflow.catalog import decoding
+from placelint.tensorflow.catalog.entries import (
+    ClassEntry,
+    GradientEntry,
+    KernelsEntry,
+    MemberEntry,
+    ModuleEntry,
+    OpEntry,
+    ParameterEntry,
+    TemplatesEntry,
+    WrapperEntry,
+)
 from placelint.tensorflow.catalog.kernels import KernelTable, Support
 from placelint.tensorflow.catalog.records import Gradient, Member, OpDef, Signature, Template
 from placelint.tensorflow.catalog.store import Store
 
 
 @cache
-def load(version: str) -> "Catalog":
+def load(version: str) -> Catalog:
     return Catalog(Store(Path(__file__).with_name(f"tensorflow-{version}.catalog").read_bytes()))
 
 
@@ -22,8 +35,9 @@ def versions() -> list[str]:
 
 
 class Catalog:
-    """`load` keeps each catalog for good, so caching on its methods leaks nothing."""
+    """What one version of TensorFlow holds: its names, signatures, ops, kernels and traced functions."""
 
+    # `load` keeps each catalog for good, so caching on its methods leaks nothing.
     # ruff: noqa: B019
 
     def __init__(self, store: Store) -> None:
@@ -36,8 +50,12 @@ class Catalog:
     def member(self, owner: str, name: str) -> Member | None:
         """An attribute of a module, or a constant, enum member or nested class of a class."""
         module = self._module(owner)
-        tables = [module] if module is not None else [self._class(each)[1] for each in self.bases(owner)]
-        return next((decoding.member(*table[name]) for table in tables if name in table), None)
+        tables = (
+            [module]
+            if module is not None
+            else [entry[1] for each in self.bases(owner) if (entry := self._class(each))]
+        )
+        return next((decoding.member(table[name]) for table in tables if name in table), None)
 
     @cache
     def members(self, module: str) -> tuple[str, ...]:
@@ -61,13 +79,13 @@ class Catalog:
 
     @cache
     def signature(self, target: str) -> Signature | None:
-        entry = self._store.get("signature", target)
+        entry = cast("list[ParameterEntry] | None", self._store.get("signature", target))
         return None if entry is None else decoding.signature(entry)
 
     @cache
     def op(self, name: str) -> OpDef | None:
-        entry = self._store.get("op", name)
-        return decoding.op(*entry) if entry else None
+        entry = cast("OpEntry | None", self._store.get("op", name))
+        return decoding.op(entry) if entry else None
 
     @cache
     def type_attr(self, op: str) -> str | None:
@@ -82,13 +100,13 @@ class Catalog:
     @cache
     def raw_op(self, function_id: str) -> str | None:
         """The op that a generated wrapper makes."""
-        entry = self._store.get("wrapper", function_id)
+        entry = cast("WrapperEntry | None", self._store.get("wrapper", function_id))
         return entry[0] if entry else None
 
     @cache
     def raw_renames(self, function_id: str) -> Mapping[str, str]:
         """The op's input or attr for each parameter of a generated wrapper that is named differently."""
-        entry = self._store.get("wrapper", function_id)
+        entry = cast("WrapperEntry | None", self._store.get("wrapper", function_id))
         return entry[1] if entry else {}
 
     def kernels(self, op: str, attrs: Mapping[str, object]) -> Support | None:
@@ -106,7 +124,7 @@ class Catalog:
         entry = self._templates(function_id)
         if entry is None:
             return None
-        found = decoding.template(entry["variants"][entry["dtypes"].get(dtype, 0)])
+        found = decoding.template(entry["variants"][entry["dtypes"].get(dtype or "", 0)])
         if dtype is None or dtype in entry["dtypes"] or entry["driver"] is None:
             return found
         # No trace shows what the function does with this dtype.
@@ -128,27 +146,28 @@ class Catalog:
 
     @cache
     def gradient(self, op: str) -> Gradient | None:
-        entry = self._store.get("gradient", op)
+        entry = cast("GradientEntry | None", self._store.get("gradient", op))
         return decoding.gradient(entry) if entry else None
 
     @cache
-    def _module(self, dotted: str) -> dict[str, Any] | None:
-        entry = self._store.get("module", dotted)
+    def _module(self, dotted: str) -> dict[str, MemberEntry] | None:
+        entry = cast("ModuleEntry | None", self._store.get("module", dotted))
         if entry is None and self._class(dotted) is None:
             alias = self.resolve(dotted)
             entry = alias.target if alias and alias.kind == "module" and alias.target != dotted else None
         return self._module(entry) if isinstance(entry, str) else entry
 
     @cache
-    def _class(self, class_id: str) -> Any:
-        return self._store.get("class", class_id)
+    def _class(self, class_id: str) -> ClassEntry | None:
+        return cast("ClassEntry | None", self._store.get("class", class_id))
 
     @cache
-    def _templates(self, function_id: str) -> Any:
-        return self._store.get("template", function_id)
+    def _templates(self, function_id: str) -> TemplatesEntry | None:
+        return cast("TemplatesEntry | None", self._store.get("template", function_id))
 
     @cache
     def _kernel_table(self, op: str) -> KernelTable:
         # The placer takes a name that is not a registered op for a function, which runs anywhere.
-        kernels, allowed = self._store.get("kernels", op) or ([("DEFAULT", "", 0, {})], {})
-        return KernelTable(self._store.get("devices", ""), kernels, allowed)
+        entry = cast("KernelsEntry | None", self._store.get("kernels", op))
+        kernels, allowed = entry or ([("DEFAULT", "", 0, {})], {})
+        return KernelTable(cast("list[str]", self._store.get("devices", "")), kernels, allowed)

@@ -1,13 +1,19 @@
 """What a catalog's lookups return. Dtypes are names, such as "float32"."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
+
+from placelint.tensorflow.catalog.entries import MemberKind
+
+Constant: TypeAlias = "bool | int | float | str | tuple[Constant, ...] | Mapping[str, object] | None"
 
 
 class Member(NamedTuple):
-    kind: str  # "module", "function", "class", "object", "enum", "dtype" or "constant".
+    """A name in one of TensorFlow's modules or classes."""
+
+    kind: MemberKind
     target: str  # A module's name or a canonical id; empty for dtypes and constants.
-    value: Any = None
+    value: Constant = None
 
 
 class Dtype(NamedTuple):
@@ -16,25 +22,28 @@ class Dtype(NamedTuple):
     name: str
 
 
-class Opaque:
-    """The type of `OPAQUE`, which stands for a default that is neither a constant nor a dtype."""
+class UnrecordedDefault:
+    """A default that is neither a constant nor a dtype."""
 
 
-OPAQUE = Opaque()
+class SignatureParameter(NamedTuple):
+    """One parameter of a function or a constructor."""
 
-
-class Parameter(NamedTuple):
     name: str
     kind: int  # As in `syntax.tree`.
     has_default: bool
-    default: Any
+    default: "Constant | Dtype | UnrecordedDefault"
 
 
 class Signature(NamedTuple):
-    parameters: tuple[Parameter, ...]
+    """What `inspect.signature` says of a function or a constructor."""
+
+    parameters: tuple[SignatureParameter, ...]
 
 
 class Arg(NamedTuple):
+    """An OpDef's ArgDef: one input or output, which may be a list of tensors."""
+
     name: str
     dtype: str | None
     type_attr: str | None
@@ -44,32 +53,46 @@ class Arg(NamedTuple):
 
 
 class Attr(NamedTuple):
+    """An OpDef's AttrDef."""
+
     kind: str  # TensorFlow's spelling: "type", "list(type)", "int", ...
     has_default: bool
-    default: Any  # None for a shape, tensor or function.
+    default: Constant  # None for a shape, tensor or function.
 
 
 class OpDef(NamedTuple):
+    """An op as TensorFlow's registry defines it."""
+
     inputs: tuple[Arg, ...]
     outputs: tuple[Arg, ...]
     attrs: dict[str, Attr]
     stateful: bool
 
 
-# ("param", name), ("item", name, position) or ("step", index, output).
-Ref: TypeAlias = tuple[Any, ...]
+# Where a template finds a value.
+Ref: TypeAlias = (
+    tuple[Literal["param"], str]  # An argument, by name.
+    | tuple[Literal["item"], str, int]  # One of an argument's items.
+    | tuple[Literal["step"], int, int]  # One of an earlier step's outputs.
+    | tuple[Literal["op"], int]  # An earlier step's op.
+    | tuple[Literal["unknown"]]
+)
 
 
 class TensorParameter(NamedTuple):
+    """A parameter that a function converts to a tensor, or to a list of them."""
+
     dtype: str | None  # What a Python value becomes: a dtype, "$T", or None if the value decides.
     is_list: bool
 
 
-class Step(NamedTuple):
+class TemplateStep(NamedTuple):
+    """One op that a function makes."""
+
     op: str
     name: str  # Relative to the function's name scope; "" takes the function's own name.
     inputs: tuple[Ref | list[Ref], ...]  # One entry an input Arg.
-    attrs: Mapping[str, Any]
+    attrs: Mapping[str, Constant]
     certain: bool  # The op is made, with these dtypes, whatever the arguments.
     colocate: tuple[Ref, ...]
     device: str | None
@@ -78,16 +101,18 @@ class Step(NamedTuple):
 class Results(NamedTuple):
     """A function's result that is a list, a tuple or a named tuple."""
 
-    kind: str  # "list" or "tuple".
-    items: tuple[Any, ...]
+    kind: Literal["list", "tuple"]
+    items: tuple["Ref | Results | None", ...]
     fields: tuple[str, ...] | None
 
 
 class Template(NamedTuple):
+    """The ops that a function made when it was traced, and how they were wired."""
+
     scope: str | None
     tensors: Mapping[str, TensorParameter]
-    steps: tuple[Step, ...]
-    result: Ref | Results | None  # Also ("op", index) or ("unknown",).
+    steps: tuple[TemplateStep, ...]
+    result: Ref | Results | None
     default_name: str | None
     optional_tensors: tuple[str, ...]
     collection: str | None
@@ -96,11 +121,8 @@ class Template(NamedTuple):
 
 
 class Gradient(NamedTuple):
+    """What an op's gradient function made when it was traced."""
+
     flows: tuple[bool, ...] | None  # One entry an input Arg; None if it could not be traced.
     steps: tuple[tuple[str, ...], ...]
     sparse: bool  # The gradient can be IndexedSlices.
-
-
-def frozen(value: Any) -> Any:
-    """A JSON value with its lists as tuples."""
-    return tuple(map(frozen, value)) if isinstance(value, list) else value

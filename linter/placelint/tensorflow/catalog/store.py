@@ -8,10 +8,11 @@ import json
 import zlib
 from bisect import bisect_right
 from itertools import accumulate
-from typing import Any
 
 
 class Store:
+    """One catalog file, in memory."""
+
     def __init__(self, data: bytes) -> None:
         index_end = data.index(b"\n")
         self._first_keys, sizes = json.loads(data[:index_end])
@@ -19,7 +20,7 @@ class Store:
         self._data = data
         self._blocks: dict[int, dict[str, str]] = {}
 
-    def get(self, section: str, name: str) -> Any:
+    def get(self, section: str, name: str) -> object:
         """The entry's value, or None if there is none."""
         key = f"{section}:{name}"
         text = self._block(max(bisect_right(self._first_keys, key) - 1, 0)).get(key)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Parameter, Unknown, Value
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL
-from placelint.tensorflow.catalog import OPAQUE, Dtype, Signature
+from placelint.tensorflow.catalog import Dtype, Signature, UnrecordedDefault
 from placelint.tensorflow.runtime.dtypes import dtype_object
 
 # Names that a deprecation decorator still accepts.
@@ -36,7 +36,7 @@ def defaults(signature: Signature) -> dict[str, Value]:
     return {
         parameter.name: dtype_object(value.name) if isinstance(value := parameter.default, Dtype) else value
         for parameter in signature.parameters
-        if parameter.has_default and parameter.default is not OPAQUE
+        if parameter.has_default and not isinstance(parameter.default, UnrecordedDefault)
     }
 
 

@@ -72,7 +72,7 @@ class DType(Model):
         return self.base_dtype == dtype_object(dtype_name(other))
 
     @property
-    def base_dtype(self) -> Value:
+    def base_dtype(self) -> DType | Unknown:
         return dtype_object(self.name.removesuffix("_ref"))
 
     @property
@@ -102,8 +102,8 @@ class DType(Model):
 _interned = cache(DType)
 
 
-def dtype_object(name: str | None) -> Value:
-    return Unknown(ElementType()) if base_dtype(name) is None else _interned(name)
+def dtype_object(name: str | None) -> DType | Unknown:
+    return Unknown(ElementType()) if name is None or base_dtype(name) is None else _interned(name)
 
 
 def base_dtype(name: str | None) -> str | None:

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import TypeAlias
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_open, more, sources_of
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
-from placelint.tensorflow.catalog import Arg, Catalog, OpDef
+from placelint.tensorflow.catalog import Arg, Catalog, Constant, OpDef
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.eager import run_eagerly
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, operation, tensor
 
+_OutputDtypes: TypeAlias = list[str | Unknown | None]  # The only Unknown is MORE.
 _MOST_OUTPUTS = 512
 _MOST_DIMENSIONS = 8
 _RARE_DTYPES = frozenset({"bfloat16", "float16", "int8", "int16", "uint8", "uint16", "uint32", "uint64"})
@@ -38,12 +39,18 @@ def add_node(
     kernels: Kernels | None,
     *,
     certain: bool = True,
-    **fields: Any,
+    ref_inputs: tuple[int, ...] = (),
+    attrs: dict[str, Value] | None = None,
+    stateful: bool = False,
+    functions: tuple[Function, ...] = (),
+    internal: bool = False,
 ) -> Node:
     """Adds one op under the open scopes, and runs it if the code is eager."""
     graph = runtime().graph
     outputs = [(given if given.graph_ is graph else captured(given)).output_ for given in inputs]
-    node = Node(graph.unique_name(name), op, current().stack(), outputs, tuple(dtypes), kernels, **fields)
+    node = Node(graph.unique_name(name), op, current().stack(), outputs, tuple(dtypes), kernels)
+    node.ref_inputs, node.attrs, node.stateful = ref_inputs, attrs or {}, stateful
+    node.functions, node.internal = functions, internal
     devices, colocations = graph.devices, graph.colocations
     if node.ref_inputs:  # TensorFlow's Python puts an op beside whatever it takes by reference.
         anchors = [outputs[position].node for position in node.ref_inputs]
@@ -81,10 +88,10 @@ def opaque(*inputs: Value, dtype: str | None = None) -> Tensor:
 def absent(dtype: str | None) -> Tensor:
     """An input that does not bear on placement, and so is in no graph."""
     graph = runtime().graph
-    found: Tensor | None = graph.wrappers.get(("absent", dtype))
+    found = graph.absent_inputs.get(dtype)
     if found is None:
         node = Node(HOLE, "Const", current().stack(), [], (dtype,), EVERY_KERNEL, internal=True)
-        found = graph.wrappers["absent", dtype] = Tensor(graph, Output(node))
+        found = graph.absent_inputs[dtype] = Tensor(graph, Output(node))
     return found
 
 
@@ -92,8 +99,9 @@ def opaque_op(*inputs: Value, name: str = HOLE, dtype: str | None = None, certai
     """Some op with unknown kernels, under the open scopes and tied to the resources among its inputs."""
     tensors = [convert(given) for given in inputs]
     refs = tuple(index for index, given in enumerate(tensors) if given.output_.dtype != given.dtype_)
-    fields: dict[str, Any] = {"ref_inputs": refs, "internal": True}
-    return output_of(add_node(OPAQUE, tensors, [dtype], name, None, certain=certain, **fields))
+    return output_of(
+        add_node(OPAQUE, tensors, [dtype], name, None, certain=certain, ref_inputs=refs, internal=True)
+    )
 
 
 def captured(outside: Tensor) -> Tensor:
@@ -104,7 +112,7 @@ def captured(outside: Tensor) -> Tensor:
     if not graph.is_function:
         return opaque(dtype=outside.dtype_)
     if outside.output_ in graph.aliases:
-        alias: Tensor | None = graph.aliases[outside.output_]
+        alias = graph.aliases[outside.output_]
         return opaque(dtype=outside.dtype_) if alias is None else alias
     if outside.output_ not in graph.captures:
         parameter = argument(graph, outside)
@@ -114,8 +122,7 @@ def captured(outside: Tensor) -> Tensor:
             groups = (scope.anchor.colocated_with or (scope.anchor,) for scope in scopes)
             parameter.node_.colocated_with = tuple(dict.fromkeys(chain.from_iterable(groups)))
             parameter.node_.colocation_scopes += scopes
-    stand_in: Tensor = graph.captures[outside.output_][1]
-    return stand_in
+    return graph.captures[outside.output_][1]
 
 
 def argument(graph: Builder, outside: Tensor) -> Tensor:
@@ -234,7 +241,7 @@ def emit_op(
     node = add_node(
         op,
         tensors,
-        [dtype for group in groups for dtype in group if dtype is not MORE],
+        [dtype for group in groups for dtype in group if not isinstance(dtype, Unknown)],
         name,
         kernels,
         certain=certain,
@@ -247,7 +254,7 @@ def emit_op(
     return _results(node, definition, groups)
 
 
-def _trusted(kernels: Kernels | None, attrs: Mapping[str, Any], is_sure: bool) -> Kernels | None:
+def _trusted(kernels: Kernels | None, attrs: Mapping[str, Value], is_sure: bool) -> Kernels | None:
     usual = sum(kind in ("CPU", "GPU") for kind, _ in kernels or ())
     if usual == 2:
         return kernels
@@ -258,8 +265,8 @@ def _trusted(kernels: Kernels | None, attrs: Mapping[str, Any], is_sure: bool) -
 
 def _attributes(
     op: str, definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]
-) -> dict[str, Any]:
-    attrs: dict[str, Any] = {}
+) -> dict[str, Value]:
+    attrs: dict[str, Value] = {}
     for name, value in given.items():
         kind = definition.attrs[name].kind if name in definition.attrs else ""
         if value is None and kind:
@@ -278,7 +285,7 @@ def _attributes(
 
 
 @cache
-def _default_attributes(catalog: Catalog, op: str) -> dict[str, Any]:
+def _default_attributes(catalog: Catalog, op: str) -> dict[str, Constant]:
     """Those that an op has if they are not given, and that no input's dtype decides."""
     definition = catalog.op(op)
     assert definition is not None
@@ -287,7 +294,7 @@ def _default_attributes(catalog: Catalog, op: str) -> dict[str, Any]:
     return {name: attr.default for name, attr in attrs if attr.has_default and name not in inferred}
 
 
-def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) -> list[Tensor]:
+def _convert_input(arg: Arg, value: Value, attrs: dict[str, Value], op_name: str) -> list[Tensor]:
     is_list = arg.number_attr or arg.type_list_attr
     is_closed = not is_list or (isinstance(value, list | tuple) and not is_open(value))
     items = value if is_list and isinstance(value, list | tuple) else [value]
@@ -318,7 +325,7 @@ def _convert_input(arg: Arg, value: Value, attrs: dict[str, Any], op_name: str) 
     return tensors
 
 
-def _output_dtypes(arg: Arg, attrs: Mapping[str, Any]) -> list[Any]:
+def _output_dtypes(arg: Arg, attrs: Mapping[str, Value]) -> _OutputDtypes:
     """The dtypes of one output Arg, ending in MORE if their number is unknown."""
     if arg.type_list_attr:
         listed = attrs.get(arg.type_list_attr)
@@ -332,7 +339,7 @@ def _output_dtypes(arg: Arg, attrs: Mapping[str, Any]) -> list[Any]:
     return [dtype] * count if type(count) is int and count <= _MOST_OUTPUTS else [dtype, MORE]
 
 
-def _results(node: Node, definition: OpDef, groups: Iterable[list[Any]]) -> Value:
+def _results(node: Node, definition: OpDef, groups: Iterable[_OutputDtypes]) -> Value:
     if not definition.outputs:
         return operation(runtime().graph, node)
     results: list[Value] = []

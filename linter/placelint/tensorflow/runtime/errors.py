@@ -8,6 +8,8 @@ from placelint.interpreter.modelling import Value
 
 
 class OpError(Exception):
+    """`tf.errors.OpError`, the base of every error that running an op raises."""
+
     def __init__(self, node_def: Value = None, op: Value = None, message: Value = "", *_: Value) -> None:
         super().__init__(message)
         self.node_def, self.op, self.message = node_def, op, message

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeVar, cast
 
 from placelint.graph.devices import (
     ANYWHERE,
@@ -19,12 +20,15 @@ from placelint.interpreter.modelling import Value, active
 from placelint.source import HOLE
 
 if TYPE_CHECKING:
+    from placelint.tensorflow.runtime.graphs import Graph
     from placelint.tensorflow.runtime.state import Runtime
+    from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 # The type of an op that stands for whatever code that was not followed may have made.
 OPAQUE: Final = "?"
 # Takes the place of a "?" that the program wrote in a device name, which must not pass for UNKNOWN.
 WRITTEN_QUESTION_MARK: Final = "\uff1f"
+_State = TypeVar("_State")
 _UNCOUNTED = -1
 _STEPS_FOR_AN_OP = 8
 
@@ -44,16 +48,30 @@ class DeviceFrame(NamedTuple):
         return DeviceFrame(scope, outer, name, None, None if below is None else below.overlay(name))
 
 
+class ModelStates:
+    """One instance of each class in which some model keeps its own state, made when first asked for."""
+
+    def __init__(self) -> None:
+        self._instances: dict[type, object] = {}
+
+    def of(self, kind: type[_State]) -> _State:
+        if kind not in self._instances:
+            self._instances[kind] = kind()
+        return cast("_State", self._instances[kind])
+
+
 @dataclass
-class Shared:
+class GraphStore:
     """What a graph shares with the functions that are traced in it."""
 
     collections: dict[Value, list[Value]] = field(default_factory=dict)
     is_open: bool = False  # Code that was not followed may have made variables.
-    states: dict[type, Any] = field(default_factory=dict)
+    states: ModelStates = field(default_factory=ModelStates)
 
 
 class Builder:
+    """A `tf.Graph`, a function's graph or the eager context, with the scopes that new ops fall under."""
+
     def __init__(
         self, runtime: Runtime, kind: Literal["graph", "function", "eager"], outer: Builder | None = None
     ) -> None:
@@ -61,28 +79,32 @@ class Builder:
         self.is_eager = kind == "eager"
         self.is_function = kind == "function"
         self.outer = outer
-        self.shared: Shared = runtime.default_graph.shared if self.is_function else Shared()
+        self.shared: GraphStore = runtime.default_graph.shared if self.is_function else GraphStore()
         self.nodes: list[Node] = []
         self.name_prefix = ""
         self.devices: DeviceFrame | None = None
         self.suspended: tuple[DeviceFrame | None, ...] = ()  # The device stack outside each `colocate_with`.
         self.colocations: tuple[ColocationScope, ...] = ()
         self.control_inputs: tuple[Node, ...] = ()
-        self.captures: dict[Output, tuple[Value, Value]] = {}  # The tensor outside, and its stand-in here.
-        self.aliases: dict[Output, Value] = {}  # Stand-ins that replace a capture; None where unknown.
+        self.captures: dict[Output, tuple[Tensor, Tensor]] = {}  # The tensor outside, and its stand-in here.
+        self.aliases: dict[
+            Output, Tensor | None
+        ] = {}  # Stand-ins that replace a capture; None where unknown.
         self.named_parameters: set[Node] = set()  # Those that keep their names in the finished function.
-        self.wrappers: dict[object, Value] = {}  # The one object that the user's code sees for each part.
+        # The one object that the user's code sees for the graph, and for each op and output.
+        self.model: Graph | None = None
+        self.operations: dict[Node, Operation] = {}
+        self.tensors: dict[Output, Tensor] = {}
+        self.absent_inputs: dict[str | None, Tensor] = {}  # By dtype; see `emitting.absent`.
+        self.parameter_labels: dict[Node, Node] = {}  # What colocating with each parameter ties an op to.
         self.is_consumed = False  # A session ran it, or the program exported or dropped it.
         self.has_escaped = False
         self.stages_conditions = False  # AutoGraph is on.
         self._names: dict[str, int] = {}
 
-    def state(self, kind: type[Any]) -> Any:
+    def state(self, kind: type[_State]) -> _State:
         """This graph's instance of a class in which some model keeps its own state."""
-        states = self.shared.states
-        if kind not in states:
-            states[kind] = kind()
-        return states[kind]
+        return self.shared.states.of(kind)
 
     def unique_name(self, name: str, *, mark: bool = True) -> str:
         if name.endswith("/"):
@@ -164,16 +186,7 @@ class Builder:
         node.colocated_with = tuple(sorted(groups, key=lambda anchor: anchor.name))
 
 
-_TEXTS: dict[DeviceName, str] = {}
-
-
-def _written(device: DeviceName) -> str:
-    text = _TEXTS.get(device)
-    if text is None:
-        if len(_TEXTS) > 4096:
-            _TEXTS.clear()
-        text = _TEXTS[device] = str(device)
-    return text
+_written = lru_cache(maxsize=4096)(DeviceName.__str__)
 
 
 def ask_for(node: Node, written: str) -> None:

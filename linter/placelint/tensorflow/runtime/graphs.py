@@ -11,7 +11,7 @@ from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, after, named, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import operation, unidentified_operation
+from placelint.tensorflow.runtime.tensors import Operation, Tensor, operation, unidentified_operation
 
 _PATTERN_CHARACTERS = frozenset("\\^$*+?{}[]|()" + HOLE)
 
@@ -22,15 +22,14 @@ class Graph(Model):
 
     def __init__(self) -> None:
         self.graph_ = runtime().new_graph()
-        self.graph_.wrappers[Graph] = self
+        self.graph_.model = self
 
     @staticmethod
     def of_(graph: Builder) -> Graph:
-        if Graph not in graph.wrappers:
-            graph.wrappers[Graph] = Graph.__new__(Graph)
-            graph.wrappers[Graph].graph_ = graph
-        found: Graph = graph.wrappers[Graph]
-        return found
+        if graph.model is None:
+            graph.model = Graph.__new__(Graph)
+            graph.model.graph_ = graph
+        return graph.model
 
     def _escape_(self) -> None:
         self.graph_.has_escaped = True
@@ -73,14 +72,14 @@ class Graph(Model):
     def unique_name(self, name: Value, mark_as_used: Value = True) -> str:
         return self.graph_.unique_name(name if isinstance(name, str) else HOLE, mark=bool(mark_as_used))
 
-    def get_operations(self) -> list[Value]:
+    def get_operations(self) -> list[Operation | Unknown]:
         """Models make the ops that matter to placement, so the real list is longer."""
         nodes = self.graph_.nodes
         listed = [operation(self.graph_, node) for node in nodes if not node.internal]
         unlisted = [node for node in nodes if node.internal]
         return [*listed, *([unidentified_operation(unlisted)] if unlisted else []), more()]
 
-    def get_operation_by_name(self, name: Value) -> Value:
+    def get_operation_by_name(self, name: Value) -> Operation | Unknown:
         current().spend(len(self.graph_.nodes) // 50)
         found = (
             None if is_vague(name) else next((node for node in self.graph_.nodes if node.name == name), None)
@@ -91,18 +90,16 @@ class Graph(Model):
         nodes = self.graph_.nodes
         return unidentified_operation([n for n in nodes if not is_sure or n.internal or HOLE in n.name])
 
-    def get_tensor_by_name(self, name: Value) -> Value:
+    def get_tensor_by_name(self, name: Value) -> Tensor | Unknown:
         op_name, _, index = name.rpartition(":") if isinstance(name, str) else ("", "", "")
         op = self.get_operation_by_name(op_name if isinstance(name, str) else name)
-        outputs = op.outputs
-        is_there = isinstance(outputs, list) and index.isdecimal() and int(index) < len(outputs)
-        if is_there:
-            return outputs[int(index)]
+        if isinstance(op, Operation) and index.isdecimal() and int(index) < len(op.outputs):
+            return op.outputs[int(index)]
         found = Unknown("a tensor found by name")
         found.derived["op"] = op
         return found
 
-    def as_graph_def(self, *_: Value, **__: Value) -> Value:
+    def as_graph_def(self, *_: Value, **__: Value) -> Unknown:
         return Unknown("a GraphDef")
 
     def add_to_collection(self, name: Value, value: Value) -> None:
@@ -115,7 +112,7 @@ class Graph(Model):
     def get_collection(self, name: Value, scope: Value = None) -> list[Value]:
         return collection(self.graph_, name, scope)
 
-    def get_collection_ref(self, name: Value) -> Value:
+    def get_collection_ref(self, name: Value) -> list[Value] | Unknown:
         return (
             Unknown("a collection")
             if not _is_key(name)

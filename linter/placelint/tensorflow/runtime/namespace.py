@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, cached_property
 from types import FunctionType
 
 from placelint.interpreter.modelling import (
     NOTHING,
+    Declined,
     Imported,
     Model,
     Namespace,
@@ -17,7 +19,7 @@ from placelint.interpreter.modelling import (
     library_result,
 )
 from placelint.tensorflow import catalog
-from placelint.tensorflow.catalog import Catalog, Member
+from placelint.tensorflow.catalog import Catalog, Constant, Member
 from placelint.tensorflow.runtime.arguments import bind, defaults
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import as_name, emit_op
@@ -35,6 +37,8 @@ _KERAS_2 = {
 
 
 class LibraryModule(Namespace):
+    """A module of TensorFlow, Keras or slim, whose members the catalog supplies as they are asked for."""
+
     def __init__(self, name: str, modules: dict[str, LibraryModule]) -> None:
         super().__init__(name)
         self._modules = modules
@@ -92,7 +96,7 @@ class LibraryModule(Namespace):
 class Symbol(Model):
     """A member of an enum."""
 
-    def __init__(self, name: str, value: Value) -> None:
+    def __init__(self, name: str, value: Constant) -> None:
         self.name, self.value = name, value
 
     def __eq__(self, other: object) -> bool:
@@ -106,7 +110,7 @@ def value_of(version: str, member: Member) -> Value:
     if member.kind == "constant":
         return member.value
     if member.kind == "dtype":
-        return dtype_object(member.value)
+        return dtype_object(str(member.value))
     if member.kind == "enum":
         return _symbol(member.target.rpartition(".")[2], member.value)
     if member.kind == "class":
@@ -127,7 +131,9 @@ def _unknown(target: str) -> Unknown:
 _symbol = cache(Symbol)
 
 
-class _StubType(type):
+class _UnmodelledClassType(type):
+    """Gives a class that no model covers its real constants and nested classes."""
+
     def __getattr__(cls, name: str) -> Value:
         version, target = type.__getattribute__(cls, "origin_")
         member = catalog.load(version).member(target, name)
@@ -136,7 +142,7 @@ class _StubType(type):
         return value_of(version, member)
 
 
-class Stub(UnknownBase, metaclass=_StubType):
+class Stub(UnknownBase, metaclass=_UnmodelledClassType):
     """A class that the catalog knows and no model covers."""
 
     origin_ = ("2.22", "")
@@ -177,8 +183,9 @@ class LibraryFunction(Model):
         """Every run shares the functions, so none may change them."""
 
     @cached_property
-    def model_(self) -> Value:
-        return model_for(self.catalog_, self.target_)
+    def model_(self) -> Callable[..., object] | None:
+        model = model_for(self.catalog_, self.target_)
+        return model if callable(model) else None
 
     @cached_property
     def defaults_(self) -> dict[str, Value]:
@@ -193,7 +200,7 @@ class LibraryFunction(Model):
         if signature is not None:
             given = bind(signature, arguments, keywords)
             if self.model_ is not None:
-                return self._call_model({**self.defaults_, **given})
+                return _call_with_declared(self.model_, {**self.defaults_, **given})
             if op := known.raw_op(target):
                 return self._emit(op, given)
             if known.template(target, None) is not None:
@@ -206,17 +213,21 @@ class LibraryFunction(Model):
             use.is_opaque = True
         return library_result(_path(target), *arguments, *keywords.values())
 
-    def _call_model(self, given: dict[str, Value]) -> Value:
-        code = self.model_.__code__
-        if code.co_flags & _VAR_KEYWORD:
-            return self.model_(**given)
-        declared = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        return self.model_(**{name: given[name] for name in declared if name in given})
-
     def _emit(self, op: str, given: dict[str, Value]) -> Value:
         definition, renames = self.catalog_.op(op), self.catalog_.raw_renames(self.target_)
         assert definition is not None
         name = as_name(given.pop("name", None), op)
         named = {renames.get(parameter, parameter): value for parameter, value in given.items()}
+        if any(arg.name not in named for arg in definition.inputs):
+            raise Declined(f"an input of {op} is not given")
         inputs = [named.pop(arg.name) for arg in definition.inputs]
         return emit_op(op, inputs, named, name)
+
+
+def _call_with_declared(model: Callable[..., object], given: dict[str, Value]) -> Value:
+    """Passes a model those of the real function's arguments that it has parameters for."""
+    code = model.__code__
+    if code.co_flags & _VAR_KEYWORD:
+        return model(**given)
+    declared = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return model(**{name: given[name] for name in declared if name in given})

@@ -7,13 +7,18 @@ from __future__ import annotations
 
 import importlib
 import inspect
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
+from placelint.interpreter.modelling import Model
 from placelint.tensorflow.catalog import Catalog
 
+# A function or a class; or, for one of TensorFlow's ready-made objects, an instance.
+Registered: TypeAlias = Callable[..., object] | Model
 _Model = TypeVar("_Model")
 
 INDEX = Path(__file__).with_name("model_index.txt")  # Written by `tools/model_index.py`.
@@ -24,14 +29,24 @@ class Registration(NamedTuple):
     """One path that a model stands for."""
 
     path: str
-    model: Any
+    model: Registered
     covers_subclasses: bool
     module: str  # The one to import for it.
 
 
 registrations: list[Registration] = []
 _without_defaults: set[object] = set()
-_resolved: dict[Catalog, tuple[list[int], dict[tuple[str, bool], Any]]] = {}
+
+
+@dataclass
+class _Table:
+    """One catalog's models, by id and by whether they are for subclasses."""
+
+    models: dict[tuple[str, bool], Registered] = field(default_factory=dict)
+    registrations_read: int = 0
+
+
+_tables: defaultdict[Catalog, _Table] = defaultdict(_Table)
 
 
 def models(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
@@ -44,7 +59,9 @@ def models(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
 
     def register(model: _Model) -> _Model:
         module = _module_being_imported()
-        registrations.extend(Registration(path, model, subclasses, module) for path in paths)
+        registrations.extend(
+            Registration(path, cast("Registered", model), subclasses, module) for path in paths
+        )
         return model
 
     return register
@@ -60,17 +77,18 @@ def takes_arguments_as_written(model: object) -> bool:
     return model in _without_defaults
 
 
-def model_for(catalog: Catalog, target: str, *, as_base: bool = False) -> Any:
+def model_for(catalog: Catalog, target: str, *, as_base: bool = False) -> Registered | None:
     for module in _modules_by_target().get(target, ()):
         importlib.import_module(f"placelint.{module}")
-    done, table = _resolved.setdefault(catalog, ([0], {}))
-    for path, model, subclasses, _ in registrations[done[0] :]:
+    resolved = _tables[catalog]
+    table = resolved.models
+    for path, model, subclasses, _ in registrations[resolved.registrations_read :]:
         for position, spelling in enumerate(spellings(path)):
             member = catalog.resolve(spelling)
             # A path that is spelt out wins over one that is implied.
             if member and ((member.target, subclasses) not in table or ("compat." in path and not position)):
                 table[member.target, subclasses] = model
-    done[0] = len(registrations)
+    resolved.registrations_read = len(registrations)
     return table.get((target, as_base))
 
 

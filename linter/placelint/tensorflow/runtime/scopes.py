@@ -229,8 +229,7 @@ def _label(parameter: Node, device: DeviceName, graph: Builder) -> Node:
     label = replace(parameter, requested=device)
     if parameter in graph.named_parameters:
         label.colocated_with = (parameter,)
-    found: Node = graph.wrappers.setdefault(("anchor", parameter), label)
-    return found
+    return graph.parameter_labels.setdefault(parameter, label)
 
 
 def users_colocation(op: Value, ignore_existing: Value = False) -> Scope:

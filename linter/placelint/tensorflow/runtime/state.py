@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python
 from placelint.graph.hardware import Hardware
@@ -12,7 +12,12 @@ from placelint.interpreter.modelling import Value, active
 from placelint.source import Site
 from placelint.tensorflow import catalog
 from placelint.tensorflow.behaviour import BEHAVIOURS
-from placelint.tensorflow.runtime.graph_builder import WRITTEN_QUESTION_MARK, Builder, DeviceFrame
+from placelint.tensorflow.runtime.graph_builder import (
+    WRITTEN_QUESTION_MARK,
+    Builder,
+    DeviceFrame,
+    ModelStates,
+)
 from placelint.tensorflow.runtime.switches import Switches
 from placelint.trace import ScopeUse, Trace
 
@@ -23,6 +28,8 @@ _State = TypeVar("_State")
 
 
 class Assumptions(NamedTuple):
+    """What one run takes for granted about the machine, and about whoever calls the code."""
+
     version: str
     hardware: Hardware | None  # As declared.
     gpus: int = 2  # What hardware guards see if none is declared.
@@ -33,7 +40,15 @@ class Assumptions(NamedTuple):
     starts_eager: bool | None = None  # None is the version's default.
 
 
+class RunsFetches(Protocol):
+    """A session, as far as `Tensor.eval` and `Operation.run` need one."""
+
+    def run_(self, fetches: Value, feeds: Value) -> None: ...
+
+
 class Runtime:
+    """What TensorFlow keeps for a process: its graphs, the default graph stack, and its switches."""
+
     def __init__(self, assumptions: Assumptions, python: PythonLibrary, api: Callable[[str], Value]) -> None:
         self.assumptions = assumptions
         self.version = assumptions.version
@@ -59,11 +74,11 @@ class Runtime:
         self.soft: Value = None  # The last `set_soft_device_placement`.
         self.soft_at: Site | None = None
         self.open_scopes: list[ScopeUse] = []
-        self.sessions: list[Value] = []  # The default ones, innermost last.
+        self.sessions: list[RunsFetches] = []  # The default ones, innermost last.
         self.variable_creators: list[Value] = []
         self.variables_made = 0
         self.library_depth = 0
-        self._states: dict[type, Any] = {}
+        self._states = ModelStates()
 
     def parse_device(self, text: str) -> DeviceName | None:
         """What TensorFlow's Python, on this machine, makes of a name that the program wrote."""
@@ -120,10 +135,7 @@ class Runtime:
 
     def state(self, kind: type[_State]) -> _State:
         """This run's instance of a class in which some model keeps its own state."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        state: _State = self._states[kind]
-        return state
+        return self._states.of(kind)
 
 
 def runtime() -> Runtime:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 
 from placelint.interpreter.modelling import ElementType, Unknown, Value, is_open, more, sources_of
-from placelint.tensorflow.catalog import Ref, Results, Step, Template
+from placelint.tensorflow.catalog import Ref, Results, Template, TemplateStep
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.emitting import (
     Outputs,
@@ -130,7 +130,7 @@ class _Replay:
         if ref[0] == "item":
             items = self._parameter(ref[1])
             return items[ref[2]] if isinstance(items, list) and ref[2] < len(items) else opaque(items)
-        if ref[0] not in ("step", "op"):
+        if ref[0] == "unknown":
             return Unknown("a function's result", sources_of([*self._made[-1:], *self._arguments.values()]))
         made = self._made[ref[1]]
         op = made if isinstance(made, Operation) else made.op
@@ -138,7 +138,7 @@ class _Replay:
             return op
         return op.outputs[ref[2]] if ref[2] < len(op.node_.dtypes) else opaque(made)
 
-    def _step(self, step: Step, *, is_last: bool) -> Tensor | Operation:
+    def _step(self, step: TemplateStep, *, is_last: bool) -> Tensor | Operation:
         attrs = {name: self._type(value) for name, value in step.attrs.items()}
         if step.op == "Const" and not is_last and attrs["dtype"] in _ON_EVERY_DEVICE:
             return absent(attrs["dtype"])

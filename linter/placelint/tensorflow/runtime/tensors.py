@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import (
     NOTHING,
+    Declined,
     Model,
     Shape,
     Staged,
@@ -20,11 +22,14 @@ from placelint.interpreter.modelling import (
     more,
 )
 from placelint.source import HOLE
-from placelint.tensorflow.runtime.dtypes import base_dtype, dtype_object
+from placelint.tensorflow.runtime.dtypes import DType, base_dtype, dtype_object
 from placelint.tensorflow.runtime.eager import device_of
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, device_text
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import api, runtime
+
+if TYPE_CHECKING:
+    from placelint.tensorflow.runtime.graphs import Graph
 
 
 def _binary(op: str, name: str, *, reflected: bool = False) -> Callable[[Value, Value], Value]:
@@ -42,12 +47,12 @@ class Operand(Staged):
     """Anything that arithmetic turns into ops."""
 
     def as_tensor_(self) -> Tensor:
-        raise NotImplementedError
+        raise Declined("the object cannot be converted to a tensor")
 
     def _is_staged_(self) -> bool:
         return runtime().graph.stages_conditions
 
-    def _truth_(self) -> Value:
+    def _truth_(self) -> Unknown:
         return Unknown(TensorValue())
 
     def __add__(self, other: Value) -> Value:
@@ -105,16 +110,16 @@ class Operand(Staged):
         return HOLE
 
     @cached_property
-    def shape(self) -> Value:
+    def shape(self) -> Unknown:
         return Unknown(Shape())
 
-    def get_shape(self) -> Value:
+    def get_shape(self) -> Unknown:
         return self.shape
 
     def set_shape(self, shape: Value) -> None:
         pass
 
-    def numpy(self) -> Value:
+    def numpy(self) -> Unknown:
         return Unknown(TensorValue())
 
     def ref(self) -> Reference:
@@ -122,7 +127,7 @@ class Operand(Staged):
 
     experimental_ref = ref
 
-    def eval(self, feed_dict: Value = None, session: Value = None) -> Value:
+    def eval(self, feed_dict: Value = None, session: Value = None) -> Unknown:
         return run_in_session(self, feed_dict, session)
 
 
@@ -170,7 +175,7 @@ class Tensor(Operand):
     def op(self) -> Operation:
         return operation(self.graph_, self.node_)
 
-    def consumers(self) -> list[Value]:
+    def consumers(self) -> list[Unknown]:
         """Models make only the ops that matter to placement, so the real list may differ."""
         current().spend(len(self.graph_.nodes) // 16)
         users = [node for node in self.graph_.nodes if self.output_ in node.inputs]
@@ -181,7 +186,7 @@ class Tensor(Operand):
         return f"{self.node_.name}:{self.output_.position}"
 
     @property
-    def dtype(self) -> Value:
+    def dtype(self) -> DType | Unknown:
         return dtype_object(self.output_.dtype)
 
     @property
@@ -189,7 +194,7 @@ class Tensor(Operand):
         return self.op.device
 
     @property
-    def graph(self) -> Value:
+    def graph(self) -> Graph:
         return self.op.graph
 
 
@@ -233,10 +238,11 @@ class Operation(Model):
         return tuple(self.outputs)
 
     @property
-    def graph(self) -> Value:
-        return api("Graph").of_(self.graph_)
+    def graph(self) -> Graph:
+        graph: Graph = api("Graph").of_(self.graph_)
+        return graph
 
-    def get_attr(self, name: Value) -> Value:
+    def get_attr(self, name: Value) -> DType | Unknown:
         value = self.node_.attrs.get(name)
         return dtype_object(value) if name in ("T", "dtype") else Unknown("an op's attribute")
 
@@ -284,7 +290,7 @@ class _AttrMap(Model):
             return Unknown("whether an op has an attribute")
         return name in definition.attrs
 
-    def __getitem__(self, name: Value) -> Value:
+    def __getitem__(self, name: Value) -> Unknown:
         value = Unknown("an op's attribute")
         is_there = self.__contains__(name)
         if is_there is False:
@@ -320,7 +326,7 @@ class IndexedSlices(Operand):
         dense: Tensor = api("raw_ops.UnsortedSegmentSum")(self.values, self.indices, 0)
         return dense
 
-    def __neg__(self) -> Value:
+    def __neg__(self) -> IndexedSlices:
         return IndexedSlices(-self.values, self.indices, self.dense_shape)
 
     def __getattr__(self, name: str) -> Value:
@@ -330,20 +336,20 @@ class IndexedSlices(Operand):
 
 
 def tensor(graph: Builder, output: Output) -> Tensor:
-    found: Tensor | None = graph.wrappers.get(output)
+    found = graph.tensors.get(output)
     if found is None:
-        found = graph.wrappers[output] = Tensor(graph, output)
+        found = graph.tensors[output] = Tensor(graph, output)
     return found
 
 
 def operation(graph: Builder, node: Node) -> Operation:
-    found: Operation | None = graph.wrappers.get(node)
+    found = graph.operations.get(node)
     if found is None:
-        found = graph.wrappers[node] = Operation(graph, node)
+        found = graph.operations[node] = Operation(graph, node)
     return found
 
 
-def run_in_session(fetch: Value, feeds: Value, session: Value) -> Value:
+def run_in_session(fetch: Value, feeds: Value, session: Value) -> Unknown:
     sessions = runtime().sessions
     if session is None and sessions:
         session = sessions[-1]

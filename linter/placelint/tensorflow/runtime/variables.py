@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from functools import partial
 
-from placelint.interpreter.modelling import MORE, NOTHING, Unknown, Value, call, current, sources_of
-from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
-from placelint.tensorflow.runtime.emitting import as_name, convert, emit, opaque, opaque_op
-from placelint.tensorflow.runtime.graphs import collect_in
+from placelint.interpreter.modelling import MORE, NOTHING, Declined, Unknown, Value, call, current, sources_of
+from placelint.tensorflow.runtime.dtypes import DType, dtype_name, dtype_object
+from placelint.tensorflow.runtime.emitting import as_name, convert, emit, emit_tensor, opaque, opaque_op
+from placelint.tensorflow.runtime.graphs import Graph, collect_in
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import (
     Scope,
@@ -21,7 +21,7 @@ from placelint.tensorflow.runtime.scopes import (
     replacing,
 )
 from placelint.tensorflow.runtime.state import api, internal, runtime
-from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Operation, Tensor
 
 _V2_PARAMETERS = (
     *("initial_value", "trainable", "validate_shape", "caching_device", "name", "variable_def", "dtype"),
@@ -43,6 +43,8 @@ _V1_PARAMETERS = (
 
 @models("compat.v2.Variable")
 class Variable(Operand):
+    """`tf.Variable`. Calling the class makes a resource or a ref variable, through any creators in force."""
+
     handle_: Tensor = NOTHING  # The resource, or the ref.
     dtype_: str | None
     is_resource_: bool
@@ -91,7 +93,8 @@ class Variable(Operand):
         return self.handle_.node_.name
 
     @property
-    def dtype(self) -> Value:
+    def dtype(self) -> DType | str | Unknown:
+        """A Keras 3 variable answers with the name alone."""
         return dtype_object(self.dtype_) if self.is_resource_ else self.handle_.dtype
 
     @property
@@ -103,14 +106,14 @@ class Variable(Operand):
         return self.handle_.device
 
     @property
-    def graph(self) -> Value:
+    def graph(self) -> Graph:
         return self.handle_.graph
 
     def _ref(self) -> Tensor:
         return self.handle_
 
     def read_(self) -> Tensor:
-        read: Tensor = emit("ReadVariableOp", self.handle_, dtype=dtype_object(self.dtype_))
+        read = emit_tensor("ReadVariableOp", self.handle_, dtype=dtype_object(self.dtype_))
         read.node_.internal = True
         return read
 
@@ -121,20 +124,22 @@ class Variable(Operand):
         with colocated(None, True), on_device(self.device) if is_pinned else nullcontext():
             return self.read_()
 
-    def read_value(self) -> Value:
+    def read_value(self) -> Tensor:
         if not self.is_resource_:
-            return emit("Identity", self.handle_, name="read")
+            return emit_tensor("Identity", self.handle_, name="read")
         with named("Read"):
             read = self.read_()
-        return emit("Identity", read)
+        return emit_tensor("Identity", read)
 
-    def initialized_value(self) -> Value:
+    def initialized_value(self) -> Tensor:
         return opaque(self.handle_, dtype=self.dtype_)
 
-    def sparse_read(self, indices: Value, name: Value = None) -> Value:
+    def sparse_read(self, indices: Value, name: Value = None) -> Tensor:
         with named(name, "Gather") as scope:
-            rows = emit("ResourceGather", self.handle_, indices, dtype=dtype_object(self.dtype_), name=scope)
-        return emit("Identity", rows) if runtime().behaviour.sparse_read_adds_identity else rows
+            rows = emit_tensor(
+                "ResourceGather", self.handle_, indices, dtype=dtype_object(self.dtype_), name=scope
+            )
+        return emit_tensor("Identity", rows) if runtime().behaviour.sparse_read_adds_identity else rows
 
     def update_(
         self, ref_op: str, resource_op: str, *values: Value, name: Value, read: Value = True
@@ -175,7 +180,7 @@ class Variable(Operand):
 
 @models("compat.v1.Variable")
 class VariableV1(Variable):
-    pass
+    """`tf.compat.v1.Variable`, whose constructor takes its arguments in another order."""
 
 
 @models(
@@ -183,11 +188,15 @@ class VariableV1(Variable):
     "python.ops.resource_variable_ops.BaseResourceVariable",
 )
 class ResourceVariable(VariableV1):
+    """A variable behind a handle: each read and write is an op with a resource edge."""
+
     is_resource_ = True
 
 
 @models("python.ops.variables.RefVariable", "python.ops.ref_variable.RefVariable")
 class RefVariable(VariableV1):
+    """TensorFlow 1's variable: a VariableV2 that writers take by reference, and a snapshot for readers."""
+
     is_resource_ = False
 
 
@@ -234,7 +243,7 @@ def build_variable(
     use_resource: Value = None,
     caching_device: Value = None,
     **options: Value,
-) -> Value:
+) -> Variable | Unknown:
     state = runtime()
     if options.get("variable_def") is not None or initial_value is None:
         return Unknown("a variable")
@@ -295,7 +304,7 @@ def _add_upkeep(variable: Variable, value: Tensor, caching_device: Value) -> Non
     if not variable.is_resource_:
         variable.initializer = emit("Assign", handle, value).op
         with colocated(handle) if caching_device is None else on_device(caching_device):
-            variable.snapshot_ = emit("Identity", handle, name="read")
+            variable.snapshot_ = emit_tensor("Identity", handle, name="read")
         return
     with named("IsInitialized"):
         emit("VarIsInitializedOp", handle)
@@ -306,7 +315,7 @@ def _add_upkeep(variable: Variable, value: Tensor, caching_device: Value) -> Non
             read = variable.read_()
         if caching_device is not None:
             with colocated(None, True), on_device(caching_device):
-                variable.snapshot_ = emit("Identity", read)
+                variable.snapshot_ = emit_tensor("Identity", read)
 
 
 def _register(
@@ -345,14 +354,16 @@ def update(ref: Value, ref_op: str, resource_op: str, *values: Value, name: Valu
     return opaque(ref, *values)
 
 
-def scatter(op: str) -> Value:
+def scatter(op: str) -> Callable[..., Value]:
     return lambda ref, indices, updates, name=None: update(
         ref, op, f"Resource{op}", indices, updates, name=name
     )
 
 
-def _scatter_method(op: str) -> Value:
+def _scatter_method(op: str) -> Callable[..., Value]:
     def method(self: Variable, sparse_delta: Value, use_locking: Value = None, name: Value = None) -> Value:
+        if not isinstance(sparse_delta, IndexedSlices | Unknown):
+            raise Declined("the update is not IndexedSlices")
         return update(
             self, op, f"Resource{op}", sparse_delta.indices, sparse_delta.values, name=as_name(name, "")
         )

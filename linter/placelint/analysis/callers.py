@@ -11,21 +11,22 @@ from types import MethodType
 
 from placelint.analysis.jobs import EntryCall
 from placelint.analysis.scopes import Owners
-from placelint.interpreter.evaluate.definitions import Decorated
+from placelint.analysis.test_runner import TestRun, forget_the_machine
 from placelint.interpreter.evaluate.modules import Module
 from placelint.interpreter.objects.attributes import Guarded, find_attribute
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.objects.generators import Generator
-from placelint.interpreter.state.machine import current, was_thrown
-from placelint.interpreter.values import NOTHING, Model, Unknown, Value, is_user_class, more
+from placelint.interpreter.state.machine import Machine, current, was_thrown
+from placelint.interpreter.values import NOTHING, Unknown, Value, is_user_class, more
+from placelint.interpreter.values.origins import Parameter
+from placelint.libraries.stdlib.unittest import SkipTest
 from placelint.source import Site
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL, Class, Def
 from placelint.syntax.walk import last_name, walk
 from placelint.tensorflow.runtime.state import runtime
 
 _MOST_DECORATORS = 4
-_TEST_SET_UP = ("setUp", "setup_method")
 
 
 class Caller(Enum):
@@ -57,7 +58,11 @@ def _arguments(
     """A value for each parameter that is not given: an unknown, or its default if that is wanted."""
     arguments, keywords = list(given), {}
     for name, kind, _ in function.parameters[len(given) :]:
-        value = function.defaults[name] if use_defaults and name in function.defaults else Unknown(name)
+        value = (
+            function.defaults[name]
+            if use_defaults and name in function.defaults
+            else Unknown(Parameter(name))
+        )
         if kind == KEYWORD_ONLY:
             keywords[name] = value
         elif kind < VAR_POSITIONAL:
@@ -79,7 +84,7 @@ def _constructor(cls: type) -> Value:
 
 def _instance_of(cls: Value, use_defaults: bool) -> Value:
     if not isinstance(cls, type) or not is_user_class(cls):
-        return Unknown("self")
+        return Unknown(Parameter("self"))
     constructor = _constructor(cls)
     arguments: list[Value] = [None]
     keywords: dict[str, Value] = {} if isinstance(constructor, Guarded) else {ANY_KEYWORDS: None}
@@ -87,7 +92,7 @@ def _instance_of(cls: Value, use_defaults: bool) -> Value:
         arguments, keywords = _arguments(constructor, arguments, use_defaults)
     instance = _attempt(lambda: apply(cls, arguments[1:], keywords))
     current().aborted_by = None
-    return instance if isinstance(instance, cls) else Unknown("self")
+    return instance if isinstance(instance, cls) else Unknown(Parameter("self"))
 
 
 def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
@@ -103,7 +108,14 @@ def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
         function = machine.functions.get(site)
         if function is None:
             return
-        if site not in machine.called:
+        if site in machine.called:
+            pass
+        elif node.name.startswith("test") and is_test(owners) and caller is not Caller.ANY_SELF:
+            if _attempt(partial(_run_test, module, function, cls, node)) is NOTHING and was_skipped(machine):
+                return
+        else:
+            if caller is Caller.ANY_SELF and is_test(owners):
+                forget_the_machine()  # Its fixtures do not run.
             _call(function, None if caller is Caller.ANY_SELF else cls, node, caller is Caller.DEFAULTS)
         cls = None
 
@@ -117,22 +129,23 @@ def _call(function: Function, cls: Value, node: Def, use_defaults: bool) -> None
             if node.name == "__init__" and _pins_a_resource():
                 _call_other_methods(receiver[0], cls)
             return
-        if node.name.startswith("test"):
-            for name in _TEST_SET_UP:
-                if isinstance(hook := find_attribute(receiver[0], name), MethodType):
-                    _attempt(partial(apply, hook, (), {}))
-        elif not isinstance(receiver[0], Unknown | type):
+        if not isinstance(receiver[0], Unknown | type):
             _forget_state(receiver[0], cls)
-    callee = _as_the_runner_sees_it(function, cls, node.name)
-    result = _attempt(lambda: apply(callee, *_arguments(function, receiver, use_defaults)))
+    result = _attempt(lambda: apply(function, *_arguments(function, receiver, use_defaults)))
     if isinstance(result, Generator):
         _attempt(partial(_advance, result))
 
 
-def _as_the_runner_sees_it(function: Function, cls: Value, name: str) -> Value:
-    """A modelled decorator chooses the mode that a test runs in."""
-    member = vars(cls).get(name) if isinstance(cls, type) and name.startswith("test") else None
-    return member if isinstance(member, Model) and not isinstance(member, Decorated) else function
+def _run_test(module: Module, function: Function, cls: Value, node: Def) -> None:
+    member = find_attribute(module if cls is None else cls, node.name)
+    is_bound = cls is not None and not any(last_name(each) == "staticmethod" for each in node.decorators)
+    if not callable(member) or isinstance(member, MethodType):
+        member = function
+    TestRun(module, function, member, cls, _instance_of(cls, False) if is_bound else None).run()
+
+
+def was_skipped(machine: Machine) -> bool:
+    return isinstance(machine.aborted_by, SkipTest)
 
 
 def _advance(generator: Generator) -> None:
@@ -171,7 +184,7 @@ def _forget_state(instance: Value, cls: type) -> None:
     for name, value in list(own.items()):
         is_models = not isinstance(name, str) or name.endswith("_")
         if not is_models and (name in assigned or (type(value) in (list, dict) and not value)):
-            own[name] = Unknown(f"self.{name}")
+            own[name] = Unknown(Parameter("self").attribute(name))
 
 
 def call_named(module: Module, call: EntryCall) -> None:
@@ -188,5 +201,5 @@ def call_named(module: Module, call: EntryCall) -> None:
     if isinstance(function, Function):
         for name, kind, default in function.parameters[len(call.arguments) + (function is not target) :]:
             if default is None and kind not in (VAR_POSITIONAL, VAR_KEYWORD):
-                keywords.setdefault(name, Unknown(name))
+                keywords.setdefault(name, Unknown(Parameter(name)))
     apply(target, call.arguments, keywords)

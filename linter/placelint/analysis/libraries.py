@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from placelint.analysis.callers import Caller, call_owners, is_test
+from placelint.analysis.callers import Caller, call_owners, is_test, was_skipped
 from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import AnalysisJob, ProjectView
 from placelint.analysis.runs import Entry, Run
@@ -17,6 +17,7 @@ from placelint.interpreter.state.plan import Plan
 from placelint.source import Site, Source
 from placelint.syntax.tree import Class
 from placelint.syntax.unit import Unparsable
+from placelint.tensorflow.behaviour import BEHAVIOURS
 from placelint.tensorflow.runtime.state import Assumptions
 
 _MOST_CALLERS = 3
@@ -68,7 +69,9 @@ class UncalledFunctions:
         if run and run.machine.decisions and not self._coverage.has_reached(scope):
             self._call(self._job, scope.owners, plan.flipping(run.machine.decisions[-1].site))
         if not self._coverage.has_reached(scope):
-            self._call(self._job, scope.owners, plan, in_other_mode=True)
+            other = self._call(self._job, scope.owners, plan, in_other_mode=True)
+            if other and was_skipped(other.machine):
+                return
         if not self._coverage.has_reached(scope) and any(isinstance(node, Class) for node in scope.owners):
             self._call(self._job, scope.owners, plan, Caller.ANY_SELF)
 
@@ -118,7 +121,10 @@ class UncalledFunctions:
         self._tried.add(attempt)
         # Something may call it, but perhaps only on other hardware than that declared.
         may_be_guarded = job.hardware is not None and self._may_be_guarded(owners)
-        is_graph_code = job.version == "1.15" or _GRAPH_STYLE.search(job.found.unit.source.text) is not None
+        is_graph_code = (
+            not BEHAVIOURS[job.version].starts_with_v2_behaviour
+            or _GRAPH_STYLE.search(job.found.unit.source.text) is not None
+        )
         assumptions = Assumptions(
             job.version,
             None if may_be_guarded else job.hardware,
@@ -128,9 +134,15 @@ class UncalledFunctions:
         )
         entry = Entry(job, self._project, partial(call_owners, owners=owners, caller=caller))
         doubt = _WITH_DEFAULTS if caller is Caller.DEFAULTS else ""
-        if (may_be_guarded and job.as_program) or (self._has_run and job.hardware is not None):
+        if (may_be_guarded and job.as_program and not is_test(owners)) or (
+            self._has_run and job.hardware is not None
+        ):
             doubt = _NOT_REACHED
-        return self._explorer.follow(entry, assumptions, plan, doubt)
+        run = self._explorer.follow(entry, assumptions, plan, doubt)
+        if was_skipped(run.machine) and assumptions.hardware is not None:
+            # It is meant for other hardware, where it can still hold what fails on every machine.
+            run = self._explorer.follow(entry, assumptions._replace(hardware=None), plan, doubt)
+        return run
 
     def _may_be_guarded(self, owners: Owners) -> bool:
         if is_test(owners):  # A runner calls it, unless a decorator skips it.

@@ -11,8 +11,14 @@ from placelint.libraries.packages import PythonLibrary
 
 
 def dotenv_module(library: PythonLibrary) -> LibraryModule:
-    def load(*_arguments: Value, **_options: Value) -> Value:
-        library.environ.is_known = False
+    def load(
+        dotenv_path: Value = None,
+        stream: Value = None,
+        verbose: Value = False,
+        override: Value = False,
+        **_: Value,
+    ) -> Unknown:
+        library.environ.load_unseen(overrides=override is not False)
         return Unknown("whether a .env file exists")
 
     return LibraryModule("dotenv", {"load_dotenv": load})

@@ -47,7 +47,7 @@ def _is_about_the_machine(argument: Value) -> bool:
 class Libraries:
     def __init__(self, assumptions: Assumptions, arguments: Sequence[str] | None, program: str) -> None:
         self._assumptions = assumptions
-        self._python = PythonLibrary(arguments, program)
+        self._python = PythonLibrary(arguments, program, assumptions.version)
         self._modules: dict[str, LibraryModule] = {}
         # TensorFlow's own code does not use the public names, so it never sees a patch of one.
         self._unpatched_modules: dict[str, LibraryModule] = {}

@@ -12,10 +12,10 @@ from placelint.libraries.stdlib.environment import Environment
 
 _STANDARD = """
     abc argparse ast bisect collections concurrent contextlib copy dataclasses enum functools getopt heapq
-    importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pydoc re shlex
-    site string sys threading types typing unittest warnings weakref
+    importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pydoc queue
+    re runpy shlex site string sys threading types typing unittest warnings weakref
 """
-_THIRD_PARTY = "click dotenv easydict fire gin numpy six tqdm"
+_THIRD_PARTY = "click dotenv easydict fire gin numpy pytest six tqdm"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.
 _FILE_OF = {
     **{name: f"stdlib.{name}" for name in _STANDARD.split()},
@@ -33,10 +33,13 @@ _NEVER_SHADOWED = sys.stdlib_module_names | {"absl", "numpy", "six", "typing_ext
 
 
 class PythonLibrary:
-    def __init__(self, arguments: Sequence[str] | None, program: str) -> None:
+    """The libraries other than TensorFlow and Keras, and the process state that they share."""
+
+    def __init__(self, arguments: Sequence[str] | None, program: str, tensorflow: str | None = None) -> None:
         """With no `arguments`, the command line and the environment are unknown."""
         self.arguments = arguments
         self.program = program
+        self.tensorflow = tensorflow  # Its version, which narrows down that of Python.
         self.environ = Environment(is_known=arguments is not None)
         self._modules: dict[str, Value] = {}
 

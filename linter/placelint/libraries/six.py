@@ -18,6 +18,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.abc import Abstract
 from placelint.libraries.stdlib.functools import wraps
 
 
@@ -34,6 +35,8 @@ def _view(name: str) -> Callable[..., Value]:
 
 
 def _with_metaclass(metaclass: Value, *bases: Value) -> Value:
+    if metaclass is Abstract:
+        return make_class("Base", bases, {}, {"metaclass": metaclass})
     if not isinstance(metaclass, type) or not is_user_class(metaclass):
         return bases[0] if len(bases) == 1 else make_class("Base", bases, {}, {})
 
@@ -46,7 +49,9 @@ def _with_metaclass(metaclass: Value, *bases: Value) -> Value:
 
 def _add_metaclass(metaclass: Value) -> Value:
     def decorate(cls: Value) -> Value:
-        if not all(isinstance(kind, type) and is_user_class(kind) for kind in (cls, metaclass)):
+        if not all(
+            kind is Abstract or (isinstance(kind, type) and is_user_class(kind)) for kind in (cls, metaclass)
+        ):
             return cls
         body = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
         made = make_class(cls.__name__, cls.__bases__, body, {"metaclass": metaclass})

@@ -159,7 +159,11 @@ def make_class(
     if any(base is not object and all(base is not other for other in known) for base in bases):
         known += [] if any(issubclass(base, UnknownBase) for base in known) else [UnknownBase]
     for base in known:
-        metaclass = type(base) if issubclass(type(base), metaclass) else metaclass
+        if issubclass(type(base), metaclass):
+            metaclass = type(base)
+        elif not issubclass(metaclass, type(base)):
+            # A model may have a metaclass that the real class lacks, so the conflict is not the program's.
+            metaclass = type(metaclass.__name__, (metaclass, type(base)), {})
     for attempt in (known, [base for base in known if base is not UnknownBase][:1], [UnknownBase]):
         try:
             cls = metaclass(name, tuple(attempt), dict(namespace), **options)

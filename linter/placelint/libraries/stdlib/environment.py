@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from placelint.interpreter.modelling import (
     NOTHING,
@@ -48,6 +48,22 @@ class Environment:
         else:
             self.written.clear()
             self._has_unknown_names = True
+
+    def snapshot(self) -> Callable[[], None]:
+        """Returns a function that puts everything back as it is now."""
+        before = dict(self.written), self.is_known, self._has_unknown_names
+
+        def restore() -> None:
+            self.written, self.is_known, self._has_unknown_names = dict(before[0]), *before[1:]
+
+        return restore
+
+    def load_unseen(self, *, overrides: bool) -> None:
+        """Any variable may have been set, though one that has a value keeps it unless `overrides`."""
+        self.is_known = False
+        for name, value in list(self.written.items()):
+            if overrides or value is NOTHING:
+                self.write(name, Unknown(Setting("environment variable", name)))
 
     def _unknown(self, name: str) -> Value:
         return self._inherited.derive(name, Setting("environment variable", name))
@@ -100,6 +116,11 @@ class Environ(Model):
         value = self.get(name, default)
         del self[name]
         return value
+
+    def clear(self) -> None:
+        for name in self.keys()[:-1]:
+            del self[name]
+        self._environment.is_known = True
 
     def update(self, source: Value = (), /, **keywords: Value) -> None:
         for name, value in [*entries(source), *keywords.items()]:

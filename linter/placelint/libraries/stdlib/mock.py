@@ -13,19 +13,22 @@ from placelint.interpreter.modelling import (
     Value,
     apply,
     call,
-    collect,
     current,
     update,
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.environment import Environ
 from placelint.libraries.stdlib.functools import Wrapper
 from placelint.libraries.stdlib.pydoc import locate
 
 Undo = Callable[[], None]
+_OPTIONS = ("spec", "create", "spec_set", "autospec", "new_callable")
 
 
 class Patch(Model):
+    """A change that holds inside a `with` block, a decorated function, or between `start` and `stop`."""
+
     def __init__(self, install: Callable[[], tuple[Value, Undo]], *, is_passed: bool = False) -> None:
         """`is_passed` says that a decorated function gets the new value as a further argument."""
         self._install, self._is_passed = install, is_passed
@@ -83,29 +86,52 @@ def _patch(target: Value, new: Value = NOTHING, *_: Value, **_options: Value) ->
 
 
 def _patch_dict(in_dict: Value, values: Value = (), clear: Value = False, **keywords: Value) -> Patch:
+    """Afterwards the whole mapping is as it was, whoever changed it meanwhile."""
+
     def install() -> tuple[Value, Undo]:
         mapping = locate(in_dict) if isinstance(in_dict, str) else in_dict
-        changes = dict.fromkeys(collect(mapping) if clear is True else (), NOTHING)
-        changes |= update({}, [values], keywords)
+        undo = _snapshot(mapping)
+        if clear is not False and clear:
+            call(modelling.get_attribute(mapping, "clear"))
+        changes = update({}, [values], keywords)
         current().spend(len(changes))
-        before = {
-            key: NOTHING
-            if modelling.contains(mapping, key) is False
-            else call(modelling.get_attribute(mapping, "get"), key)
-            for key in changes
-        }
-        _write(mapping, changes)
-        return mapping, lambda: _write(mapping, before)
+        for key, value in changes.items():
+            modelling.set_item(mapping, key, value)
+        return mapping, undo
 
     return Patch(install)
 
 
-def _write(mapping: Value, entries: dict[Value, Value]) -> None:
-    for key, value in entries.items():
-        if value is NOTHING:
-            modelling.delete_item(mapping, key)
-        else:
-            modelling.set_item(mapping, key, value)
+def _snapshot(mapping: Value) -> Undo:
+    if isinstance(mapping, Environ):
+        return mapping._environment.snapshot()
+    if isinstance(mapping, Model | Unknown):
+        return lambda: modelling.set_item(mapping, Unknown("a patched key"), Unknown("a patch"))
+    before = update({}, [mapping], {})
+
+    def restore() -> None:
+        call(modelling.get_attribute(mapping, "clear"))
+        call(modelling.get_attribute(mapping, "update"), before)
+
+    return restore
+
+
+def _patch_multiple(target: Value, **values: Value) -> Patch:
+    def install() -> tuple[Value, Undo]:
+        owner = locate(target) if isinstance(target, str) else target
+        patches = [
+            _patch_object(owner, name, value) for name, value in values.items() if name not in _OPTIONS
+        ]
+        for patch in patches:
+            patch.start()
+
+        def undo() -> None:
+            for patch in patches:
+                patch.stop()
+
+        return {}, undo
+
+    return Patch(install)
 
 
 class Patcher(Model):
@@ -113,6 +139,7 @@ class Patcher(Model):
 
     __call__ = staticmethod(_patch)
     object = staticmethod(_patch_object)
+    multiple = staticmethod(_patch_multiple)
     dict = staticmethod(_patch_dict)
 
 

@@ -13,7 +13,8 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.threading import Future, Pool, Thread, as_keywords, run_each
+from placelint.libraries.stdlib.concurrent import Future, Pool, run_each
+from placelint.libraries.stdlib.threading import Thread, as_keywords
 
 
 class Process(Thread):
@@ -28,11 +29,13 @@ class Process(Thread):
 
 
 class ThreadPool(Pool):
+    """`multiprocessing.pool.ThreadPool`."""
+
     def map(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
-        return run_each(func, call(FUNCTIONS["zip"], iterable))
+        return list(run_each(func, call(FUNCTIONS["zip"], iterable)))
 
     def starmap(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
-        return run_each(func, iterable)
+        return list(run_each(func, iterable))
 
     def apply_async(self, func: Value, args: Value = (), kwds: Value = None) -> Future:
         return Future(lambda: apply(func, collect(args), as_keywords(kwds)))

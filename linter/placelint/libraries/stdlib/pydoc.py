@@ -12,12 +12,13 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.importlib import import_module
 
 
 def locate(path: Value) -> Value:
     """The module, or the member of one, that a dotted name stands for."""
     if not isinstance(path, str) or is_vague(path):
-        return Unknown("a module with an unknown name")
+        return import_module(path)
     found = current().builtins.get(path) or current().importer.load(path)
     return Unknown(Imported(path)) if found is NOTHING else found
 

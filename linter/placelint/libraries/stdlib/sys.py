@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable, Iterator
+from functools import partialmethod
+
 from placelint.interpreter.modelling import (
     NOTHING,
     Imported,
     Lazy,
     Model,
-    Plain,
     Unknown,
     Value,
     collect,
     current,
     exit_program,
+    get_item,
     is_vague,
     to_text,
 )
@@ -22,6 +26,20 @@ from placelint.libraries.stdlib.pathlib import path_text
 from placelint.source import HOLE
 
 _ANY_MODULE = Imported("sys.modules").item()
+_ANY_LATER = 30
+# From each version of TensorFlow on, the oldest and newest minor version of Python 3.
+_PYTHONS = {
+    (1, 15): (5, 7),
+    (2, 2): (5, 8),
+    (2, 4): (6, 8),
+    (2, 5): (6, 9),
+    (2, 7): (7, 9),
+    (2, 8): (7, 10),
+    (2, 12): (8, 11),
+    (2, 14): (9, 11),
+    (2, 16): (9, 12),
+    (2, 20): (9, _ANY_LATER),
+}
 
 
 class SearchPath(Model):
@@ -73,10 +91,52 @@ class Modules(Model):
         return name in current().importer.modules or Unknown(f"whether {to_text(name)} is imported")
 
 
-class Version(tuple[Value, ...], Plain):
-    """`sys.version_info`. Programs ask in order to tell Python 3 from 2, so any recent release will do."""
+class VersionInfo(Model):
+    """`sys.version_info`, or its first items. An answer is known if every possible Python agrees."""
 
-    major, minor, micro = 3, 11, 0
+    major = 3
+
+    def __init__(self, minors: range, size: int = 5) -> None:
+        self._minors, self._size = minors, size
+        self.minor, self.micro = Unknown("Python's minor version"), Unknown("Python's micro version")
+
+    def _items(self) -> tuple[Value, ...]:
+        return (self.major, self.minor, self.micro, "final", 0)[: self._size]
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self._items())
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: Value) -> Value:
+        items = get_item(self._items(), index)
+        is_prefix = isinstance(index, slice) and index.start in (None, 0) and index.step is None
+        return VersionInfo(self._minors, len(items)) if is_prefix and isinstance(items, tuple) else items
+
+    def _compare(self, holds: Callable[[Value, Value], bool], other: Value) -> bool | Unknown:
+        if type(other) is not tuple or not all(type(part) is int for part in other[:3]) or len(other) > 3:
+            return Unknown("a test of Python's version")
+        micros = (0, other[2], 99) if len(other) == 3 else (0,)
+        versions = [(3, minor, micro, "final", 0)[: self._size] for minor in self._minors for micro in micros]
+        answers = {holds(version, other) for version in versions}
+        return answers.pop() if len(answers) == 1 else self.minor.derive((holds, other))
+
+    __lt__ = partialmethod(_compare, operator.lt)
+    __le__ = partialmethod(_compare, operator.le)
+    __gt__ = partialmethod(_compare, operator.gt)
+    __ge__ = partialmethod(_compare, operator.ge)
+    __eq__ = partialmethod(_compare, operator.eq)  # type: ignore[assignment]
+    __hash__ = Model.__hash__
+
+
+def _python_minors(tensorflow: str | None) -> range:
+    """The versions of Python 3 that this TensorFlow has wheels for."""
+    if tensorflow is None:
+        return range(5, _ANY_LATER + 1)
+    release = tuple(map(int, tensorflow.split(".")[:2]))
+    oldest, newest = next(span for since, span in reversed(_PYTHONS.items()) if release >= since)
+    return range(oldest, newest + 1)
 
 
 def _exception_details() -> tuple[Value, Value, Value]:
@@ -99,6 +159,6 @@ def sys_module(library: PythonLibrary) -> LibraryModule:
             "modules": Modules(),
             "path": SearchPath(),
             "version": "3." + HOLE,
-            "version_info": Version((Version.major, Version.minor, Version.micro, "final", 0)),
+            "version_info": VersionInfo(_python_minors(library.tensorflow)),
         },
     )

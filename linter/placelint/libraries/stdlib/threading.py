@@ -1,31 +1,30 @@
-"""`threading`. A thread runs to its end as soon as it starts."""
+"""`threading`. A thread runs as soon as it starts, until it ends or waits for another."""
 
 from __future__ import annotations
-
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from placelint.interpreter.modelling import (
     Model,
     Plain,
+    Unknown,
     Value,
     apply,
     call,
     collect,
     current,
     entries,
-    more,
-    run_loop,
-    was_thrown,
 )
 from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import AbstractContextManager
+from placelint.libraries.stdlib.thread_activity import Activity, running_activity
 from placelint.source import HOLE
 
 
 class Thread(Model):
+    """`threading.Thread`. An exception ends only the thread."""
+
     _target: Value = None
+    _activity: Activity | None = None
 
     def __init__(
         self,
@@ -44,9 +43,14 @@ class Thread(Model):
             apply(self._target, collect(self._args), as_keywords(self._kwargs))
 
     def start(self) -> None:
-        Future(lambda: call(self.run))
+        self._activity = Activity(lambda: call(self.run))
+        self._activity.resume()
 
-    join = setDaemon = nothing
+    def join(self, timeout: Value = None) -> None:
+        if self._activity is not None:
+            self._activity.finish()
+
+    setDaemon = nothing
 
 
 def as_keywords(mapping: Value) -> dict[str, Value]:
@@ -55,6 +59,8 @@ def as_keywords(mapping: Value) -> dict[str, Value]:
 
 
 class Local(Plain):
+    """`threading.local`."""
+
     def __new__(cls, /, *arguments: Value, **keywords: Value) -> Local:
         local = super().__new__(cls)
         if cls.__init__ is not object.__init__:
@@ -66,68 +72,74 @@ class Local(Plain):
         return local
 
 
-@contextmanager
-def _on_a_new_thread() -> Iterator[None]:
-    """Scopes, and the attributes of a `threading.local`, belong to the thread that set them."""
-    machine = current()
-    machine.spend(len(machine.thread_locals))
-    saved: list[Value] = [(vars(local), dict(vars(local)), start) for local, start in machine.thread_locals]
-    try:
-        with machine.library.outside_all_scopes():
-            for attributes, _, start in saved:
-                attributes.clear()
-                start()
-            yield
-    finally:
-        for attributes, before, _ in saved:
-            attributes.clear()
-            attributes.update(before)
+class Signal(Model):
+    """What a thread waits on until another lets it go: the base of events, conditions and queues."""
 
-
-class Future(Model):
-    """The outcome of work that was done on another thread."""
-
-    def __init__(self, work: Callable[[], Value]) -> None:
-        self._result: Value = None
-        self._error: Exception | None = None
-        try:
-            with _on_a_new_thread():
-                self._result = work()
-        except Exception as error:
-            if not was_thrown(error):
-                raise
-            self._error = error
-
-    def result(self, timeout: Value = None) -> Value:
-        if self._error is not None:
-            current().throw(self._error)
-        return self._result
-
-    get = result
-    wait = nothing
-
-    def exception(self, timeout: Value = None) -> Exception | None:
-        return self._error
-
-    def add_done_callback(self, fn: Value) -> None:
-        call(fn, self)
-
-
-class Pool(AbstractContextManager, Model):
     def __init__(self, *_arguments: Value, **_options: Value) -> None:
-        pass
+        self._is_given = False
+        self._waiting: list[Activity] = []
 
-    close = join = shutdown = terminate = nothing
+    def _wait(self, *_arguments: Value, **_options: Value) -> Unknown:
+        activity = running_activity()
+        if activity is not None and not self._is_given:
+            self._waiting.append(activity)
+            activity.pause()
+        return Unknown("what a wait gives")
+
+    def _give(self, *_arguments: Value, **_options: Value) -> None:
+        self._is_given = True
+        while self._waiting:
+            self._waiting.pop(0).resume()
 
 
-def run_each(function: Value, rows: Value) -> list[Value]:
-    results: list[Value] = current().created([])
+class Event(Signal):
+    """`threading.Event`."""
 
-    def run(row: Value) -> None:
-        results.append(Future(lambda: apply(function, collect(row), {})).result())
+    wait, set = Signal._wait, Signal._give
 
-    return results if run_loop(current(), rows, run).complete else [*results, more()]
+    def clear(self) -> None:
+        self._is_given = False
+
+    def is_set(self) -> Unknown:
+        return Unknown("whether an event is set")
+
+    isSet = is_set
+
+
+class Condition(AbstractContextManager, Signal):
+    """`threading.Condition`."""
+
+    wait = wait_for = Signal._wait
+    notify = notify_all = notifyAll = Signal._give
+    acquire = release = nothing
+
+
+class Barrier(Signal):
+    """`threading.Barrier`: the last party to arrive lets the others go."""
+
+    def __init__(self, parties: Value, *_arguments: Value, **_options: Value) -> None:
+        super().__init__()
+        self.parties = parties
+
+    def wait(self, timeout: Value = None) -> Unknown:
+        if running_activity() is None or (
+            isinstance(self.parties, int) and len(self._waiting) + 1 >= self.parties
+        ):
+            self._give()
+        return self._wait()
+
+
+class Semaphore(Signal):
+    """`threading.Semaphore`. Only one that starts at zero holds a thread back."""
+
+    def __init__(self, value: Value = 1) -> None:
+        super().__init__()
+        self._is_given = isinstance(value, int) and value > 0
+
+    acquire = __enter__ = Signal._wait
+    release = __exit__ = Signal._give
 
 
 def threading_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("threading", {"Thread": Thread, "local": Local})
+    classes = (Barrier, Condition, Event, Semaphore, Thread)
+    return LibraryModule("threading", {"local": Local, **{cls.__name__: cls for cls in classes}})

@@ -13,18 +13,21 @@ from placelint.interpreter.modelling import (
     current,
     enter,
     exit_program,
-    find_attribute,
+    unary,
 )
-from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing, unchanged
+from placelint.libraries.namespaces import LibraryModule, no_decoration, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import NullContext, Suppress
+from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Skip
 
 
 class SkipTest(Exception):
-    pass
+    """Ends a test, or its fixture, as skipped."""
 
 
 class Raises(Suppress):
+    """`assertRaises` or `pytest.raises` as a context manager."""
+
     def __init__(self, expected: Value) -> None:
         classes = expected if isinstance(expected, tuple) else (expected,)
         super().__init__(*(cls if isinstance(cls, type) else Exception for cls in classes))
@@ -34,7 +37,7 @@ class Raises(Suppress):
         return Unknown(Imported("unittest.raised"))
 
 
-def _expect(expected: Value, call: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
+def expect(expected: Value, call: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
     if not call:
         return Raises(expected)
     with Entered(Raises(expected)):
@@ -43,6 +46,8 @@ def _expect(expected: Value, call: tuple[Value, ...], keywords: dict[str, Value]
 
 
 class TestCase(Model):
+    """`unittest.TestCase`, and those of `absltest` and `parameterized`."""
+
     __test__ = False
     failureException = AssertionError
 
@@ -52,19 +57,19 @@ class TestCase(Model):
     def __getattr__(self, name: str) -> Value:
         if name.startswith(("assertWarns", "assertLogs", "assertNoLogs")):
             return lambda *_, **__: NullContext(Unknown(Imported("unittest.logs")))
-        if name.startswith("assertRaises"):
+        if name.startswith(("assertRaises", "failUnlessRaises")):
             return self.assertRaisesRegex
         if name.startswith("assert"):
             return nothing
         raise AttributeError(name)
 
     def assertRaises(self, expected: Value, /, *call: Value, **keywords: Value) -> Value:
-        return _expect(expected, call, keywords)
+        return expect(expected, call, keywords)
 
     def assertRaisesRegex(
         self, expected: Value = None, _pattern: Value = None, /, *call: Value, **keywords: Value
     ) -> Value:
-        return _expect(expected, call, keywords)
+        return expect(expected, call, keywords)
 
     def skipTest(self, reason: Value = "") -> None:
         current().throw(SkipTest(reason))
@@ -79,26 +84,14 @@ class TestCase(Model):
         return enter(manager)[0]
 
     enter_context = enterContext
-    setUp = tearDown = addCleanup = nothing
-    setUpClass = tearDownClass = staticmethod(nothing)
-
-
-def _skip_when(skips: bool) -> Value:
-    def factory(condition: Value, reason: Value = "") -> Value:
-        is_known = not isinstance(condition, Unknown | Model)
-        return _skip() if is_known and bool(condition) is skips else unchanged
-
-    return factory
+    setUp = tearDown = addCleanup = doCleanups = nothing
+    enterClassContext = staticmethod(lambda manager: enter(manager)[0])
+    setUpClass = tearDownClass = addClassCleanup = staticmethod(nothing)
 
 
 def _skip(reason: Value = "") -> Value:
-    def decorate(test: Value) -> Value:
-        def skipped(*_arguments: Value, **_keywords: Value) -> None:
-            current().throw(SkipTest(find_attribute(test, "__name__")))
-
-        return test if isinstance(test, type) else skipped
-
-    return decorate
+    """It may also be written with no reason, and no parentheses."""
+    return Skip()(reason) if callable(reason) and not isinstance(reason, Unknown) else Skip()
 
 
 TEST_MEMBERS = {
@@ -106,9 +99,10 @@ TEST_MEMBERS = {
     "SkipTest": SkipTest,
     "main": lambda *_, **__: exit_program(),
     "skip": _skip,
-    "skipIf": _skip_when(True),
-    "skipUnless": _skip_when(False),
-    "expectedFailure": unchanged,
+    "skipIf": lambda condition, reason="": Skip(condition),
+    "skipUnless": lambda condition, reason="": Skip(unary("not", condition)),
+    "expectedFailure": lambda test_item: ExpectedFailure()(test_item),
+    "expectedFailureIf": lambda condition, reason="": ExpectedFailure(condition),
     "skipThisClass": no_decoration,
 }
 

@@ -82,13 +82,16 @@ def test_an_unknown_device_makes_no_error():
     assert not said('join(variable("/gpu:0"), variable(outside.device()))\nrun()')
 
 
-def test_a_failure_that_the_program_catches_is_no_finding():
+def test_a_failure_that_the_program_recovers_from_is_no_finding():
     assert not said("""
         variable("/gpu:5")
         try:
             run()
         except tf.errors.InvalidArgumentError:
             print("no such card")
+        with tf.Graph().as_default():
+            variable("/cpu:0")
+            run()
     """)
 
 

@@ -12,12 +12,13 @@ from placelint.source import Site
 from placelint.tensorflow.runtime.state import Assumptions
 
 _MOST_RETRIES = 4
+_MOST_EXPOSED_HANDLERS = 3
 _MOST_RETRIES_AT_ONE_PLACE = 2
 
 
 def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[Run, Plan]:
     """An arm that raises is not taken, so a run that ends that way is tried again with the other."""
-    first = latest = run(entry, assumptions, plan)
+    first = latest = _run_past_last_handlers(entry, assumptions, plan)
     tried: set[Site] = set()
     stops: Counter[Site] = Counter()
     retried = plan
@@ -31,8 +32,22 @@ def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[
             break
         tried.add(site)
         retried = retried.flipping(site)
-        latest = run(entry, assumptions, retried)
+        latest = _run_past_last_handlers(entry, assumptions, retried)
     return (latest, retried) if latest.machine.aborted_by is None else (first, plan)
+
+
+def _run_past_last_handlers(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
+    """A handler after which the program does no more work hides nothing, so it is taken out of the way."""
+    latest = run(entry, assumptions, plan)
+    for _ in range(_MOST_EXPOSED_HANDLERS):
+        catch = latest.machine.attempts.last_catch(is_whole_program=not assumptions.has_unknown_caller)
+        if catch is None or catch.attempt in plan.exposed:
+            break
+        is_foreseen = catch.names_the_failure and latest.machine.aborted_by is None
+        plan = plan._replace(exposed=plan.exposed | {catch.attempt})
+        with_handler, latest = latest, run(entry, assumptions, plan)
+        latest.foreseen_in = with_handler if is_foreseen else None
+    return latest
 
 
 def is_worth_another_run(entry: Entry, cause: Site) -> bool:
@@ -49,15 +64,16 @@ def is_worth_another_run(entry: Entry, cause: Site) -> bool:
 class Variation(NamedTuple):
     base: Plan
     flipped: Sequence[Site]
+    overturns: bool = False  # The sites are those of presumptions, and not of decisions.
 
     @property
     def plan(self) -> Plan:
-        return self.base.flipping(*self.flipped)
+        return (self.base.overturning if self.overturns else self.base.flipping)(*self.flipped)
 
 
-def variations(plan: Plan, sites: Sequence[Site]) -> Iterator[Variation]:
+def variations(plan: Plan, sites: Sequence[Site], *, overturns: bool = False) -> Iterator[Variation]:
     """Plans that between them take every pair of the conditions all four ways."""
     masks = [list(sites)] if sites else []
     for bit in range(max(len(sites) - 1, 0).bit_length()):
         masks += [[site for index, site in enumerate(sites) if index >> bit & 1 == side] for side in (0, 1)]
-    return (Variation(plan, mask) for mask in masks)
+    return (Variation(plan, mask, overturns) for mask in masks)

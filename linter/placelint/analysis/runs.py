@@ -31,6 +31,8 @@ class Run:
     machine: Machine
     runtime: Runtime
     steps: int
+    # The same run with a last handler in place, which names the failure and lets the program end well.
+    foreseen_in: Run | None = None
 
     @property
     def trace(self) -> Trace:

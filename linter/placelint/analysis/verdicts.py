@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from placelint.analysis.paths import Variation, run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
+from placelint.analysis.runs import run as run_once
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.diagnoses import finding_from, span_of
 from placelint.messages.findings import Finding
@@ -19,6 +21,7 @@ Key = tuple[str, str, int]
 _STEPS_FOR_VARIATIONS = 600_000
 _MOST_VARIATIONS = 64
 _OTHER_MACHINES = (0, 1, 8)
+_FORESEEN = "The program catches this failure, reports it and does nothing more."
 
 
 def findings_of(run: Run, rules: Sequence[Rule]) -> dict[Key, Finding]:
@@ -55,6 +58,15 @@ def _conditions(run: Run) -> list[Site]:
     return list(dict.fromkeys(decision.site for decision in run.machine.decisions))
 
 
+def _affordable(run: Run) -> int:
+    """How many variations of the run to try."""
+    return min(max(2, _STEPS_FOR_VARIATIONS // (run.steps + 1)), _MOST_VARIATIONS)
+
+
+def _quoted(site: Site) -> str:
+    return " ".join(site.text.split())[:60]
+
+
 class Judge:
     def __init__(self, entry: Entry, assumptions: Assumptions, rules: Sequence[Rule]) -> None:
         self._entry = entry
@@ -65,8 +77,17 @@ class Judge:
     def confirmed(self, run: Run, plan: Plan, known: set[Key]) -> dict[Key, Finding]:
         """The run's findings, but for those `known`. An error that may not happen becomes a warning."""
         found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
+        if run.foreseen_in is not None:
+            uncaught = findings_of(run.foreseen_in, self._rules)
+            found.update(
+                {key: demoted(found[key], _FORESEEN) for key in _errors(found) if key not in uncaught}
+            )
         if _errors(found):
             self._try_other_arms(found, run, plan)
+        if _errors(found):
+            self._try_without_presumptions(found, run, plan)
+        if _errors(found) and self._assumptions.hardware is not None:
+            self._allow_for_guards(found, run, plan)
         if _errors(found) and self._assumptions.hardware is None:
             self._try_other_machines(found, plan)
         return found
@@ -75,21 +96,57 @@ class Judge:
         conditions = _conditions(run)
         seen, pending = set(conditions), deque(variations(plan, conditions))
         # The first variation flips every condition. A long program cannot afford many of the others.
-        for _ in range(min(max(2, _STEPS_FOR_VARIATIONS // (run.steps + 1)), _MOST_VARIATIONS)):
+        for _ in range(_affordable(run)):
             if not pending or not _errors(found):
                 return
             variation = pending.popleft()
             for key in _errors(found):
                 if not self._arises(key, variation.plan):
                     site = self._decisive(key, variation)
-                    condition = " ".join(site.text.split())[:60]
-                    note = f"This happens only on one arm of `{condition}` ({site})."
+                    note = f"This happens only on one arm of `{_quoted(site)}` ({site})."
                     found[key] = demoted(found[key], note, site)
             # A flip can lead to conditions that the first run never met, such as that of an `elif`.
             met = self._outcome(self._assumptions, variation.plan).conditions
             uncovered = [site for site in met if site not in seen]
             seen.update(uncovered)
             pending.extendleft(reversed(list(variations(variation.plan, uncovered))))
+
+    def _try_without_presumptions(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
+        clauses = run.machine.presumptions
+        for variation in islice(variations(plan, list(clauses), overturns=True), _affordable(run)):
+            for key in _errors(found):
+                if not self._arises(key, variation.plan):
+                    site = self._decisive(key, variation)
+                    note = f"This happens only if {clauses[site].format(_quoted(site))} ({site})."
+                    found[key] = demoted(found[key], note, site)
+
+    def _allow_for_guards(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
+        """What fails only for lack of hardware may never be reached, if a guard before it asks for that."""
+        guard = next(iter(run.machine.hardware_guards), None) or self._question_that_stops(run, plan)
+        if guard is None:
+            return
+        with_any_hardware = self._outcome(self._assumptions._replace(hardware=None), plan)
+        for key in _errors(found):
+            if key in with_any_hardware.found or with_any_hardware.gives_up:
+                continue
+            is_stoppable = guard in run.machine.hardware_guards
+            if is_stoppable and key in _errors(
+                self._outcome(self._assumptions, plan._replace(stops_at=guard)).found
+            ):
+                continue
+            note = (
+                f"`{_quoted(guard)}` ({guard}) may stop the program first on a machine without this hardware."
+            )
+            found[key] = demoted(found[key], note, guard)
+
+    def _question_that_stops(self, run: Run, plan: Plan) -> Site | None:
+        """A condition about the machine whose other arm raises or exits, though not in plain sight."""
+        questions = [site for site in _conditions(run) if site in run.machine.machine_questions]
+        for site in questions[: _affordable(run)]:
+            other = run_once(self._entry, self._assumptions, plan.flipping(site))
+            if other.machine.aborted_by is not None and not _errors(findings_of(other, self._rules)):
+                return site
+        return None
 
     def _outcome(self, assumptions: Assumptions, plan: Plan) -> _Outcome:
         if (assumptions, plan) not in self._outcomes:
@@ -104,10 +161,10 @@ class Judge:
         return key in outcome.found or outcome.gives_up
 
     def _decisive(self, key: Key, variation: Variation) -> Site:
-        base, sites = variation
+        sites = variation.flipped
         while len(sites) > 1:
             half = sites[: len(sites) // 2]
-            sites = sites[len(half) :] if self._arises(key, base.flipping(*half)) else half
+            sites = sites[len(half) :] if self._arises(key, variation._replace(flipped=half).plan) else half
         return sites[0]
 
     def _try_other_machines(self, found: dict[Key, Finding], plan: Plan) -> None:

@@ -6,7 +6,7 @@ from placelint.interpreter.evaluate.expressions import assign, evaluate, leads_t
 from placelint.interpreter.objects.loops import Jump
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import was_thrown
-from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value
+from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value, may_describe_machine
 from placelint.syntax import tree
 from placelint.syntax.tree import Block, Expression
 from placelint.syntax.walk import last_name
@@ -57,6 +57,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
             if has_built or not was_thrown(error) or machine.recovers_from(error):
                 raise
         # The guess led straight to an exception, so the program does not go that way.
+        if any(map(may_describe_machine, guesses)):
+            machine.pass_hardware_guard(frame.site(condition))
         wrong_outcome = guesses[-1].truth
         machine.retract(assumed_before)
         del machine.decisions[decided_before:]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from placelint.interpreter.objects import attributes, items, operators, strings
+from placelint.interpreter.evaluate.device_loops import is_skipped
+from placelint.interpreter.objects import attributes, dispatch, items, operators, strings
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.containers import entries
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
@@ -20,6 +21,7 @@ from placelint.interpreter.values import (
     Unknown,
     Value,
     is_vague,
+    may_describe_machine,
     more,
     unknown_from,
 )
@@ -103,6 +105,8 @@ def _call(node: tree.Call, frame: Frame) -> Value:
     arguments = evaluate_items(node.arguments, frame) if node.arguments else ()
     keywords = evaluate_keywords(node.keywords, frame) if node.keywords else {}
     frame.node = node
+    if type(callee) is Unknown:
+        callee = dispatch.resolve(callee)
     return apply(callee, arguments, keywords)
 
 
@@ -167,16 +171,19 @@ def _compare(node: tree.Compare, frame: Frame) -> Value:
     return result
 
 
-def test(node: Expression, frame: Frame, preferred: bool = True, *, forced: bool = False) -> bool | Staged:
+def test(
+    node: Expression, frame: Frame, preferred: bool = True, *, forced: bool = False, is_guard: bool = True
+) -> bool | Staged:
     """A condition's truth on this path, or the Staged value that leaves it to run time.
 
     An undecided condition is settled by the plan, or is made to come out as `preferred` if `forced`.
+    A forced one `is_guard` if the program would stop, were it to come out the other way.
     """
     if isinstance(node, tree.Bool):
         stops_at, staged = node.operator == "or", None
         for operand in node.operands:
             assumed_before, decided_before = len(frame.machine.assumed), len(frame.machine.decisions)
-            verdict = test(operand, frame, preferred, forced=forced)
+            verdict = test(operand, frame, preferred, forced=forced, is_guard=is_guard)
             # A plan that flips one operand is after the other arm, so the rest must not lead back.
             preferred ^= frame.machine.plan.flips_any(frame.machine.decisions[decided_before:])
             if forced and verdict is stops_at and operand is not node.operands[-1]:
@@ -186,7 +193,7 @@ def test(node: Expression, frame: Frame, preferred: bool = True, *, forced: bool
             staged = verdict if isinstance(verdict, Staged) else staged
         return not stops_at if staged is None else staged
     if isinstance(node, tree.Unary) and node.operator == "not":
-        verdict = test(node.operand, frame, not preferred, forced=forced)
+        verdict = test(node.operand, frame, not preferred, forced=forced, is_guard=is_guard)
         return verdict if isinstance(verdict, Staged) else not verdict
     value = evaluate(node, frame)
     if value is True or value is False:
@@ -198,6 +205,8 @@ def test(node: Expression, frame: Frame, preferred: bool = True, *, forced: bool
     if not isinstance(condition, Unknown):
         return condition
     if forced:
+        if is_guard and may_describe_machine(condition):
+            frame.machine.pass_hardware_guard(frame.site(node))
         frame.machine.assume(condition, preferred)
         return preferred
     return frame.machine.decide(condition, preferred)
@@ -242,7 +251,9 @@ def _comprehension(node: tree.Comprehension, frame: Frame) -> Value:
     found: list[Value] = machine.created([])
 
     def run(scope: Frame, emit: Callable[[Value], object], position: int, iterable: Value) -> None:
-        target, _, conditions = clauses[position]
+        target, source, conditions = clauses[position]
+        if is_skipped(node, target, source, iterable, scope):
+            return
 
         def one_pass(item: Value) -> None:
             machine.spend(1)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.evaluate.branches import aborts, run_assert, run_if
+from placelint.interpreter.evaluate.branches import run_assert, run_if
 from placelint.interpreter.evaluate.definitions import run_definition
+from placelint.interpreter.evaluate.device_loops import is_skipped
 from placelint.interpreter.evaluate.expressions import assign, evaluate, test
+from placelint.interpreter.evaluate.handlers import run_try
 from placelint.interpreter.evaluate.imports import run_import, run_import_from
 from placelint.interpreter.evaluate.patterns import run_match
 from placelint.interpreter.objects import attributes, items, operators
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import enter
 from placelint.interpreter.objects.loops import Ending, Jump, run_loop, run_while
-from placelint.interpreter.state.frames import Frame, Handler
-from placelint.interpreter.state.machine import catches, was_thrown
-from placelint.interpreter.values import NOTHING, PRIMITIVES, Staged, Unknown, Value, alternatives, more
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.state.machine import was_thrown
+from placelint.interpreter.values import Staged, Value, more
 from placelint.syntax import tree
 from placelint.syntax.tree import Block, Syntax, handles
 
@@ -127,6 +129,8 @@ def _for(node: tree.For, frame: Frame) -> Value:
     yields_before = frame.generator.yields if frame.generator else 0
     iterable = evaluate(node.iterable, frame)
     frame.node = node.iterable
+    if is_skipped(node, node.target, node.iterable, iterable, frame):
+        iterable = ()
     return _after_loop(run_loop(frame.machine, iterable, one_pass), node.otherwise, frame, yields_before)
 
 
@@ -137,8 +141,13 @@ def _while(node: tree.While, frame: Frame) -> Value:
         frame.node = node.test
         machine.spend(1)
         assumed_before = len(machine.assumed)
-        verdict = test(node.test, frame, True, forced=True)
-        return verdict if len(machine.assumed) == assumed_before or verdict is False else None
+        verdict = test(node.test, frame, True, forced=True, is_guard=False)
+        if len(machine.assumed) == assumed_before or verdict is False:
+            return verdict
+        if is_skipped(node, node.test, node.test, machine.assumed[-1], frame):
+            machine.retract(assumed_before)
+            return False
+        return None
 
     yields_before = frame.generator.yields if frame.generator else 0
     ending = run_while(
@@ -168,68 +177,6 @@ def _with(node: tree.With, frame: Frame, position: int = 0) -> Value:
     return jump
 
 
-def _exception_classes(value: Value) -> tuple[type, ...]:
-    return tuple(cls for cls in alternatives(value) if isinstance(cls, type))
-
-
-def _try(node: tree.Try, frame: Frame) -> Value:
-    try:
-        jump = _try_and_handle(node, frame)
-    except Exception as error:
-        if was_thrown(error) and (jump := execute(node.final, frame)) is not None:
-            return jump
-        raise
-    result = frame.result
-    final_jump = execute(node.final, frame)
-    if final_jump is None:
-        frame.result = result
-    return final_jump or jump
-
-
-def _try_and_handle(node: tree.Try, frame: Frame) -> Value:
-    machine, outer_handlers = frame.machine, frame.handlers
-    handlers = [
-        Handler(
-            (BaseException,) if kinds is None else _exception_classes(evaluate(kinds, frame)),
-            not aborts(block),
-        )
-        for kinds, _, block in node.handlers
-    ]
-    frame.handlers = (*outer_handlers, *reversed(handlers))
-    probes_before = machine.probes
-    try:
-        jump = execute(node.body, frame)
-    except Exception as error:
-        frame.handlers = outer_handlers
-        for handler, (_, name, block) in zip(handlers, node.handlers, strict=True):
-            if was_thrown(error) and catches(handler.classes, error):
-                if name is not None:
-                    machine.store(frame.owner_of(name), name, error)
-                machine.handling.append(error)
-                try:
-                    return execute(block, frame)
-                finally:
-                    machine.handling.pop()
-        raise
-    frame.handlers = outer_handlers
-    may_have_failed = machine.probes != probes_before
-    jump = jump or execute(node.otherwise, frame)
-    if may_have_failed:
-        for handler, (_, _, block) in zip(handlers, node.handlers, strict=True):
-            _allow_for_fallback(block if handler.recovers else (), frame)
-    return jump
-
-
-def _allow_for_fallback(handler: Block, frame: Frame) -> None:
-    """A constant that tells whether a library or a tool is installed is unknown."""
-    for statement in handler:
-        if isinstance(statement, tree.Assign) and isinstance(statement.value, tree.Const):
-            for name in (target.name for target in statement.targets if isinstance(target, tree.Name)):
-                value = frame.owner_of(name).get(name, NOTHING)
-                if type(value) in PRIMITIVES and value != statement.value.value:
-                    frame.machine.store(frame.owner_of(name), name, Unknown(name))
-
-
 _EXECUTORS: dict[type[Syntax], Callable[..., Value]] = dict(
     [
         handles(tree.Expr, _expression),
@@ -245,7 +192,7 @@ _EXECUTORS: dict[type[Syntax], Callable[..., Value]] = dict(
         handles(tree.While, _while),
         handles(tree.For, _for),
         handles(tree.With, _with),
-        handles(tree.Try, _try),
+        handles(tree.Try, run_try),
         handles(tree.Match, run_match),
         handles(tree.Import, run_import),
         handles(tree.ImportFrom, run_import_from),

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from placelint.interpreter.objects import attributes, items, operators
+from placelint.interpreter.objects import attributes, candidates, items, operators
 from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.functions import ANY_KEYWORDS
 from placelint.interpreter.objects.generators import Generator
@@ -82,17 +82,14 @@ def dict_method(
         update(receiver, arguments, keywords)
         return None
     if name in ("keys", "values", "items"):
-        current().spend(len(receiver) // 20)
-        if name == "keys" and not is_open(receiver):
-            return _Keys(method())
-        return [MORE if key is MORE else entry for key, entry in zip(receiver, method(), strict=False)]
+        return (_Keys if name == "keys" and not is_open(receiver) else DictView)(receiver, method())
     if name in ("get", "pop", "setdefault") and arguments:
         present = operators.builtin_contains(receiver, arguments[0])
         if isinstance(present, Unknown):
             found = unknown_from("an entry", arguments[0], receiver, arguments[1:]).part_of(receiver)
             if name == "setdefault":
                 items.set_builtin_item(receiver, arguments[0], found)
-            return found
+            return candidates.picked_from_table(found, receiver, arguments[1:2])
         if not present and name != "setdefault" and (name == "get" or len(arguments) > 1):
             return arguments[1] if len(arguments) > 1 else None
         if name == "pop":
@@ -105,7 +102,30 @@ def dict_method(
     return attempt(method, [as_key(key) for key in arguments[:1]] + list(arguments[1:]), keywords)
 
 
-class _Keys(list[Value], Plain):
+class DictView(list[Value], Plain):
+    """`keys()`, `values()` or `items()`. It is a list to the models, and is refilled whenever it is read."""
+
+    def __init__(self, mapping: dict[Value, Value], view: Iterable[Value]) -> None:
+        self.__mapping, self.__view = mapping, view
+        self.__refill()
+
+    def __refill(self) -> None:
+        current().spend(dict.__len__(self.__mapping) // 20)
+        pairs = zip(self.__mapping, self.__view, strict=False)
+        self[:] = [MORE if key is MORE else entry for key, entry in pairs]
+
+    def __iter__(self) -> Iterator[Value]:
+        self.__refill()
+        return list.__iter__(self)
+
+    def __len__(self) -> int:
+        return dict.__len__(self.__mapping)
+
+    def __contains__(self, item: Value) -> Value:
+        return operators.builtin_contains(list(self), item)
+
+
+class _Keys(DictView):
     """A dictionary's keys: ordered like a list, and combined like a set."""
 
     def __eq__(self, other: Value) -> Value:

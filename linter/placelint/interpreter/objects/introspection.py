@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.objects import attributes
+from placelint.interpreter.objects import attributes, dispatch
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     NOTHING,
@@ -23,9 +23,10 @@ from placelint.interpreter.values.origins import Imported
 
 def builtin_getattr(owner: Value, name: Value, default: Value = NOTHING) -> Value:
     if not isinstance(name, str) or is_vague(name):
-        return unknown_from("an attribute with an unknown name", name, owner).part_of(
+        found = unknown_from("an attribute with an unknown name", name, owner).part_of(
             owner.among if isinstance(owner, Unknown) else owner
         )
+        return dispatch.picked_by_name(found, owner, name, () if default is NOTHING else (default,))
     if default is NOTHING:
         return attributes.get_attribute(owner, name)
     try:

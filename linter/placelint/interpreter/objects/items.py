@@ -6,6 +6,7 @@ from collections import OrderedDict, defaultdict
 from itertools import islice
 
 from placelint.interpreter.objects.attributes import is_visible
+from placelint.interpreter.objects.candidates import picked_from_table
 from placelint.interpreter.objects.functions import Function
 from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.objects.unseen_writes import allow_for_write
@@ -65,13 +66,19 @@ def get_builtin_item(container: Value, index: Value) -> Value:
                 if isinstance(container, defaultdict) and not is_open(container):
                     forget_items(container)  # The lookup may have added an entry.
                 found = _any_of(list(islice(dict.values(container), _MOST_CANDIDATES)), index)
-                return found.part_of(container) if isinstance(found, Unknown) else found
+                return (
+                    picked_from_table(found.part_of(container), container)
+                    if isinstance(found, Unknown)
+                    else found
+                )
             return dict.__getitem__(container, index)
         if isinstance(index, slice):
             return _slice(container, index)
         if not isinstance(index, int):
             if isinstance(index, Unknown | Model):
-                return _any_of(container if isinstance(container, list | tuple) else [], index)
+                table = container if isinstance(container, list | tuple) else []
+                found = _any_of(table, index)
+                return picked_from_table(found, table) if isinstance(found, Unknown) else found
         elif not _is_certain(container, index):
             return unknown_from("an item of an open sequence", container)
         return _base(container).__getitem__(container, index)

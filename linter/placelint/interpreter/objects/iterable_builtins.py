@@ -13,7 +13,17 @@ from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.objects.iteration import collect, iterate
 from placelint.interpreter.objects.loops import run_loop
 from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value, is_open, is_vague, unknown_from
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    Model,
+    Unknown,
+    Value,
+    is_open,
+    is_vague,
+    may_describe_machine,
+    unknown_from,
+)
 
 _SIZED = (list, tuple, range, dict, set)
 _FEW = 1_000
@@ -43,7 +53,19 @@ def _zip(*iterables: Value, strict: Value = False) -> Iterator[Value]:
             row if row is MORE else (*row, MORE) for row in _zip(*(i for i in iterables if i is not MORE))
         )
     has_known_length = any(isinstance(each, _SIZED) and not is_open(each) for each in iterables)
+    machine = current()
+    is_uncertain = any(isinstance(each, Unknown) or is_open(each) for each in iterables)
+    is_presumed = has_known_length and is_uncertain and strict is not True
+    if is_presumed and not machine.presume(machine.site(), "the unknown side of `{}` is long enough"):
+        # Only the items in sight are left, and data has at least one.
+        return zip(*map(_shortest, iterables), strict=False)
     return _zip_rows([iterate(iterable) for iterable in iterables], has_known_length)
+
+
+def _shortest(iterable: Value) -> Iterator[Value]:
+    if isinstance(iterable, Unknown) and may_describe_machine(iterable):
+        return iter(())
+    return (item for item in iterate(iterable) if item is not MORE)
 
 
 def _zip_rows(iterators: list[Iterator[Value]], has_known_length: bool) -> Iterator[Value]:

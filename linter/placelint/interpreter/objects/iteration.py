@@ -19,6 +19,8 @@ from placelint.interpreter.values import (
 )
 from placelint.source import HOLE
 
+_SMALLEST_HASH_TABLE = 8
+
 
 def iterate(iterable: Value) -> Iterator[Value]:
     """The items, with MORE wherever an unknown number of others may come."""
@@ -30,7 +32,7 @@ def iterate(iterable: Value) -> Iterator[Value]:
         return iter(list(iterable))
     if kind is set or kind is frozenset:
         current().spend(len(iterable) // 8)
-        return iter(sorted(iterable, key=_stable_order))
+        return iter(_in_some_order(iterable))
     if isinstance(iterable, str) and HOLE in iterable:
         return iter(Unknown("a character"))
     if is_user_class(kind) and not hasattr(kind, "__iter__") and hasattr(kind, "__getitem__"):
@@ -82,6 +84,17 @@ def metered(items: Iterable[Value]) -> Iterator[Value]:
     for item in items:
         machine.spend(1)
         yield item
+
+
+def _in_some_order(members: set[Value] | frozenset[Value]) -> list[Value]:
+    """No error may rest on the order of a set, except that of small numbers, which is always the same."""
+    ordered = sorted(members, key=_stable_order)
+    if len(ordered) < 2 or all(type(item) is int and 0 <= item < _SMALLEST_HASH_TABLE for item in ordered):
+        return ordered
+    machine = current()
+    if machine.presume(machine.site(), "the set in `{}` has one of its possible orders"):
+        return ordered
+    return [item for item in reversed(ordered) if item is not MORE] + [MORE] * (ordered[-1] is MORE)
 
 
 def _stable_order(item: Value) -> tuple[int, Value]:

@@ -30,6 +30,7 @@ class Raising(Path):
     def __init__(self, plan: Plan, steps: int) -> None:
         super().__init__(plan, steps)
         self.aborted_by: Exception | None = None
+        self.awaited: Exception | None = None  # The latest that a model asked `recovers_from` about.
         self.handling: list[Exception] = []
         self.faults: list[Gap] = []  # Where a model raised an exception that it did not mean to.
         self._raised_at: dict[int, tuple[Site, Exception]] = {}  # Holding it keeps its id in use.
@@ -67,7 +68,11 @@ class Raising(Path):
 
     def recovers_from(self, error: Exception) -> bool:
         """Whether the program would catch the error and carry on."""
-        return any(handler.recovers and catches(handler.classes, error) for handler in self._handlers())
+        for handler in self._handlers():
+            if (handler.recovers or handler.ends_program) and catches(handler.classes, error):
+                self.awaited = error
+                return not handler.ends_program
+        return False
 
     @contextmanager
     def expecting(self, *classes: type, recovers: bool = True) -> Iterator[None]:

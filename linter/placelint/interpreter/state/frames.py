@@ -20,6 +20,7 @@ class Handler(NamedTuple):
 
     classes: tuple[type, ...]
     recovers: bool = True  # False if it ends by raising or exiting.
+    ends_program: bool = False  # An earlier run showed that, so no outer handler saves the program.
 
 
 class Frame:

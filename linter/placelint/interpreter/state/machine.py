@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from placelint.interpreter.state.attempts import Attempts
 from placelint.interpreter.state.budget import Gap
 from placelint.interpreter.state.exceptions import Raising, catches, was_thrown
 from placelint.interpreter.state.frames import Frame
@@ -42,6 +43,7 @@ class Machine(Raising, Journals):
         Journals.__init__(self)
         self.library = library
         self.running = True
+        self.attempts = Attempts(self)
         self.unseen_calls = 0
         self.probes = 0  # Imports and calls whose success depends on the machine.
         self.declined: list[Gap] = []  # Calls that their models do not cover.
@@ -61,6 +63,11 @@ class Machine(Raising, Journals):
         self.milestones = 0
         self.executions = 0
         self._identities: dict[int, tuple[int, Value]] = {}
+
+    @property
+    def work(self) -> int:
+        """Rises whenever the program builds or runs an op."""
+        return self.growth + self.executions
 
     def identity(self, value: Value) -> int:
         """What `id` gives: unlike an address, it is the same on every run."""

@@ -7,7 +7,9 @@ from placelint.interpreter.state.plan import Decision, Plan
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
+    ProcessEnd,
     Unknown,
+    may_describe_machine,
 )
 from placelint.source import Site
 
@@ -24,18 +26,38 @@ class Path(Budget):
         self.assumed: list[Unknown] = []  # Every condition that was decided or forced, in order.
         self.guesses = 0  # Decisions, and loops of unknown length.
         self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
+        self.presumptions: dict[Site, str] = {}  # Each with a clause that says what was presumed.
+        self.hardware_guards: dict[Site, None] = {}  # Those passed that may have asked about the machine.
+        self.machine_questions: set[Site] = set()  # The decisions that may be about the machine.
 
-    def decide(self, condition: Unknown, preferred: bool = True) -> bool:
+    def presume(self, site: Site, clause: str) -> bool:
+        """Takes for granted what is usually so, such as that a loop runs, unless the plan overturns it.
+
+        Unlike the other arm of a decision, the opposite is tried only to see whether an error survives it.
+        """
+        self.presumptions.setdefault(site, clause)
+        return site not in self.plan.overturned
+
+    def pass_hardware_guard(self, site: Site) -> None:
+        """The program would stop here if the machine lacked something, for all that the analysis can tell."""
+        if site == self.plan.stops_at:
+            raise ProcessEnd
+        self.hardware_guards[site] = None
+
+    def decide(self, condition: Unknown, preferred: bool = True, site: Site | None = None) -> bool:
+        """The condition's truth on this path. The plan knows it by `site`, or else the current site."""
         if condition.negates is not None:
-            return not self.decide(condition.negates, not preferred)
+            return not self.decide(condition.negates, not preferred, site)
         known = known_truth(condition)
         subject = condition if condition.implies is None else condition.implies[0]
         if known is not None:
             if id(subject) in self._decided_at:
                 self.relied_on.append(self._decided_at[id(subject)])
             return known
-        site = self._decided_at[id(subject)] = self.site()
+        site = self._decided_at[id(subject)] = site or self.site()
         self.relied_on.append(site)
+        if may_describe_machine(condition):
+            self.machine_questions.add(site)
         outcome = self.plan.choose(site, preferred)
         self.decisions.append(Decision(site, outcome, str(condition.origin)))
         self.guesses += 1

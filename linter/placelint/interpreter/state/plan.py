@@ -7,6 +7,13 @@ from typing import NamedTuple
 from placelint.source import Site
 
 
+class Attempt(NamedTuple):
+    """One entry into a `try` statement, or into a `with` whose manager may swallow failures."""
+
+    site: Site
+    number: int  # Counts the entries at that site, from 1.
+
+
 class Plan(NamedTuple):
     """A run takes the preferred arm, the one that leads on to more code, unless the plan says otherwise."""
 
@@ -14,6 +21,9 @@ class Plan(NamedTuple):
     inverted: bool = False  # Take the other arm everywhere, except at `flipped`.
     goal: Site | None = None  # Prefer arms that lead here.
     process: int | None = None  # Go into the child process that is started after this many others.
+    overturned: frozenset[Site] = frozenset()  # The presumptions that turn out false.
+    stops_at: Site | None = None  # A guard that the program does not get past.
+    exposed: frozenset[Attempt] = frozenset()  # Their handlers are known to end the program.
 
     def choose(self, site: Site, preferred: bool) -> bool:
         return preferred ^ self.inverted ^ (site in self.flipped)
@@ -23,6 +33,9 @@ class Plan(NamedTuple):
 
     def flipping(self, *sites: Site) -> Plan:
         return self._replace(flipped=self.flipped.symmetric_difference(sites))
+
+    def overturning(self, *sites: Site) -> Plan:
+        return self._replace(overturned=self.overturned.union(sites))
 
 
 class Decision(NamedTuple):

@@ -70,15 +70,24 @@ def while_loop(
     with named(name, "while") as scope:
         loop = _Loop(cond, body, variables)
         if runtime().graph.is_eager:
-            with current().repeating():
-                loop.test(loop.initial)
-                results = [opaque(each, dtype=each.dtype_) for each in loop.step(loop.initial)]
+            results = _eagerly(loop)
         else:
             results = _as_functions(loop, scope) if builds_functions() else _in_place(loop)
     final = loop.holding(results)
     if isinstance(loop_vars, Unknown):
         return final[0]
     return parts_of(final)[0] if len(parts_of(final)) == 1 and return_same_structure is False else final
+
+
+def _eagerly(loop: _Loop) -> list[Tensor]:
+    """One pass stands for all, and there may be none."""
+    machine = current()
+    with machine.repeating():
+        loop.test(loop.initial)
+        runs = machine.presume(machine.site(), "the body of `{}` runs")
+        return [
+            opaque(each, dtype=each.dtype_) for each in (loop.step(loop.initial) if runs else loop.initial)
+        ]
 
 
 def _as_functions(loop: _Loop, scope: str) -> list[Tensor]:

@@ -1,0 +1,69 @@
+"""Tells a loop over the machine's devices, which may not run, from one over data, which runs at least once.
+
+Names play a part here. That is safe, since the answer can only turn an error into a warning.
+"""
+
+from __future__ import annotations
+
+import re
+
+from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.values import Unknown, Value, is_open, is_vague, may_describe_machine
+from placelint.interpreter.values.effects import Effect
+from placelint.syntax import tree
+from placelint.syntax.walk import last_name, walk
+
+_SOUNDS_LIKE_DEVICES = re.compile(r"gpu|tpu(?!t)|device|tower|accelerator|cuda|nvidia", re.IGNORECASE)
+_START_OF_A_DEVICE = re.compile(r"(gpu|tpu|device):", re.IGNORECASE)
+
+
+def is_skipped(
+    loop: tree.Syntax, variable: tree.Expression, source: tree.Expression, items: Value, frame: Frame
+) -> bool:
+    """Whether the plan has the loop run no pass. `items` is the value of `source`."""
+    if not isinstance(items, Unknown) and not (is_open(items) and is_vague(next(iter(items)))):
+        return False
+    is_over_devices = (
+        _describes_machine(items, frame)
+        or any(_SOUNDS_LIKE_DEVICES.search(frame.site(part).text) for part in (variable, source))
+        or _names_a_device(variable, loop, frame)
+    )
+    return is_over_devices and not frame.machine.presume(frame.site(source), "the loop over `{}` runs")
+
+
+def _describes_machine(items: Value, frame: Frame) -> bool:
+    if not isinstance(items, Unknown):
+        return any(isinstance(item, Unknown) and _describes_machine(item, frame) for item in items)
+    origin = items.origin
+    if any(_SOUNDS_LIKE_DEVICES.search(step.last_name) for step in origin.chain()):
+        return True
+    # What a third party hands over to be looped over is far more often data.
+    return may_describe_machine(items) and Effect.MAY_MAKE_VARIABLES not in frame.machine.library.effects_of(
+        origin
+    )
+
+
+def _names_a_device(variable: tree.Expression, loop: tree.Syntax, frame: Frame) -> bool:
+    """Whether the loop gives the variable to `device`, or formats it into a device's name."""
+    if not _SOUNDS_LIKE_DEVICES.search(frame.site(loop).text):
+        return False
+    names = {part.name for part in walk(variable) if isinstance(part, tree.Name)}
+    return any(
+        isinstance(part, tree.Name) and part.name in names
+        for node in walk(loop)
+        if _makes_a_device(node)
+        for part in walk(node)
+    )
+
+
+def _makes_a_device(node: tree.Syntax) -> bool:
+    match node:
+        case (
+            tree.FString(parts=[str(text), *_])
+            | tree.Binary(first=tree.Const(value=str(text)))
+            | tree.Call(function=tree.Attribute(value=tree.Const(value=str(text))))
+        ):
+            return _START_OF_A_DEVICE.search(text) is not None
+        case tree.Call(function=callee):
+            return last_name(callee) in ("device", "DeviceSpec")
+    return False

@@ -149,7 +149,8 @@ def test_the_manuals_rule_works_through_its_entry_point(folder):
 
 
 @pytest.mark.parametrize(
-    ("command", "formats"), [("check", "text concise json github gitlab sarif"), ("place", "text json html")]
+    ("command", "formats"),
+    [("check", "text full concise json github gitlab sarif"), ("place", "text json html")],
 )
 def test_output_formats(project, command, formats):
     for name in formats.split():

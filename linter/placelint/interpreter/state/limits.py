@@ -1,5 +1,7 @@
 """Every bound on the work that one entry point may cause. All count steps or sizes, never time."""
 
+from placelint import import_limit
+
 PROGRAM_STEPS = 1_500_000
 FUNCTION_STEPS = 40_000  # For a function that nothing calls; its imports are charged to IMPORT_STEPS.
 IMPORT_STEPS = 400_000
@@ -20,7 +22,7 @@ LONGEST_COUNTED_LOOP = 50_000  # Passes. A longer one has no end in sight.
 DECISIONS_IN_A_COUNTED_LOOP = 32
 PAUSED_GENERATORS = 2_000
 
-EAGER_MODULES = 80  # After this many, a module runs only when one of its names is needed.
+EAGER_MODULES = import_limit.EAGER_MODULES
 
 VALUE_SIZE = 200_000  # Items in a container, or characters in a string.
 INTEGER_BITS = 4_096

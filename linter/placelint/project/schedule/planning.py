@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from placelint.analysis.jobs import EntryCall, declares_a_run
-from placelint.interpreter.state.limits import EAGER_MODULES
+from placelint.import_limit import EAGER_MODULES
 from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, NamedEntry, read_entry
 from placelint.project.config.settings import Profile
 from placelint.project.errors import UsageError, unknown_name

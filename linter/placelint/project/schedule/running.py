@@ -150,7 +150,7 @@ def _plain(value: object) -> object:
 
 
 def _report_from(plain: tuple[object, ...]) -> Report:
-    report = Report._make(plain)
+    report = Report(*cast(Report, plain))
     return report._replace(
         findings=tuple(_finding_from(Finding(*row)) for row in report.findings),
         scopes=tuple(map(ScopeSite._make, report.scopes)),

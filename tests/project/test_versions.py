@@ -92,6 +92,7 @@ def test_code_for_1(folder, code):
         PLAIN + "if IS_TF1:\n    x = f(\n1)\n    tf.Session()",
         PLAIN + "try:\n    tf.Session()\nexcept KeyError:\n    pass\nexcept AttributeError:\n    pass",
         PLAIN + "with contextlib.suppress(AttributeError):\n    tf.Session()",
+        PLAIN + "if IS_TF1:\n    @tf.contrib.eager.defun\n    def f():\n        pass",
         PLAIN + "tf.Session = tf.compat.v1.Session",
         "from wrapper import tf\ntf.Session()",
         PLAIN + "import old\ntf.function(f, jit_compile=True)",

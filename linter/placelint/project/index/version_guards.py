@@ -71,10 +71,14 @@ def _children_at(node: ast.AST, position: tuple[int, int]) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.stmt | ast.expr | ast.ExceptHandler):
             yield from _children_at(child, position)
-        elif (
-            (child.lineno, child.col_offset) <= position < (child.end_lineno or 0, child.end_col_offset or 0)
-        ):
+        elif _start(child) <= position < (child.end_lineno or 0, child.end_col_offset or 0):
             yield child
+
+
+def _start(node: ast.stmt | ast.expr | ast.ExceptHandler) -> tuple[int, int]:
+    """A definition starts at its first decorator."""
+    first = next(iter(getattr(node, "decorator_list", ())), node)
+    return first.lineno, first.col_offset
 
 
 def _guards(node: ast.AST, child: ast.AST) -> bool:

@@ -133,6 +133,10 @@ def _variables(owner: Value = NOTHING) -> Value:
     return Globals(frame.module) if frame.variables is frame.module.variables else dict(frame.variables)
 
 
+def _globals() -> Globals:
+    return Globals(current().frame.module)
+
+
 def _hash(value: Value) -> Unknown:
     """Unknown to the program, since it differs between runs, but good enough for a `__hash__` to return."""
     result = Unknown("a hash")
@@ -284,7 +288,7 @@ BUILTINS: dict[str, Value] = {
     "exit": exit_program,
     "format": lambda value, spec="": strings.format_value(value, spec),
     "getattr": builtin_getattr,
-    "globals": lambda: Globals(current().frame.module),
+    "globals": _globals,
     "hash": _hash,
     "hasattr": has_attribute,
     "id": lambda value: Unknown("an id") if isinstance(value, Unknown) else current().identity(value),

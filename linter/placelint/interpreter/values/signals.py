@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from placelint.interpreter.values.basics import Value
 
 
 class Declined(Exception):
@@ -16,7 +16,7 @@ class Exit(Exception):
     """The user's SystemExit. Python's own would end the linter."""
 
     @property
-    def code(self) -> Any:
+    def code(self) -> Value:
         return self.args[0] if self.args else None
 
 

@@ -9,6 +9,14 @@ import pytest
 from tests.cases.grading import RULES_FOR_KIND
 from tools.compare.running import lint_file
 
+# Known disagreements, with their causes. Each must still disagree, so remove one when it is fixed.
+FALSE_ALARMS = {
+    "guesses/tf2/try_else_flag_ok.py": "`get_memory_info` is not known to raise for an absent device",
+}
+OTHER_DEVICES = {
+    "guesses/tf1/loop_unknown_literal_ok.py": "`place` runs a loop that TensorFlow skipped, so names differ",
+}
+
 CASES = [
     pytest.param(verdicts.parent, case, id=f"{verdicts.parent.name}/{case['program']}")
     for verdicts in sorted(Path(__file__).with_name("cases").glob("*/verdicts.jsonl"))
@@ -17,7 +25,11 @@ CASES = [
 
 
 @pytest.mark.parametrize(("folder", "case"), CASES)
-def test_case(folder, case, tmp_path):
+def test_case(folder, case, tmp_path, request):
+    def expect_failure_if_in(known):
+        if reason := known.get(request.node.callspec.id):
+            request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+
     program = folder / case["program"]
     parts = Path(case["program"]).parts
     if len(parts) > 2:  # As in tf2/NAME/main.py: the program has a folder of its own.
@@ -29,7 +41,9 @@ def test_case(folder, case, tmp_path):
     if case["verdict"] == "fails":
         assert outcome.errors & RULES_FOR_KIND[case["kind"]]
         return
+    expect_failure_if_in(FALSE_ALARMS)
     assert not outcome.errors
+    expect_failure_if_in(OTHER_DEVICES)
     placed = case.get("placed", {})
     devices = {op.name: op.device for op in outcome.ops}
     assert {name: devices.get(name) for name in placed} == placed

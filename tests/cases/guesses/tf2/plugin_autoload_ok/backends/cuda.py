@@ -1,0 +1,3 @@
+from . import ALIASES
+
+ALIASES["cuda"] = "/gpu:0"

@@ -93,3 +93,12 @@ def test_a_fault_makes_the_file_incomplete(incomplete, model_faults, code, error
 )
 def test_what_is_no_fault(incomplete, code):
     assert incomplete(code) == []
+
+
+def test_a_template_takes_a_dtype_object_for_its_constants():
+    program = """
+        import tensorflow as tf
+        with tf.device("/cpu:0"):
+            tf.one_hot([1], 3, dtype=tf.float32)
+    """
+    assert check(program, tensorflow="1.15").incomplete == ()

@@ -27,10 +27,11 @@ from placelint.interpreter.values import (
     Value,
     is_user_class,
 )
+from placelint.interpreter.values.effects import Effect
 from placelint.syntax import tree
 
 HASH = "its hash"  # The key under which the result of `hash` keeps the real one.
-_MAKES_A_PROPERTY = re.compile(r"property|reify|lazy_?attr", re.IGNORECASE)
+_SOUNDS_LIKE_A_PROPERTY = re.compile(r"property|reify|lazy_?attr", re.IGNORECASE)
 _IMPLICITLY_WRAPPED = {
     "__new__": staticmethod,
     "__init_subclass__": classmethod,
@@ -39,6 +40,16 @@ _IMPLICITLY_WRAPPED = {
 # `__del__` would run at the garbage collector's whim, and models need room for their own attributes.
 # `__class__` would run whenever the interpreter itself calls `isinstance`.
 _DROPPED = ("__del__", "__slots__", "__class__")
+
+
+def _makes_a_property(decorator: Unknown) -> bool:
+    """A name only makes it the likelier reading, so that no error rests on the name."""
+    machine = current()
+    if Effect.MAKES_PROPERTY in machine.library.effects_of(decorator.origin):
+        return True
+    if not any(_SOUNDS_LIKE_A_PROPERTY.search(step.last_name) for step in decorator.origin.chain()):
+        return False
+    return machine.decide(decorator.derive("makes a property"))
 
 
 class Decorated(Model):
@@ -52,7 +63,7 @@ class Decorated(Model):
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         if instance is None:
             return self
-        if not _MAKES_A_PROPERTY.search(self.__decorator.cause):
+        if not _makes_a_property(self.__decorator):
             return MethodType(self, instance)
         if id(instance) not in self.__values:
             self.__values[id(instance)] = (instance, self(instance))

@@ -32,22 +32,10 @@ class Unknown:
         self.implies: tuple[Unknown, Value] | None = None
         self.negates: Unknown | None = None
 
-    @property
-    def cause(self) -> str:
-        return str(self.origin)
-
-    def derive(self, key: Hashable, origin: Origin | str | None = None) -> Value:
+    def derive(self, key: Hashable, origin: Origin | None = None) -> Value:
         """What is computed from it in the way that the key stands for. By default it has the same origin."""
         found = self.derived.get(key, NOTHING)
         if found is NOTHING:
-            if isinstance(origin, str):
-                origin = (
-                    self.origin.item()
-                    if origin == "[]"
-                    else self.origin.attribute(origin[1:])
-                    if origin[:1] == "."
-                    else Described(self.cause + origin)
-                )
             found = self.derived[key] = Unknown(origin or self.origin, self.sources)
             found.among = self.among
         return found
@@ -126,7 +114,7 @@ class _More(Unknown):
 
     __slots__ = ()
 
-    def derive(self, key: Hashable, origin: Origin | str | None = None) -> Value:
+    def derive(self, key: Hashable, origin: Origin | None = None) -> Value:
         return Unknown(self.origin)
 
 

@@ -140,8 +140,8 @@ class _Replay:
 
     def _step(self, step: TemplateStep, *, is_last: bool) -> Tensor | Operation:
         attrs = {name: self._type(value) for name, value in step.attrs.items()}
-        if step.op == "Const" and not is_last and attrs["dtype"] in _ON_EVERY_DEVICE:
-            return absent(attrs["dtype"])
+        if step.op == "Const" and not is_last and (dtype := dtype_name(attrs["dtype"])) in _ON_EVERY_DEVICE:
+            return absent(dtype)
         inputs = [self._value(ref) for ref in step.inputs]
         with ExitStack() as scopes:
             for ref in step.colocate if step.certain else ():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import MORE, NOTHING, Unknown, Value, is_open, is_vague
 from placelint.tensorflow.api.constant_op import constant_of
 from placelint.tensorflow.runtime.emitting import (
@@ -10,25 +12,28 @@ from placelint.tensorflow.runtime.emitting import (
     dtype_of,
     emit,
     emit_op,
+    emit_tensor,
     opaque,
 )
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
-from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable
 
 
-def _filler(default_name: str) -> Value:
+def _filler(default_name: str) -> Callable[..., Tensor]:
     """`zeros` or `ones`: a constant if the shape is a Python value, and otherwise a Fill."""
 
-    def fill(shape: Value, dtype: Value, name: Value = None) -> Value:
+    def fill(shape: Value, dtype: Value, name: Value = None) -> Tensor:
         if not isinstance(shape, Operand) and dtype_of(shape) is None:
             filled = constant_of(NOTHING, dtype, as_name(name, default_name))
             if isinstance(shape, list | tuple) and all(type(size) is int for size in shape):
                 filled.shape_ = tuple(shape)
             return filled
         with named(name, default_name) as scope:
-            return emit_op("Fill", [shape, constant_of(0, dtype, "Const")], {}, scope, sure_of_kernels=False)
+            inputs = [shape, constant_of(0, dtype, "Const")]
+            made: Tensor = emit_op("Fill", inputs, {}, scope, sure_of_kernels=False)
+            return made
 
     return fill
 
@@ -38,26 +43,27 @@ models("ones")(_filler("ones"))
 
 
 @models("compat.v1.placeholder")
-def _placeholder(dtype: Value, shape: Value = None, name: Value = None) -> Value:
-    made = emit("Placeholder", dtype=dtype, name=name)
+def _placeholder(dtype: Value, shape: Value = None, name: Value = None) -> Tensor:
+    made = emit_tensor("Placeholder", dtype=dtype, name=name)
     made.lacks_rank_ = shape is None
     return made
 
 
 @models("compat.v1.placeholder_with_default")
-def _placeholder_with_default(input: Value, name: Value = None) -> Value:
-    return emit("PlaceholderWithDefault", input, name=name)
+def _placeholder_with_default(input: Value, name: Value = None) -> Tensor:
+    return emit_tensor("PlaceholderWithDefault", input, name=name)
 
 
 @models("identity")
-def identity(input: Value, name: Value = None) -> Value:
+def identity(input: Value, name: Value = None) -> Tensor | IndexedSlices:
     if isinstance(input, IndexedSlices):
         return IndexedSlices(identity(input.values), input.indices, input.dense_shape)
-    return emit("Identity", input, name=name)
+    return emit_tensor("Identity", input, name=name)
 
 
-def _measure(op: str) -> Value:
-    # With a static shape it is a constant instead, which has other kernels.
+def _measure(op: str) -> Callable[..., Value]:
+    """`shape`, `size` or `rank`. With a static shape it is a constant instead, which has other kernels."""
+
     def measure(input: Value, name: Value = None, out_type: Value = None) -> Value:
         attrs = {} if op == "Rank" else {"out_type": out_type}
         return emit_op(op, [input], attrs, as_name(name, op), sure_of_kernels=False)
@@ -84,18 +90,20 @@ def gather(
         return opaque(params, indices, dtype=dtype_of(params))
     if isinstance(params, ResourceVariable) and type(axis) is int and axis == 0:
         return params.sparse_read(indices, name)
-    rows = emit("GatherV2", params, indices, axis, name=name)
+    rows = emit_tensor("GatherV2", params, indices, axis, name=name)
     rows.node_.attrs["axis"] = axis if type(axis) is int else None
     return rows
 
 
 @models("gather_nd")
-def _gather_nd(params: Value, indices: Value, name: Value = None, batch_dims: Value = 0) -> Value:
+def _gather_nd(
+    params: Value, indices: Value, name: Value = None, batch_dims: Value = 0
+) -> Tensor | IndexedSlices:
     if isinstance(params, Unknown) or type(batch_dims) is not int or batch_dims:
         return opaque(params, indices, dtype=dtype_of(params))
     if isinstance(params, ResourceVariable):
         return identity(emit("ResourceGatherNd", params.handle_, indices, dtype=params.dtype, name=name))
-    return emit("GatherNd", params, indices, name=name)
+    return emit_tensor("GatherNd", params, indices, name=name)
 
 
 @models("split")
@@ -117,7 +125,7 @@ def _unstack(value: Value, num: Value = None, name: Value = None) -> Value:
 
 
 @models("stack")
-def _stack(values: Value, name: Value = None) -> Value:
+def _stack(values: Value, name: Value = None) -> Tensor:
     return convert(values, name=as_name(name, "stack"))
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.modelling import MORE, Value, collect
+from placelint.interpreter.modelling import MORE, Unknown, Value, collect
 from placelint.tensorflow.api.gradients import is_uncertain
-from placelint.tensorflow.runtime.emitting import convert, dtype_of, emit, opaque
+from placelint.tensorflow.runtime.emitting import convert, dtype_of, emit, emit_tensor, opaque
 from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, named
@@ -18,7 +18,7 @@ def _values(gradient: Value) -> Tensor:
     return convert(gradient.values if isinstance(gradient, IndexedSlices) else gradient)
 
 
-def _keeping_kind(gradient: Value, change: Callable[[Tensor], Tensor]) -> Value:
+def _keeping_kind(gradient: Value, change: Callable[[Tensor], Tensor]) -> IndexedSlices | Tensor:
     """Changes a gradient's values. A sparse one stays sparse, and one of unknown kind unknown."""
     changed = change(_values(gradient))
     if isinstance(gradient, IndexedSlices):
@@ -31,14 +31,18 @@ def _scaled(values: Tensor, factor: Value, name: Value) -> Tensor:
         product = sketch(
             "Mul", [values, convert(factor, values.dtype_)], values.dtype_, "mul", T=values.dtype_
         )
-    named_product: Tensor = emit("Identity", with_dense_gradient(product), name=name)
+    named_product: Tensor = emit_tensor("Identity", with_dense_gradient(product), name=name)
     return named_product
 
 
 @models("clip_by_value")
-def _clip_by_value(t: Value, clip_value_min: Value, clip_value_max: Value, name: Value = None) -> Value:
+def _clip_by_value(
+    t: Value, clip_value_min: Value, clip_value_max: Value, name: Value = None
+) -> IndexedSlices | Tensor:
     def clip(values: Tensor) -> Tensor:
-        clipped: Tensor = emit("Maximum", emit("Minimum", values, clip_value_max), clip_value_min, name=scope)
+        clipped: Tensor = emit_tensor(
+            "Maximum", emit("Minimum", values, clip_value_max), clip_value_min, name=scope
+        )
         return clipped
 
     with named(name, "clip_by_value") as scope:
@@ -46,13 +50,13 @@ def _clip_by_value(t: Value, clip_value_min: Value, clip_value_max: Value, name:
 
 
 @models("clip_by_norm")
-def clip_by_norm(t: Value, clip_norm: Value, name: Value = None) -> Value:
+def clip_by_norm(t: Value, clip_norm: Value, name: Value = None) -> IndexedSlices | Tensor:
     with named(name, "clip_by_norm") as scope:
         return _keeping_kind(t, lambda values: _scaled(values, clip_norm, scope))
 
 
 @models("scalar_mul")
-def _scalar_mul(scalar: Value, x: Value, name: Value = None) -> Value:
+def _scalar_mul(scalar: Value, x: Value, name: Value = None) -> IndexedSlices | Tensor:
     return _keeping_kind(x, lambda values: emit("Mul", scalar, values, name=name))
 
 
@@ -69,7 +73,9 @@ def global_norm(t_list: Value, name: Value = None) -> Tensor:
 
 
 @models("clip_by_global_norm")
-def clip_by_global_norm(t_list: Value, clip_norm: Value, use_norm: Value = None, name: Value = None) -> Value:
+def clip_by_global_norm(
+    t_list: Value, clip_norm: Value, use_norm: Value = None, name: Value = None
+) -> tuple[list[Unknown | Value | None], Tensor | Value]:
     """Each tensor is scaled beside itself, whatever scope is open."""
 
     def clip(values: Tensor) -> Tensor:

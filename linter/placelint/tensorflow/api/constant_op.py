@@ -15,19 +15,20 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 
 
-def constant_of(value: Value, dtype: Value, name: str) -> Value:
+def constant_of(value: Value, dtype: Value, name: str) -> Tensor:
+    """A constant, or an op with unknown kernels if the dtype that was asked for is unknown."""
     if dtype is not None and dtype_name(dtype) is None:
         return opaque_op(name=name, certain=True)
     return constant(value, dtype_name(dtype), name)
 
 
 @models("constant")
-def _constant(value: Value, dtype: Value = None, name: Value = None) -> Value:
+def _constant(value: Value, dtype: Value = None, name: Value = None) -> Tensor:
     return value if isinstance(value, Tensor) else constant_of(value, dtype, as_name(name, "Const"))
 
 
 @models("convert_to_tensor", "python.framework.ops.convert_to_tensor")
-def _convert_to_tensor(value: Value, dtype: Value = None, name: Value = None, **hints: Value) -> Value:
+def _convert_to_tensor(value: Value, dtype: Value = None, name: Value = None, **hints: Value) -> Tensor:
     dtype = next(
         (each for each in (dtype, hints.get("dtype_hint"), hints.get("preferred_dtype")) if each is not None),
         None,
@@ -38,7 +39,7 @@ def _convert_to_tensor(value: Value, dtype: Value = None, name: Value = None, **
 
 
 @models("compat.v1.convert_to_tensor_or_indexed_slices")
-def _convert_or_keep_slices(value: Value) -> Value:
+def _convert_or_keep_slices(value: Value) -> IndexedSlices | Tensor | Unknown:
     return value if isinstance(value, IndexedSlices | Unknown) else convert(value)
 
 

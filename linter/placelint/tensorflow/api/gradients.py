@@ -221,7 +221,7 @@ def gradients(
     colocate_gradients_with_ops: Value = None,
     gate_gradients: Value = False,
     unconnected_gradients: Value = None,
-) -> Value:
+) -> list[Value] | Unknown:
     if isinstance(xs, Unknown):
         return Unknown("gradients", sources_of([ys]))
     # TensorFlow 2's form has no such argument, and always colocates.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import Function, Model, Value, call, is_user_class
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
-from placelint.tensorflow.runtime.emitting import constant, emit, opaque
+from placelint.tensorflow.runtime.emitting import constant, emit, emit_tensor, opaque
 from placelint.tensorflow.runtime.registry import models
 
 # By a word in the class's name; the rest draw uniformly.
@@ -45,7 +45,7 @@ def initial_value(initializer: Value, shape: Value, dtype: Value) -> Value:
     name = dtype_name(dtype)
     if initializer is None:
         is_random = name is not None and "float" in name
-        return emit("RandomUniform", [0], dtype=dtype) if is_random else constant(None, name, "zeros")
+        return emit_tensor("RandomUniform", [0], dtype=dtype) if is_random else constant(None, name, "zeros")
     if isinstance(initializer, type):
         initializer = call(initializer)
     function = initializer if isinstance(initializer, Function) else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import ElementType, Model, Unknown, Value, call, get_attribute
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
@@ -11,12 +13,14 @@ from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action, sket
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, init_scope, named
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import Operand, Tensor
+from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
 
 _WHOLE_LINE = -2
 
 
 class _Initializer(Model):
+    """The op that fills a table, and its inputs."""
+
     op_: str
     inputs_: list[Tensor]
     key_dtype: Value
@@ -25,6 +29,8 @@ class _Initializer(Model):
 
 @models("lookup.KeyValueTensorInitializer")
 class KeyValueTensorInitializer(_Initializer):
+    """Fills a table from two tensors."""
+
     def __init__(
         self,
         keys: Value,
@@ -43,6 +49,8 @@ class KeyValueTensorInitializer(_Initializer):
 
 @models("lookup.TextFileInitializer")
 class TextFileInitializer(_Initializer):
+    """Fills a table from the lines of a file."""
+
     def __init__(
         self, filename: Value, key_dtype: Value, key_index: Value, value_dtype: Value, *_: Value, **__: Value
     ) -> None:
@@ -51,6 +59,8 @@ class TextFileInitializer(_Initializer):
 
 
 class _Table(Model):
+    """A resource whose ops have only CPU kernels."""
+
     resource_handle: Tensor
     key_dtype: Value
     value_dtype: Value
@@ -59,7 +69,7 @@ class _Table(Model):
     def name(self) -> str:
         return self.resource_handle.node_.name.rpartition("/")[2]
 
-    def find_(self, keys: Value, name: Value) -> Value:
+    def find_(self, keys: Value, name: Value) -> Tensor | Unknown:
         with named(name, f"{self.name}_Lookup"):
             inputs = [self.resource_handle, convert(keys, dtype_name(self.key_dtype), "keys")]
             found = sketch("LookupTableFindV2", inputs, dtype_name(self.value_dtype))
@@ -73,11 +83,11 @@ class _Table(Model):
     def __getitem__(self, keys: Value) -> Value:
         return self.lookup(keys)
 
-    def size(self, name: Value = None) -> Value:
+    def size(self, name: Value = None) -> Tensor:
         with named(name, f"{self.name}_Size"):
             return sketch("LookupTableSizeV2", [self.resource_handle], "int64")
 
-    def export(self, name: Value = None) -> Value:
+    def export(self, name: Value = None) -> tuple[Value, ...]:
         dtypes = [dtype_name(self.key_dtype), dtype_name(self.value_dtype)]
         with named(name, f"{self.name}_Export"):
             return tuple(sketch_all("LookupTableExportV2", [self.resource_handle], dtypes))
@@ -102,6 +112,8 @@ class LookupInterface(Model):
 
 @models("lookup.StaticHashTable", "contrib.lookup.HashTable", "python.ops.lookup_ops.HashTable")
 class StaticHashTable(_Table):
+    """A table that is filled once. Its resource is made outside any function."""
+
     def __init__(
         self, initializer: Value, default_value: Value, name: Value = None, *_: Value, **__: Value
     ) -> None:
@@ -120,6 +132,8 @@ class StaticHashTable(_Table):
 
 @models("lookup.StaticVocabularyTable")
 class StaticVocabularyTable(StaticHashTable):
+    """A static table that hashes the keys that it lacks into further ids."""
+
     def __init__(self, initializer: Value, num_oov_buckets: Value, *_: Value, **__: Value) -> None:
         super().__init__(initializer, -1)
         self.value_dtype = dtype_object("int64")
@@ -127,6 +141,8 @@ class StaticVocabularyTable(StaticHashTable):
 
 @models("lookup.experimental.MutableHashTable", "python.ops.lookup_ops.MutableHashTable")
 class MutableHashTable(_Table):
+    """A table that can be written. Lookups and inserts are colocated with it."""
+
     def __init__(
         self,
         key_dtype: Value,
@@ -153,13 +169,13 @@ class MutableHashTable(_Table):
         with colocated(self.resource_handle):
             return self.find_(tensor, name)
 
-    def insert(self, keys: Value, values: Value, name: Value = None) -> Value:
+    def insert(self, keys: Value, values: Value, name: Value = None) -> Operation:
         with named(name, f"{self.name}_lookup_table_insert"):
             given = [convert(keys, dtype_name(self.key_dtype)), convert(values, dtype_name(self.value_dtype))]
             with colocated(self.resource_handle):
                 return sketch_action("LookupTableInsertV2", [self.resource_handle, *given])
 
-    def remove(self, keys: Value, name: Value = None) -> Value:
+    def remove(self, keys: Value, name: Value = None) -> Operation:
         with named(name, f"{self.name}_lookup_table_remove"):
             given = convert(keys, dtype_name(self.key_dtype))
             return sketch_action("LookupTableRemoveV2", [self.resource_handle, given])
@@ -169,6 +185,8 @@ class MutableHashTable(_Table):
 
 @models("lookup.experimental.DenseHashTable")
 class DenseHashTable(MutableHashTable):
+    """A mutable table with open addressing, which places as the other does."""
+
     def __init__(
         self,
         key_dtype: Value,
@@ -181,7 +199,9 @@ class DenseHashTable(MutableHashTable):
         self.create_("MutableDenseHashTableV2", key_dtype, value_dtype, default_value, name)
 
 
-def _vocabulary(default_name: str, key_dtype: str, value_dtype: str) -> Value:
+def _vocabulary(default_name: str, key_dtype: str, value_dtype: str) -> Callable[..., StaticHashTable]:
+    """One of the functions that make a table from a file or a list of words."""
+
     def table(name: Value = None, **options: Value) -> StaticHashTable:
         keys = options.get("key_dtype") or options.get("dtype") or key_dtype
         with named(name, default_name):
@@ -200,5 +220,5 @@ for _source in ("file", "tensor"):
 
 
 @models("compat.v1.tables_initializer", "compat.v1.initialize_all_tables")
-def _tables_initializer(name: Value) -> Value:
+def _tables_initializer(name: Value) -> Operation | None:
     return group(get_collection("table_initializer"), name)

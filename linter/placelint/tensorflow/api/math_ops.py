@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import MORE, Value, sources_of
 from placelint.tensorflow.api.array_ops import identity
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object, literal_dtype
@@ -47,7 +49,7 @@ def cast(x: Value, dtype: Value, name: Value = None) -> Value:
     )
 
 
-def _caster(dtype: str) -> Value:
+def _caster(dtype: str) -> Callable[..., Value]:
     return lambda x, name=None: cast(x, dtype, name)
 
 

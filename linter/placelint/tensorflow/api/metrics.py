@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from placelint.interpreter.modelling import Value, collect
 from placelint.tensorflow.api.variable_scope import variable_scope
 from placelint.tensorflow.runtime.dtypes import dtype_object
-from placelint.tensorflow.runtime.emitting import constant, convert, emit
+from placelint.tensorflow.runtime.emitting import constant, convert, emit_tensor
 from placelint.tensorflow.runtime.graphs import add_to_collection
 from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
 from placelint.tensorflow.runtime.state import internal
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.variables import make_variable, update
 
 
@@ -53,7 +55,7 @@ for _name, _miss in _MISSES.items():
     _METRICS[_scope] = _Metric(_scope, ("true_positives", f"{_miss}s"), has_assertion=True)
 
 
-def _measure(metric: _Metric, options: dict[str, Value]) -> tuple[Value, Value]:
+def _measure(metric: _Metric, options: dict[str, Value]) -> tuple[Tensor, Tensor]:
     """Returns the metric's value, and the op that updates it."""
     dtype = metric.dtype
     with internal():
@@ -72,25 +74,27 @@ def _measure(metric: _Metric, options: dict[str, Value]) -> tuple[Value, Value]:
         ]
         amount = sketch("Sum", given, dtype, T=dtype, Tidx="int32")
         updated = [update(total, "AssignAdd", "AssignAddVariableOp", amount) for total in totals]
-    results = emit("AddN", totals, name="value"), emit("AddN", updated, name="update_op")
+    results = emit_tensor("AddN", totals, name="value"), emit_tensor("AddN", updated, name="update_op")
     for result, keys in zip(results, ("metrics_collections", "updates_collections"), strict=True):
         for key in collect(options.get(keys) or ()):
             add_to_collection(key, result)
     return results
 
 
-def _streaming(metric: _Metric) -> Value:
-    def measure(name: Value = None, **options: Value) -> Value:
+def _streaming(metric: _Metric) -> Callable[..., tuple[Tensor, Tensor]]:
+    def measure(name: Value = None, **options: Value) -> tuple[Tensor, Tensor]:
         with variable_scope(name, metric.scope):
             return _measure(metric, options)
 
     return measure
 
 
-def _ranking(kind: str) -> Value:
+def _ranking(kind: str) -> Callable[..., tuple[Tensor, Tensor]]:
     """Precision or recall at k, which compares sets with an op that only a CPU has."""
 
-    def measure(name: Value = None, k: Value = None, class_id: Value = None, **options: Value) -> Value:
+    def measure(
+        name: Value = None, k: Value = None, class_id: Value = None, **options: Value
+    ) -> tuple[Tensor, Tensor]:
         suffix = f"_at_{'k' if k is None else k}" + ("" if class_id is None else f"_class{class_id}")
         counted = (f"true_positive{suffix}", f"{_MISSES[kind]}{suffix}")
         with named(name, kind + suffix):

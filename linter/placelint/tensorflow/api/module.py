@@ -110,7 +110,7 @@ class Module(Tracked, Plain):
             self.prefix_ = self._scope_name = prefix  # Sonnet and others look for `_scope_name`.
 
     @property
-    def name(self) -> Value:
+    def name(self) -> str:
         return self.name_
 
     @property
@@ -118,7 +118,7 @@ class Module(Tracked, Plain):
         return Scope(lambda: named(self.prefix_))
 
     @classmethod
-    def with_name_scope(cls, method: Value) -> Value:
+    def with_name_scope(cls, method: Value) -> _InNameScope:
         return _InNameScope(method)
 
     def contents_(self) -> list[Value]:
@@ -150,7 +150,7 @@ class Module(Tracked, Plain):
     def submodules(self) -> tuple[Value, ...]:
         return tuple(distinct(item for item in self.contents_() if item is MORE or isinstance(item, Tracked)))
 
-    def _flatten(self, *_: Value, **__: Value) -> Value:
+    def _flatten(self, *_: Value, **__: Value) -> Unknown:
         return Unknown("a module's attributes")
 
 

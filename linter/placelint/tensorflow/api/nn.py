@@ -11,7 +11,7 @@ from placelint.tensorflow.runtime.partial_ops import sketch, sketch_all, with_de
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, named
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import Operand, Tensor
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable, Variable
 
 
@@ -33,7 +33,9 @@ def _rows(shard: Value, ids: Tensor, name: Value = None) -> Value:
 
 
 @models("nn.embedding_lookup")
-def embedding_lookup(params: Value, ids: Value, name: Value = None, max_norm: Value = None) -> Value:
+def embedding_lookup(
+    params: Value, ids: Value, name: Value = None, max_norm: Value = None
+) -> Tensor | IndexedSlices:
     """Gathers beside each shard, and joins the rows under the open scopes."""
     with named(name, "embedding_lookup") as scope:
         shards = _shards(params)
@@ -63,7 +65,7 @@ def embedding_lookup_sparse(
     sp_weights: Value = None,
     name: Value = None,
     allow_fast_lookup: Value = False,
-) -> Value:
+) -> Tensor:
     if allow_fast_lookup is not False:
         return opaque(params, sp_ids, dtype=dtype_of(params))
     with named(name, "embedding_lookup_sparse") as scope:
@@ -78,7 +80,7 @@ def embedding_lookup_sparse(
 @models("nn.safe_embedding_lookup_sparse")
 def _safe_embedding_lookup_sparse(
     embedding_weights: Value, sparse_ids: Value, name: Value = None, allow_fast_lookup: Value = False
-) -> Value:
+) -> Tensor:
     with named(name, "embedding_lookup"):
         sketch("SparseFillEmptyRows", [], "int64", T="int64")
         return embedding_lookup_sparse(
@@ -95,7 +97,7 @@ def _sampled_loss(
     sampled_values: Value,
     remove_accidental_hits: Value,
     name: Value,
-) -> Value:
+) -> Tensor:
     """Unless candidates are given, it draws them with an op that only a CPU has."""
     with named(name, "sampled_loss") as scope:
         ids = sketch("Reshape", [labels], "int64", T="int64")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from placelint.interpreter.modelling import (
     Declined,
@@ -16,7 +16,7 @@ from placelint.interpreter.modelling import (
     get_item,
 )
 from placelint.tensorflow.runtime.dtypes import dtype_name
-from placelint.tensorflow.runtime.emitting import dtype_of, emit
+from placelint.tensorflow.runtime.emitting import dtype_of, emit, emit_tensor
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
@@ -45,7 +45,7 @@ class PartitionedVariable(Operand):
             whole = (
                 emit("ConcatV2", self.parts_, 0, name="concat") if len(self.parts_) > 1 else self.parts_[0]
             )
-            named: Tensor = emit("Identity", whole, name=f"{self.name}/")
+            named: Tensor = emit_tensor("Identity", whole, name=f"{self.name}/")
         return named
 
     as_tensor = as_tensor_
@@ -80,8 +80,8 @@ def shard_count(partitioner: Value, shape: Value, dtype: Value) -> int | None:
 
 
 @models("compat.v1.fixed_size_partitioner")
-def _fixed_size_partitioner(num_shards: Value, axis: Value = 0) -> Value:
-    def partition(shape: Value, dtype: Value = None) -> Value:
+def _fixed_size_partitioner(num_shards: Value, axis: Value = 0) -> Callable[..., Value]:
+    def partition(shape: Value, dtype: Value = None) -> list[Value]:
         rows = get_item(shape, axis)
         return [min(num_shards, rows) if _are_numbers(num_shards, rows) else num_shards]
 
@@ -89,8 +89,10 @@ def _fixed_size_partitioner(num_shards: Value, axis: Value = 0) -> Value:
 
 
 @models("compat.v1.min_max_variable_partitioner")
-def _min_max_variable_partitioner(max_partitions: Value, axis: Value, min_slice_size: Value) -> Value:
-    def partition(shape: Value, dtype: Value) -> Value:
+def _min_max_variable_partitioner(
+    max_partitions: Value, axis: Value, min_slice_size: Value
+) -> Callable[..., list[int] | Unknown]:
+    def partition(shape: Value, dtype: Value) -> list[Value] | Unknown:
         size = _bytes(shape, dtype)
         if size is None or not _are_numbers(max_partitions, axis, min_slice_size):
             return Unknown(Shape())
@@ -100,8 +102,10 @@ def _min_max_variable_partitioner(max_partitions: Value, axis: Value, min_slice_
 
 
 @models("compat.v1.variable_axis_size_partitioner")
-def _variable_axis_size_partitioner(max_shard_bytes: Value, axis: Value, max_shards: Value) -> Value:
-    def partition(shape: Value, dtype: Value) -> Value:
+def _variable_axis_size_partitioner(
+    max_shard_bytes: Value, axis: Value, max_shards: Value
+) -> Callable[..., list[int] | Unknown]:
+    def partition(shape: Value, dtype: Value) -> list[Value] | Unknown:
         size = _bytes(shape, dtype)
         if not size or not _are_numbers(max_shard_bytes, axis, max_shards or 0):
             return Unknown(Shape())

@@ -70,7 +70,7 @@ class Generator(Model):
         with internal():
             return sketch(op, [self.state.handle_], result, sure=sure, **attrs)
 
-    def skip(self, delta: Value) -> Value:
+    def skip(self, delta: Value) -> Tensor:
         reads = runtime().behaviour.generator_uses_stateless_ops
         return self.advance_("RngReadAndSkip" if reads else "RngSkip", "int64")
 
@@ -122,7 +122,7 @@ class Generator(Model):
     def make_seeds(self, count: Value = 1) -> Tensor:
         return self.uniform_full_int([count], "int64")
 
-    def split(self, count: Value = 1) -> Value:
+    def split(self, count: Value = 1) -> list[Value]:
         self.make_seeds(count)
         if type(count) is int and count <= _MOST_SPLITS:
             return [Generator(state=_SOME_STATE) for _ in range(count)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import Model, Shape, Unknown, Value, is_open
 from placelint.tensorflow.runtime.emitting import absent, captured, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.partial_ops import with_dense_gradient
@@ -14,6 +16,8 @@ _Parts = tuple[Tensor, Tensor, Tensor]
 
 @models("SparseTensor")
 class SparseTensor(Model):
+    """Three dense tensors: indices, values and a shape."""
+
     def __init__(self, indices: Value, values: Value, dense_shape: Value) -> None:
         with named("SparseTensor"):
             self.parts_ = (
@@ -46,10 +50,10 @@ class SparseTensor(Model):
         return self.parts_[1].dtype
 
     @property
-    def shape(self) -> Value:
+    def shape(self) -> Unknown:
         return Unknown(Shape())
 
-    def get_shape(self) -> Value:
+    def get_shape(self) -> Unknown:
         return self.shape
 
     def with_values(self, new_values: Value) -> SparseTensor:
@@ -64,7 +68,7 @@ class SparseTensor(Model):
     def __mul__(self, dense: Value) -> SparseTensor:
         return self.scaled_("SparseDenseCwiseMul", dense)
 
-    def __truediv__(self, dense: Value) -> Value:
+    def __truediv__(self, dense: Value) -> SparseTensor | Unknown:
         # Integers are first cast to a float.
         is_float = "float" in (self.parts_[1].dtype_ or "")
         return self.scaled_("SparseDenseCwiseDiv", dense) if is_float else _unknown(self, dense)
@@ -141,7 +145,7 @@ def _slice(sp_input: Value, name: Value = None) -> SparseTensor:
 
 
 @models("sparse.fill_empty_rows")
-def _fill_empty_rows(sp_input: Value, name: Value = None) -> Value:
+def _fill_empty_rows(sp_input: Value, name: Value = None) -> tuple[SparseTensor, Value]:
     parts = _parts(sp_input)
     with named(name, "SparseFillEmptyRows"):
         indices, values, was_empty, _ = emit("SparseFillEmptyRows", *parts, absent(parts[1].dtype_))
@@ -149,7 +153,7 @@ def _fill_empty_rows(sp_input: Value, name: Value = None) -> Value:
 
 
 @models("sparse.split")
-def _split(sp_input: Value, num_split: Value, name: Value = None) -> Value:
+def _split(sp_input: Value, num_split: Value, name: Value = None) -> list[Value] | Unknown:
     pieces = emit("SparseSplit", absent("int64"), *_parts(sp_input), num_split=num_split, name=name)
     if is_open(pieces[1]):
         return Unknown("sparse tensors", (pieces[1][0],))
@@ -167,7 +171,7 @@ def _concat(sp_inputs: Value, name: Value = None) -> Value:
 
 
 @models("sparse.add")
-def _add(a: Value, b: Value) -> Value:
+def _add(a: Value, b: Value) -> SparseTensor | Tensor | Unknown:
     sparse, other = (a, b) if isinstance(a, SparseTensor) else (b, a)
     if isinstance(sparse, SparseTensor) and isinstance(other, SparseTensor):
         return _differentiable(*emit("SparseAdd", *_parts(a), *_parts(b), absent("float32")))
@@ -177,7 +181,7 @@ def _add(a: Value, b: Value) -> Value:
     return _unknown(a, b)
 
 
-def _elementwise(op: str) -> Value:
+def _elementwise(op: str) -> Callable[..., SparseTensor]:
     def choose(sp_a: Value, sp_b: Value, name: Value = None) -> SparseTensor:
         first = _parts(sp_a)
         with named(name, op) as scope:
@@ -187,8 +191,10 @@ def _elementwise(op: str) -> Value:
     return choose
 
 
-def _reduction(op: str, *, is_sparse: bool = False) -> Value:
-    def reduce(sp_input: Value, output_is_sparse: Value = is_sparse, name: Value = None) -> Value:
+def _reduction(op: str, *, is_sparse: bool = False) -> Callable[..., SparseTensor | Tensor | Unknown]:
+    def reduce(
+        sp_input: Value, output_is_sparse: Value = is_sparse, name: Value = None
+    ) -> SparseTensor | Tensor | Unknown:
         if isinstance(output_is_sparse, Unknown):
             return _unknown(sp_input)
         inputs = [*_parts(sp_input), absent("int32")]

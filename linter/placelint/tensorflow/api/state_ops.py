@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import Unknown, Value, collect, get_attribute
-from placelint.tensorflow.runtime.emitting import emit, opaque
+from placelint.tensorflow.runtime.emitting import emit_tensor, opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import api
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.variables import (
     ND_SCATTERS,
     SCATTERS,
@@ -16,7 +19,7 @@ from placelint.tensorflow.runtime.variables import (
 )
 
 
-def _assignment(ref_op: str, resource_op: str) -> Value:
+def _assignment(ref_op: str, resource_op: str) -> Callable[..., Value]:
     return lambda ref, value, name=None: update(ref, ref_op, resource_op, value, name=name)
 
 
@@ -28,15 +31,17 @@ for _name, _op in (SCATTERS | ND_SCATTERS).items():
 
 
 @models("python.ops.resource_variable_ops.is_resource_variable")
-def _is_resource_variable(var: Value) -> Value:
+def _is_resource_variable(var: Value) -> bool | Unknown:
     return Unknown("a variable's kind") if isinstance(var, Unknown) else isinstance(var, ResourceVariable)
 
 
 @models("compat.v1.is_variable_initialized")
-def _is_variable_initialized(variable: Value) -> Value:
+def _is_variable_initialized(variable: Value) -> Tensor:
     if not isinstance(variable, Variable):
         return opaque(variable, dtype="bool")
-    return emit("VarIsInitializedOp" if variable.is_resource_ else "IsVariableInitialized", variable.handle_)
+    return emit_tensor(
+        "VarIsInitializedOp" if variable.is_resource_ else "IsVariableInitialized", variable.handle_
+    )
 
 
 @models("compat.v1.variables_initializer", "compat.v1.initialize_variables")

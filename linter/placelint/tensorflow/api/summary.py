@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import nullcontext
 
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect
@@ -14,11 +15,12 @@ from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, named
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Tensor
 
 _NOT_IN_A_TAG = re.compile(rf"[^-/\w.{HOLE}]")
 
 
-def _summary(op: str, name: Value, value: Value, collections: Value, family: Value = None) -> Value:
+def _summary(op: str, name: Value, value: Value, collections: Value, family: Value = None) -> Tensor:
     """Adds a TensorFlow 1 summary op, and puts it in its collections."""
     if runtime().outermost.is_eager:  # It may then write a TensorFlow 2 summary instead.
         return opaque(dtype="string")
@@ -32,16 +34,16 @@ def _summary(op: str, name: Value, value: Value, collections: Value, family: Val
 
 
 @models("compat.v1.summary.scalar")
-def scalar(name: Value, tensor: Value, collections: Value = None, family: Value = None) -> Value:
+def scalar(name: Value, tensor: Value, collections: Value = None, family: Value = None) -> Tensor:
     return _summary("ScalarSummary", name, tensor, collections, family)
 
 
 @models("compat.v1.summary.histogram")
-def _histogram(name: Value, values: Value, collections: Value = None, family: Value = None) -> Value:
+def _histogram(name: Value, values: Value, collections: Value = None, family: Value = None) -> Tensor:
     return _summary("HistogramSummary", name, values, collections, family)
 
 
-def _of_tensor(op: str) -> Value:
+def _of_tensor(op: str) -> Callable[..., Tensor]:
     return lambda name, tensor, collections=None, family=None: _summary(op, name, tensor, collections, family)
 
 
@@ -51,7 +53,7 @@ models("compat.v1.summary.text", "compat.v1.summary.tensor_summary")(_of_tensor(
 
 
 @models("compat.v1.summary.merge")
-def _merge(inputs: Value, collections: Value = None, name: Value = None) -> Value:
+def _merge(inputs: Value, collections: Value = None, name: Value = None) -> Tensor:
     if runtime().graph.is_eager:
         return opaque(dtype="string")
     with named(name, "Merge"):
@@ -63,7 +65,7 @@ def _merge(inputs: Value, collections: Value = None, name: Value = None) -> Valu
 
 
 @models("compat.v1.summary.merge_all")
-def _merge_all(key: Value = "summaries", scope: Value = None, name: Value = None) -> Value:
+def _merge_all(key: Value = "summaries", scope: Value = None, name: Value = None) -> Tensor | Unknown | None:
     found = get_collection(key, scope)
     if all(each is MORE for each in found):
         return Unknown("merged summaries") if found else None
@@ -100,7 +102,7 @@ def _create_writer() -> Value:
     *(f"compat.v2.summary.{name}" for name in ("histogram", "image", "audio", "text")),
     *(f"contrib.summary.{name}" for name in ("scalar", "histogram", "image", "audio", "generic")),
 )
-def _write() -> Value:
+def _write() -> Unknown:
     """A TensorFlow 2 summary. Its ops pin themselves to the CPU, so they are left out."""
     for use in runtime().open_scopes:
         use.is_opaque = True

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from copy import copy
 from functools import partial
 
@@ -283,9 +283,11 @@ def _make_template(
 class Template(Model):
     """A function that makes its variables on the first call and shares them with the later ones."""
 
-    def __init__(self, function: Value, opening: Value) -> None:
+    def __init__(
+        self, function: Callable[..., Value], opening: Callable[[], AbstractContextManager[VariableScope]]
+    ) -> None:
         self.function_, self.opening_, self.was_called_ = function, opening, False
-        self.variable_scope: Value = None
+        self.variable_scope: VariableScope | None = None
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         scope, reuse = self.variable_scope, self.was_called_ and api("compat.v1.AUTO_REUSE")
@@ -294,7 +296,7 @@ class Template(Model):
             return self.function_(*arguments, **keywords)
 
     @property
-    def trainable_variables(self) -> Value:
+    def trainable_variables(self) -> list[Value]:
         return self.variable_scope.trainable_variables() if self.variable_scope else []
 
     @property

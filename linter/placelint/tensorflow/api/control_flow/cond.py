@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from placelint.interpreter.modelling import MORE, TensorValue, Unknown, Value, call, collect, unpack
+from placelint.interpreter.modelling import MORE, Declined, TensorValue, Unknown, Value, call, collect, unpack
 from placelint.tensorflow.api.control_flow.bodies import add_functional, share_captures, trace_body
 from placelint.tensorflow.api.control_flow.flattening import aligned, carrier, rebuilt
 from placelint.tensorflow.api.control_flow.tensor_array import builds_functions
@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 
 
-def _known(value: Value) -> Value:
+def _known(value: Value) -> int | Unknown:
     """The Python value of a predicate or an index, or an Unknown."""
     value = value.constant_ if isinstance(value, Tensor) else value
     return value if isinstance(value, int | Unknown) else Unknown(TensorValue())
@@ -52,6 +52,7 @@ def _unwrapped(result: Value, strict: Value) -> Value:
 
 
 def _as_functions(op: str, selector: Value, branches: Sequence[Value], scope: str) -> Value:
+    """Control flow v2: each branch is a function, and one op chooses among them."""
     arms, chooser = _Arms(), convert(selector)
     bodies = [trace_body("branch", partial(arms.run, branch)) for branch in branches]
     columns = zip(*(body.returned for body in bodies), strict=True)
@@ -64,6 +65,7 @@ def _as_functions(op: str, selector: Value, branches: Sequence[Value], scope: st
 
 
 def _merge(tensors: Sequence[Tensor | None]) -> Tensor | None:
+    """Control flow v1: joins one result of each branch."""
     given = [each for each in tensors if each is not None]
     if len(given) < len(tensors):
         return None
@@ -99,6 +101,7 @@ def cond(
 
 @models("python.framework.smart_cond.smart_cond", "contrib.framework.smart_cond")
 def smart_cond(pred: Value, true_fn: Value, false_fn: Value, name: Value = None) -> Value:
+    """Builds only one branch if the predicate is a constant."""
     value = _known(pred)
     if isinstance(pred, Unknown) or not isinstance(value, Unknown):
         return call(true_fn if value else false_fn)
@@ -114,6 +117,7 @@ def _assert_exclusive() -> None:
 
 @models("case")
 def _case(pred_fn_pairs: Value, default: Value, exclusive: Value, strict: Value, name: Value) -> Value:
+    """A chain of `cond`s."""
     listed = list(dict.items(pred_fn_pairs)) if isinstance(pred_fn_pairs, dict) else collect(pred_fn_pairs)
     pairs = [unpack(pair, 2) for pair in listed]
 
@@ -138,10 +142,13 @@ def _switch_case(branch_index: Value, branch_fns: Value, default: Value, name: V
     if all(isinstance(each, tuple) and type(each[0]) is int for each in listed):
         listed = [action for _, action in sorted(listed, key=lambda pair: pair[0])]
     branches = listed if default is None else [*listed, default]
+    if not branches:
+        raise Declined("there is no branch")
     if not runtime().graph.is_eager:
         with named(name, "switch_case"), named("indexed_case") as scope:
             return _as_functions("Case", branch_index, branches, scope)
     index = _known(branch_index)
     if isinstance(index, Unknown):
+        # Each test of an unknown is a decision, so other runs take the other branches.
         return call(next((each for each in branches[:-1] if Unknown(TensorValue())), branches[-1]))
     return call(branches[index if 0 <= index < len(branches) else -1])

@@ -6,7 +6,7 @@ from placelint.interpreter.modelling import MORE, Unknown, Value, collect
 from placelint.tensorflow.api.array_ops import identity
 from placelint.tensorflow.runtime.emitting import (
     as_name,
-    emit,
+    emit_action,
     emit_op,
     opaque,
 )
@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 
 @models("group")
-def group(inputs: Value, name: Value = None) -> Value:
+def group(inputs: Value, name: Value = None) -> Operation | None:
     """One NoOp waits on each device that has an input, and another waits for those."""
     if runtime().graph.is_eager:
         return None
@@ -34,12 +34,13 @@ def group(inputs: Value, name: Value = None) -> Value:
         if len(by_device) == 1:
             return _wait_on(*by_device.popitem(), scope)
         with after([_wait_on(device, by_device[device], "NoOp") for device in sorted(by_device)]):
-            return emit("NoOp", name=scope)
+            return emit_action("NoOp", name=scope)
 
 
-def _wait_on(device: str, parts: list[Value], name: str) -> Value:
+def _wait_on(device: str, parts: list[Value], name: str) -> Operation:
     with on_device(device), after(parts):
-        return emit_op("NoOp", [], {}, name, internal=name == "NoOp")
+        waiting: Operation = emit_op("NoOp", [], {}, name, internal=name == "NoOp")
+        return waiting
 
 
 @models("python.ops.control_flow_ops.with_dependencies")

@@ -47,7 +47,7 @@ def rebuilt(model: Value, tensors: Sequence[Tensor | None], sources: Value = ())
     """A value like `model` that holds the tensors. A part with none is unknown, and made from `sources`."""
     remaining = iter(tensors)
 
-    def rebuild(leaf: Value) -> Value:
+    def rebuild(leaf: Value) -> TensorArray | IndexedSlices | Tensor | Unknown | None:
         tensor = next(remaining)
         if tensor is None:
             return None if leaf is None else Unknown("a result of control flow", sources_of([leaf, sources]))

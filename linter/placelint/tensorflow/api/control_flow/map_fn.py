@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import Unknown, Value, call, sources_of
 from placelint.tensorflow.api.control_flow.flattening import aligned, parts_of
 from placelint.tensorflow.api.control_flow.tensor_array import TensorArray
@@ -85,7 +87,7 @@ def _scan(fn: Value, elems: Value, initializer: Value = None, name: Value = None
         return _stacked(filled, elems if initializer is None else initializer)
 
 
-def _folder(default_name: str) -> Value:
+def _folder(default_name: str) -> Callable[..., Value]:
     def fold(fn: Value, elems: Value, initializer: Value = None, name: Value = None) -> Value:
         with named(name, default_name):
             inputs = _unstacked(elems)

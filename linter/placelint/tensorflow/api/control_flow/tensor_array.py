@@ -12,7 +12,7 @@ from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action, sket
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, named, on_device
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 # For each method, the op on a resource and the op on a list.
 _OPS = {
@@ -50,7 +50,7 @@ def _with_array_gradient(result: Tensor, handle: Tensor) -> Tensor:
 class TensorArray(Model):
     """Each write returns a new array. In v1 the resource goes beside the first value written."""
 
-    handle: Value = None
+    handle: Tensor | None = None  # Only in control flow v1.
     flow: Tensor
 
     def __init__(
@@ -174,5 +174,5 @@ class TensorArray(Model):
     def mark_used(self) -> None:
         pass
 
-    def close(self, name: Value = None) -> Value:
+    def close(self, name: Value = None) -> Tensor | Operation:
         return opaque() if self.handle is None else sketch_action("TensorArrayCloseV3", [self.handle], name)

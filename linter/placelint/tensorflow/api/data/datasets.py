@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from placelint.interpreter.modelling import MORE, Shape, TensorValue, Unknown, Value, apply, call, more
+from placelint.interpreter.modelling import (
+    MORE,
+    Declined,
+    Shape,
+    TensorValue,
+    Unknown,
+    Value,
+    apply,
+    call,
+    get_attribute,
+    more,
+)
 from placelint.tensorflow.api import python_callbacks
 from placelint.tensorflow.api.data import elements, iterators
 from placelint.tensorflow.runtime.emitting import absent, convert, opaque, output_of
@@ -15,6 +26,8 @@ from placelint.tensorflow.runtime.scopes import on_device, replacing
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.tracing import trace_function
+
+_Transformation = Callable[[Value], "Dataset"]  # What `Dataset.apply` takes.
 
 # The methods that leave the dtypes and the structure of the elements as they are.
 _STAGES = {
@@ -43,8 +56,10 @@ _RESHAPING_STAGES = {
 
 @models("data.Dataset")
 class Dataset(elements.ElementSource):
+    """A pipeline, as the variant tensor of its last stage and the structure of its elements."""
+
     variant_: Tensor
-    has_options_ = False  # They may stop 1.15 from adding its tuning stages.
+    has_options_ = False  # Options may stop 1.15 from adding its tuning stages.
 
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         self.variant_, self.element_ = opaque(dtype="variant"), elements.unknown()
@@ -56,6 +71,7 @@ class Dataset(elements.ElementSource):
         return made
 
     def then_(self, op: str, element: Value, *others: Tensor) -> Dataset:
+        """The dataset with one more stage."""
         variant = output_of(sketch_node(op, [self.variant_, *others], ["variant"]))
         return Dataset.of_(variant, element, has_options=self.has_options_)
 
@@ -114,6 +130,8 @@ class Dataset(elements.ElementSource):
     @staticmethod
     def sample_from_datasets(datasets: Value, *_: Value, **__: Value) -> Dataset:
         parts = [as_dataset(each) for each in leaves(datasets)]
+        if not parts:
+            raise Declined("there is no dataset to choose from")
         return _source("DirectedInterleaveDataset", parts[0].element_, *(each.variant_ for each in parts))
 
     choose_from_datasets = sample_from_datasets
@@ -140,6 +158,7 @@ class Dataset(elements.ElementSource):
         return self.then_(op, element, *captures)
 
     def trace_(self, function: Value, element_of: Callable[[Value], Value]) -> tuple[Value, list[Tensor]]:
+        """Traces a function on one element. Returns the element that it makes, and its captures."""
         returned = []
 
         def body(parameters: list[Tensor]) -> None:
@@ -176,7 +195,7 @@ class Dataset(elements.ElementSource):
     def apply(self, transformation_func: Value) -> Dataset:
         return as_dataset(call(transformation_func, self))
 
-    def cardinality(self) -> Value:
+    def cardinality(self) -> Tensor:
         return sketch("DatasetCardinality", [self.variant_], "int64")
 
     def get_single_element(self, name: Value = None) -> Value:
@@ -188,19 +207,19 @@ class Dataset(elements.ElementSource):
         captures = paired.trace_(reduce_func, elements.returned)[1]
         return elements.made_by("ReduceDataset", [self.variant_, *captures], state)
 
-    def as_numpy_iterator(self) -> Value:
+    def as_numpy_iterator(self) -> Unknown:
         return Unknown(TensorValue())
 
     def __iter__(self) -> Iterator[Value]:
-        return iterators.Pass(iterators.owned(self.variant_, self.element_))
+        return iterators.LoopIterator(iterators.owned(self.variant_, self.element_))
 
-    def make_one_shot_iterator(self) -> Value:
+    def make_one_shot_iterator(self) -> iterators.Iterator:
         if runtime().graph.is_eager:
             return iterators.owned(self.variant_, self.element_)
         with iterators.beside(self.variant_):
             return iterators.Iterator(sketch("OneShotIterator", [], "resource"), self.element_)
 
-    def make_initializable_iterator(self, shared_name: Value = None) -> Value:
+    def make_initializable_iterator(self, shared_name: Value = None) -> iterators.Iterator:
         variant = self.variant_
         if runtime().behaviour.iterators_add_model_dataset and not self.has_options_:
             with internal():
@@ -212,6 +231,7 @@ class Dataset(elements.ElementSource):
 
 
 def as_dataset(value: Value) -> Dataset:
+    """The dataset, or one with unknown stages and elements in place of any other value."""
     if isinstance(value, Dataset) and "variant_" in vars(value):
         return value
     return Dataset.of_(opaque(dtype="variant"), elements.unknown(), has_options=True)
@@ -228,10 +248,12 @@ def _from_values(op: str, values: Value) -> Dataset:
 
 @models("data.Dataset", subclasses=True)
 class _OtherDataset(Dataset):
-    """One of TensorFlow's whose ops have no model."""
+    """A dataset class of TensorFlow's whose ops have no model."""
 
 
 def _reader(op: str) -> type[Dataset]:
+    """The class of a dataset that reads strings from files."""
+
     def read(self: Dataset, filenames: Value, *_: Value, **__: Value) -> None:
         names = filenames.variant_ if isinstance(filenames, Dataset) else convert(filenames, "string")
         self.variant_, self.element_ = sketch(op, [names], "variant"), absent("string")
@@ -244,12 +266,12 @@ for _name in ("TFRecordDataset", "TextLineDataset", "FixedLengthRecordDataset"):
 
 
 @models("compat.v1.data.make_one_shot_iterator")
-def _make_one_shot_iterator(dataset: Value) -> Value:
+def _make_one_shot_iterator(dataset: Value) -> Iterator[Value]:
     return as_dataset(dataset).make_one_shot_iterator()
 
 
 @models("compat.v1.data.make_initializable_iterator")
-def _make_initializable_iterator(dataset: Value) -> Value:
+def _make_initializable_iterator(dataset: Value) -> Iterator[Value]:
     return as_dataset(dataset).make_initializable_iterator()
 
 
@@ -259,23 +281,26 @@ def _get_single_element(dataset: Value) -> Value:
 
 
 @models("data.Options")
-def _options() -> Value:
+def _options() -> Unknown:
     return Unknown("a dataset's options")
 
 
 @models("compat.v1.data.get_output_types")
 def _get_output_types(dataset_or_iterator: Value) -> Value:
-    return dataset_or_iterator.output_types
+    return get_attribute(dataset_or_iterator, "output_types")
 
 
 @models("compat.v1.data.get_output_shapes", "compat.v1.data.get_output_classes")
-def _get_output_shapes() -> Value:
+def _get_output_shapes() -> Unknown:
     return Unknown(Shape())
 
 
 @models("data.experimental.copy_to_device", "contrib.data.copy_to_device")
-def _copy_to_device(target_device: Value) -> Callable[[Dataset], Dataset]:
-    def copy(dataset: Dataset) -> Dataset:
+def _copy_to_device(target_device: Value) -> _Transformation:
+    """The later stages start from a generator on the target device."""
+
+    def copy(given: Value) -> Dataset:
+        dataset = as_dataset(given)
         with internal():
             wrapped = sketch("WrapDatasetVariant", [dataset.variant_], "variant")
         with on_device(target_device):
@@ -286,27 +311,27 @@ def _copy_to_device(target_device: Value) -> Callable[[Dataset], Dataset]:
 
 
 @models("data.experimental.prefetch_to_device", "contrib.data.prefetch_to_device")
-def _prefetch_to_device(device: Value) -> Callable[[Dataset], Dataset]:
+def _prefetch_to_device(device: Value) -> _Transformation:
     return lambda dataset: _copy_to_device(device)(dataset).prefetch()
 
 
 @models("data.experimental.map_and_batch", "contrib.data.map_and_batch")
-def _map_and_batch(map_func: Value) -> Value:
-    return lambda dataset: dataset.through_("MapAndBatchDataset", map_func, elements.returned)
+def _map_and_batch(map_func: Value) -> _Transformation:
+    return lambda dataset: as_dataset(dataset).through_("MapAndBatchDataset", map_func, elements.returned)
 
 
 @models("data.experimental.parallel_interleave", "contrib.data.parallel_interleave")
-def _parallel_interleave(map_func: Value) -> Value:
-    return lambda dataset: dataset.interleave(map_func)
+def _parallel_interleave(map_func: Value) -> _Transformation:
+    return lambda dataset: as_dataset(dataset).interleave(map_func)
 
 
-def _transformed(dataset: Dataset, op: str) -> Value:
+def _transformed(dataset: Dataset, op: str) -> Dataset:
     may_pad = op in ("PaddedBatchDatasetV2", "GroupByWindowDataset")
     return dataset.then_(op, elements.padded(dataset.element_) if may_pad else dataset.element_)
 
 
-def _transformation(op: str) -> Value:
-    return lambda: lambda dataset: _transformed(dataset, op)
+def _transformation(op: str) -> Callable[[], _Transformation]:
+    return lambda: lambda dataset: _transformed(as_dataset(dataset), op)
 
 
 for _name, _op in {**_STAGES, "shuffle_and_repeat": "ShuffleAndRepeatDataset"}.items():

@@ -22,7 +22,7 @@ def as_tuples(structure: Value) -> Value:
     return tuple(structure) if type(structure) is list else structure
 
 
-def converted(values: Value) -> Value:
+def converted(values: Value) -> dict[Value, Value] | tuple[Value, ...] | Tensor | Unknown:
     """Here a list is one tensor, and only tuples and dicts are structure."""
     if isinstance(values, tuple | dict) and is_open(values):
         return unknown()
@@ -34,7 +34,7 @@ def converted(values: Value) -> Value:
     return convert(values, name="component") if is_tensor else unknown()
 
 
-def returned(result: Value) -> Value:
+def returned(result: Value) -> dict[Value, Value] | tuple[Value, ...] | Tensor | Unknown:
     """The element that a mapped function makes."""
     return converted(as_tuples(result))
 
@@ -42,7 +42,7 @@ def returned(result: Value) -> Value:
 def described_by(description: Value) -> Value:
     """The element for some nested dtypes or specs."""
 
-    def leaf(part: Value) -> Value:
+    def leaf(part: Value) -> Tensor | Unknown:
         dtype = dtype_name(part.dtype if isinstance(part, TensorSpec) else part)
         return unknown() if dtype is None else absent(dtype)
 
@@ -57,7 +57,7 @@ def filled(element: Value, tensors: Sequence[Tensor]) -> Value:
     """The element with other tensors in it. Its unknown parts come from the last of them."""
     remaining = iter(tensors)
 
-    def replaced(leaf: Value) -> Value:
+    def replaced(leaf: Value) -> Tensor | Unknown:
         if not isinstance(leaf, Tensor):
             return unknown(*tensors[-1:])
         other = next(remaining)

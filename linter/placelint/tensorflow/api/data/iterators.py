@@ -12,7 +12,7 @@ from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 
 def beside(tensor: Tensor) -> AbstractContextManager[None]:
@@ -30,7 +30,7 @@ def _host_by_default() -> AbstractContextManager[None]:
 class Iterator(elements.ElementSource):
     """A resource that gives a dataset's elements."""
 
-    initializer: Value = None
+    initializer: Operation | None = None
 
     def __init__(self, handle: Tensor, element: Value) -> None:
         self._iterator_resource, self.element_ = handle, element
@@ -47,17 +47,17 @@ class Iterator(elements.ElementSource):
             handle = sketch("IteratorFromStringHandleV2", [text], "resource")
         return Iterator(handle, elements.described_by(output_types))
 
-    def started_on_(self, variant: Tensor, name: Value) -> Value:
+    def started_on_(self, variant: Tensor, name: Value) -> Operation:
         """Adds the op that points the iterator at a dataset."""
         with colocated(self._iterator_resource), internal():
             return sketch_action("MakeIterator", [variant, self._iterator_resource], name)
 
-    def make_initializer(self, dataset: Value, name: Value = None) -> Value:
+    def make_initializer(self, dataset: Value, name: Value = None) -> Operation:
         variant = getattr(dataset, "variant_", None)
         variant = variant if isinstance(variant, Tensor) else opaque(dtype="variant")
         return self.started_on_(variant, name or "make_initializer")
 
-    def string_handle(self, name: Value = None) -> Value:
+    def string_handle(self, name: Value = None) -> Tensor:
         if name is None:  # The op was made with the iterator, and is wherever that is.
             return opaque(dtype="string")
         return sketch("IteratorToStringHandle", [self._iterator_resource], "string", name)
@@ -72,7 +72,7 @@ class Iterator(elements.ElementSource):
         with beside(handle):
             return elements.made_by("IteratorGetNext", [handle], self.element_, name)
 
-    def get_next_as_optional(self) -> Value:
+    def get_next_as_optional(self) -> Unknown:
         handle = self.handle_here_()
         with beside(handle):
             return Unknown("an optional element", (sketch("IteratorGetNextAsOptional", [handle], "variant"),))
@@ -83,10 +83,10 @@ class Iterator(elements.ElementSource):
     next = __next__
 
     def __iter__(self) -> abc.Iterator[Value]:
-        return Pass(self)
+        return LoopIterator(self)
 
 
-class Pass(Iterator):
+class LoopIterator(Iterator):
     """Iterates as a `for` loop needs: one element, then an unknown number of others."""
 
     def __init__(self, iterator: Iterator) -> None:

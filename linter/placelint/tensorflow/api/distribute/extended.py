@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from placelint.graph.devices import UNKNOWN
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
+    MachineFact,
     Model,
     TensorValue,
     Unknown,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 
 def invoke(function: Value, args: Value, kwargs: Value, replica: int = 0, first: Value = ()) -> Value:
+    """Calls the user's function with one replica's part of each argument, after those in `first`."""
     arguments = select(replica, list(args)) if isinstance(args, list | tuple) else [more()]
     keywords = kwargs if isinstance(kwargs, dict) else {} if kwargs is None else {ANY_KEYWORDS: None}
     keywords = {key if isinstance(key, str) else ANY_KEYWORDS: value for key, value in keywords.items()}
@@ -51,6 +53,7 @@ def was_made_by(strategy: Strategy, variable: Value) -> bool | None:
 
 
 def require_made_by(strategy: Strategy, variable: Value, user: str) -> None:
+    """TensorFlow rejects a variable that was made outside the strategy's scope."""
     if not strategy.is_default_ and strategy.is_seen_ and was_made_by(strategy, variable) is False:
         rejection = Rejection("outside-strategy", current().stack(), user, variable.handle_.node_)
         reject(rejection, ValueError("The variable was not created in this strategy's scope"))
@@ -68,6 +71,8 @@ def is_mixed_with_current(strategy: Strategy) -> bool:
 
 
 class _Beside(Model):
+    """The variable creator of `colocate_vars_with`."""
+
     def __init__(self, variable: Value) -> None:
         self.variable_ = variable
 
@@ -76,6 +81,8 @@ class _Beside(Model):
 
 
 class Extended(Model):
+    """`strategy.extended`, through which optimizers place their slots and updates."""
+
     def __init__(self, strategy: Strategy) -> None:
         self.strategy_ = strategy
 
@@ -83,7 +90,9 @@ class Extended(Model):
     def worker_devices(self) -> Value:
         devices = self.strategy_.devices_
         return (
-            tuple(devices) if devices and not self.strategy_.is_default_ else Unknown("the replicas' devices")
+            tuple(devices)
+            if devices and not self.strategy_.is_default_
+            else Unknown(MachineFact("the replicas' devices"))
         )
 
     @property
@@ -91,11 +100,12 @@ class Extended(Model):
         home = self.strategy_.home_
         return (home,) if home else self.worker_devices
 
-    def variable_created_in_scope(self, v: Value) -> Value:
+    def variable_created_in_scope(self, v: Value) -> bool | Unknown:
         verdict = was_made_by(self.strategy_, v) if self.strategy_.is_seen_ else None
         return Unknown("a variable's strategy") if verdict is None else verdict
 
     def beside_(self, variable: Value, user: str) -> AbstractContextManager[None]:
+        """New variables go where this one is. `user` names the caller in messages."""
         strategy = self.strategy_
         if is_mixed_with_current(strategy) or not strategy.is_seen_:
             return under_unknown_scope()
@@ -146,7 +156,7 @@ class Extended(Model):
 
     def batch_reduce_to(
         self, reduce_op: Value, value_destination_pairs: Value, *_: Value, **__: Value
-    ) -> Value:
+    ) -> list[Value] | Unknown:
         pairs = value_destination_pairs
         return [reduced(pair[0]) for pair in pairs] if isinstance(pairs, list | tuple) else Unknown("tensors")
 
@@ -155,16 +165,18 @@ class Extended(Model):
 
 
 class ReplicaContext(Model):
+    """What `get_replica_context` returns inside `strategy.run`."""
+
     def __init__(self, strategy: Strategy, replica: int) -> None:
         self.strategy, self.replica_ = strategy, replica
         self.num_replicas_in_sync = strategy.num_replicas_in_sync
 
     @property
-    def replica_id_in_sync_group(self) -> Value:
+    def replica_id_in_sync_group(self) -> Unknown:
         return Unknown(TensorValue())
 
     @property
-    def devices(self) -> Value:
+    def devices(self) -> tuple[Value] | Unknown:
         devices = self.strategy.extended.worker_devices
         return devices if isinstance(devices, Unknown) else (devices[self.replica_],)
 

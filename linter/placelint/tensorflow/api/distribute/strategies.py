@@ -105,7 +105,7 @@ class Strategy(Model):
         return Extended(self)
 
     @property
-    def num_replicas_in_sync(self) -> Value:
+    def num_replicas_in_sync(self) -> int | Unknown:
         return Unknown(MachineFact("the number of replicas")) if self.devices_ is None else len(self.devices_)
 
     @contextmanager
@@ -172,7 +172,9 @@ class Strategy(Model):
     def gather(self, value: Value, axis: Value) -> Value:
         return reduced(value)
 
-    def experimental_local_results(self, value: Value) -> Value:
+    def experimental_local_results(
+        self, value: Value
+    ) -> tuple[Value, ...] | tuple[Value, Unknown] | tuple[Value]:
         if isinstance(value, DistributedValues):
             return value.values
         if self.devices_ is None or isinstance(value, Unknown):
@@ -324,12 +326,12 @@ def _get_strategy() -> Strategy:
 
 
 @models("distribute.has_strategy")
-def _has_strategy() -> Value:
+def _has_strategy() -> bool | Unknown:
     return context() is not None or (may_be_in_unseen_strategy() and Unknown("whether there is a strategy"))
 
 
 @models("distribute.in_cross_replica_context")
-def _in_cross_replica_context() -> Value:
+def _in_cross_replica_context() -> bool | Unknown:
     now = context()
     return _has_strategy() if now is None else now.replica is None or now.is_update
 

@@ -116,7 +116,7 @@ def regroup(results: Sequence[Value]) -> Value:
 def reduced(structure: Value) -> Value:
     """The replicas' values combined. Which devices do the work is up to the cross-device ops."""
 
-    def combine(leaf: Value) -> Value:
+    def combine(leaf: Value) -> Tensor | None:
         parts = leaf.values if isinstance(leaf, PerReplica) else (leaf,)
         if parts[0] is None:
             return None

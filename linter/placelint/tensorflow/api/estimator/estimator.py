@@ -58,6 +58,8 @@ class _Record(Model):
 
 @models("estimator.EstimatorSpec")
 class EstimatorSpec(_Record):
+    """What a `model_fn` returns."""
+
     fields_ = (
         *("mode", "predictions", "loss", "train_op", "eval_metric_ops", "export_outputs"),
         *("training_chief_hooks", "training_hooks", "scaffold", "evaluation_hooks", "prediction_hooks"),
@@ -66,11 +68,15 @@ class EstimatorSpec(_Record):
 
 @models("estimator.TrainSpec")
 class TrainSpec(_Record):
+    """The training half of `train_and_evaluate`'s arguments."""
+
     fields_ = ("input_fn", "max_steps", "hooks")
 
 
 @models("estimator.EvalSpec")
 class EvalSpec(_Record):
+    """The evaluation half of `train_and_evaluate`'s arguments."""
+
     fields_ = ("input_fn", "steps", "name", "hooks", "exporters", "start_delay_secs", "throttle_secs")
 
 
@@ -94,6 +100,8 @@ def _call_with_declared(function: Value, *arguments: Value, **offered: Value) ->
 
 @models("estimator.Estimator")
 class Estimator(Model):
+    """Its session is soft unless the config gives one. With a strategy, it is not followed."""
+
     def __init__(
         self,
         model_fn: Value,
@@ -153,6 +161,7 @@ class Estimator(Model):
         return Unknown(TensorValue())
 
     def inputs_(self, mode: str, input_fn: Value) -> tuple[Value, Value]:
+        """The features and labels. The input function runs under a CPU scope."""
         with on_device("/cpu:0"):
             given = _call_with_declared(input_fn, mode=mode, params=self.params, config=self.config)
         if isinstance(given, Dataset):
@@ -178,7 +187,7 @@ def _has_strategy(config: RunConfig, mode: str) -> bool:
 
 
 @models("estimator.train_and_evaluate")
-def _train_and_evaluate(estimator: Value, train_spec: Value, eval_spec: Value) -> Value:
+def _train_and_evaluate(estimator: Value, train_spec: Value, eval_spec: Value) -> Unknown:
     for method, spec in (("train", train_spec), ("evaluate", eval_spec)):
         options = {name: get_attribute(spec, name) for name in ("input_fn", "hooks")}
         call(get_attribute(estimator, method), **options)

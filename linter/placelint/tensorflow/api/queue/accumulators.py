@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Value, get_attribute
 from placelint.tensorflow.runtime.dtypes import dtype_name
-from placelint.tensorflow.runtime.emitting import absent, emit
+from placelint.tensorflow.runtime.emitting import absent, emit, emit_action, emit_tensor
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.tensors import IndexedSlices
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tensor
 
 
 @models("compat.v1.ConditionalAccumulator")
@@ -27,20 +27,20 @@ class ConditionalAccumulator(Model):
             "ResourceConditionalAccumulator", [], "resource", name, dtype=self.dtype_
         )
 
-    def apply_grad(self, grad: Value, local_step: Value = 0, name: Value = None) -> Value:
+    def apply_grad(self, grad: Value, local_step: Value = 0, name: Value = None) -> Operation:
         inputs = [self.accumulator_ref, grad]
         return sketch_action("ResourceAccumulatorApplyGradient", inputs, name, dtype=self.dtype_)
 
-    def take_grad(self, num_required: Value, name: Value = None) -> Value:
+    def take_grad(self, num_required: Value, name: Value = None) -> Tensor:
         op = "ResourceAccumulatorTakeGradient"
         return sketch(op, [self.accumulator_ref], self.dtype_, name, dtype=self.dtype_)
 
-    def set_global_step(self, new_global_step: Value, name: Value = None) -> Value:
+    def set_global_step(self, new_global_step: Value, name: Value = None) -> Operation:
         return sketch_action(
             "ResourceAccumulatorSetGlobalStep", [self.accumulator_ref, new_global_step], name
         )
 
-    def num_accumulated(self, name: Value = None) -> Value:
+    def num_accumulated(self, name: Value = None) -> Tensor:
         return sketch("ResourceAccumulatorNumAccumulated", [self.accumulator_ref], "int32", name)
 
 
@@ -59,7 +59,7 @@ class SparseConditionalAccumulator(Model):
         self.dtype = dtype
         self.accumulator_ref = emit("SparseConditionalAccumulator", dtype=dtype, name=name)
 
-    def apply_indexed_slices_grad(self, grad: Value, local_step: Value = 0, name: Value = None) -> Value:
+    def apply_indexed_slices_grad(self, grad: Value, local_step: Value = 0, name: Value = None) -> Operation:
         return self.apply_grad(get_attribute(grad, "indices"), get_attribute(grad, "values"), name=name)
 
     def apply_grad(
@@ -69,10 +69,10 @@ class SparseConditionalAccumulator(Model):
         grad_shape: Value = None,
         local_step: Value = 0,
         name: Value = None,
-    ) -> Value:
+    ) -> Operation:
         number = absent("int64")
         inputs = (self.accumulator_ref, number, grad_indices, grad_values, number)
-        return emit("SparseAccumulatorApplyGradient", *inputs, name=name)
+        return emit_action("SparseAccumulatorApplyGradient", *inputs, name=name)
 
     def take_grad(self, num_required: Value, name: Value = None) -> Value:
         op = "SparseAccumulatorTakeGradient"
@@ -82,8 +82,8 @@ class SparseConditionalAccumulator(Model):
         indices, values, shape = self.take_grad(num_required, name)
         return IndexedSlices(values, indices, shape)
 
-    def set_global_step(self, new_global_step: Value, name: Value = None) -> Value:
-        return emit("AccumulatorSetGlobalStep", self.accumulator_ref, new_global_step, name=name)
+    def set_global_step(self, new_global_step: Value, name: Value = None) -> Operation:
+        return emit_action("AccumulatorSetGlobalStep", self.accumulator_ref, new_global_step, name=name)
 
-    def num_accumulated(self, name: Value = None) -> Value:
-        return emit("AccumulatorNumAccumulated", self.accumulator_ref, name=name)
+    def num_accumulated(self, name: Value = None) -> Tensor:
+        return emit_tensor("AccumulatorNumAccumulated", self.accumulator_ref, name=name)

@@ -27,7 +27,9 @@ class Components:
             for position, (value, dtype) in enumerate(zip(listed, self.dtypes, strict=False))
         ]
 
-    def taken(self, op: str, inputs: list[Tensor], name: Value, *, unwrap: bool) -> Value:
+    def taken(
+        self, op: str, inputs: list[Tensor], name: Value, *, unwrap: bool
+    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         """Adds an op that gives one tuple, and returns that in the form that the user expects."""
         outputs = sketch_all(op, inputs, self.dtypes, name)
         if not self.is_counted:

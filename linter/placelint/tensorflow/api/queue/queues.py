@@ -13,6 +13,7 @@ from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, init_scope, named, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 
 @models("queue.QueueBase")
@@ -32,42 +33,46 @@ class Queue(Model):
         return self.queue_ref.node_.name
 
     @property
-    def dtypes(self) -> Value:
+    def dtypes(self) -> list[Value] | Unknown:
         parts = self.components_
         return list(map(dtype_object, parts.dtypes)) if parts.is_counted else Unknown("a queue's dtypes")
 
     def label_(self, name: Value, action: str) -> Value:
         return f"{self.name.rpartition('/')[2]}_{action}" if name is None else name
 
-    def put_(self, op: str, values: Value, name: Value) -> Value:
+    def put_(self, op: str, values: Value, name: Value) -> Operation:
         with named(name) as scope:
             return sketch_action(op, [self.queue_ref, *self.components_.converted(values)], scope)
 
-    def take_(self, op: str, name: Value) -> Value:
+    def take_(self, op: str, name: Value) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         return self.components_.taken(op, [self.queue_ref], name, unwrap=True)
 
-    def enqueue(self, vals: Value, name: Value = None) -> Value:
+    def enqueue(self, vals: Value, name: Value = None) -> Operation:
         return self.put_("QueueEnqueueV2", vals, self.label_(name, "enqueue"))
 
-    def enqueue_many(self, vals: Value, name: Value = None) -> Value:
+    def enqueue_many(self, vals: Value, name: Value = None) -> Operation:
         return self.put_("QueueEnqueueManyV2", vals, self.label_(name, "EnqueueMany"))
 
-    def dequeue(self, name: Value = None) -> Value:
+    def dequeue(self, name: Value = None) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         return self.take_("QueueDequeueV2", self.label_(name, "Dequeue"))
 
-    def dequeue_many(self, n: Value, name: Value = None) -> Value:
+    def dequeue_many(
+        self, n: Value, name: Value = None
+    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         return self.take_("QueueDequeueManyV2", self.label_(name, "DequeueMany"))
 
-    def dequeue_up_to(self, n: Value, name: Value = None) -> Value:
+    def dequeue_up_to(
+        self, n: Value, name: Value = None
+    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         return self.take_("QueueDequeueUpToV2", self.label_(name, "DequeueUpTo"))
 
-    def close(self, cancel_pending_enqueues: Value = False, name: Value = None) -> Value:
+    def close(self, cancel_pending_enqueues: Value = False, name: Value = None) -> Operation:
         return sketch_action("QueueCloseV2", [self.queue_ref], self.label_(name, "Close"))
 
-    def is_closed(self, name: Value = None) -> Value:
+    def is_closed(self, name: Value = None) -> Tensor:
         return sketch("QueueIsClosedV2", [self.queue_ref], "bool", self.label_(name, "Is_Closed"))
 
-    def size(self, name: Value = None) -> Value:
+    def size(self, name: Value = None) -> Tensor:
         return sketch("QueueSizeV2", [self.queue_ref], "int32", self.label_(name, "Size"))
 
 
@@ -160,7 +165,7 @@ class QueueRunner(Model):
             with internal():
                 queue.close()
 
-    def create_threads(self, *_: Value, **__: Value) -> Value:
+    def create_threads(self, *_: Value, **__: Value) -> Unknown:
         return _start_queue_runners()
 
 
@@ -170,7 +175,7 @@ def add_queue_runner(qr: Value, collection: Value = "queue_runners") -> None:
 
 
 @models("compat.v1.train.start_queue_runners")
-def _start_queue_runners() -> Value:
+def _start_queue_runners() -> Unknown:
     """A failure to place ends only the threads. The program meets it at its own next run."""
     return Unknown("threads")
 
@@ -187,24 +192,26 @@ class StagingArea(Model):
         with named(f"{self.name}_root"):
             self.anchor_ = emit("NoOp")
 
-    def put(self, values: Value, name: Value = None) -> Value:
+    def put(self, values: Value, name: Value = None) -> Operation:
         with named(name, f"{self.name}_put") as scope:
             tensors = self.components_.converted(values)
             with colocated(self.anchor_):
                 return sketch_action("Stage", tensors, scope)
 
-    def take_(self, op: str, name: Value, action: str) -> Value:
+    def take_(
+        self, op: str, name: Value, action: str
+    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         with colocated(self.anchor_):
             return self.components_.taken(op, [], name or f"{self.name}_{action}", unwrap=False)
 
-    def get(self, name: Value = None) -> Value:
+    def get(self, name: Value = None) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         return self.take_("Unstage", name, "get")
 
-    def peek(self, index: Value, name: Value = None) -> Value:
+    def peek(self, index: Value, name: Value = None) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
         return self.take_("StagePeek", name, "peek")
 
-    def size(self, name: Value = None) -> Value:
+    def size(self, name: Value = None) -> Tensor:
         return sketch("StageSize", [], "int32", name or f"{self.name}_size")
 
-    def clear(self, name: Value = None) -> Value:
+    def clear(self, name: Value = None) -> Operation:
         return sketch_action("StageClear", [], name or f"{self.name}_clear")

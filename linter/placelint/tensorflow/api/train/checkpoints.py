@@ -81,7 +81,7 @@ class CheckpointManager(Model):
     def save(self, *_: Value, **__: Value) -> Value:
         return self.checkpoint.save(self.directory) if isinstance(self.checkpoint, Checkpoint) else HOLE
 
-    def restore_or_initialize(self) -> Value:
+    def restore_or_initialize(self) -> Unknown:
         return self.latest_checkpoint
 
 
@@ -89,7 +89,7 @@ class CheckpointManager(Model):
     *("train.latest_checkpoint", "train.get_checkpoint_state", "train.list_variables", "train.load_variable"),
     *("train.load_checkpoint", "compat.v1.train.NewCheckpointReader", "compat.v1.train.checkpoint_exists"),
 )
-def _read_checkpoint() -> Value:
+def _read_checkpoint() -> Unknown:
     return Unknown("a checkpoint")
 
 

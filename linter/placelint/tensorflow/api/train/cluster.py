@@ -49,7 +49,7 @@ class ClusterSpec(Model):
         return self.jobs_
 
     @property
-    def jobs(self) -> Value:
+    def jobs(self) -> list[Value] | Unknown:
         return self.jobs_ if isinstance(self.jobs_, Unknown) else list(self.jobs_)
 
     def as_dict(self) -> Value:
@@ -58,12 +58,12 @@ class ClusterSpec(Model):
     def job_tasks(self, job_name: Value) -> Value:
         return Unknown("a job's tasks") if is_vague(job_name) else self.jobs_[job_name]
 
-    def num_tasks(self, job_name: Value) -> Value:
+    def num_tasks(self, job_name: Value) -> int | Unknown:
         tasks = self.job_tasks(job_name)
         is_counted = isinstance(tasks, list | tuple | dict) and not is_open(tasks)
         return len(tasks) if is_counted else Unknown(MachineFact("the number of tasks"))
 
-    def task_indices(self, job_name: Value) -> Value:
+    def task_indices(self, job_name: Value) -> list[Value] | Unknown:
         count = self.num_tasks(job_name)
         return count if isinstance(count, Unknown) else list(range(count))
 
@@ -164,7 +164,7 @@ def replica_device_setter(
     cluster: Value = None,
     ps_ops: Value = None,
     ps_strategy: Value = None,
-) -> Value:
+) -> _ReplicaSetter | None:
     """None if there is no parameter server, which `tf.device` takes as clearing the scopes."""
     if cluster is not None:
         spec, job = ClusterSpec(cluster), _name(ps_device).job

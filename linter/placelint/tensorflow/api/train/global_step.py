@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from placelint.interpreter.modelling import MORE, Unknown, Value
@@ -14,7 +15,7 @@ from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named, on_device, replacing, under_unknown_scope
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import run_in_session
+from placelint.tensorflow.runtime.tensors import Tensor, run_in_session
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
 _KEY = "global_step"
@@ -78,11 +79,11 @@ def _read_global_step(sess: Value, global_step_tensor: Value) -> Value:
     return run_in_session(global_step_tensor, None, sess)
 
 
-def _decay(default_name: str) -> Value:
+def _decay(default_name: str) -> Callable[..., Value]:
     """A learning rate that follows the step. Eager code gets a function that computes it."""
 
     def decay(learning_rate: Value, global_step: Value, name: Value = None) -> Value:
-        def rate() -> Value:
+        def rate() -> Tensor:
             with named(name, default_name) as scope:
                 initial, step = convert(learning_rate, "float32", "learning_rate"), convert(global_step)
                 dtype = initial.dtype_
@@ -102,7 +103,7 @@ for _function, _default_name in _SMOOTH_DECAYS.items():
 def _piecewise_constant(x: Value, values: Value) -> Value:
     """In a graph it holds an assertion, whose string constant a GPU cannot hold."""
 
-    def rate() -> Value:
+    def rate() -> Tensor:
         if not runtime().graph.is_eager:
             constant(None, "string", "PiecewiseConstant/case/Assert/Const", internal=True)
         return opaque_op(x, dtype=dtype_of(values) or "float32", certain=True)

@@ -86,7 +86,7 @@ class Coordinator(Model):
 
     __init__ = request_stop = clear_stop = join = register_thread = raise_requested_exception = nothing
 
-    def should_stop(self) -> Value:
+    def should_stop(self) -> Unknown:
         return Unknown("whether to stop")
 
     def stop_on_exception(self) -> Scope:

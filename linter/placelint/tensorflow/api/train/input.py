@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from placelint.interpreter.modelling import MORE, Declined, Model, Unknown, Value, collect, is_open
 from placelint.tensorflow.api.array_ops import gather
 from placelint.tensorflow.api.queue.queues import (
@@ -15,12 +17,12 @@ from placelint.tensorflow.api.queue.queues import (
 from placelint.tensorflow.api.summary import scalar
 from placelint.tensorflow.api.train.slots import is_plain_variable, unknown_variable
 from placelint.tensorflow.runtime.dtypes import dtype_object
-from placelint.tensorflow.runtime.emitting import Outputs, constant, convert, emit
+from placelint.tensorflow.runtime.emitting import Outputs, constant, convert, emit, emit_tensor
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action, sketch_all
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, named
 from placelint.tensorflow.runtime.state import internal
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 from placelint.tensorflow.runtime.variables import make_variable
 
 
@@ -40,7 +42,7 @@ def limit_epochs(tensor: Value, num_epochs: Value = None, name: Value = None) ->
             op = "ResourceCountUpTo" if is_plain_variable(epochs) and epochs.is_resource_ else "CountUpTo"
             counted = emit(op, epochs, T=zero.dtype)
         with after([counted]):
-            return emit("Identity", tensor, name=scope)
+            return emit_tensor("Identity", tensor, name=scope)
 
 
 def _keep_filled(queue: Queue, fill: Value, *, summarize: bool = True) -> None:
@@ -84,14 +86,14 @@ def _range_input_producer(num_epochs: Value, shuffle: Value, name: Value = None)
 
 
 @models("compat.v1.train.slice_input_producer")
-def _slice_input_producer(tensor_list: Value, num_epochs: Value, shuffle: Value, name: Value) -> Value:
+def _slice_input_producer(tensor_list: Value, num_epochs: Value, shuffle: Value, name: Value) -> list[Value]:
     with named(name, "input_producer"):
         tensors = [each if each is MORE else convert(each) for each in collect(tensor_list)]
         index = _range_input_producer(num_epochs, shuffle).dequeue()
         return [each if each is MORE else gather(each, index) for each in tensors]
 
 
-def _batcher(default_name: str, *, shuffles: bool, joins: bool) -> Value:
+def _batcher(default_name: str, *, shuffles: bool, joins: bool) -> Callable[..., Value]:
     """`batch` or a variant: a queue that takes single examples and gives batches."""
 
     def batch(name: Value = None, **options: Value) -> Value:
@@ -145,21 +147,21 @@ class Reader(Model):
         op = kind if kind == "LMDBReader" else f"{kind}V2"
         self.reader_ref = sketch(op, [], "resource", name)
 
-    def read_(self, op: str, queue: Value, name: Value) -> Value:
+    def read_(self, op: str, queue: Value, name: Value) -> Outputs:
         source = queue.queue_ref if isinstance(queue, Queue) else convert(queue, "resource")
         return Outputs.of(sketch_all(op, [self.reader_ref, source], ["string"] * 2, name), ["key", "value"])
 
-    def read(self, queue: Value, name: Value = None) -> Value:
+    def read(self, queue: Value, name: Value = None) -> Outputs:
         return self.read_("ReaderReadV2", queue, name)
 
-    def read_up_to(self, queue: Value, num_records: Value, name: Value = None) -> Value:
+    def read_up_to(self, queue: Value, num_records: Value, name: Value = None) -> Outputs:
         return self.read_("ReaderReadUpToV2", queue, name)
 
-    def num_records_produced(self, name: Value = None) -> Value:
+    def num_records_produced(self, name: Value = None) -> Tensor:
         return sketch("ReaderNumRecordsProducedV2", [self.reader_ref], "int64", name)
 
-    def num_work_units_completed(self, name: Value = None) -> Value:
+    def num_work_units_completed(self, name: Value = None) -> Tensor:
         return sketch("ReaderNumWorkUnitsCompletedV2", [self.reader_ref], "int64", name)
 
-    def reset(self, name: Value = None) -> Value:
+    def reset(self, name: Value = None) -> Operation:
         return sketch_action("ReaderResetV2", [self.reader_ref], name)

@@ -34,7 +34,7 @@ class MetaGraph(Model):
         self.is_whole_ = False
 
 
-class _Files(dict[Value, MetaGraph]):
+class _Files(dict[str | Unknown, MetaGraph]):
     """The meta graphs that this run has written, by path."""
 
 
@@ -54,7 +54,7 @@ def export_meta_graph(
     graph: Value = None,
     export_scope: Value = None,
     clear_devices: Value = False,
-) -> Value:
+) -> MetaGraph:
     builder = graph.graph_ if isinstance(graph, Graph) else runtime().default_graph
     builder.is_consumed = True
     exported = remember(filename, builder, clear_devices)

@@ -13,10 +13,12 @@ from placelint.tensorflow.runtime.graphs import get_collection
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named, on_device
 from placelint.tensorflow.runtime.state import api, internal
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 
 @models("compat.v1.report_uninitialized_variables")
-def report_uninitialized_variables(var_list: Value = None, name: Value = None) -> Value:
+def report_uninitialized_variables(var_list: Value = None, name: Value = None) -> Tensor:
+    """Checks each variable on its own device, and lists the names on the CPU."""
     if var_list is None:
         var_list = get_collection("variables") + get_collection("local_variables")
     with named(name, "report_uninitialized_variables"), internal():
@@ -32,6 +34,8 @@ def report_uninitialized_variables(var_list: Value = None, name: Value = None) -
 
 @models("compat.v1.train.Scaffold")
 class Scaffold(Model):
+    """Adds the initializer, the checks, the summaries and the saver that it was not given."""
+
     def __init__(
         self,
         init_op: Value = None,
@@ -58,7 +62,7 @@ class Scaffold(Model):
     saver: Value
 
     @staticmethod
-    def default_local_init_op() -> Value:
+    def default_local_init_op() -> Operation | None:
         return group([api("compat.v1.local_variables_initializer")(), get_collection("table_initializer")])
 
     def finalize(self) -> Scaffold:
@@ -78,11 +82,13 @@ class Scaffold(Model):
 
 @models("compat.v1.train.SessionCreator")
 class SessionCreator(Model):
-    pass
+    """The base of a user's own way to open a session."""
 
 
 @models("compat.v1.train.WorkerSessionCreator")
 class WorkerSessionCreator(SessionCreator):
+    """Completes the graph and opens a session, whose first run places the graph."""
+
     def __init__(
         self, scaffold: Value = None, master: Value = "", config: Value = None, *_: Value, **__: Value
     ) -> None:
@@ -100,6 +106,8 @@ class WorkerSessionCreator(SessionCreator):
 
 @models("compat.v1.train.ChiefSessionCreator")
 class ChiefSessionCreator(WorkerSessionCreator):
+    """Opens a session as a worker does, and then calls the scaffold's `init_fn`."""
+
     def create_session(self) -> Value:
         session = super().create_session()
         if isinstance(self.scaffold_, Scaffold) and self.scaffold_.init_fn is not None:
@@ -108,12 +116,16 @@ class ChiefSessionCreator(WorkerSessionCreator):
 
 
 class _StepContext(Model):
+    """What `run_step_fn` passes to its function."""
+
     def __init__(self, monitored: MonitoredSession) -> None:
         self.session, self.run_with_hooks = monitored.session_, monitored.run
 
 
 @models("compat.v1.train.MonitoredSession")
 class MonitoredSession(Model):
+    """A session that is ready to train when it is made, and calls hooks around each run."""
+
     def __init__(self, session_creator: Value = None, hooks: Value = None, *_: Value, **__: Value) -> None:
         self.hooks_ = listed_hooks(hooks)
         notify(self.hooks_, "begin")
@@ -140,7 +152,7 @@ class MonitoredSession(Model):
     def run_step_fn(self, step_fn: Value) -> Value:
         return call(step_fn, _StepContext(self))
 
-    def should_stop(self) -> Value:
+    def should_stop(self) -> Unknown:
         return Unknown("whether to stop")
 
     def close(self) -> None:
@@ -156,6 +168,8 @@ class MonitoredSession(Model):
 
 @models("compat.v1.train.SingularMonitoredSession")
 class SingularMonitoredSession(MonitoredSession):
+    """A monitored session that is always the chief's."""
+
     def __init__(
         self,
         hooks: Value = None,

@@ -14,7 +14,7 @@ from placelint.tensorflow.runtime.graphs import add_to_collection, get_collectio
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, init_scope, named, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import Operand, Tensor
+from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
 
@@ -63,7 +63,7 @@ class ExponentialMovingAverage(Model):
         self.averages_: dict[Value, Value] = {}
         self.has_others_ = False
 
-    def apply(self, var_list: Value = None) -> Value:
+    def apply(self, var_list: Value = None) -> Operation | None:
         listed = get_collection("trainable_variables") if var_list is None else collect(var_list)
         known = [each for each in listed if _is_known(each)]
         if len(known) < len(listed):

@@ -22,7 +22,13 @@ from placelint.source import HOLE
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.gradients import GradientTape, gradients, is_uncertain
 from placelint.tensorflow.api.train import slots
-from placelint.tensorflow.runtime.emitting import as_name, convert, emit, opaque, opaque_op
+from placelint.tensorflow.runtime.emitting import (
+    as_name,
+    convert,
+    emit_tensor,
+    opaque,
+    opaque_op,
+)
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_all
@@ -45,7 +51,7 @@ class Optimizer(Model):
         self._use_locking, self._name = use_locking, name
 
     @cached_property
-    def _slots(self) -> dict[Value, dict[Value, Value]]:
+    def _slots(self) -> dict[str, dict[Value, Value]]:
         return {}
 
     @cached_property
@@ -268,5 +274,5 @@ def increment(step: Value, name: Value = None) -> Value:
     if slots.is_plain_variable(step):
         return step.assign_add(1, name=name, read_value=False)
     if isinstance(step, Tensor) and step.output_.dtype != step.dtype_:
-        return emit("AssignAdd", step, 1, name=name)
+        return emit_tensor("AssignAdd", step, 1, name=name)
     return opaque()

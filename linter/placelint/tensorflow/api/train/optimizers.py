@@ -10,7 +10,15 @@ from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.math_ops import cast
 from placelint.tensorflow.api.train.optimizer import Optimizer
 from placelint.tensorflow.api.train.slots import is_plain_variable
-from placelint.tensorflow.runtime.emitting import constant, convert, emit, emit_op, opaque
+from placelint.tensorflow.runtime.emitting import (
+    constant,
+    convert,
+    emit,
+    emit_action,
+    emit_op,
+    emit_tensor,
+    opaque,
+)
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, colocated
 from placelint.tensorflow.runtime.state import internal, runtime
@@ -79,10 +87,10 @@ class GradientDescentOptimizer(_Fused):
     op_, parameters_ = "GradientDescent", ("use_locking", "name")
 
     def _apply_sparse_duplicate_indices(self, grad: Value, var: Value) -> Value:
-        return emit("ScatterSub", var, grad.indices, grad.values)
+        return emit_tensor("ScatterSub", var, grad.indices, grad.values)
 
     def _resource_apply_sparse_duplicate_indices(self, grad: Value, handle: Value, indices: Value) -> Value:
-        return emit("ResourceScatterAdd", handle, indices, grad)
+        return emit_action("ResourceScatterAdd", handle, indices, grad)
 
 
 @models("compat.v1.train.MomentumOptimizer")

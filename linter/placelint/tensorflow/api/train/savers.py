@@ -9,6 +9,7 @@ from placelint.source import HOLE
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.session import Session
 from placelint.tensorflow.api.train import meta_graphs
+from placelint.tensorflow.api.train.meta_graphs import MetaGraph
 from placelint.tensorflow.api.train.slots import is_plain_variable
 from placelint.tensorflow.runtime.emitting import constant, emit
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
@@ -17,7 +18,7 @@ from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action, sket
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, named, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 
 _HOST = "/device:CPU:0"
 _OLD_FORMAT, _NEW_FORMAT = 1, 2
@@ -33,8 +34,8 @@ def run_in(session: Value, fetches: Value) -> None:
 class Saver(Model):
     """Adds its ops when it is made, under the open scopes. Each restore runs beside its variable."""
 
-    save_: Value = None
-    restore_: Value = None
+    save_: Tensor | Operation | None = None
+    restore_: Operation | None = None
     is_built_ = False
 
     def __init__(
@@ -100,7 +101,7 @@ class Saver(Model):
         write_meta_graph: Value = True,
         *_: Value,
         **__: Value,
-    ) -> Value:
+    ) -> str:
         run_in(sess, self.save_)
         prefix = f"{save_path}"
         if global_step is not None:
@@ -121,7 +122,7 @@ class Saver(Model):
         clear_devices: Value = False,
         *_: Value,
         **__: Value,
-    ) -> Value:
+    ) -> MetaGraph:
         return meta_graphs.export_meta_graph(filename, None, None, export_scope, clear_devices)
 
 
@@ -139,7 +140,7 @@ def _save(path: Tensor, variables: list[Value], version: Value) -> Tensor:
         return sketch("Identity", [path], "string", "control_dependency", T="string")
 
 
-def _restore(path: Tensor, variables: list[Value], name: str) -> Value:
+def _restore(path: Tensor, variables: list[Value], name: str) -> Operation | None:
     with on_device(_HOST):
         values = sketch_all("RestoreV2", [path], [each.dtype_ for each in variables])
     assignments = []

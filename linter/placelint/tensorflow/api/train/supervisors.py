@@ -131,7 +131,7 @@ class Supervisor(Coordinator):
     def managed_session(self, master: Value = "", config: Value = None, *_: Value, **__: Value) -> Scope:
         return Scope(lambda: nullcontext(self.prepare_or_wait_for_session(master, config)))
 
-    def start_queue_runners(self, sess: Value, queue_runners: Value = None) -> Value:
+    def start_queue_runners(self, sess: Value, queue_runners: Value = None) -> Unknown:
         return Unknown("threads")
 
     def loop(self, timer_interval_secs: Value, target: Value, *_: Value, **__: Value) -> Unknown:

@@ -17,7 +17,7 @@ from placelint.tensorflow.runtime.graphs import get_collection
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, colocated, named, on_device
 from placelint.tensorflow.runtime.state import internal
-from placelint.tensorflow.runtime.tensors import IndexedSlices
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation
 from placelint.tensorflow.runtime.variables import make_variable, update
 
 
@@ -93,11 +93,11 @@ class SyncReplicasOptimizer(WrappingOptimizer):
     def get_chief_queue_runner(self) -> QueueRunner:
         return self.runner_
 
-    def get_init_tokens_op(self, num_tokens: Value = -1) -> Value:
+    def get_init_tokens_op(self, num_tokens: Value = -1) -> Operation | None:
         with internal():
             return group([])
 
-    def make_session_run_hook(self, is_chief: Value, num_tokens: Value = -1) -> Value:
+    def make_session_run_hook(self, is_chief: Value, num_tokens: Value = -1) -> SessionRunHook:
         return SessionRunHook()
 
 

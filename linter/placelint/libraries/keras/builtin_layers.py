@@ -13,7 +13,7 @@ from placelint.libraries.keras.keras_object import in_each_keras, in_keras
 from placelint.libraries.keras.layer import CallContext, Layer
 from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, update_average, usual_op
 from placelint.libraries.keras.weights import SeedGenerator, Weight
-from placelint.tensorflow.api.ops import gather
+from placelint.tensorflow.api.array_ops import gather
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, opaque
 from placelint.tensorflow.runtime.scopes import named

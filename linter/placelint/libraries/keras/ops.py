@@ -9,7 +9,7 @@ from placelint.libraries.keras.layer_ops import operands, stand_in_op
 from placelint.libraries.keras.settings import is_on_another_backend
 from placelint.libraries.keras.symbolic import KERAS_OPS
 from placelint.libraries.keras.weights import SeedGenerator
-from placelint.tensorflow.api.ops import cast
+from placelint.tensorflow.api.math_ops import cast
 from placelint.tensorflow.runtime.emitting import dtype_of
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.tensors import Tensor

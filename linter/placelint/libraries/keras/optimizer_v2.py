@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager, nullcontext
 from placelint.interpreter.modelling import Unknown, Value, call, collect, get_attribute
 from placelint.libraries.keras.optimizers import BaseOptimizer, is_set, is_surely_trained, known_pairs
 from placelint.libraries.keras.weights import Weight
+from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.distribute.extended import require_made_by
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import gradients, is_uncertain
-from placelint.tensorflow.api.ops import group
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import add_node, convert, opaque
 from placelint.tensorflow.runtime.registry import models

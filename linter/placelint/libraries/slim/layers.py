@@ -23,7 +23,8 @@ from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, 
 from placelint.libraries.keras.tf_layers.layers import initializer_for, weight_dtype
 from placelint.libraries.slim.arg_scope import in_slim, with_arg_scope
 from placelint.libraries.slim.variables import keys_in, model_getter, model_variable
-from placelint.tensorflow.api.ops import add_n, identity
+from placelint.tensorflow.api.array_ops import identity
+from placelint.tensorflow.api.math_ops import add_n
 from placelint.tensorflow.api.train.moving_averages import assign_moving_average
 from placelint.tensorflow.api.variable_scope import current_scope, get_variable, variable_scope
 from placelint.tensorflow.runtime.dtypes import dtype_object

@@ -16,7 +16,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.slim.arg_scope import in_slim
 from placelint.tensorflow.api.clip import clip_by_norm
-from placelint.tensorflow.api.ops import with_dependencies
+from placelint.tensorflow.api.control_flow.dependencies import with_dependencies
 from placelint.tensorflow.api.train.global_step import get_or_create_global_step
 from placelint.tensorflow.runtime.emitting import convert, emit
 from placelint.tensorflow.runtime.graphs import Graph, add_to_collection, get_collection

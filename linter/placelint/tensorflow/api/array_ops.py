@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import overload
 
 from placelint.interpreter.modelling import MORE, NOTHING, Unknown, Value, is_open, is_vague
 from placelint.tensorflow.api.constant_op import constant_of
@@ -54,6 +55,10 @@ def _placeholder_with_default(input: Value, name: Value = None) -> Tensor:
     return emit_tensor("PlaceholderWithDefault", input, name=name)
 
 
+@overload
+def identity(input: Tensor, name: Value = None) -> Tensor: ...
+@overload
+def identity(input: object, name: Value = None) -> Tensor | IndexedSlices: ...
 @models("identity")
 def identity(input: Value, name: Value = None) -> Tensor | IndexedSlices:
     if isinstance(input, IndexedSlices):
@@ -83,7 +88,7 @@ def _shape_n(input: Value, name: Value = None, out_type: Value = None) -> Value:
 @models("gather")
 def gather(
     params: Value, indices: Value, name: Value = None, axis: Value = None, batch_dims: Value = 0
-) -> Value:
+) -> Tensor:
     """A resource variable is read in place, which ties the op to the variable's device."""
     axis = batch_dims if axis is None else axis
     if is_vague(axis) or isinstance(params, Unknown):
@@ -130,9 +135,10 @@ def _stack(values: Value, name: Value = None) -> Tensor:
 
 
 @models("concat")
-def _concat(values: Value, axis: Value, name: Value = None) -> Value:
+def _concat(values: Value, axis: Value, name: Value = None) -> Tensor:
     """A list of one tensor gives an Identity."""
     if isinstance(values, list | tuple) and len(values) == 1 and values[0] is not MORE:
         return identity(values[0], as_name(name, "concat"))
     is_sure = isinstance(values, list | tuple) and not is_open(values)
-    return emit_op("ConcatV2", [values, axis], {}, as_name(name, "concat"), sure_of_kernels=is_sure)
+    joined: Tensor = emit_op("ConcatV2", [values, axis], {}, as_name(name, "concat"), sure_of_kernels=is_sure)
+    return joined

@@ -75,7 +75,7 @@ def global_norm(t_list: Value, name: Value = None) -> Tensor:
 @models("clip_by_global_norm")
 def clip_by_global_norm(
     t_list: Value, clip_norm: Value, use_norm: Value = None, name: Value = None
-) -> tuple[list[Unknown | Value | None], Tensor | Value]:
+) -> tuple[list[Tensor | IndexedSlices | Unknown | None], Value]:
     """Each tensor is scaled beside itself, whatever scope is open."""
 
     def clip(values: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import TensorValue, Unknown, Value
-from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
+from placelint.tensorflow.runtime.dtypes import DType, dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import (
     as_name,
     constant,
@@ -55,5 +55,5 @@ def _get_static_value(tensor: Value) -> Value:
 
 
 @models("as_dtype")
-def _as_dtype(type_value: Value) -> Value:
+def _as_dtype(type_value: Value) -> DType | Unknown:
     return dtype_object(dtype_name(type_value, keep_ref=True))

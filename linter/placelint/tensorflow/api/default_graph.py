@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from placelint.interpreter.modelling import Value
+from placelint.interpreter.modelling import Unknown, Value
 from placelint.tensorflow.runtime.graphs import Graph, add_to_collection, get_collection
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
@@ -40,7 +40,7 @@ def _add_to_collections(names: Value, value: Value) -> None:
 
 
 @models("compat.v1.get_collection_ref")
-def _get_collection_ref(key: Value) -> Value:
+def _get_collection_ref(key: Value) -> list[Value] | Unknown:
     return _get_default_graph().get_collection_ref(key)
 
 

@@ -144,7 +144,7 @@ def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node
             pending.setdefault(edge, []).append(opaque() if result is ... else result)
 
 
-def _sum(terms: list[Value]) -> Value:
+def _sum(terms: list[Value]) -> IndexedSlices | Tensor:
     """Adds gradients: first on each device, then across. Only sparse terms give a sparse sum."""
     if all(isinstance(term, IndexedSlices) for term in terms):
         values = emit("ConcatV2", [term.values for term in terms], 0, name="concat")

@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
 _WHOLE_LINE = -2
 
 
-class _Initializer(Model):
+class _TableFiller(Model):
     """The op that fills a table, and its inputs."""
 
     op_: str
@@ -28,7 +28,7 @@ class _Initializer(Model):
 
 
 @models("lookup.KeyValueTensorInitializer")
-class KeyValueTensorInitializer(_Initializer):
+class KeyValueTensorInitializer(_TableFiller):
     """Fills a table from two tensors."""
 
     def __init__(
@@ -48,7 +48,7 @@ class KeyValueTensorInitializer(_Initializer):
 
 
 @models("lookup.TextFileInitializer")
-class TextFileInitializer(_Initializer):
+class TextFileInitializer(_TableFiller):
     """Fills a table from the lines of a file."""
 
     def __init__(
@@ -117,7 +117,7 @@ class StaticHashTable(_Table):
     def __init__(
         self, initializer: Value, default_value: Value, name: Value = None, *_: Value, **__: Value
     ) -> None:
-        is_known = isinstance(initializer, _Initializer)
+        is_known = isinstance(initializer, _TableFiller)
         self.key_dtype = initializer.key_dtype if is_known else Unknown(ElementType())
         self.value_dtype = initializer.value_dtype if is_known else Unknown(ElementType())
         self.default_value = convert(default_value, dtype_name(self.value_dtype))

@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.emitting import (
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand
+from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 
 _WIDEST_FIRST = ("float64", "float32", "int64", "int32")
 
@@ -36,7 +36,7 @@ def _range(start: Value, limit: Value, delta: Value, dtype: Value = None, name: 
 
 
 @models("cast")
-def cast(x: Value, dtype: Value, name: Value = None) -> Value:
+def cast(x: Value, dtype: Value, name: Value = None) -> Tensor | IndexedSlices:
     """Adds no op if the tensor has the dtype already."""
     if isinstance(x, IndexedSlices):
         return IndexedSlices(cast(x.values, dtype), x.indices, x.dense_shape)
@@ -44,12 +44,13 @@ def cast(x: Value, dtype: Value, name: Value = None) -> Value:
     if wanted is not None and given.dtype_ == wanted:
         return given
     is_needed = wanted is not None and given.dtype_ is not None
-    return emit_op(
+    result: Tensor = emit_op(
         "Cast", [given], {"DstT": dtype}, as_name(name, "Cast"), certain=is_needed, sure_of_kernels=is_needed
     )
+    return result
 
 
-def _caster(dtype: str) -> Callable[..., Value]:
+def _caster(dtype: str) -> Callable[..., Tensor | IndexedSlices]:
     return lambda x, name=None: cast(x, dtype, name)
 
 
@@ -71,9 +72,10 @@ def _matmul(a: Value, b: Value, name: Value = None, **options: Value) -> Value:
 
 
 @models("add_n")
-def add_n(inputs: Value, name: Value = None) -> Value:
+def add_n(inputs: Value, name: Value = None) -> Tensor:
     """A list of one tensor gives that tensor, so a list of unknown length may add no op."""
     if isinstance(inputs, list | tuple) and len(inputs) == 1 and inputs[0] is not MORE:
         return identity(convert(inputs[0]), name) if name else convert(inputs[0])
     is_sure = isinstance(inputs, list | tuple) and sum(item is not MORE for item in inputs) > 1
-    return emit_op("AddN", [inputs], {}, as_name(name, "AddN"), certain=is_sure)
+    total: Tensor = emit_op("AddN", [inputs], {}, as_name(name, "AddN"), certain=is_sure)
+    return total

@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.variables import make_variable, update
 
 
-class _Metric(NamedTuple):
+class _MetricLayout(NamedTuple):
     """What one function of `tf.metrics` makes: its default scope and the names of its variables."""
 
     scope: str
@@ -31,31 +31,31 @@ _MEAN = ("total", "count")
 _OUTCOMES = ("true_positives", "false_negatives", "true_negatives", "false_positives")
 _METRICS = {
     **{
-        name: _Metric(name, _MEAN)
+        name: _MetricLayout(name, _MEAN)
         for name in (
             *("accuracy", "mean", "mean_absolute_error", "mean_cosine_distance", "mean_relative_error"),
             *("mean_squared_error", "root_mean_squared_error"),
         )
     },
-    **{name: _Metric(name, ("count",)) for name in _OUTCOMES},
-    **{f"{name}_at_thresholds": _Metric(name, (name,), has_assertion=True) for name in _OUTCOMES},
+    **{name: _MetricLayout(name, ("count",)) for name in _OUTCOMES},
+    **{f"{name}_at_thresholds": _MetricLayout(name, (name,), has_assertion=True) for name in _OUTCOMES},
     **{
-        name: _Metric(name, _OUTCOMES, has_assertion=True)
+        name: _MetricLayout(name, _OUTCOMES, has_assertion=True)
         for name in ("auc", "sensitivity_at_specificity", "specificity_at_sensitivity")
     },
-    "mean_iou": _Metric("mean_iou", ("total_confusion_matrix",), "float64", has_assertion=True),
-    "mean_per_class_accuracy": _Metric("mean_accuracy", _MEAN),
-    "mean_tensor": _Metric("mean", ("total_tensor", "count_tensor")),
-    "percentage_below": _Metric("percentage_below_threshold", _MEAN),
+    "mean_iou": _MetricLayout("mean_iou", ("total_confusion_matrix",), "float64", has_assertion=True),
+    "mean_per_class_accuracy": _MetricLayout("mean_accuracy", _MEAN),
+    "mean_tensor": _MetricLayout("mean", ("total_tensor", "count_tensor")),
+    "percentage_below": _MetricLayout("percentage_below_threshold", _MEAN),
 }
 _MISSES = {"precision": "false_positive", "recall": "false_negative"}
 for _name, _miss in _MISSES.items():
-    _METRICS[_name] = _Metric(_name, ("true_positives/count", f"{_miss}s/count"))
+    _METRICS[_name] = _MetricLayout(_name, ("true_positives/count", f"{_miss}s/count"))
     _scope = f"{_name}_at_thresholds"
-    _METRICS[_scope] = _Metric(_scope, ("true_positives", f"{_miss}s"), has_assertion=True)
+    _METRICS[_scope] = _MetricLayout(_scope, ("true_positives", f"{_miss}s"), has_assertion=True)
 
 
-def _measure(metric: _Metric, options: dict[str, Value]) -> tuple[Tensor, Tensor]:
+def _measure(metric: _MetricLayout, options: dict[str, Value]) -> tuple[Tensor, Tensor]:
     """Returns the metric's value, and the op that updates it."""
     dtype = metric.dtype
     with internal():
@@ -81,7 +81,7 @@ def _measure(metric: _Metric, options: dict[str, Value]) -> tuple[Tensor, Tensor
     return results
 
 
-def _streaming(metric: _Metric) -> Callable[..., tuple[Tensor, Tensor]]:
+def _streaming(metric: _MetricLayout) -> Callable[..., tuple[Tensor, Tensor]]:
     def measure(name: Value = None, **options: Value) -> tuple[Tensor, Tensor]:
         with variable_scope(name, metric.scope):
             return _measure(metric, options)
@@ -100,7 +100,7 @@ def _ranking(kind: str) -> Callable[..., tuple[Tensor, Tensor]]:
         with named(name, kind + suffix):
             with internal():
                 sketch("DenseToDenseSetOperation", [], "int64", T="int64")
-            return _measure(_Metric(kind, counted, "float64"), options)
+            return _measure(_MetricLayout(kind, counted, "float64"), options)
 
     return measure
 

@@ -13,7 +13,9 @@ def _flatten(structure: Value) -> list[Value]:
 
 
 @models("nest.is_nested", "python.util.nest.is_sequence")
-def _is_structure(seq: Value) -> Value:
+def _is_structure(**given: Value) -> Value:
+    """Its one parameter has a different name in each version."""
+    seq = next(iter(given.values()), None)
     return seq.derive("is nested") if isinstance(seq, Unknown) else is_nested(seq)
 
 

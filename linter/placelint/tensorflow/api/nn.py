@@ -25,7 +25,7 @@ def _shards(params: Value) -> list[Value] | None:
     return [part if isinstance(part, ResourceVariable) else convert(part, name="params") for part in parts]
 
 
-def _rows(shard: Value, ids: Tensor, name: Value = None) -> Value:
+def _rows(shard: Value, ids: Tensor, name: Value = None) -> Tensor:
     uses_capture = runtime().graph.is_function and runtime().behaviour.lookups_colocate_with_capture
     is_captured = uses_capture and isinstance(shard, ResourceVariable)
     with colocated(captured(shard.handle_) if is_captured else shard):

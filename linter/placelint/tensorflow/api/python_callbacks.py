@@ -21,7 +21,7 @@ _MOST_ITEMS = 3  # Enough to reach the code after a generator's first `yield`.
 
 
 @dataclass
-class _Callback:
+class _ScheduledCall:
     """One that waits for a session."""
 
     action: Action
@@ -29,7 +29,7 @@ class _Callback:
     has_run: bool = False
 
 
-class _Waiting(list[_Callback]):
+class _Waiting(list[_ScheduledCall]):
     """The callbacks of one graph."""
 
 
@@ -72,7 +72,7 @@ def schedule(action: Action, node: Node | None = None) -> None:
     if graph.is_eager:
         run_any_number_of_times(action)
     else:
-        graph.state(_Waiting).append(_Callback(action, node if graph is runtime().graph else None))
+        graph.state(_Waiting).append(_ScheduledCall(action, node if graph is runtime().graph else None))
 
 
 def run_scheduled(graph: Builder, needed: Callable[[], set[Node]]) -> None:

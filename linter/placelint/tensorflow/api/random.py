@@ -32,7 +32,7 @@ def _new_state() -> Value:
 
 
 @models("random.Generator", "random.experimental.Generator")
-class Generator(Model):
+class RandomGenerator(Model):
     """A source of random numbers. Each draw updates the state variable, on that variable's device."""
 
     state: Value = None
@@ -125,8 +125,8 @@ class Generator(Model):
     def split(self, count: Value = 1) -> list[Value]:
         self.make_seeds(count)
         if type(count) is int and count <= _MOST_SPLITS:
-            return [Generator(state=_SOME_STATE) for _ in range(count)]
-        return [Generator(state=_SOME_STATE), more()]
+            return [RandomGenerator(state=_SOME_STATE) for _ in range(count)]
+        return [RandomGenerator(state=_SOME_STATE), more()]
 
 
 class _Global:
@@ -140,7 +140,7 @@ def _get_global_generator() -> Value:
     held = runtime().state(_Global)
     if held.generator is None:
         with init_scope() if runtime().behaviour.global_generator_in_init_scope else nullcontext():
-            held.generator = Generator(state=_SOME_STATE)
+            held.generator = RandomGenerator(state=_SOME_STATE)
     return held.generator
 
 

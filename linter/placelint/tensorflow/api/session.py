@@ -10,6 +10,7 @@ from placelint.graph.devices import ANYWHERE, DeviceName, parse_runtime
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import (
+    MachineFact,
     Model,
     TensorValue,
     Unknown,
@@ -32,7 +33,7 @@ from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import execute, record, settled
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
-from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.state import RunsFetches, runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor
 from placelint.tensorflow.runtime.visible_devices import (
     DeviceCounts,
@@ -48,6 +49,8 @@ _OWN_TASK = re.compile(r"/job:(\w+)/replica:0/task:(\d+)$")
 
 
 class Servers:
+    """What the servers that this run has started say about its sessions."""
+
     may_be_soft = False  # A server's config supplies the defaults of the sessions that it serves.
 
 
@@ -75,11 +78,11 @@ class BaseSession(Model):
         self.run_(Unknown("fetches"), None)
 
     @property
-    def graph(self) -> Value:
+    def graph(self) -> Graph | Unknown:
         return Unknown("a session's graph") if self.is_blind_ else Graph.of_(self.graph_)
 
     @property
-    def graph_def(self) -> Value:
+    def graph_def(self) -> Unknown:
         return Unknown("a GraphDef")
 
     @contextmanager
@@ -109,10 +112,10 @@ class BaseSession(Model):
     def close(self) -> None:
         self.scopes_.close()
 
-    def list_devices(self) -> Value:
-        return Unknown("a session's devices")
+    def list_devices(self) -> Unknown:
+        return Unknown(MachineFact("a session's devices"))
 
-    def make_callable(self, fetches: Value, *_: Value, **__: Value) -> Value:
+    def make_callable(self, fetches: Value, *_: Value, **__: Value) -> Unknown:
         self.run_(fetches, None)
         return Unknown(TensorValue())
 
@@ -141,6 +144,7 @@ class BaseSession(Model):
         run_scheduled(graph, lambda: _needed(roots, feeds))
 
     def place_(self, original: Sequence[Node]) -> None:
+        """Places the nodes. A stateful op stays where an earlier run of this session put it."""
         current().spend(len(original) // 4)
         nodes = inline_calls(original, runtime().version, keep_calls=True)
         origins = {node: node.attrs.get("origin", node) for node in nodes if node.stateful}
@@ -165,6 +169,7 @@ class BaseSession(Model):
             self.assigned_.setdefault(origin, device or ANYWHERE)
 
     def own_task_(self) -> DeviceName | None:
+        """The task whose server the session is connected to, if the target shows it."""
         found = _OWN_TASK.search(self.target_) if isinstance(self.target_, str) else None
         return DeviceName(found[1], 0, int(found[2])) if found else None
 
@@ -204,7 +209,7 @@ def open_session(master: Value, graph: Value, config: Value) -> Value:
 
 
 @models("compat.v1.get_default_session")
-def _get_default_session() -> Value:
+def _get_default_session() -> RunsFetches | Unknown | None:
     state = runtime()
     if state.sessions:
         return state.sessions[-1]
@@ -212,6 +217,7 @@ def _get_default_session() -> Value:
 
 
 def _softness(config: Value, is_local: bool) -> bool | None:
+    """Whether soft placement is on for a new session, or None if that is unknown."""
     state = runtime()
     if config is not None:
         soft = settled(field(config, "allow_soft_placement"))
@@ -225,6 +231,7 @@ def _softness(config: Value, is_local: bool) -> bool | None:
 
 
 def _visible_counts(config: Value) -> DeviceCounts:
+    """How many local devices of each type a session with this config has."""
     if config is None:
         return logical_counts()
     counts = physical_counts()

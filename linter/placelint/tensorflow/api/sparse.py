@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from placelint.interpreter.modelling import Model, Shape, Unknown, Value, is_open
+from placelint.tensorflow.runtime.dtypes import DType
 from placelint.tensorflow.runtime.emitting import absent, captured, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.partial_ops import with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
@@ -46,7 +47,7 @@ class SparseTensor(Model):
         return self.part_(2)
 
     @property
-    def dtype(self) -> Value:
+    def dtype(self) -> DType | Unknown:
         return self.parts_[1].dtype
 
     @property
@@ -59,7 +60,7 @@ class SparseTensor(Model):
     def with_values(self, new_values: Value) -> SparseTensor:
         return SparseTensor(self.indices, new_values, self.dense_shape)
 
-    def eval(self, feed_dict: Value = None, session: Value = None) -> Value:
+    def eval(self, feed_dict: Value = None, session: Value = None) -> Unknown:
         return run_in_session(self.values, feed_dict, session)
 
     def scaled_(self, op: str, dense: Value) -> SparseTensor:

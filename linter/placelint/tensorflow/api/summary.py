@@ -92,8 +92,9 @@ class Writer(Model):
     *(f"compat.v2.summary.{name}" for name in ("create_file_writer", "create_noop_writer")),
     "contrib.summary.create_file_writer",
 )
-def _create_writer() -> Value:
-    return Writer()
+def _create_writer() -> Writer:
+    writer: Writer = Writer()
+    return writer
 
 
 @models(

@@ -62,7 +62,7 @@ class VariableScope(Model):
         return self.get_collection("variables")
 
 
-class _Store:
+class _VariableStore:
     """One graph's variables by name, its open variable scope, and how often each scope was opened."""
 
     def __init__(self) -> None:
@@ -72,8 +72,8 @@ class _Store:
         self.scope = VariableScope()
 
 
-def _store() -> _Store:
-    store: _Store = runtime().default_graph.state(_Store)
+def _store() -> _VariableStore:
+    store: _VariableStore = runtime().default_graph.state(_VariableStore)
     return store
 
 
@@ -271,16 +271,18 @@ def _make_template(
     unique_name_: Value = None,
     custom_getter_: Value = None,
     **keywords: Value,
-) -> Template:
+) -> VariableTemplate:
     opening = partial(variable_scope, unique_name_, name_, custom_getter=custom_getter_)
-    template = Template(lambda *arguments, **more: call(func_, *arguments, **keywords | more), opening)
+    template = VariableTemplate(
+        lambda *arguments, **more: call(func_, *arguments, **keywords | more), opening
+    )
     if create_scope_now_:
         with opening(auxiliary_name_scope=False) as scope:
             template.variable_scope = scope
     return template
 
 
-class Template(Model):
+class VariableTemplate(Model):
     """A function that makes its variables on the first call and shares them with the later ones."""
 
     def __init__(

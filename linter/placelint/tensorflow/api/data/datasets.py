@@ -213,19 +213,19 @@ class Dataset(elements.ElementSource):
     def __iter__(self) -> Iterator[Value]:
         return iterators.LoopIterator(iterators.owned(self.variant_, self.element_))
 
-    def make_one_shot_iterator(self) -> iterators.Iterator:
+    def make_one_shot_iterator(self) -> iterators.DatasetIterator:
         if runtime().graph.is_eager:
             return iterators.owned(self.variant_, self.element_)
         with iterators.beside(self.variant_):
-            return iterators.Iterator(sketch("OneShotIterator", [], "resource"), self.element_)
+            return iterators.DatasetIterator(sketch("OneShotIterator", [], "resource"), self.element_)
 
-    def make_initializable_iterator(self, shared_name: Value = None) -> iterators.Iterator:
+    def make_initializable_iterator(self, shared_name: Value = None) -> iterators.DatasetIterator:
         variant = self.variant_
         if runtime().behaviour.iterators_add_model_dataset and not self.has_options_:
             with internal():
                 variant = self.then_("ModelDataset", None).variant_
         with iterators.beside(variant):
-            iterator = iterators.Iterator(sketch("IteratorV2", [], "resource"), self.element_)
+            iterator = iterators.DatasetIterator(sketch("IteratorV2", [], "resource"), self.element_)
             iterator.initializer = iterator.started_on_(variant, "MakeIterator")
         return iterator
 

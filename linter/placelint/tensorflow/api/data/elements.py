@@ -13,6 +13,8 @@ from placelint.tensorflow.runtime.partial_ops import sketch_all
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import TensorSpec
 
+Element = Tensor | tuple[Value, ...] | dict[Value, Value] | Unknown
+
 
 def unknown(*sources: Tensor) -> Unknown:
     return Unknown("a dataset's element", sources)
@@ -22,7 +24,7 @@ def as_tuples(structure: Value) -> Value:
     return tuple(structure) if type(structure) is list else structure
 
 
-def converted(values: Value) -> dict[Value, Value] | tuple[Value, ...] | Tensor | Unknown:
+def converted(values: Value) -> Element:
     """Here a list is one tensor, and only tuples and dicts are structure."""
     if isinstance(values, tuple | dict) and is_open(values):
         return unknown()
@@ -34,7 +36,7 @@ def converted(values: Value) -> dict[Value, Value] | tuple[Value, ...] | Tensor 
     return convert(values, name="component") if is_tensor else unknown()
 
 
-def returned(result: Value) -> dict[Value, Value] | tuple[Value, ...] | Tensor | Unknown:
+def returned(result: Value) -> Element:
     """The element that a mapped function makes."""
     return converted(as_tuples(result))
 

@@ -27,7 +27,7 @@ def _host_by_default() -> AbstractContextManager[None]:
 
 
 @models("data.Iterator")
-class Iterator(elements.ElementSource):
+class DatasetIterator(elements.ElementSource):
     """A resource that gives a dataset's elements."""
 
     initializer: Operation | None = None
@@ -36,16 +36,18 @@ class Iterator(elements.ElementSource):
         self._iterator_resource, self.element_ = handle, element
 
     @staticmethod
-    def from_structure(output_types: Value, *_: Value, **__: Value) -> Iterator:
+    def from_structure(output_types: Value, *_: Value, **__: Value) -> DatasetIterator:
         with _host_by_default():
-            return Iterator(sketch("IteratorV2", [], "resource"), elements.described_by(output_types))
+            return DatasetIterator(sketch("IteratorV2", [], "resource"), elements.described_by(output_types))
 
     @staticmethod
-    def from_string_handle(string_handle: Value, output_types: Value, *_: Value, **__: Value) -> Iterator:
+    def from_string_handle(
+        string_handle: Value, output_types: Value, *_: Value, **__: Value
+    ) -> DatasetIterator:
         text = convert(string_handle, "string")
         with _host_by_default():
             handle = sketch("IteratorFromStringHandleV2", [text], "resource")
-        return Iterator(handle, elements.described_by(output_types))
+        return DatasetIterator(handle, elements.described_by(output_types))
 
     def started_on_(self, variant: Tensor, name: Value) -> Operation:
         """Adds the op that points the iterator at a dataset."""
@@ -86,10 +88,10 @@ class Iterator(elements.ElementSource):
         return LoopIterator(self)
 
 
-class LoopIterator(Iterator):
+class LoopIterator(DatasetIterator):
     """Iterates as a `for` loop needs: one element, then an unknown number of others."""
 
-    def __init__(self, iterator: Iterator) -> None:
+    def __init__(self, iterator: DatasetIterator) -> None:
         super().__init__(iterator._iterator_resource, iterator.element_)
         self.items_ = (produce() for produce in (self.get_next, more))
 
@@ -97,12 +99,12 @@ class LoopIterator(Iterator):
         return next(self.items_)
 
 
-def owned(variant: Tensor, element: Value) -> Iterator:
+def owned(variant: Tensor, element: Value) -> DatasetIterator:
     """The iterator of eager code and of functions."""
     graph = runtime().graph
     variant = captured(variant) if graph.is_function else variant
     with colocated(variant), internal():
         op = runtime().behaviour.anonymous_iterator_op
-        iterator = Iterator(sketch(op, [], "resource"), element)
+        iterator = DatasetIterator(sketch(op, [], "resource"), element)
         iterator.started_on_(variant, None)
     return iterator

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Context(Model):
+class StrategyContext(Model):
     """The strategy in force, and the replica that is running.
 
     It is kept in the list of variable creators. A `tf.function` is traced anew whenever that list differs,
@@ -34,9 +34,9 @@ class Context(Model):
         return self.strategy.create_(create, **options | {"use_resource": True})
 
 
-def context() -> Context | None:
+def context() -> StrategyContext | None:
     creators = runtime().variable_creators
-    return next((each for each in reversed(creators) if isinstance(each, Context)), None)
+    return next((each for each in reversed(creators) if isinstance(each, StrategyContext)), None)
 
 
 def creating_with(creator: Value) -> AbstractContextManager[None]:

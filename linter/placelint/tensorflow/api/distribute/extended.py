@@ -19,7 +19,7 @@ from placelint.interpreter.modelling import (
     more,
 )
 from placelint.tensorflow.api.distribute.contexts import (
-    Context,
+    StrategyContext,
     context,
     creating_with,
     may_be_in_unseen_strategy,
@@ -87,7 +87,7 @@ class Extended(Model):
         self.strategy_ = strategy
 
     @property
-    def worker_devices(self) -> Value:
+    def worker_devices(self) -> tuple[str, ...] | Unknown:
         devices = self.strategy_.devices_
         return (
             tuple(devices)
@@ -96,7 +96,7 @@ class Extended(Model):
         )
 
     @property
-    def parameter_devices(self) -> Value:
+    def parameter_devices(self) -> tuple[str, ...] | Unknown:
         home = self.strategy_.home_
         return (home,) if home else self.worker_devices
 
@@ -131,7 +131,7 @@ class Extended(Model):
 
     @contextmanager
     def on_copy_(self, variable: MirroredVariable, replica: int) -> Iterator[None]:
-        update = Context(self.strategy_, replica, is_update=True)
+        update = StrategyContext(self.strategy_, replica, is_update=True)
         with on_device(variable.values[replica].device), creating_with(update):
             yield
 
@@ -176,7 +176,7 @@ class ReplicaContext(Model):
         return Unknown(TensorValue())
 
     @property
-    def devices(self) -> tuple[Value] | Unknown:
+    def devices(self) -> tuple[str] | Unknown:
         devices = self.strategy.extended.worker_devices
         return devices if isinstance(devices, Unknown) else (devices[self.replica_],)
 
@@ -186,7 +186,7 @@ class ReplicaContext(Model):
             yield
             return
         # The call really runs in the thread that called `run`, under that thread's scopes.
-        with creating_with(Context(self.strategy)), under_unknown_scope():
+        with creating_with(StrategyContext(self.strategy)), under_unknown_scope():
             yield
 
     def merge_call(self, merge_fn: Value, args: Value = (), kwargs: Value = None) -> Value:

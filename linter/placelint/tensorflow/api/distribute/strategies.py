@@ -18,7 +18,7 @@ from placelint.interpreter.modelling import (
     unknown_from,
 )
 from placelint.tensorflow.api.distribute.contexts import (
-    Context,
+    StrategyContext,
     context,
     creating_with,
     may_be_in_unseen_strategy,
@@ -116,7 +116,7 @@ class Strategy(Model):
             if not self.is_default_ and (is_mixed_with_current(self) or not self.is_seen_):
                 scopes.enter_context(under_unknown_scope())
             if context() is None and not self.is_default_:
-                scopes.enter_context(creating_with(Context(self, creates=True)))
+                scopes.enter_context(creating_with(StrategyContext(self, creates=True)))
             yield self
 
     def scope(self) -> Scope:
@@ -143,7 +143,7 @@ class Strategy(Model):
             return invoke(fn, args, kwargs)
         with self.entered_():
             if self.devices_ is None:
-                with creating_with(Context(self, 0)):
+                with creating_with(StrategyContext(self, 0)):
                     return map_leaves(
                         lambda leaf: leaf if leaf is None else unknown_from("a replica's result", leaf),
                         invoke(fn, args, kwargs),
@@ -158,7 +158,7 @@ class Strategy(Model):
         made: defaultdict[str, list[Value]] = defaultdict(list)
         for replica, device in enumerate(self.devices_ or ()):
             with (
-                creating_with(Context(self, replica)),
+                creating_with(StrategyContext(self, replica)),
                 creating_with(_Sharer(made, is_first=not replica)),
                 on_device(device),
                 named(f"replica_{replica}") if replica else nullcontext(),
@@ -172,9 +172,7 @@ class Strategy(Model):
     def gather(self, value: Value, axis: Value) -> Value:
         return reduced(value)
 
-    def experimental_local_results(
-        self, value: Value
-    ) -> tuple[Value, ...] | tuple[Value, Unknown] | tuple[Value]:
+    def experimental_local_results(self, value: Value) -> tuple[Value, ...]:
         if isinstance(value, DistributedValues):
             return value.values
         if self.devices_ is None or isinstance(value, Unknown):
@@ -337,7 +335,7 @@ def _in_cross_replica_context() -> bool | Unknown:
 
 
 @models("distribute.get_replica_context")
-def _get_replica_context() -> Value:
+def _get_replica_context() -> ReplicaContext | Unknown | None:
     now = context()
     if now is None:
         return (
@@ -351,10 +349,12 @@ def _get_replica_context() -> Value:
 @models("distribute.experimental_set_strategy")
 def _set_strategy(strategy: Value) -> None:
     state = runtime()
-    state.variable_creators = [each for each in state.variable_creators if not isinstance(each, Context)]
+    state.variable_creators = [
+        each for each in state.variable_creators if not isinstance(each, StrategyContext)
+    ]
     if strategy is not None:
         chosen = strategy if isinstance(strategy, Strategy) else Strategy()
-        state.variable_creators += [] if chosen.is_default_ else [Context(chosen, creates=True)]
+        state.variable_creators += [] if chosen.is_default_ else [StrategyContext(chosen, creates=True)]
 
 
 @models("distribute.CrossDeviceOps", subclasses=True)

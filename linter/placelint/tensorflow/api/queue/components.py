@@ -8,6 +8,8 @@ from placelint.tensorflow.runtime.emitting import convert
 from placelint.tensorflow.runtime.partial_ops import sketch_all
 from placelint.tensorflow.runtime.tensors import Tensor
 
+QueueElement = Tensor | list[Tensor] | dict[str, Tensor] | Unknown
+
 
 class Components:
     """The dtypes of the tensors in one element, and their names if it is a dict."""
@@ -27,9 +29,7 @@ class Components:
             for position, (value, dtype) in enumerate(zip(listed, self.dtypes, strict=False))
         ]
 
-    def taken(
-        self, op: str, inputs: list[Tensor], name: Value, *, unwrap: bool
-    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def taken(self, op: str, inputs: list[Tensor], name: Value, *, unwrap: bool) -> QueueElement:
         """Adds an op that gives one tuple, and returns that in the form that the user expects."""
         outputs = sketch_all(op, inputs, self.dtypes, name)
         if not self.is_counted:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 
 from placelint.interpreter.modelling import Model, Unknown, Value
-from placelint.tensorflow.api.queue.components import Components
+from placelint.tensorflow.api.queue.components import Components, QueueElement
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import convert, emit
 from placelint.tensorflow.runtime.graphs import add_to_collection
@@ -44,7 +44,7 @@ class Queue(Model):
         with named(name) as scope:
             return sketch_action(op, [self.queue_ref, *self.components_.converted(values)], scope)
 
-    def take_(self, op: str, name: Value) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def take_(self, op: str, name: Value) -> QueueElement:
         return self.components_.taken(op, [self.queue_ref], name, unwrap=True)
 
     def enqueue(self, vals: Value, name: Value = None) -> Operation:
@@ -53,17 +53,13 @@ class Queue(Model):
     def enqueue_many(self, vals: Value, name: Value = None) -> Operation:
         return self.put_("QueueEnqueueManyV2", vals, self.label_(name, "EnqueueMany"))
 
-    def dequeue(self, name: Value = None) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def dequeue(self, name: Value = None) -> QueueElement:
         return self.take_("QueueDequeueV2", self.label_(name, "Dequeue"))
 
-    def dequeue_many(
-        self, n: Value, name: Value = None
-    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def dequeue_many(self, n: Value, name: Value = None) -> QueueElement:
         return self.take_("QueueDequeueManyV2", self.label_(name, "DequeueMany"))
 
-    def dequeue_up_to(
-        self, n: Value, name: Value = None
-    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def dequeue_up_to(self, n: Value, name: Value = None) -> QueueElement:
         return self.take_("QueueDequeueUpToV2", self.label_(name, "DequeueUpTo"))
 
     def close(self, cancel_pending_enqueues: Value = False, name: Value = None) -> Operation:
@@ -198,16 +194,14 @@ class StagingArea(Model):
             with colocated(self.anchor_):
                 return sketch_action("Stage", tensors, scope)
 
-    def take_(
-        self, op: str, name: Value, action: str
-    ) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def take_(self, op: str, name: Value, action: str) -> QueueElement:
         with colocated(self.anchor_):
             return self.components_.taken(op, [], name or f"{self.name}_{action}", unwrap=False)
 
-    def get(self, name: Value = None) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def get(self, name: Value = None) -> QueueElement:
         return self.take_("Unstage", name, "get")
 
-    def peek(self, index: Value, name: Value = None) -> dict[Value, Value] | Tensor | list[Tensor] | Unknown:
+    def peek(self, index: Value, name: Value = None) -> QueueElement:
         return self.take_("StagePeek", name, "peek")
 
     def size(self, name: Value = None) -> Tensor:

@@ -75,7 +75,7 @@ def get_or_create_global_step(graph: Value = None) -> Value:
 
 
 @models("compat.v1.train.global_step")
-def _read_global_step(sess: Value, global_step_tensor: Value) -> Value:
+def _read_global_step(sess: Value, global_step_tensor: Value) -> Unknown:
     return run_in_session(global_step_tensor, None, sess)
 
 

@@ -138,7 +138,7 @@ for _name in ("batch", "batch_join", "shuffle_batch", "shuffle_batch_join"):
 
 
 @models("compat.v1.ReaderBase", subclasses=True)
-class Reader(Model):
+class RecordReader(Model):
     """A resource that reads records from the files that a queue names."""
 
     def __init__(self, /, *_arguments: Value, name: Value = None, **_keywords: Value) -> None:

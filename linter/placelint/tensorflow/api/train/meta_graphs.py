@@ -34,7 +34,7 @@ class MetaGraph(Model):
         self.is_whole_ = False
 
 
-class _Files(dict[str | Unknown, MetaGraph]):
+class _ExportedGraphs(dict[str | Unknown, MetaGraph]):
     """The meta graphs that this run has written, by path."""
 
 
@@ -43,7 +43,7 @@ def remember(path: Value, graph: Builder, clear_devices: Value = False) -> MetaG
     exported = MetaGraph(graph, clear_devices)
     # A name that is unknown but for its suffix could equal any other.
     if isinstance(path, Unknown) or (isinstance(path, str) and path.removesuffix(".meta").strip(HOLE + "/-")):
-        runtime().state(_Files)[path] = exported
+        runtime().state(_ExportedGraphs)[path] = exported
     return exported
 
 
@@ -65,7 +65,7 @@ def export_meta_graph(
 def load(source: Value, clear_devices: Value, import_scope: Value, input_map: Value) -> None:
     """Copies an exported graph into the current one. Any other source may hold any variables."""
     state = runtime()
-    found = state.state(_Files).get(source) if isinstance(source, str | Unknown) else source
+    found = state.state(_ExportedGraphs).get(source) if isinstance(source, str | Unknown) else source
     graph = state.graph
     if not isinstance(found, MetaGraph) or not found.is_whole_ or input_map is not None or graph.is_eager:
         may_have_made_variables()

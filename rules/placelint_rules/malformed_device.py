@@ -78,7 +78,7 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
     scopes = list(scopes_around(device_source(node)))
     bad_names = [s for s in scopes if (name := written(s)) is not None and parse_runtime(str(name)) is None]
     functions = [scope for scope in scopes if written(scope) is None]
-    bad_names = bad_names or [s for s in scopes if s.shown == text and s not in functions]
+    bad_names = bad_names or [s for s in scopes if s.shown == text]
     scope = next(iter(bad_names + functions[::-1] + scopes), None)
     is_returned = not bad_names and bool(functions)
     text = bad_names[0].shown if bad_names else text

@@ -195,7 +195,26 @@ def test_a_plugin_is_among_a_programs_needs():
     assert check(fact.text).needs == "cpu=1,xpu=2"
 
 
-@pytest.mark.parametrize("lookup", ["g.get_operation_by_name(input())", "g.get_tensor_by_name(input()).op"])
+def test_a_test_of_an_ops_device_is_decided_for_a_librarys_ops_too():
+    loop = 'for op in g.get_operations():\n    if "GPU" in op.device:\n        op._set_device("/cpu:0")'
+    [_, fact] = moved("", loop, {})
+    assert not check(fact.text, fact.devices).findings
+
+
+def test_a_written_question_mark_names_no_job_that_is_needed():
+    [_, fact] = named("", "malformed-device", '"/job:?"')
+    assert check(fact.text).needs == ""
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        "g.get_operation_by_name(input())",
+        "g.get_tensor_by_name(input()).op",
+        "for op in g._nodes_by_id.values(): op",
+        "for op in sorted(g.get_operations(), key=lambda op: op.name): op",
+    ],
+)
 def test_an_op_that_is_not_identified_may_be_the_one_moved(lookup):
     [fact, _] = moved("", f'{lookup}._set_device("")', {})
     assert errors(fact.text, fact.devices, fact.version) == []

@@ -22,7 +22,7 @@ _MAX_CALL_DEPTH = 64
 
 
 @dataclass
-class Context:
+class PlacerContext:
     """What a graph shares with the function bodies that are inspected for it."""
 
     finder: DeviceFinder
@@ -37,7 +37,11 @@ class ColocationGraph:
     """The groups of one graph. A node that nothing ties has no group until one is asked for."""
 
     def __init__(
-        self, nodes: Sequence[Node], context: Context, assigned: Mapping[Node, DeviceName], depth: int = 0
+        self,
+        nodes: Sequence[Node],
+        context: PlacerContext,
+        assigned: Mapping[Node, DeviceName],
+        depth: int = 0,
     ) -> None:
         self.nodes = import_order(nodes)
         self.groups: dict[Node, Group] = {}

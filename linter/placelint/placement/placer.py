@@ -11,7 +11,7 @@ from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
 from placelint.placement import names, ops
 from placelint.placement.candidates import Candidates, DeviceFinder
-from placelint.placement.colocation import ColocationGraph, Context
+from placelint.placement.colocation import ColocationGraph, PlacerContext
 from placelint.placement.constraints import Constraint
 from placelint.placement.explaining import Explainer
 from placelint.placement.groups import Group
@@ -35,7 +35,7 @@ def place(
     A conflict is reported, and a device given, only if it is the same however the unknowns turn out.
     """
     finder = _finder_for(devices, version, default_device)
-    context = Context(finder, Explainer(finder), soft)
+    context = PlacerContext(finder, Explainer(finder), soft)
     placed = _Placer(ColocationGraph(nodes, context, assigned), context, assigned).run()
     notices = [notice._replace(device=placed.get(notice.node)) for notice in context.notices]
     return Placement({node: placed[node] for node in nodes}, context.conflicts, notices)
@@ -44,7 +44,9 @@ def place(
 class _Placer:
     """`Placer::Run`: picks each group's device from its candidates, generators last."""
 
-    def __init__(self, graph: ColocationGraph, context: Context, assigned: Mapping[Node, DeviceName]) -> None:
+    def __init__(
+        self, graph: ColocationGraph, context: PlacerContext, assigned: Mapping[Node, DeviceName]
+    ) -> None:
         self._graph = graph
         self._context = context
         self._assigned = assigned

@@ -9,7 +9,7 @@ from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
 from placelint.placement.candidates import Candidates, DeviceFinder
-from placelint.placement.colocation import ColocationGraph, Context
+from placelint.placement.colocation import ColocationGraph, PlacerContext
 from placelint.placement.explaining import Explainer
 from placelint.placement.placer import place
 from placelint.placement.results import Tie
@@ -30,7 +30,7 @@ class Workings:
     ) -> None:
         self.finder = DeviceFinder(devices, version, default_device)
         self._nodes = nodes
-        self._context = Context(self.finder, Explainer(self.finder), soft)
+        self._context = PlacerContext(self.finder, Explainer(self.finder), soft)
         self._place = partial(
             place,
             nodes,

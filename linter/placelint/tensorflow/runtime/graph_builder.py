@@ -195,6 +195,8 @@ def ask_for(node: Node, written: str) -> None:
     node.malformed = written.replace(WRITTEN_QUESTION_MARK, UNKNOWN) if name is None else None
     if name is not None:
         node.requested = name
+    elif WRITTEN_QUESTION_MARK in written:
+        node.requested = ANYWHERE
 
 
 def device_text(device: DeviceName) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
+from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_vague, more
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.graph_builder import Builder
@@ -74,10 +75,17 @@ class Graph(Model):
 
     def get_operations(self) -> list[Operation | Unknown]:
         """Models make the ops that matter to placement, so the real list is longer."""
-        nodes = self.graph_.nodes
-        listed = [operation(self.graph_, node) for node in nodes if not node.internal]
-        unlisted = [node for node in nodes if node.internal]
-        return [*listed, *([unidentified_operation(unlisted)] if unlisted else []), more()]
+        listed: list[Operation | Unknown] = []
+        # A library's own ops are only approximated, so one unknown op stands for those on each device.
+        by_device: dict[str, list[Node]] = {}
+        for node in self.graph_.nodes:
+            op = operation(self.graph_, node)
+            if node.internal:
+                by_device.setdefault(op.device, []).append(node)
+            else:
+                listed.append(op)
+        listed += [unidentified_operation(nodes, device) for device, nodes in by_device.items()]
+        return [*listed, more()]
 
     def get_operation_by_name(self, name: Value) -> Operation | Unknown:
         current().spend(len(self.graph_.nodes) // 50)

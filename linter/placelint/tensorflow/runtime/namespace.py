@@ -93,14 +93,14 @@ class LibraryModule(Namespace):
         return name in runtime().catalog.members(self.name)
 
 
-class Symbol(Model):
+class EnumMember(Model):
     """A member of an enum."""
 
     def __init__(self, name: str, value: Constant) -> None:
         self.name, self.value = name, value
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Symbol) and other.name == self.name
+        return isinstance(other, EnumMember) and other.name == self.name
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -112,7 +112,7 @@ def value_of(version: str, member: Member) -> Value:
     if member.kind == "dtype":
         return dtype_object(str(member.value))
     if member.kind == "enum":
-        return _symbol(member.target.rpartition(".")[2], member.value)
+        return _enum_member(member.target.rpartition(".")[2], member.value)
     if member.kind == "class":
         return _class(version, member.target)
     if member.kind == "function":
@@ -128,7 +128,7 @@ def _unknown(target: str) -> Unknown:
     return Unknown(Imported(_path(target)))
 
 
-_symbol = cache(Symbol)
+_enum_member = cache(EnumMember)
 
 
 class _UnmodelledClassType(type):
@@ -142,7 +142,7 @@ class _UnmodelledClassType(type):
         return value_of(version, member)
 
 
-class Stub(UnknownBase, metaclass=_UnmodelledClassType):
+class UnmodelledClass(UnknownBase, metaclass=_UnmodelledClassType):
     """A class that the catalog knows and no model covers."""
 
     origin_ = ("2.22", "")
@@ -161,7 +161,9 @@ def _class(version: str, target: str) -> Value:
     bases = known.bases(target)
     if any(base.endswith("errors_impl.OpError") for base in bases):
         return error_class(name)
-    general: Value = next(filter(None, (model_for(known, base, as_base=True) for base in bases)), Stub)
+    general: Value = next(
+        filter(None, (model_for(known, base, as_base=True) for base in bases)), UnmodelledClass
+    )
     return type(general)(name, (general,), {"origin_": (version, target)})
 
 

@@ -53,7 +53,6 @@ class Runtime:
         self.assumptions = assumptions
         self.version = assumptions.version
         self.behaviour = BEHAVIOURS[self.version]
-        self.is_v1 = not self.behaviour.starts_with_v2_behaviour
         self.catalog = catalog.load(self.version)
         self.python = python
         self.switches = Switches(python.environ.get, has_legacy_keras=self.behaviour.has_legacy_keras_switch)

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from placelint.tensorflow.runtime.graphs import Graph
 
 
+DEVICE_SETTERS = ("_set_device", "_set_device_from_string")
+
+
 def _binary(op: str, name: str, *, reflected: bool = False) -> Callable[[Value, Value], Value]:
     def operator(self: Value, other: Value) -> Value:
         return api(f"raw_ops.{op}")(*((other, self) if reflected else (self, other)), name=name)
@@ -300,16 +303,19 @@ class _AttrMap(Model):
         return value
 
 
-def unidentified_operation(candidates: Sequence[Node]) -> Unknown:
+def unsettle_devices(nodes: Sequence[Node]) -> None:
+    """Any of the ops may have been given another device."""
+    current().spend(len(nodes) // 16)
+    for node in nodes:
+        node.requested, node.malformed = ANYWHERE, None
+
+
+def unidentified_operation(candidates: Sequence[Node], device: str | None = None) -> Unknown:
     """One of these ops, or one that no model made. To give it a device unsettles the devices of all."""
-
-    def set_device(_device: Value) -> None:
-        current().spend(len(candidates) // 16)
-        for node in candidates:
-            node.requested, node.malformed = ANYWHERE, None
-
     op = Unknown("an op of the graph")
-    op.derived.update(_set_device=set_device, _set_device_from_string=set_device)
+    op.derived.update(dict.fromkeys(DEVICE_SETTERS, lambda _device: unsettle_devices(candidates)))
+    if device is not None:
+        op.derived["device"] = device
     return op
 
 

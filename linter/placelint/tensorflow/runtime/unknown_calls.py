@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 from placelint.interpreter.modelling import (
+    MORE,
     Described,
     Effect,
     Function,
@@ -20,7 +21,7 @@ from placelint.interpreter.modelling import (
 from placelint.tensorflow.runtime.graph_builder import Builder
 from placelint.tensorflow.runtime.scopes import under_unknown_scope, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Operand
+from placelint.tensorflow.runtime.tensors import DEVICE_SETTERS, Operand, unsettle_devices
 
 # A name is only a reason to try a reading first. It stays an undecided condition, so no error rests on it.
 _SOUNDS_NEUTRAL = re.compile(
@@ -34,7 +35,7 @@ class Counters(list[Callable[[], None]]):
 
 
 class _UnknownGraphs(dict[Origin, Builder]):
-    pass
+    """A graph for each unknown object that the program makes the default, by where it came from."""
 
 
 def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Model]) -> None:
@@ -44,6 +45,9 @@ def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Mo
     for source in sources:
         with suppress(AttributeError):  # The user's subclass may never have run the model's constructor.
             source._escape_()
+    if callee.origin.last_name in DEVICE_SETTERS and callee.origin.root != MORE.origin:
+        # The op is unknown. The open end of `get_operations` is not meant: it holds none that a model made.
+        unsettle_devices([node for graph in state.graphs for node in graph.nodes])
     is_tensorflow = callee.origin.is_within("tensorflow")
     builds = any(isinstance(source, Operand) for source in sources) or (
         is_tensorflow and any(isinstance(value, Function) for value in given)

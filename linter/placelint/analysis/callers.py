@@ -108,15 +108,16 @@ def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
         function = machine.functions.get(site)
         if function is None:
             return
-        if site in machine.called:
-            pass
-        elif node.name.startswith("test") and is_test(owners) and caller is not Caller.ANY_SELF:
-            if _attempt(partial(_run_test, module, function, cls, node)) is NOTHING and was_skipped(machine):
+        if site not in machine.called:
+            is_the_test = is_test(owners) and node is next(each for each in owners if isinstance(each, Def))
+            if is_the_test and caller is not Caller.ANY_SELF:
+                _run_test(module, function, cls, node, caller is Caller.DEFAULTS)
+            else:
+                if is_the_test:
+                    forget_the_machine()  # Its fixtures do not run.
+                _call(function, None if caller is Caller.ANY_SELF else cls, node, caller is Caller.DEFAULTS)
+            if was_skipped(machine):
                 return
-        else:
-            if caller is Caller.ANY_SELF and is_test(owners):
-                forget_the_machine()  # Its fixtures do not run.
-            _call(function, None if caller is Caller.ANY_SELF else cls, node, caller is Caller.DEFAULTS)
         cls = None
 
 
@@ -136,12 +137,15 @@ def _call(function: Function, cls: Value, node: Def, use_defaults: bool) -> None
         _attempt(partial(_advance, result))
 
 
-def _run_test(module: Module, function: Function, cls: Value, node: Def) -> None:
+def _run_test(module: Module, function: Function, cls: Value, node: Def, use_defaults: bool) -> None:
     member = find_attribute(module if cls is None else cls, node.name)
     is_bound = cls is not None and not any(last_name(each) == "staticmethod" for each in node.decorators)
     if not callable(member) or isinstance(member, MethodType):
         member = function
-    TestRun(module, function, member, cls, _instance_of(cls, False) if is_bound else None).run()
+    instance = _instance_of(cls, use_defaults) if is_bound else None
+    result = _attempt(lambda: TestRun(module, function, member, cls, instance).run(use_defaults=use_defaults))
+    if isinstance(result, Generator):
+        _attempt(partial(_advance, result))
 
 
 def was_skipped(machine: Machine) -> bool:

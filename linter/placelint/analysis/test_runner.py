@@ -36,7 +36,7 @@ from placelint.tensorflow.runtime.visible_devices import Configuration
 
 _MODULE_SET_UP = ("setUpModule", "setup_module")
 _CLASS_SET_UP = ("setUpClass", "setup_class")
-_METHOD_SET_UP = ("setUp", "setup_method", "setup")
+_METHOD_SET_UP = ("setUp", "setup_method")
 
 
 def forget_the_machine() -> None:
@@ -71,14 +71,14 @@ class TestRun:
         self._values: dict[str, Value] = {"monkeypatch": MonkeyPatch()}
         self._paused: list[Generator] = []  # Dropping a fixture that has yielded would tear it down.
 
-    def run(self) -> None:
-        """Raises the program's SkipTest if the test is skipped."""
+    def run(self, *, use_defaults: bool) -> Value:
+        """Returns what the test does. Raises the program's SkipTest if the test is skipped."""
         for skips in [truth(mark.condition) for mark in self._marks if isinstance(mark, Skip)]:
             if skips is True:
                 current().throw(SkipTest())
             if skips is not False:
                 forget_the_machine()
-        keywords = self._set_up()
+        keywords = {**(self._function.defaults if use_defaults else {}), **self._set_up()}
         may_fail = any(
             isinstance(mark, ExpectedFailure) and truth(mark.condition) is not False for mark in self._marks
         )
@@ -87,9 +87,8 @@ class TestRun:
         is_hidden = any(isinstance(layer, Decorated) for layer in layers_of(self._member))
         callee = self._function if is_hidden or isinstance(self._member, Unknown) else self._member
         with Entered(Raises(Exception)) if may_fail else nullcontext():
-            result = apply(callee, receiver, {**keywords, ANY_KEYWORDS: None})
-            if isinstance(result, Generator):
-                next(result, None)
+            return apply(callee, receiver, {**keywords, ANY_KEYWORDS: None})
+        return None
 
     def _set_up(self) -> dict[str, Value]:
         """Runs all that comes before the test, and returns its fixtures by name."""
@@ -136,7 +135,7 @@ class TestRun:
                 if (
                     is_guard
                     and len(block) > 1
-                    and "main(" in Site(source, block[-1].start, block[-1].end).text
+                    and ".main(" in Site(source, block[-1].start, block[-1].end).text
                 ):
                     self._module.run_deferred(lambda frame: current().execute(block[:-1], frame))  # noqa: B023
 

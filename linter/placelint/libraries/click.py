@@ -32,6 +32,8 @@ def _add_option(parser: ArgumentParser, names: list[str], default: Value, **sett
 
 
 class Command(Model):
+    """What `@click.command` makes of a function."""
+
     def __init__(self, callback: Value) -> None:
         self.callback = callback
 

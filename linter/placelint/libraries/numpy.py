@@ -42,6 +42,8 @@ _SAME_DTYPE = ("copy", "flatten", "ravel", "reshape", "squeeze", "swapaxes", "tr
 
 
 class NumpyDtype(Model):
+    """One of NumPy's element types, such as `np.float32`."""
+
     def __init__(self, name: str) -> None:
         self.name = name
 
@@ -69,6 +71,8 @@ def dtype_name(dtype: Value) -> str | None:
 
 
 class Array(Model):
+    """An `ndarray`. Its element type matters, since it decides which kernels a tensor made from it needs."""
+
     def __init__(self, dtype_name: str | None = None) -> None:
         self.dtype_name = dtype_name
         self._contents = Unknown(Imported("numpy.ndarray"))

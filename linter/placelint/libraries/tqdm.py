@@ -20,6 +20,8 @@ from placelint.libraries.stdlib.contextlib import NullContext
 
 
 class ProgressBar(NullContext, Model):
+    """`tqdm.tqdm`, as an iterable or a context manager."""
+
     def __init__(self, iterable: Value = NOTHING, *_arguments: Value, **_options: Value) -> None:
         super().__init__(self)
         self._iterable = library_result("tqdm.tqdm") if iterable is NOTHING else iterable

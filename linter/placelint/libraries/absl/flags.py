@@ -114,7 +114,7 @@ def flags_module(library: PythonLibrary) -> LibraryModule:
         return known[name]
 
     def require(flag_name: Value, flag_values: FlagValues = flags) -> None:
-        flag = flag_name if isinstance(flag_name, Flag) else flag_values._flags.get(flag_name)
+        flag = flag_name if isinstance(flag_name, Flag) else owner(flag_values)._flags.get(flag_name)
         if flag is not None:
             flag._is_required = True
 

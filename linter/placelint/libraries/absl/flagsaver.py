@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
+    Declined,
     Model,
     Setting,
     Unknown,
@@ -23,7 +24,9 @@ from placelint.libraries.stdlib.mock import Patch
 class SavedFlags(Model):
     """What `save_flag_values` returns."""
 
-    def __init__(self, flag_values: FlagValues) -> None:
+    def __init__(self, flag_values: Value) -> None:
+        if not isinstance(flag_values, FlagValues):
+            raise Declined("the flags are unknown")
         current().spend(len(flag_values._flags))
         self._states = [(flag, flag._save()) for flag in flag_values._flags.values()]
 

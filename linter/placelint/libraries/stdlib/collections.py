@@ -34,6 +34,8 @@ from placelint.syntax.tree import POSITIONAL
 
 
 class NamedTupleMethods(tuple[Value, ...], Plain):
+    """What every named tuple can do."""
+
     _fields: tuple[str, ...]
 
     @classmethod
@@ -85,6 +87,8 @@ def namedtuple(typename: Value, field_names: Value, *, defaults: Value = None, *
 
 
 class _NamedTupleMaker(type, Plain):
+    """Turns a subclass of `typing.NamedTuple` into a named tuple."""
+
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Value]) -> Value:
         if not any(isinstance(base, _NamedTupleMaker) for base in bases):
             return super().__new__(cls, name, bases, body)
@@ -100,6 +104,8 @@ class NamedTuple(Plain, metaclass=_NamedTupleMaker):
 
 
 class Deque(list[Value], Plain):
+    """`collections.deque`, kept as a list."""
+
     def __init__(self, iterable: Value = (), maxlen: Value = None) -> None:
         self.maxlen = maxlen
         self.extend(iterable)
@@ -142,6 +148,8 @@ class Deque(list[Value], Plain):
 
 
 class UserDict(MutableMappingMethods):
+    """`collections.UserDict`."""
+
     def __init__(self, initial: Value = None, /, **entries: Value) -> None:
         self.data: Value = current().created({})
         call(self.update, () if initial is None else initial, **entries)
@@ -179,6 +187,8 @@ class UserDict(MutableMappingMethods):
 
 
 class UserList(list[Value], Plain):
+    """`collections.UserList`."""
+
     def __init__(self, initlist: Value = None) -> None:
         super().__init__(() if initlist is None else collect(initlist))
 
@@ -192,6 +202,8 @@ class UserList(list[Value], Plain):
 
 
 class ChainMap(MutableMappingMethods):
+    """`collections.ChainMap`: several mappings searched in turn."""
+
     def __init__(self, *maps: Value) -> None:
         self.maps: Value = list(maps) or [{}]
 

@@ -22,6 +22,8 @@ from placelint.libraries.stdlib.abc import abstract
 
 
 class MappingMethods(Plain):
+    """The methods that `Mapping` derives from a subclass's own."""
+
     def get(self, key: Value, default: Value = None) -> Value:
         with suppress(KeyError), current().expecting(KeyError):
             return modelling.get_item(self, key)
@@ -42,6 +44,8 @@ class MappingMethods(Plain):
 
 
 class MutableMappingMethods(MappingMethods):
+    """The methods that `MutableMapping` derives from a subclass's own."""
+
     def update(self, other: Value = (), /, **keywords: Value) -> None:
         for key, value in modelling.update({}, [other], keywords).items():
             modelling.set_item(self, key, value)
@@ -64,6 +68,8 @@ class MutableMappingMethods(MappingMethods):
 
 
 class SequenceMethods(Plain):
+    """The methods that `Sequence` derives from a subclass's own."""
+
     def __iter__(self) -> Iterator[Value]:
         indices = collect(call(range, length(self)))
         return (index if index is MORE else modelling.get_item(self, index) for index in indices)
@@ -76,6 +82,8 @@ class SequenceMethods(Plain):
 
 
 class IteratorMethods(Plain):
+    """The `__iter__` that `Iterator` gives a subclass."""
+
     def __iter__(self) -> Value:
         return self
 

@@ -30,6 +30,8 @@ class Match(NamedTuple):
 
 
 class Split(NamedTuple):
+    """Each use of an argument in order, and the words that none takes."""
+
     matches: list[Match]
     spare: list[str]
 
@@ -43,11 +45,15 @@ def _as_list(taken: str | Sequence[str] | None) -> list[str]:
 
 
 class _ArgumentParser(argparse.ArgumentParser):
+    """Raises where the real one would print its usage and exit."""
+
     def error(self, message: str) -> NoReturn:
         raise ValueError(message)
 
 
 class _OptionParser(optparse.OptionParser):
+    """Raises where the real one would print its usage and exit."""
+
     def error(self, msg: str) -> NoReturn:
         raise ValueError(msg)
 

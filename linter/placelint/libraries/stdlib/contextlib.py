@@ -28,6 +28,8 @@ from placelint.libraries.stdlib.functools import Wrapper
 
 
 class AbstractContextManager(Plain):
+    """A manager that gives itself, and does nothing on leaving."""
+
     def __enter__(self) -> Value:
         return self
 
@@ -36,6 +38,8 @@ class AbstractContextManager(Plain):
 
 
 class ContextDecorator(Plain):
+    """A manager that can also decorate a function, and is then entered for each call."""
+
     def _recreate_cm(self) -> Value:
         return self
 
@@ -48,6 +52,8 @@ class ContextDecorator(Plain):
 
 
 class NullContext(AbstractContextManager):
+    """`nullcontext`, and any other manager that changes nothing about placement."""
+
     def __init__(self, enter_result: Value = None) -> None:
         self.enter_result = enter_result
 
@@ -56,6 +62,8 @@ class NullContext(AbstractContextManager):
 
 
 class GeneratorContext(ContextDecorator):
+    """What a `@contextmanager` function returns: its generator is paused while the body runs."""
+
     def __init__(self, start: Callable[[], Value]) -> None:
         self._start = start
         self.gen = start()
@@ -94,6 +102,8 @@ def contextmanager(function: Value) -> Value:
 
 
 class ExitStack(AbstractContextManager):
+    """`ExitStack`, which leaves its managers and calls its callbacks in reverse order."""
+
     def __init__(self) -> None:
         self._exits: list[Leave] = []
 
@@ -140,6 +150,8 @@ class ExitStack(AbstractContextManager):
 
 
 class Suppress(Model):
+    """`suppress`: a handler for the given exceptions that carries on."""
+
     def __init__(self, *classes: Value) -> None:
         self._classes = tuple(cls for cls in classes if isinstance(cls, type))
 
@@ -153,6 +165,8 @@ class Suppress(Model):
 
 
 class Closing(NullContext):
+    """`closing`, which calls `close` on leaving."""
+
     def __exit__(self, *_details: Value) -> None:
         call(get_attribute(self.enter_result, "close"))
 

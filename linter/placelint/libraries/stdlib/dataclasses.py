@@ -41,11 +41,15 @@ class Missing(Plain):
 
 
 class Factory(Plain):
+    """`attr.Factory`: a default that is made anew for each instance."""
+
     def __init__(self, factory: Value, takes_self: Value = False) -> None:
         self.factory, self.takes_self = factory, takes_self
 
 
 class Field(Model):
+    """What `dataclasses.field` and `attr.ib` return."""
+
     def __init__(self, default: Value = Missing, **options: Value) -> None:
         factory = options.get("default_factory", options.get("factory"))
         self.name = ""

@@ -25,10 +25,12 @@ from placelint.source import HOLE
 
 
 class Auto(Plain):
-    pass
+    """`enum.auto`."""
 
 
 class EnumType(type, Plain):
+    """The metaclass of enumerations, which makes and looks up their members."""
+
     __members__: dict[str, Value]
     _generate_next_value_: Value
     _missing_: Value
@@ -100,6 +102,8 @@ def _from_names(base: type, name: Value, names: Value) -> Value:
 
 
 class Enum(Plain, metaclass=EnumType):
+    """`enum.Enum`."""
+
     name: str
     value: Value
 
@@ -116,11 +120,15 @@ class Enum(Plain, metaclass=EnumType):
 
 
 class IntEnum(int, Enum):
+    """`enum.IntEnum`, whose members are integers too."""
+
     def __str__(self) -> str:
         return HOLE  # It differs between releases of Python.
 
 
 class StrEnum(str, Enum):
+    """`enum.StrEnum`, whose members are strings too."""
+
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[Value]) -> Value:
         return name.lower()

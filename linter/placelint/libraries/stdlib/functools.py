@@ -10,6 +10,7 @@ from placelint.interpreter import modelling
 from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
+    Declined,
     Function,
     Plain,
     Unknown,
@@ -58,6 +59,8 @@ class Wrapper(Plain):
 
 
 class Partial(Plain):
+    """`functools.partial`."""
+
     def __init__(self, function: Value, /, *arguments: Value, **keywords: Value) -> None:
         self.func, self.args, self.keywords = function, arguments, keywords
 
@@ -66,11 +69,15 @@ class Partial(Plain):
 
 
 class PartialMethod(Partial):
+    """`functools.partialmethod`."""
+
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
         return self if instance is None else Partial(self.func, instance, *self.args, **self.keywords)
 
 
 class CachedProperty(Plain):
+    """`functools.cached_property`: computed once for each instance."""
+
     def __init__(self, function: Value) -> None:
         self.func = function
 
@@ -162,6 +169,8 @@ def _reduce(function: Value, iterable: Value, initial: Value = NOTHING) -> Value
 
 
 def _total_ordering(cls: Value) -> Value:
+    if not isinstance(cls, type):
+        raise Declined("the class is unknown")
     if "__lt__" in vars(cls):
         derived = {
             "__gt__": lambda a, b: modelling.compare("<", b, a),

@@ -9,6 +9,7 @@ from types import MethodType
 from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
+    Declined,
     Function,
     Generator,
     Imported,
@@ -43,6 +44,8 @@ class Empty(Model):
 
 
 class Parameter(Model):
+    """`inspect.Parameter`, without its annotation."""
+
     POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = range(5)
     empty = Empty
 
@@ -51,9 +54,14 @@ class Parameter(Model):
 
 
 class Signature(Model):
+    """`inspect.Signature`."""
+
     empty = Empty
 
-    def __init__(self, parameters: list[Parameter]) -> None:
+    def __init__(self, parameters: Value = ()) -> None:
+        parameters = collect(parameters)
+        if not all(isinstance(parameter, Parameter) for parameter in parameters):
+            raise Declined("the parameters are unknown")
         self.parameters = {parameter.name: parameter for parameter in parameters}
 
     def bind(self, /, *arguments: Value, **keywords: Value) -> Value:
@@ -64,6 +72,8 @@ class Signature(Model):
 
 
 class BoundArguments(Model):
+    """What `Signature.bind` returns."""
+
     def __init__(self, parameters: list[Parameter], arguments: Value, keywords: Value) -> None:
         self._parameters = parameters
         omitted = {parameter.name: NOTHING for parameter in parameters if parameter.default is not Empty}

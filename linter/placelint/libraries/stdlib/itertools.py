@@ -70,6 +70,8 @@ def _repeat(object: Value, times: Value = None) -> Iterable[Value]:
 
 
 class Chain(Model):
+    """`itertools.chain`, and its `from_iterable`."""
+
     def __init__(self, *iterables: Value) -> None:
         self._items = self.from_iterable(iterables)
 

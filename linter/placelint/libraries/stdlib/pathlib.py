@@ -50,6 +50,8 @@ def path_module() -> LibraryModule:
 
 
 class Path(Model):
+    """`pathlib.Path`, as text only. What is on the disk is unknown."""
+
     def __init__(self, *parts: Value) -> None:
         self._text = _join(*parts) if parts else "."
 

@@ -75,6 +75,8 @@ def _compile(pattern: str, flags: int) -> tuple[re.Pattern[str], Value] | None:
 
 
 class Match(Model):
+    """`re.Match`."""
+
     def __init__(self, match: re.Match[str]) -> None:
         self.string, self.lastindex, self.lastgroup = match.string, match.lastindex, match.lastgroup
         for name in ("end", "group", "groupdict", "groups", "span", "start"):
@@ -85,6 +87,8 @@ class Match(Model):
 
 
 class Pattern(Model):
+    """A compiled regular expression."""
+
     def __init__(self, pattern: Value, flags: Value = 0) -> None:
         self.pattern: Value = pattern.pattern if isinstance(pattern, Pattern) else pattern
         self.flags: Value = pattern.flags if isinstance(pattern, Pattern) else flags

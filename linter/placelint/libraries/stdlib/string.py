@@ -21,6 +21,8 @@ _PLACEHOLDER = re.compile(r"\$(\$|\w+|\{\w+\})", re.ASCII)
 
 
 class Template(Model):
+    """`string.Template`. A subclass may have its own syntax, so its text is unknown."""
+
     def __init__(self, template: Value) -> None:
         self.template = template
 

@@ -21,6 +21,8 @@ from placelint.libraries.stdlib.functools import Wrapper
 
 
 class SimpleNamespace(Plain):
+    """`types.SimpleNamespace`."""
+
     def __init__(self, /, **attributes: Value) -> None:
         if ANY_KEYWORDS in attributes:
             del attributes[ANY_KEYWORDS]

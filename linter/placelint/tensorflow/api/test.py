@@ -34,6 +34,8 @@ def _values_of(fetches: Value) -> Value:
 
 
 class _EagerSession(Model):
+    """What a test's `session()` gives in eager mode: it only reads values."""
+
     def run(self, fetches: Value, *_: Value, **__: Value) -> Value:
         return _values_of(fetches)
 
@@ -66,6 +68,8 @@ _Assertions: Value = type(
 
 @models("test.TestCase")
 class TestCase(_Assertions):  # type: ignore[misc]
+    """`tf.test.TestCase`: a fresh graph for each test, and sessions that choose a device."""
+
     cached_: Session | None = None
 
     def setUp(self) -> None:

@@ -10,9 +10,6 @@ from tests.cases.grading import RULES_FOR_KIND
 from tools.compare.running import lint_file
 
 # Known disagreements, with their causes. Each must still disagree, so remove one when it is fixed.
-FALSE_ALARMS = {
-    "guesses/tf2/try_else_flag_ok.py": "`get_memory_info` is not known to raise for an absent device",
-}
 OTHER_DEVICES = {
     "guesses/tf1/loop_unknown_literal_ok.py": "`place` runs a loop that TensorFlow skipped, so names differ",
 }
@@ -41,7 +38,6 @@ def test_case(folder, case, tmp_path, request):
     if case["verdict"] == "fails":
         assert outcome.errors & RULES_FOR_KIND[case["kind"]]
         return
-    expect_failure_if_in(FALSE_ALARMS)
     assert not outcome.errors
     expect_failure_if_in(OTHER_DEVICES)
     placed = case.get("placed", {})

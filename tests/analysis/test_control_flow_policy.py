@@ -89,6 +89,7 @@ WARNINGS = {
     "work after a probe": "try:\n    subprocess.check_call('smi')\n    run()\nexcept OSError: run('/cpu:0')",
     "handler names it and ends": CAUGHT.format("tf.errors.InvalidArgumentError", "print('no card')"),
     "unknown manager": "with outside.shield(): run()",
+    "unknown decorator": "@outside.shield\ndef main(): run()\nmain()",
     "one method of a dispatch": TRAINER.format("/cpu:0", "/gpu:0", "'setup_' + str(read())"),
     "one entry of a table": "{'a': lambda: run(), 'b': lambda: run('/cpu:0')}[read()]()",
     "order of a set": "run(list({'/cpu:0', '/gpu:0'})[1])",

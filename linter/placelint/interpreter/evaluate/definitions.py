@@ -14,6 +14,7 @@ from placelint.interpreter.evaluate.expressions import (
 )
 from placelint.interpreter.objects.attributes import is_visible_class
 from placelint.interpreter.objects.calls import apply
+from placelint.interpreter.objects.context_managers import Entered
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import current, was_thrown
@@ -71,8 +72,9 @@ class Decorated(Model):
         return Unknown(self.__decorator.origin) if type(value) in PRIMITIVES else value
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
-        with current().library.unknown_scope(self.__decorator):
+        with Entered(self.__decorator):
             return apply(self.__wrapped__, arguments, {**keywords, ANY_KEYWORDS: None})
+        return Unknown("what a decorator gives after a failure")
 
 
 def run_definition(node: tree.Def | tree.Class, frame: Frame) -> None:

@@ -7,7 +7,7 @@ import re
 from placelint.interpreter.evaluate.branches import aborts
 from placelint.interpreter.evaluate.expressions import evaluate
 from placelint.interpreter.state.frames import Frame, Handler
-from placelint.interpreter.state.machine import catches, was_thrown
+from placelint.interpreter.state.machine import Machine, catches, was_thrown
 from placelint.interpreter.values import NOTHING, PRIMITIVES, Unknown, Value, alternatives
 from placelint.interpreter.values.origins import MachineFact
 from placelint.syntax import tree
@@ -94,27 +94,36 @@ def _run_body(node: tree.Try, frame: Frame) -> tuple[object, tree.Except | None]
         return machine.execute(node.body, frame), None
     fallback = next((clause for clause in clauses if not _gives_up(clause.body)), None)
     may_stop = any(_gives_up(clause.body) or _ends_with_a_call(clause.body) for clause in clauses)
-    work_at_start, jump = machine.work, None
+    work_at_start, jump = _work(machine), None
     unseen: list[tree.Statement] = []
     for statement in node.body:
         if fallback and machine.plan.overturned and frame.site(statement) in machine.plan.overturned:
             return None, fallback
-        work, probes, unseen_calls = machine.work, machine.probes, machine.unseen_calls
+        work, probes, unseen_calls = _work(machine), machine.probes, _unseen_calls(machine)
         jump = machine.execute((statement,), frame)
-        if machine.probes != probes and machine.work == work:
+        if machine.probes != probes and _work(machine) == work:
             if may_stop:
                 machine.pass_hardware_guard(frame.site(statement))
             if fallback is not None:
                 _presume_success(statement, frame)
-        elif machine.unseen_calls != unseen_calls:
+        elif _unseen_calls(machine) != unseen_calls:
             unseen.append(statement)
         if jump is not None:
             break
-    # A body that builds or runs ops is the program's work, and the data that it reads is taken to load.
-    if fallback is not None and machine.work == work_at_start:
+    # A body that makes variables or runs ops is the program's work, and its data is taken to load.
+    if fallback is not None and _work(machine) == work_at_start:
         for statement in unseen:
             _presume_success(statement, frame)
     return jump, None
+
+
+def _work(machine: Machine) -> int:
+    """Rises with each new scope, variable or run. A mere op may stand for a call that was not followed."""
+    return machine.milestones + machine.executions
+
+
+def _unseen_calls(machine: Machine) -> int:
+    return machine.unseen_calls + machine.unknown_calls.total()
 
 
 def _presume_success(statement: tree.Statement, frame: Frame) -> None:

@@ -267,8 +267,12 @@ def _comprehension(node: tree.Comprehension, frame: Frame) -> Value:
         if not run_loop(machine, iterable, one_pass).complete:
             emit(more())
 
+    def generate() -> None:
+        assert inner.generator is not None
+        run(inner, inner.generator.pause, 0, outermost)
+
     if shape == "generator":
-        return Generator(inner, lambda: run(inner, inner.generator.pause, 0, outermost))
+        return Generator(inner, generate)
     inner.caller, inner.caller_stack, inner.handlers = frame.caller, frame.caller_stack, frame.handlers
     machine.frame = inner
     try:

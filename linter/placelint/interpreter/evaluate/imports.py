@@ -10,6 +10,7 @@ from placelint.interpreter.objects.attributes import find_attribute
 from placelint.interpreter.objects.unseen_writes import is_setting
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import NOTHING, Lazy, Namespace, Unknown, Value
+from placelint.interpreter.values.origins import Imported
 from placelint.syntax import tree
 
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
@@ -19,7 +20,7 @@ def _import(name: str, frame: Frame) -> Value:
     module = frame.machine.importer.load(name)
     if module is NOTHING:
         frame.machine.fail(ModuleNotFoundError(name))
-        return Unknown(name)
+        return Unknown(Imported(name))
     if isinstance(module, Unknown) and name.partition(".")[0] not in sys.stdlib_module_names:
         frame.machine.probes += 1
     return module
@@ -51,7 +52,7 @@ def _member(module: Value, name: str, frame: Frame) -> Value:
         value = machine.importer.start(find_attribute(module, name))
         if value is NOTHING:
             machine.fail(ImportError(name))
-            return Unknown(f"{module.name if isinstance(module, Namespace) else ''}.{name}")
+            return Unknown(Imported(f"{module.name}.{name}") if isinstance(module, Namespace) else name)
         return value
 
     is_put_off = type(module) is Module and (module.is_lazy or not module.has_run)

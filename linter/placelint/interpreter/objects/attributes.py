@@ -297,7 +297,10 @@ def forget_attributes(owner: Value) -> None:
     elif isinstance(owner, Model):
         owner._escape_()
     own = _own_attributes(owner)
+    is_librarys = isinstance(owner, Model) and not is_user_class(type(owner))
     for name, value in own.items():
+        if is_librarys and isinstance(name, str) and name != name.strip("_"):
+            continue  # The model's own records, which the real object does not have.
         if type(value) in PRIMITIVES or type(value) in (list, tuple):
             own[name] = Unknown(str(name))
     own[more()] = None

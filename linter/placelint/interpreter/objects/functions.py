@@ -14,6 +14,7 @@ from placelint.interpreter.objects.unseen_writes import is_setting
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, more, sources_of
+from placelint.interpreter.values.origins import Parameter
 from placelint.source import HOLE
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR_POSITIONAL, Code, Def, Lambda
 from placelint.syntax.unit import Unparsable
@@ -179,7 +180,7 @@ def bind(
         if kind != POSITIONAL_ONLY and name in spare:
             bound[name] = spare.pop(name)
         elif any_keywords or (any_positional and kind <= POSITIONAL):
-            bound[name] = Unknown(f"the argument {name}", sources_of(arguments[position:]))
+            bound[name] = Unknown(Parameter(name), sources_of(arguments[position:]))
         elif name in defaults:
             bound[name] = defaults[name]
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.interpreter.values import Value
 from placelint.source import Site, Stack
@@ -10,6 +10,7 @@ from placelint.syntax.tree import Code, Syntax
 
 if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Module
+    from placelint.interpreter.objects.generators import Coroutine
     from placelint.interpreter.state.machine import Machine
 
 _START = Syntax(0, 0)
@@ -60,7 +61,7 @@ class Frame:
         self.handlers: tuple[Handler, ...] = ()
         self.result: Value = None
         self.first_argument: Value = None
-        self.generator: Any = None
+        self.generator: Coroutine | None = None
         self.is_class_body = False
 
     def site(self, node: Syntax) -> Site:

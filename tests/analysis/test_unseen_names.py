@@ -17,6 +17,12 @@ MAY_WORK = {
     "only its scope": f"with {{module}}.make().{{method}}('/gpu:0'):\n    {CPU_ONLY}",
     "a dict": f"c = dict(d='/gpu:0')\n{{module}}.{{method}}(c)\nwith tf.device(c['d']):\n    {CPU_ONLY}",
     "a list": f"c = ['/gpu:0']\n{{module}}.{{method}}(to=c)\nwith tf.device(c[0]):\n    {CPU_ONLY}",
+    "a dict in a list": (
+        f"c = dict(d='/gpu:0')\n{{module}}.{{method}}([c])\nwith tf.device(c['d']):\n    {CPU_ONLY}"
+    ),
+    "an empty dict": (
+        f"c = dict()\n{{module}}.{{method}}(c)\nwith tf.device(c.get('d', '/gpu:0')):\n    {CPU_ONLY}"
+    ),
     "an object": (
         "class C:\n    def __init__(self): self.d = '/gpu:0'\n"
         f"c = C()\n{{module}}.{{method}}(c)\nwith tf.device(c.d):\n    {CPU_ONLY}"

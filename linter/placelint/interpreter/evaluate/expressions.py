@@ -300,7 +300,9 @@ def _yield_from(node: tree.YieldFrom, frame: Frame) -> Value:
     source = evaluate(node.value, frame)
     if frame.generator and isinstance(source, Generator):
         return source._relay_(frame.generator.pause)
-    for item in iterate(source) if frame.generator else ():
+    if frame.generator is None:
+        return Unknown("a yield")
+    for item in iterate(source):
         frame.machine.spend(1)
         frame.generator.pause(item)
     return Unknown("the result of a generator") if isinstance(source, Unknown) else None

@@ -36,6 +36,7 @@ from placelint.source import HOLE
 _SOUNDS_LIKE_A_WRITE = re.compile(r"_*(\w*(merge|overrid|overwrit|populate)|(fill|load|set|update)_|setattr)")
 _CAUSE = "a setting that unseen code may have replaced"
 _MOST_LOOKED_AT = 200
+_MOST_ITEMS_LOOKED_AT = 16  # Those of a long list are alike.
 
 
 def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
@@ -62,13 +63,21 @@ def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mappin
             _forget_order(value)
 
 
-def _shows_settings(value: Value, depth: int = 2) -> bool:
+def _shows_settings(value: Value, depth: int = 3) -> bool:
     """Whether there is a known plain value in it that a call could replace."""
-    if type(value) is list:
-        return any(type(item) is str for item in value[:_MOST_LOOKED_AT])
+    if type(value) in PRIMITIVES:
+        return False
+    current().spend(1)
+    if type(value) in (list, tuple):
+        return any(
+            (type(item) is str and type(value) is list) or (depth and _shows_settings(item, depth - 1))
+            for item in value[:_MOST_ITEMS_LOOKED_AT]
+        )
     if isinstance(value, Unknown):
         parts = value.derived
     elif isinstance(value, dict):
+        if dict.__len__(value) == 0:
+            return True  # That it lacks a key is a setting too.
         parts = value
     elif isinstance(value, type):
         bodies = map(vars, filter(is_user_class, value.__mro__))
@@ -117,6 +126,10 @@ def forget_settings(owner: Value, only: Value = NOTHING, depth: int = 3) -> None
                 dict.__setitem__(owner, key, Unknown(_CAUSE))
         if only is NOTHING and not is_open(owner):
             leave_open(owner, _CAUSE)
+    elif type(owner) in (list, tuple):
+        current().spend(len(owner) // 4)
+        for item in owner if depth else ():
+            forget_settings(item, only, depth - 1)
     elif _holds_settings(owner):
         forget_settings(object.__getattribute__(owner, "__dict__"), only, depth)
 

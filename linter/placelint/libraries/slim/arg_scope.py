@@ -109,7 +109,7 @@ def _entered(given: Value, options: dict[str, Value]) -> Iterator[_Defaults]:
     elif isinstance(given, dict):
         scope = {key: as_keywords(each) for key, each in dict.items(given)}
     else:
-        keys = [_key(op) for op in collect(given) if op is not MORE]
+        keys = [_key(op) for op in collect(given) if op is not MORE and callable(op)]
         scope = scopes.current | {key: _supplied(key) | options for key in keys}
     with replacing(scopes, current=scope):
         yield scope

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from functools import partial
 
-from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, is_vague, more
+from placelint.interpreter.modelling import (
+    MORE,
+    Declined,
+    Model,
+    Unknown,
+    Value,
+    call,
+    current,
+    is_vague,
+    more,
+)
 from placelint.libraries.slim.arg_scope import in_slim, with_arg_scope
 from placelint.source import HOLE
 from placelint.tensorflow.api.train import global_step
@@ -31,6 +41,8 @@ def keys_in(collections: Value) -> list[Value]:
 
 
 def _create(name: Value, keys: list[Value], device: Value, custom_getter: Value, **options: Value) -> Value:
+    if not all(isinstance(key, Hashable) for key in keys):
+        raise Declined("the collections are not a list of keys")
     given = {option: options.get(option) for option in _PASSED_ON} | {
         "trainable": options.get("trainable", True)
     }

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TypeVar
 
-from placelint.interpreter.modelling import Imported, Unknown, Value, call, is_open, more
+from placelint.interpreter.modelling import Declined, Imported, Unknown, Value, call, is_open, more
 from placelint.libraries.keras.feature_column.columns import (
     CategoricalColumn,
     Column,
@@ -46,6 +46,8 @@ def _unfollowed(name: str, *arguments: Value) -> Value:
 
 def _getter(collections: Value) -> Callable[..., Value]:
     given = list(collections) if isinstance(collections, list | tuple | set) else [collections]
+    if not all(isinstance(key, Hashable) for key in given):
+        raise Declined("the collections are not a list of keys")
     keys = dict.fromkeys([*(key for key in given if key is not None), "variables", "model_variables"])
     return partial(get_variable, collections=list(keys))
 

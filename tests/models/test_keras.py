@@ -69,6 +69,22 @@ def test_what_a_batch_hook_counts_is_unknown_afterwards():
     assert severities(program(body)) == {"warning"}
 
 
+def test_an_unknown_model_may_have_run_the_callbacks():
+    body = """
+        class Pick(keras.callbacks.Callback):
+            def __init__(self):
+                self.device = "unset"
+            def on_epoch_end(self, epoch, logs=None):
+                self.device = "/cpu:0"
+        pick = Pick()
+        other.model().fit(x, y, callbacks={})
+        with tf.device(pick.device):
+            tf.random.normal([2])
+    """
+    assert support.errors(program(body.format("[]"), UNSEEN), DEVICES) == ["malformed-device"]
+    assert not support.errors(program(body.format("[pick]"), UNSEEN), DEVICES)
+
+
 # The referee imports TensorFlow before it runs a program, so it cannot judge those that follow.
 
 

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from placelint.interpreter.modelling import ANY_KEYWORDS, Shape, Unknown, Value, apply, call, more
+from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
+    Shape,
+    Unknown,
+    Value,
+    apply,
+    call,
+    get_attribute,
+    more,
+)
 from placelint.libraries.keras.generations import Generation
 from placelint.libraries.keras.keras_object import in_each_keras, in_keras
 from placelint.libraries.keras.layer import CallContext, Layer
@@ -321,4 +330,4 @@ class _TimeDistributed(ModelledLayer):
         self.layer = self.option_("layer")
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
-        return call(self.layer, inputs)
+        return call(get_attribute(self, "layer"), inputs)

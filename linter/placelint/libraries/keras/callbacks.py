@@ -21,6 +21,7 @@ from placelint.interpreter.modelling import (
     set_attribute,
 )
 from placelint.libraries.keras.keras_object import StatelessObject, in_keras
+from placelint.tensorflow.api.python_callbacks import may_call
 from placelint.tensorflow.runtime.nest import leaves
 
 _STAGES = ("train", "test", "predict", "epoch", "batch", "train_batch", "test_batch", "predict_batch")
@@ -38,6 +39,7 @@ class Callback(StatelessObject):
 
     model: Value = None
     params: Value = None
+    has_escaped_ = False
 
     def set_model(self, model: Value) -> None:
         vars(self)["model"] = model
@@ -53,6 +55,16 @@ class Callback(StatelessObject):
 
     def runs_users_code_(self) -> bool:
         return is_user_class(type(self))
+
+    def _escape_(self) -> None:
+        """Unseen code, such as the `fit` of an unknown model, may call any hook any number of times."""
+        if self.has_escaped_ or not self.runs_users_code_():
+            return
+        self.has_escaped_ = True
+        if self.model is None:
+            Callback.set_model(self, Unknown("a model"))
+        for hook in _HOOKS:
+            may_call(find_attribute(self, hook))
 
 
 def _do_nothing(_self: Callback, /, *_arguments: Value, **_keywords: Value) -> None:

@@ -207,6 +207,8 @@ class _Sequential(Trainer):
             self.add(layer)
 
     def add(self, layer: Value, rebuild: Value = True) -> None:
+        if not isinstance(self.stack_, list):
+            raise Declined("the constructor has not run")
         if isinstance(layer, Tensor | _InputLayer):
             self.tip_ = (
                 layer if isinstance(layer, Tensor) else _input(self.generation_, layer.option_("dtype"))

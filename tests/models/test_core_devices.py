@@ -218,3 +218,18 @@ def test_a_written_question_mark_names_no_job_that_is_needed():
 def test_an_op_that_is_not_identified_may_be_the_one_moved(lookup):
     [fact, _] = moved("", f'{lookup}._set_device("")', {})
     assert errors(fact.text, fact.devices, fact.version) == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "tf.add_to_collections([[]], a)",
+        "a.op.get_attr([])",
+        "tf.DeviceSpec(device_type=a)",
+        "tf.config.set_visible_devices([], [])",
+        "tf.enable_eager_execution(tf.ConfigProto(device_count=3))",
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_no_fault_in_a_model(call):
+    [_, fact] = graph("", f'a = variable("a", "/cpu:0")\n{call}', {})
+    assert not check(fact.text, fact.devices).incomplete

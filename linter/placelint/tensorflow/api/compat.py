@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.modelling import Unknown, Value
+from placelint.interpreter.modelling import Value
 from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
@@ -21,7 +21,8 @@ _SWITCHES = {
 
 def _may_choose_devices(config: Value) -> bool:
     paths = ("device_count", "gpu_options.visible_device_list", "gpu_options.experimental.virtual_devices")
-    return any(isinstance(value := field(config, path), Unknown) or len(value) for path in paths)
+    values = [field(config, path) for path in paths]
+    return not all(isinstance(value, dict | list | str) and not value for value in values)
 
 
 def _switch(fields: tuple[str, ...], value: bool) -> Callable[[], None]:

@@ -95,7 +95,7 @@ def get_visible_devices(device_type: Value = None) -> Value:
 def set_visible_devices(devices: Value, device_type: Value = None) -> None:
     configuration = runtime().state(Configuration)
     chosen = devices if isinstance(devices, list | tuple) else [devices]
-    if not all(isinstance(each, _Device) for each in chosen) or isinstance(device_type, Unknown):
+    if not all(isinstance(each, _Device) for each in chosen) or not isinstance(device_type, str | None):
         configuration.is_lost = True
         return
     for kind in physical_counts() if device_type is None else [device_type]:

@@ -34,7 +34,8 @@ class DeviceSpec(Model):
         device_index: Value = None,
     ) -> None:
         self.job, self.replica, self.task = job, replica, task
-        self.device_type = device_type.upper() if device_type in ("cpu", "gpu") else device_type
+        is_lower_case = isinstance(device_type, str) and device_type in ("cpu", "gpu")
+        self.device_type = device_type.upper() if is_lower_case else device_type
         self.device_index = device_index
 
     @property

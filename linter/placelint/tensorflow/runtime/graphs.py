@@ -114,7 +114,8 @@ class Graph(Model):
         collect_in(self.graph_, name, value)
 
     def add_to_collections(self, names: Value, value: Value) -> None:
-        for name in dict.fromkeys(names) if isinstance(names, list | tuple | set) else [names]:
+        is_listed = isinstance(names, list | tuple | set) and all(_is_key(n) or is_vague(n) for n in names)
+        for name in dict.fromkeys(names) if is_listed else [names]:
             collect_in(self.graph_, name, value)
 
     def get_collection(self, name: Value, scope: Value = None) -> list[Value]:

@@ -18,10 +18,10 @@ from placelint.tensorflow.runtime.emitting import (
     input_of,
     opaque,
 )
-from placelint.tensorflow.runtime.ranks import check_weights
 from placelint.tensorflow.runtime.scopes import colocated, named, on_device
 from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
+from placelint.tensorflow.runtime.unknown_ranks import check_weights
 
 # Such a constant goes wherever the op that uses it can, so leaving it out loses nothing.
 _ON_EVERY_DEVICE = ("int32", "int64", "float32")

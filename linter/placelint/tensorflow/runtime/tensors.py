@@ -246,8 +246,9 @@ class Operation(Model):
         return graph
 
     def get_attr(self, name: Value) -> DType | Unknown:
-        value = self.node_.attrs.get(name)
-        return dtype_object(value) if name in ("T", "dtype") else Unknown("an op's attribute")
+        if isinstance(name, str) and name in ("T", "dtype"):
+            return dtype_object(self.node_.attrs.get(name))
+        return Unknown("an op's attribute")
 
     def colocation_groups(self) -> list[bytes]:
         return [f"loc:@{anchor.name}".encode() for anchor in self.node_.colocated_with or (self.node_,)]

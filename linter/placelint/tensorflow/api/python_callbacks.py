@@ -12,7 +12,7 @@ from itertools import islice
 
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import MORE, Unknown, Value, apply, current, iterate, more, was_thrown
-from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.scopes import replacing, under_unknown_scope
 from placelint.tensorflow.runtime.state import runtime
 
@@ -75,7 +75,7 @@ def schedule(action: Action, node: Node | None = None) -> None:
         graph.state(_Waiting).append(_ScheduledCall(action, node if graph is runtime().graph else None))
 
 
-def run_scheduled(graph: Builder, needed: Callable[[], set[Node]]) -> None:
+def run_scheduled(graph: GraphBuilder, needed: Callable[[], set[Node]]) -> None:
     """A session runs the graph. A queue's thread may call any callback, and the fetches call theirs."""
     waiting = list(graph.state(_Waiting))
     nodes = needed() if any(each.has_run and each.node for each in waiting) else set()

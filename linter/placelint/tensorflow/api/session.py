@@ -27,7 +27,7 @@ from placelint.source import HOLE
 from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.api.python_callbacks import run_scheduled
 from placelint.tensorflow.runtime.function_calls import run_calls
-from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.graphs import Graph
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import execute, record, settled
@@ -60,7 +60,7 @@ class BaseSession(Model):
 
     def __init__(self, target: Value = "", graph: Value = None, config: Value = None) -> None:
         state = runtime()
-        self.graph_: Builder = graph.graph_ if isinstance(graph, Graph) else state.default_graph
+        self.graph_: GraphBuilder = graph.graph_ if isinstance(graph, Graph) else state.default_graph
         self.is_blind_ = graph is not None and not isinstance(graph, Graph)
         self.target_ = target.decode(errors="replace") if isinstance(target, bytes) else target
         self.is_local_ = target is None or (isinstance(target, str | bytes) and not target)

@@ -15,7 +15,7 @@ from placelint.source import HOLE
 from placelint.tensorflow.catalog import Arg, Catalog, Constant, OpDef
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.eager import run_eagerly
-from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder
+from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, operation, tensor
 
@@ -125,7 +125,7 @@ def captured(outside: Tensor) -> Tensor:
     return graph.captures[outside.output_][1]
 
 
-def argument(graph: Builder, outside: Tensor) -> Tensor:
+def argument(graph: GraphBuilder, outside: Tensor) -> Tensor:
     """A function's parameter. One for a resource takes its name and lines, for the sake of messages."""
     source = outside.node_
     node = Node(source.name, "_Arg", source.stack, [], (outside.dtype_,), EVERY_KERNEL, internal=True)

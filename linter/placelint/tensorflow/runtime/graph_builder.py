@@ -69,11 +69,11 @@ class GraphStore:
     states: ModelStates = field(default_factory=ModelStates)
 
 
-class Builder:
+class GraphBuilder:
     """A `tf.Graph`, a function's graph or the eager context, with the scopes that new ops fall under."""
 
     def __init__(
-        self, runtime: Runtime, kind: Literal["graph", "function", "eager"], outer: Builder | None = None
+        self, runtime: Runtime, kind: Literal["graph", "function", "eager"], outer: GraphBuilder | None = None
     ) -> None:
         self.runtime = runtime
         self.is_eager = kind == "eager"

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_vague, more
 from placelint.source import HOLE
-from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, after, named, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
@@ -26,7 +26,7 @@ class Graph(Model):
         self.graph_.model = self
 
     @staticmethod
-    def of_(graph: Builder) -> Graph:
+    def of_(graph: GraphBuilder) -> Graph:
         if graph.model is None:
             graph.model = Graph.__new__(Graph)
             graph.model.graph_ = graph
@@ -138,7 +138,7 @@ def _is_key(key: Value) -> bool:
     return not is_vague(key) and not isinstance(key, list | dict | set)
 
 
-def collect_in(graph: Builder, key: Value, value: Value) -> None:
+def collect_in(graph: GraphBuilder, key: Value, value: Value) -> None:
     if not _is_key(key):
         graph.shared.is_open = True
         return
@@ -147,7 +147,7 @@ def collect_in(graph: Builder, key: Value, value: Value) -> None:
     items.append(value)
 
 
-def collection(graph: Builder, key: Value, scope: Value = None) -> list[Value]:
+def collection(graph: GraphBuilder, key: Value, scope: Value = None) -> list[Value]:
     """The items whose names begin with `scope`, and MORE if there may be others."""
     if not _is_key(key):
         return [more()]

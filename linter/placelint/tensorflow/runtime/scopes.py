@@ -19,7 +19,7 @@ from placelint.tensorflow.runtime.device_functions import chooser, describe
 from placelint.tensorflow.runtime.device_spec import DeviceSpec
 from placelint.tensorflow.runtime.eager import device_of
 from placelint.tensorflow.runtime.emitting import as_name, captured, opaque
-from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, DeviceFrame, device_text
+from placelint.tensorflow.runtime.graph_builder import OPAQUE, DeviceFrame, GraphBuilder, device_text
 from placelint.tensorflow.runtime.placing import reject
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tensor
@@ -96,7 +96,7 @@ def _is_function(target: Value) -> bool:
 
 @contextmanager
 def on_device(
-    target: Value, use: ScopeUse | None = None, graph: Builder | None = None, *, names_only: bool = False
+    target: Value, use: ScopeUse | None = None, graph: GraphBuilder | None = None, *, names_only: bool = False
 ) -> Iterator[None]:
     """`tf.device`. `use` is given if the user's code opened it."""
     state = runtime()
@@ -122,7 +122,7 @@ def on_device(
 
 
 def _frame(
-    target: Value, graph: Builder, use: ScopeUse | None, names_only: bool, checks: bool
+    target: Value, graph: GraphBuilder, use: ScopeUse | None, names_only: bool, checks: bool
 ) -> DeviceFrame:
     machine, outer = current(), graph.devices
     stack = use.stack if use else machine.stack()
@@ -160,7 +160,9 @@ def _frame(
     return DeviceFrame.named(name or ANYWHERE, scope, outer)
 
 
-def users_device_scope(target: Value, graph: Builder | None = None, *, names_only: bool = False) -> Scope:
+def users_device_scope(
+    target: Value, graph: GraphBuilder | None = None, *, names_only: bool = False
+) -> Scope:
     """A `tf.device` that the user wrote. With `names_only` it takes no device function."""
     if isinstance(getattr(target, "name", None), str) and getattr(type(target), "is_logical_", False):
         # Only eager code takes the object itself. A graph tries to parse it.
@@ -205,7 +207,7 @@ def colocated(target: Value, ignore_existing: Value = False, use: ScopeUse | Non
         yield
 
 
-def _anchor_here(target: Value, anchor: Node, graph: Builder) -> Node:
+def _anchor_here(target: Value, anchor: Node, graph: GraphBuilder) -> Node:
     handle = getattr(target, "handle_", target)
     if not isinstance(handle, Tensor) or not graph.is_function:
         return anchor
@@ -220,7 +222,7 @@ def _anchor_here(target: Value, anchor: Node, graph: Builder) -> Node:
     return _label(stand_in, device_of(anchor) if handle.graph_.is_eager else anchor.requested, graph)
 
 
-def _label(parameter: Node, device: DeviceName, graph: Builder) -> Node:
+def _label(parameter: Node, device: DeviceName, graph: GraphBuilder) -> Node:
     """What a function's ops are colocated with in place of a parameter, and take `device` from.
 
     Colocation goes by name. Captures and names with capitals are changed when the function is made, so
@@ -241,7 +243,7 @@ def users_colocation(op: Value, ignore_existing: Value = False) -> Scope:
 class named:
     """`name_scope`. Passing what it yields as an op's name gives the op the scope's own name."""
 
-    def __init__(self, name: Value, default: str = "", graph: Builder | None = None) -> None:
+    def __init__(self, name: Value, default: str = "", graph: GraphBuilder | None = None) -> None:
         self._text, self._chosen = as_name(name, default), graph
 
     def __enter__(self) -> str:
@@ -255,7 +257,7 @@ class named:
 
 
 @contextmanager
-def after(inputs: Value, graph: Builder | None = None) -> Iterator[None]:
+def after(inputs: Value, graph: GraphBuilder | None = None) -> Iterator[None]:
     """`control_dependencies`. None clears them."""
     graph = graph or runtime().graph
     waited: tuple[Node, ...] = ()

@@ -14,8 +14,8 @@ from placelint.tensorflow import catalog
 from placelint.tensorflow.behaviour import BEHAVIOURS
 from placelint.tensorflow.runtime.graph_builder import (
     WRITTEN_QUESTION_MARK,
-    Builder,
     DeviceFrame,
+    GraphBuilder,
     ModelStates,
 )
 from placelint.tensorflow.runtime.switches import Switches
@@ -58,11 +58,11 @@ class Runtime:
         self.switches = Switches(python.environ.get, has_legacy_keras=self.behaviour.has_legacy_keras_switch)
         self.api = api  # Finds what a path below `tensorflow`, such as "nn.relu", stands for.
         self.trace = Trace(self.version, assumptions.hardware)
-        self.graphs: list[Builder] = []
-        self.entered: list[Builder] = []
+        self.graphs: list[GraphBuilder] = []
+        self.entered: list[GraphBuilder] = []
         self._suspended_at_entry: list[int] = []
         self.global_graph = self.new_graph()
-        self.eager = Builder(self, "eager")
+        self.eager = GraphBuilder(self, "eager")
         is_v2 = self.behaviour.starts_with_v2_behaviour
         self.eager_enabled = self.resource_variables = self.control_flow_v2 = self.tensor_equality = is_v2
         if assumptions.starts_eager is not None:
@@ -85,24 +85,24 @@ class Runtime:
         plugins = None if hardware is None else tuple(hardware.local_devices)
         return parse_python(text.replace(UNKNOWN, WRITTEN_QUESTION_MARK), self.version, plugins)
 
-    def new_graph(self) -> Builder:
-        self.graphs.append(Builder(self, "graph"))
+    def new_graph(self) -> GraphBuilder:
+        self.graphs.append(GraphBuilder(self, "graph"))
         return self.graphs[-1]
 
     @property
-    def graph(self) -> Builder:
+    def graph(self) -> GraphBuilder:
         """Where new ops go."""
         if self.entered:
             return self.entered[-1]
         return self.eager if self.eager_enabled else self.global_graph
 
     @property
-    def default_graph(self) -> Builder:
+    def default_graph(self) -> GraphBuilder:
         """The graph that holds collections, which eager code has too."""
         return self.global_graph if self.graph.is_eager else self.graph
 
     @property
-    def outermost(self) -> Builder:
+    def outermost(self) -> GraphBuilder:
         """Where `init_scope` puts new ops."""
         graph = self.graph
         while graph.outer is not None:
@@ -110,7 +110,7 @@ class Runtime:
         return graph
 
     @contextmanager
-    def building(self, graph: Builder) -> Iterator[None]:
+    def building(self, graph: GraphBuilder) -> Iterator[None]:
         depth = len(self.entered)
         self.entered.append(graph)
         self._suspended_at_entry.append(len(graph.suspended))

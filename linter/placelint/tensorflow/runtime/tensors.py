@@ -24,7 +24,7 @@ from placelint.interpreter.modelling import (
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.dtypes import DType, base_dtype, dtype_object
 from placelint.tensorflow.runtime.eager import device_of
-from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, device_text
+from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder, device_text
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import api, runtime
 
@@ -158,7 +158,7 @@ class Tensor(Operand):
     shape_: tuple[int, ...] | None = None  # Known only where the source spells it out.
     lacks_rank_ = False  # TensorFlow surely cannot infer its rank.
 
-    def __init__(self, graph: Builder, output: Output) -> None:
+    def __init__(self, graph: GraphBuilder, output: Output) -> None:
         self.graph_ = graph
         self.output_ = output
         self.node_ = output.node
@@ -205,7 +205,7 @@ class Tensor(Operand):
 class Operation(Model):
     """`tf.Operation`: one op of a graph."""
 
-    def __init__(self, graph: Builder, node: Node) -> None:
+    def __init__(self, graph: GraphBuilder, node: Node) -> None:
         self.graph_ = graph
         self.node_ = node
 
@@ -342,14 +342,14 @@ class IndexedSlices(Operand):
         raise AttributeError(name)
 
 
-def tensor(graph: Builder, output: Output) -> Tensor:
+def tensor(graph: GraphBuilder, output: Output) -> Tensor:
     found = graph.tensors.get(output)
     if found is None:
         found = graph.tensors[output] = Tensor(graph, output)
     return found
 
 
-def operation(graph: Builder, node: Node) -> Operation:
+def operation(graph: GraphBuilder, node: Node) -> Operation:
     found = graph.operations.get(node)
     if found is None:
         found = graph.operations[node] = Operation(graph, node)

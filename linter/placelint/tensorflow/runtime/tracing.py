@@ -15,7 +15,7 @@ from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import add_node, argument, captured, convert, opaque, output_of
 from placelint.tensorflow.runtime.function_calls import COMPILED, run_eager_call
-from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import settled
 from placelint.tensorflow.runtime.registry import models
@@ -59,7 +59,7 @@ def trace_function(
     """Builds a function by calling `body` with a parameter for each of the inputs."""
     state = runtime()
     outer = state.graph
-    graph = Builder(state, "function", outer)
+    graph = GraphBuilder(state, "function", outer)
     graph.stages_conditions = autograph
     if not outer.is_eager:
         graph.colocations = outer.colocations
@@ -238,7 +238,7 @@ def _is_alike(a: Variable, b: Variable) -> bool | None:
     return None if any(None in pair for pair in pairs) else True
 
 
-def _functions_in_scope(graph: Builder) -> Hashable:
+def _functions_in_scope(graph: GraphBuilder) -> Hashable:
     return id(graph.devices) if graph.devices is not None and graph.devices.merged is None else None
 
 

@@ -18,7 +18,7 @@ from placelint.interpreter.modelling import (
     Value,
     current,
 )
-from placelint.tensorflow.runtime.graph_builder import Builder
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.scopes import under_unknown_scope, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import DEVICE_SETTERS, Operand, unsettle_devices
@@ -34,7 +34,7 @@ class Counters(list[Callable[[], None]]):
     """For each round-robin counter in use, a way to make it unknown."""
 
 
-class _UnknownGraphs(dict[Origin, Builder]):
+class _UnknownGraphs(dict[Origin, GraphBuilder]):
     """A graph for each unknown object that the program makes the default, by where it came from."""
 
 

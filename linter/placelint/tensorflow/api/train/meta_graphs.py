@@ -9,7 +9,7 @@ from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.source import HOLE
 from placelint.tensorflow.api.train.slots import is_plain_variable
-from placelint.tensorflow.runtime.graph_builder import OPAQUE, Builder, blurred
+from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder, blurred
 from placelint.tensorflow.runtime.graphs import Graph, collect_in
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named, replacing
@@ -21,7 +21,7 @@ from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 class MetaGraph(Model):
     """A `MetaGraphDef`, held as the graph and the number of ops that it had then."""
 
-    def __init__(self, graph: Builder, clear_devices: Value = False) -> None:
+    def __init__(self, graph: GraphBuilder, clear_devices: Value = False) -> None:
         self.graph_, self.size_, self.clear_devices_ = graph, len(graph.nodes), clear_devices
         self.is_whole_ = True
 
@@ -38,7 +38,7 @@ class _ExportedGraphs(dict[str | Unknown, MetaGraph]):
     """The meta graphs that this run has written, by path."""
 
 
-def remember(path: Value, graph: Builder, clear_devices: Value = False) -> MetaGraph:
+def remember(path: Value, graph: GraphBuilder, clear_devices: Value = False) -> MetaGraph:
     """Exports the graph, so that an import from the same path finds it."""
     exported = MetaGraph(graph, clear_devices)
     # A name that is unknown but for its suffix could equal any other.
@@ -90,7 +90,7 @@ def _is_unsure(setting: Value) -> bool:
 class _Copier:
     """Copies ops into a graph, and maps the tensors and variables of the old to the new."""
 
-    def __init__(self, graph: Builder) -> None:
+    def __init__(self, graph: GraphBuilder) -> None:
         self._graph = graph
         self._nodes: dict[Node, Node] = {}
         self._variables: dict[Value, Value] = {}

@@ -46,6 +46,9 @@ def case(top="", member="", decorator="", device="'/cpu:1'", base="tf.test.TestC
         {"member": "def setUp(self):\n    if not tf.config.list_physical_devices('GPU'): self.skipTest('')"},
         {"member": "def setUp(self):\n    if not tf.config.list_physical_devices('GPU'): pytest.skip('')"},
         {"base": "outside.ClusterTest"},
+        {"top": "if not tf.test.is_gpu_available(): pytest.skip('', allow_module_level=True)"},
+        {"top": "if not tf.test.is_gpu_available(): raise unittest.SkipTest('')"},
+        {"top": "class Real(T, tf.test.TestCase):\n    def setUp(self): split()", "base": "object"},
     ],
 )
 def test_a_fixture_that_supplies_the_device_or_skips_makes_no_error(parts):
@@ -102,3 +105,9 @@ def test_marks_say_whether_a_failure_counts(decorator, fails):
 def test_pytest_raises_expects_only_what_it_names(expected, found):
     body = f"with pytest.raises({expected}, match='x'), tf.device('/gpu0'): tf.constant(1)"
     assert errors(f"{HEAD}\ndef test_it():\n    {body}") == found
+
+
+def test_a_helper_may_be_written_to_fail():
+    helper = f"{HEAD}\ndef build():\n    with tf.device('/gpu0'): tf.constant(1)\n"
+    assert errors(helper) == ["malformed-device"]
+    assert errors(helper + "def test_it(): pytest.raises(ValueError, build)") == []

@@ -72,6 +72,7 @@ def test_it_works(program):
     "program",
     [
         *(WAITING.format(first="GOOD", then="BAD", **gate) for gate in GATES),
+        "jobs = queue.Queue()\nthreading.Thread(target=lambda: (jobs.get(), use(BAD))).start()\nsys.exit()",
         POOL + "pool.submit(use, BAD).result()",
         POOL + "list(pool.map(use, [BAD]))",
         POOL + "for job in futures.wait([pool.submit(use, BAD)]).done: job.result()",

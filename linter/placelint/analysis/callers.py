@@ -11,7 +11,7 @@ from types import MethodType
 
 from placelint.analysis.jobs import EntryCall
 from placelint.analysis.scopes import Owners
-from placelint.analysis.test_runner import TestRun, forget_the_machine
+from placelint.analysis.test_runner import TestRun, class_that_runs, forget_the_machine
 from placelint.interpreter.evaluate.modules import Module
 from placelint.interpreter.objects.attributes import Guarded, find_attribute
 from placelint.interpreter.objects.calls import apply
@@ -111,7 +111,9 @@ def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
         if site not in machine.called:
             is_the_test = is_test(owners) and node is next(each for each in owners if isinstance(each, Def))
             if is_the_test and caller is not Caller.ANY_SELF:
-                _run_test(module, function, cls, node, caller is Caller.DEFAULTS)
+                _run_test(
+                    module, function, class_that_runs(module, cls, node.name), node, caller is Caller.DEFAULTS
+                )
             else:
                 if is_the_test:
                     forget_the_machine()  # Its fixtures do not run.

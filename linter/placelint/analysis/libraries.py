@@ -25,6 +25,7 @@ _MOST_TESTS = 4
 _GRAPH_STYLE = re.compile(
     r"import tensorflow\.compat\.v1|compat import v1|\b(get_variable|variable_scope|Session|placeholder)\("
 )
+_EXPECTS_FAILURE = re.compile(r"assertRaises|pytest\.raises")
 _WITH_DEFAULTS = "This happens when the arguments that have defaults are left out."
 _NOT_REACHED = "The program does not get here on the declared hardware and arguments."
 
@@ -46,12 +47,12 @@ class UncalledFunctions:
     def check(self) -> None:
         scopes = [scope for scope in self._coverage.written if scope.owners]
         missed = [scope for scope in scopes if not self._coverage.has_reached(scope)]
-        for scope in missed:
-            self._reach(scope)
-        try:
+        functions: list[Owners] = []
+        with suppress(Unparsable):  # Coverage has reported it.
             functions = list(definitions(self._unit))
-        except Unparsable:
-            return  # Coverage has reported it.
+        for scope in missed:
+            self._run_tests_that_expect_failure(scope, functions)
+            self._reach(scope)
         for owners in functions:
             if CHOOSES_DEVICE.search(_text(self._source, owners)) and not self._was_called(owners):
                 self._call(self._job, owners)
@@ -60,6 +61,17 @@ class UncalledFunctions:
 
     def _was_called(self, owners: Owners) -> bool:
         return Site(self._source, owners[-1].start, owners[-1].end) in self._explorer.called
+
+    def _run_tests_that_expect_failure(self, scope: WrittenScope, functions: list[Owners]) -> None:
+        """A test's helper may be written to fail, which only shows when the test calls it."""
+        if is_test(scope.owners) or not _EXPECTS_FAILURE.search(self._source.text):
+            return
+        name = next((node.name for node in scope.owners if not isinstance(node, Class)), "")
+        tests = ((owners, _text(self._source, owners)) for owners in functions if name and is_test(owners))
+        callers = (owners for owners, text in tests if name in text and _EXPECTS_FAILURE.search(text))
+        for owners in islice(callers, _MOST_TESTS):
+            if not self._coverage.has_reached(scope):
+                self._call(self._job, owners)
 
     def _reach(self, scope: WrittenScope) -> None:
         plan = Plan(goal=Site(self._source, scope.call.start, scope.call.end))

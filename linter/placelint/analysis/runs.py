@@ -12,6 +12,7 @@ from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import Machine
 from placelint.interpreter.state.plan import Plan
 from placelint.libraries.outside import Libraries
+from placelint.libraries.stdlib.thread_activity import finishing_threads
 from placelint.tensorflow.runtime.graphs_never_run import place_unrun_graphs
 from placelint.tensorflow.runtime.state import Assumptions, Runtime
 from placelint.trace import Trace
@@ -51,7 +52,7 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]
     module = Module(machine, "__main__" if entry.call is None else job.module, job.found, package)
     machine.importer.modules[module.name] = module
-    with running(machine):
+    with running(machine), finishing_threads():
         if entry.call is None:
             module.run()
         else:

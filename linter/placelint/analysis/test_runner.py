@@ -26,11 +26,12 @@ from placelint.interpreter.modelling import (
     was_thrown,
 )
 from placelint.libraries.pytest import Fixture, MarkFactory, MonkeyPatch, Parametrize, UsesFixtures
-from placelint.libraries.stdlib.unittest import Raises, SkipTest
+from placelint.libraries.stdlib.unittest import SKIPPED, Raises, SkipTest
 from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Mark, Skip, layers_of, marks_of
 from placelint.source import Site
-from placelint.syntax.tree import Block, Def, If
+from placelint.syntax.tree import Block, Class, Def, If
 from placelint.syntax.unit import Unparsable
+from placelint.syntax.walk import last_name
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.visible_devices import Configuration
 
@@ -49,6 +50,18 @@ def _function_in(value: Value) -> Function | None:
     value = getattr(value, "__func__", value) if not isinstance(value, Unknown) else value
     functions = [layer for layer in layers_of(value) if isinstance(layer, Function)]
     return functions[-1] if functions else None
+
+
+def class_that_runs(module: Module, cls: Value, test: str) -> Value:
+    """A mixin's tests run as part of a class that inherits them, with that class's fixtures."""
+    if not isinstance(cls, type) or hasattr(cls, "skipTest"):
+        return cls
+    for node in _statements(module):
+        if isinstance(node, Class) and cls.__name__ in map(last_name, node.bases):
+            heir = module.get(node.name)
+            if isinstance(heir, type) and cls in heir.__mro__ and test not in vars(heir):
+                return heir
+    return cls
 
 
 class TestRun:
@@ -73,6 +86,8 @@ class TestRun:
 
     def run(self, *, use_defaults: bool) -> Value:
         """Returns what the test does. Raises the program's SkipTest if the test is skipped."""
+        if SKIPPED in self._module.variables:
+            current().throw(SkipTest())
         for skips in [truth(mark.condition) for mark in self._marks if isinstance(mark, Skip)]:
             if skips is True:
                 current().throw(SkipTest())

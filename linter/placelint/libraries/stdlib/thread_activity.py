@@ -37,6 +37,7 @@ class Activity(greenlet):
         super().__init__()
         self._work = work
         self._is_paused, self._waits = True, 0
+        self.number = current().identity(self)
 
     def run(self) -> None:
         try:
@@ -84,6 +85,24 @@ class Activity(greenlet):
         if self and self._is_paused:
             self.parent = getcurrent()
             self.throw()
+
+
+@contextmanager
+def finishing_threads() -> Iterator[None]:
+    """Surrounds a program. A thread that still waits at its end is let go by something out of sight."""
+    try:
+        yield
+    except Exception as error:
+        if was_thrown(error):
+            _finish_all()
+        raise
+    _finish_all()
+
+
+def _finish_all() -> None:
+    waiting = [each for each in current().generators if isinstance(each, Activity)]
+    for activity in sorted(waiting, key=lambda each: each.number):
+        activity.finish()
 
 
 def running_activity() -> Activity | None:

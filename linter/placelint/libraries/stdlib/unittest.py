@@ -20,9 +20,17 @@ from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import NullContext, Suppress
 from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Skip
 
+SKIPPED = "its tests are skipped"  # Not an identifier, so the user's code cannot collide with it.
+
 
 class SkipTest(Exception):
-    """Ends a test, or its fixture, as skipped."""
+    """Ends a test, or its fixture, as skipped. At a module's top level it skips every test there."""
+
+    def __init__(self, *reason: Value) -> None:
+        super().__init__(*reason)
+        frame = current().frame
+        if frame.variables is frame.module.variables and frame.module.is_lazy:
+            frame.variables[SKIPPED] = True
 
 
 class Raises(Suppress):

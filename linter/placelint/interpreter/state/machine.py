@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from placelint.interpreter.state.attempts import Attempts
 from placelint.interpreter.state.budget import Gap
@@ -26,9 +26,14 @@ if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Importer
     from placelint.interpreter.objects.attributes import Guarded
     from placelint.interpreter.objects.functions import Function
-    from placelint.interpreter.objects.generators import Coroutine
 
 __all__ = ["Gap", "Library", "Machine", "catches", "current", "known_truth", "was_thrown"]
+
+
+class Pausable(Protocol):
+    """A generator's body or a thread, which may still be paused when the run ends."""
+
+    def abandon(self) -> None: ...
 
 
 class Machine(Raising, Journals):
@@ -52,7 +57,7 @@ class Machine(Raising, Journals):
         self.functions: dict[Site, Function] = {}  # The latest that each `def` or `lambda` made.
         self.classes: dict[Site, Value] = {}
         self.called: set[Site] = set()
-        self.generators: set[Coroutine] = set()
+        self.generators: set[Pausable] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
         self.processes_started = 0
         self.has_open_containers = False

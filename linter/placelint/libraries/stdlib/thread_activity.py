@@ -54,7 +54,7 @@ class Activity(greenlet):
         self._is_paused, self.parent = False, getcurrent()
         position = machine.frame, machine.depth, machine.journals
         machine.journals = list(machine.journals)
-        machine.generators.add(self)  # type: ignore[arg-type]
+        machine.generators.add(self)
         try:
             with on_a_new_thread():
                 self.switch()

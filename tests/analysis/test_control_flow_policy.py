@@ -42,6 +42,14 @@ getattr(trainer, {})()
 run(trainer.device)
 """
 CAUGHT = "try:\n    run()\nexcept {}:\n    {}\n"
+PROBE = """
+def works():
+    try:
+        subprocess.check_output("smi")
+        return True
+    except OSError:
+        return False
+"""
 WHICH = "shutil.which('nvidia-smi')"
 
 ERRORS = {
@@ -63,6 +71,7 @@ ERRORS = {
     "handler sets a status": "status = 0\n" + CAUGHT.format("Exception", "status = 1") + "sys.exit(status)",
     "exit that passes it on": SWALLOWS.format("False"),
     "exit that swallows something else": SWALLOWS.format("kind is KeyError"),
+    "launcher's decorator": "import hydra\n@hydra.main()\ndef main(config): run()\nmain()",
     "harmless manager": "with open('/data/log', 'w'): run()",
     "every method of a dispatch": TRAINER.format("/gpu:0", "/gpu:1", "'setup_' + str(read())"),
     "every entry of a table": "{'a': lambda: run(), 'b': lambda: run()}[read()]()",
@@ -75,6 +84,10 @@ WARNINGS = {
     "count from a tool": "for _ in range(subprocess.getoutput('nvidia-smi -L').count('UUID')): run()",
     "variable that names a device": "for i in range(read()['n']): run('/gpu:%d' % i)",
     "variable called a device": "for gpu in read(): run()",
+    "count given to a helper": "def one(i): run('/gpu:%d' % i)\nfor i in range(read()['n']): one(i)",
+    "numbered lines of a tool": "for i, line in enumerate(subprocess.check_output('smi').split()): run()",
+    "assertion on a tool's lines": "found = [line for line in os.popen('smi')]\nassert len(found)\nrun()",
+    "assertion on a probe": PROBE + "assert works()\nrun()",
     "comprehension": "[run(f'/gpu:{i}') for i in range(read()['n'])]",
     "while": "i = 0\nwhile i < read()['n']:\n    run('/gpu:{}'.format(i))\n    i += 1",
     "later row of a zip": "for name, row in zip(['/cpu:0', '/gpu:0'], read()): run(name)",

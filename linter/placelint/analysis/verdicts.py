@@ -141,9 +141,11 @@ class Judge:
 
     def _question_that_stops(self, run: Run, plan: Plan) -> Site | None:
         """A condition about the machine whose other arm raises or exits, though not in plain sight."""
-        questions = [site for site in _conditions(run) if site in run.machine.machine_questions]
+        others = {site: plan.flipping(site) for site in _conditions(run)}
+        others |= {site: plan.overturning(site) for site in run.machine.presumptions}
+        questions = [site for site in others if site in run.machine.machine_questions]
         for site in questions[: _affordable(run)]:
-            other = run_once(self._entry, self._assumptions, plan.flipping(site))
+            other = run_once(self._entry, self._assumptions, others[site])
             if other.machine.aborted_by is not None and not _errors(findings_of(other, self._rules)):
                 return site
         return None

@@ -58,6 +58,8 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
         runpy sys.modules timeit
         """,
     ),
+    # Their decorators supply arguments, and let a failure through.
+    (_THIRD_PARTY & ~Effect.MAY_SWALLOW_FAILURES, "gin hydra sacred typer"),
     (_ASKS, "commands ctypes GPUtil nvidia_smi os.popen os.system pynvml subprocess"),
     (
         Effect.MAY_DESCRIBE_MACHINE,

@@ -6,6 +6,7 @@ Names play a part here. That is safe, since the answer can only turn an error in
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import Unknown, Value, is_open, is_vague, may_describe_machine
@@ -15,6 +16,8 @@ from placelint.syntax.walk import last_name, walk
 
 _SOUNDS_LIKE_DEVICES = re.compile(r"gpu|tpu(?!t)|device|tower|accelerator|cuda|nvidia", re.IGNORECASE)
 _START_OF_A_DEVICE = re.compile(r"(gpu|tpu|device):", re.IGNORECASE)
+_FORMATS_A_DEVICE = re.compile(r"""[gt]pu:(%|\{|["'] *\+)""", re.IGNORECASE)
+_DEFINITION = re.compile(r"\bdef (\w+)")
 
 
 def is_skipped(
@@ -28,12 +31,16 @@ def is_skipped(
         or any(_SOUNDS_LIKE_DEVICES.search(frame.site(part).text) for part in (variable, source))
         or _names_a_device(variable, loop, frame)
     )
-    return is_over_devices and not frame.machine.presume(frame.site(source), "the loop over `{}` runs")
+    return is_over_devices and not frame.machine.presume(
+        frame.site(source), "the loop over `{}` runs", is_about_machine=True
+    )
 
 
 def _describes_machine(items: Value, frame: Frame) -> bool:
     if not isinstance(items, Unknown):
-        return any(isinstance(item, Unknown) and _describes_machine(item, frame) for item in items)
+        first = next(iter(items))
+        row = first if type(first) is tuple else (first,)  # As `enumerate` and `zip` give.
+        return any(isinstance(item, Unknown) and _describes_machine(item, frame) for item in row)
     origin = items.origin
     if any(_SOUNDS_LIKE_DEVICES.search(step.last_name) for step in origin.chain()):
         return True
@@ -44,19 +51,32 @@ def _describes_machine(items: Value, frame: Frame) -> bool:
 
 
 def _names_a_device(variable: tree.Expression, loop: tree.Syntax, frame: Frame) -> bool:
-    """Whether the loop gives the variable to `device`, or formats it into a device's name."""
-    if not _SOUNDS_LIKE_DEVICES.search(frame.site(loop).text):
+    """Whether the loop gives the variable to `device`, or formats it into a device's name.
+
+    A count may also go to a function of the same file that formats a device's name.
+    """
+    text = frame.site(loop).text
+    helpers = _formatters(frame.module.source.text) if "range(" in text.partition("\n")[0] else frozenset()
+    if not helpers and not _SOUNDS_LIKE_DEVICES.search(text):
         return False
     names = {part.name for part in walk(variable) if isinstance(part, tree.Name)}
     return any(
         isinstance(part, tree.Name) and part.name in names
         for node in walk(loop)
-        if _makes_a_device(node)
+        if _makes_a_device(node, helpers)
         for part in walk(node)
     )
 
 
-def _makes_a_device(node: tree.Syntax) -> bool:
+@lru_cache(maxsize=16)
+def _formatters(text: str) -> frozenset[str]:
+    """The names of the functions in the text that put a number into a device's name."""
+    parts = _DEFINITION.split(text) if _FORMATS_A_DEVICE.search(text) else [""]
+    pairs = zip(parts[1::2], parts[2::2], strict=True)
+    return frozenset(name for name, body in pairs if _FORMATS_A_DEVICE.search(body))
+
+
+def _makes_a_device(node: tree.Syntax, helpers: frozenset[str]) -> bool:
     match node:
         case (
             tree.FString(parts=[str(text), *_])
@@ -65,5 +85,5 @@ def _makes_a_device(node: tree.Syntax) -> bool:
         ):
             return _START_OF_A_DEVICE.search(text) is not None
         case tree.Call(function=callee):
-            return last_name(callee) in ("device", "DeviceSpec")
+            return last_name(callee) in ("device", "DeviceSpec", *helpers)
     return False

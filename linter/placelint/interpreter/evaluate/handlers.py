@@ -19,6 +19,7 @@ _REPORTS = re.compile(
 )
 # These end a loop or a session in the ordinary way, after the body has done its work.
 _ENDINGS = frozenset({"KeyboardInterrupt", "SystemExit", "StopIteration", "OutOfRangeError"})
+_SUCCEEDS = "`{}` does not raise"
 _CATCH_ALL = (Exception, BaseException)
 
 
@@ -105,7 +106,7 @@ def _run_body(node: tree.Try, frame: Frame) -> tuple[object, tree.Except | None]
             if may_stop:
                 machine.pass_hardware_guard(frame.site(statement))
             if fallback is not None:
-                _presume_success(statement, frame)
+                machine.presume(frame.site(statement), _SUCCEEDS, is_about_machine=True)
         elif _unseen_calls(machine) != unseen_calls:
             unseen.append(statement)
         if jump is not None:
@@ -113,7 +114,7 @@ def _run_body(node: tree.Try, frame: Frame) -> tuple[object, tree.Except | None]
     # A body that makes variables or runs ops is the program's work, and its data is taken to load.
     if fallback is not None and _work(machine) == work_at_start:
         for statement in unseen:
-            _presume_success(statement, frame)
+            machine.presume(frame.site(statement), _SUCCEEDS)
     return jump, None
 
 
@@ -124,10 +125,6 @@ def _work(machine: Machine) -> int:
 
 def _unseen_calls(machine: Machine) -> int:
     return machine.unseen_calls + machine.unknown_calls.total()
-
-
-def _presume_success(statement: tree.Statement, frame: Frame) -> None:
-    frame.machine.presume(frame.site(statement), "`{}` does not raise")
 
 
 def _is_an_ending(clause: tree.Except) -> bool:

@@ -28,14 +28,16 @@ class Path(Budget):
         self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
         self.presumptions: dict[Site, str] = {}  # Each with a clause that says what was presumed.
         self.hardware_guards: dict[Site, None] = {}  # Those passed that may have asked about the machine.
-        self.machine_questions: set[Site] = set()  # The decisions that may be about the machine.
+        self.machine_questions: set[Site] = set()  # Decisions and presumptions that may be about it.
 
-    def presume(self, site: Site, clause: str) -> bool:
+    def presume(self, site: Site, clause: str, *, is_about_machine: bool = False) -> bool:
         """Takes for granted what is usually so, such as that a loop runs, unless the plan overturns it.
 
         Unlike the other arm of a decision, the opposite is tried only to see whether an error survives it.
         """
         self.presumptions.setdefault(site, clause)
+        if is_about_machine:
+            self.machine_questions.add(site)
         return site not in self.plan.overturned
 
     def pass_hardware_guard(self, site: Site) -> None:

@@ -13,7 +13,7 @@ from placelint.analysis.paths import is_worth_another_run
 from placelint.analysis.runs import Entry
 from placelint.rule import Rule
 from placelint.tensorflow.runtime.state import Assumptions
-from placelint.tensorflow.runtime.visible_devices import Configuration
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 
 _MANY_GPUS = 8
 _NEEDS_FLAGS = "The program gets here only if it is given flags. Name them with `--args`."
@@ -27,7 +27,7 @@ def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Repo
     if job.as_program:
         program = Entry(job, project)
         run = explorer.explore(program, declared)
-        may_want_more = job.hardware is None and run.runtime.state(Configuration).was_asked
+        may_want_more = job.hardware is None and run.runtime.state(DeviceConfiguration).was_asked
         if may_want_more and run.machine.aborted_by and is_worth_another_run(program, run.machine.last_site):
             run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
         explorer.coverage.note_program(run)

@@ -33,7 +33,7 @@ from placelint.syntax.tree import Block, Class, Def, If
 from placelint.syntax.unit import Unparsable
 from placelint.syntax.walk import last_name
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.visible_devices import Configuration
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 
 _MODULE_SET_UP = ("setUpModule", "setup_module")
 _CLASS_SET_UP = ("setUpClass", "setup_class")
@@ -42,7 +42,7 @@ _METHOD_SET_UP = ("setUp", "setup_method")
 
 def forget_the_machine() -> None:
     """Unseen code may have split a card or joined a cluster, or would skip the test for lack of hardware."""
-    configuration = runtime().state(Configuration)
+    configuration = runtime().state(DeviceConfiguration)
     configuration.is_lost = configuration.is_remote = True
 
 

@@ -8,7 +8,7 @@ from placelint.interpreter.modelling import Value
 from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.visible_devices import Configuration
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 
 _SWITCHES = {
     "eager_execution": ("eager_enabled",),
@@ -40,7 +40,7 @@ def _enable_eager_execution(config: Value = None) -> None:
     """A config can add CPUs and hide GPUs. Its `allow_soft_placement` is ignored."""
     runtime().eager_enabled = True
     if config is not None and _may_choose_devices(config):
-        runtime().state(Configuration).is_lost = True
+        runtime().state(DeviceConfiguration).is_lost = True
 
 
 @models("executing_eagerly", "python.eager.context.executing_eagerly")

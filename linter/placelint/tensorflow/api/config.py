@@ -7,7 +7,7 @@ from placelint.interpreter.modelling import MachineFact, Model, Unknown, Value, 
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.visible_devices import (
-    Configuration,
+    DeviceConfiguration,
     DeviceCounts,
     logical_counts,
     physical_counts,
@@ -72,7 +72,7 @@ def list_physical_devices(device_type: Value = None) -> Value:
 
 @models("config.list_logical_devices", "config.experimental.list_logical_devices")
 def list_logical_devices(device_type: Value = None) -> Value:
-    if runtime().state(Configuration).is_remote:
+    if runtime().state(DeviceConfiguration).is_remote:
         return Unknown(_DEVICES)
     prefix = f"{LOCALHOST}/device:" if runtime().behaviour.logical_device_names_have_task else "/device:"
     return _listing(logical_counts(for_guard=True), device_type, prefix, _LogicalDevice)
@@ -85,7 +85,7 @@ def _list_local_devices() -> Value:
 
 @models("config.get_visible_devices", "config.experimental.get_visible_devices")
 def get_visible_devices(device_type: Value = None) -> Value:
-    devices, visible = list_physical_devices(device_type), runtime().state(Configuration).visible
+    devices, visible = list_physical_devices(device_type), runtime().state(DeviceConfiguration).visible
     if isinstance(devices, Unknown) or None in visible.values():
         return Unknown(_DEVICES)
     return [each for each in devices if each.index_ in (visible.get(each.device_type, [each.index_]) or ())]
@@ -93,7 +93,7 @@ def get_visible_devices(device_type: Value = None) -> Value:
 
 @models("config.set_visible_devices", "config.experimental.set_visible_devices")
 def set_visible_devices(devices: Value, device_type: Value = None) -> None:
-    configuration = runtime().state(Configuration)
+    configuration = runtime().state(DeviceConfiguration)
     chosen = devices if isinstance(devices, list | tuple) else [devices]
     if not all(isinstance(each, _Device) for each in chosen) or not isinstance(device_type, str | None):
         configuration.is_lost = True
@@ -108,7 +108,7 @@ def set_logical_device_configuration(
 ) -> None:
     """`virtual_devices` is the parameter's older name."""
     logical_devices = virtual_devices if logical_devices is None else logical_devices
-    configuration = runtime().state(Configuration)
+    configuration = runtime().state(DeviceConfiguration)
     if (
         isinstance(device, _Device)
         and isinstance(logical_devices, list | tuple)
@@ -125,7 +125,7 @@ def set_logical_device_configuration(
     "python.eager.context.set_server_def",
 )
 def connect() -> None:
-    runtime().state(Configuration).is_remote = True
+    runtime().state(DeviceConfiguration).is_remote = True
 
 
 @models("python.eager.context.num_gpus")

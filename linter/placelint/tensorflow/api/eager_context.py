@@ -7,7 +7,7 @@ from placelint.tensorflow.api import config
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.visible_devices import Configuration
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 
 
 @models("python.eager.context.eager_mode")
@@ -37,7 +37,7 @@ def _get_soft_device_placement() -> Value:
 def _replace_context() -> None:
     state = runtime()
     state.soft, state.soft_at = Unknown("soft placement"), None
-    state.state(Configuration).is_lost = True
+    state.state(DeviceConfiguration).is_lost = True
 
 
 class _Context(Model):
@@ -74,10 +74,10 @@ class _Context(Model):
     set_virtual_device_configuration = set_logical_device_configuration
 
     def set_logical_cpu_devices(self, num_cpus: Value, prefix: Value = "") -> None:
-        runtime().state(Configuration).splits["CPU", 0] = num_cpus if type(num_cpus) is int else None
+        runtime().state(DeviceConfiguration).splits["CPU", 0] = num_cpus if type(num_cpus) is int else None
 
     def enable_xla_devices(self) -> None:
-        runtime().state(Configuration).has_xla_devices = True
+        runtime().state(DeviceConfiguration).has_xla_devices = True
 
     def set_server_def(self, /, *_arguments: Value, **_keywords: Value) -> None:
         config.connect()

@@ -11,7 +11,7 @@ from placelint.interpreter.modelling import current
 from placelint.placement.ops import EXEMPT
 from placelint.tensorflow.runtime.placing import execute, record, settled
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.visible_devices import Configuration, eager_devices, logical_counts
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration, eager_devices, logical_counts
 from placelint.trace import Execution
 
 
@@ -51,7 +51,7 @@ def run_eagerly(node: Node) -> None:
     soft = eager_soft()
     key = (
         *(node.op, node.kernels, node.requested, node.malformed, soft, *assigned.values()),
-        *(*logical_counts().values(), state.state(Configuration).is_remote),
+        *(*logical_counts().values(), state.state(DeviceConfiguration).is_remote),
     )
     executions = state.trace.executions
     if key in eager.uneventful and executions and executions[-1] is eager.latest:

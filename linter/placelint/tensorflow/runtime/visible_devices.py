@@ -35,7 +35,7 @@ class DeviceCounts(dict[str, int | None]):
 
 
 @dataclass
-class Configuration:
+class DeviceConfiguration:
     """What `tf.config` was told."""
 
     visible: dict[str, list[int] | None] = field(default_factory=dict)  # None where unknown.
@@ -65,7 +65,7 @@ def physical_counts(*, for_guard: bool = False) -> DeviceCounts:
     state = runtime()
     assumptions = state.assumptions
     if for_guard:
-        state.state(Configuration).was_asked = True
+        state.state(DeviceConfiguration).was_asked = True
     if assumptions.hardware is not None:
         counts = DeviceCounts(assumptions.hardware.local_devices)
     else:
@@ -80,14 +80,14 @@ def physical_counts(*, for_guard: bool = False) -> DeviceCounts:
 
 def logical_counts(*, for_guard: bool = False) -> DeviceCounts:
     """The devices that are left once `tf.config` has hidden and split the cards."""
-    configuration = runtime().state(Configuration)
+    configuration = runtime().state(DeviceConfiguration)
     if configuration.is_lost:
         return physical_counts().all_unknown()
     physical = physical_counts(for_guard=for_guard)
     return DeviceCounts({kind: _logical(kind, count, configuration) for kind, count in physical.items()})
 
 
-def _logical(kind: str, physical: int | None, configuration: Configuration) -> int | None:
+def _logical(kind: str, physical: int | None, configuration: DeviceConfiguration) -> int | None:
     cards = configuration.visible.get(kind, None if physical is None else list(range(physical)))
     if cards is None:
         return None
@@ -100,7 +100,7 @@ def _with_xla(devices: DeviceSet, requests: Iterable[DeviceName]) -> DeviceSet:
     flags = state.python.environ.get("TF_XLA_FLAGS", "")
     may_be_listed = (
         PLACER_RULES[state.version].lists_xla_devices
-        or state.state(Configuration).has_xla_devices
+        or state.state(DeviceConfiguration).has_xla_devices
         or not isinstance(flags, str)
         or HOLE in flags
         or _XLA_DEVICES_FLAG.search(flags)
@@ -135,6 +135,6 @@ def eager_devices(requests: Iterable[DeviceName]) -> tuple[DeviceSet, bool]:
     requests = list(requests)
     # An unknown caller may have joined a cluster, which matters only to code that names a job.
     names_a_job = any(request.job not in (None, LOCALHOST.job) for request in requests)
-    if state.state(Configuration).is_remote or (state.assumptions.has_unknown_caller and names_a_job):
+    if state.state(DeviceConfiguration).is_remote or (state.assumptions.has_unknown_caller and names_a_job):
         return ample_devices(requests, state.version, cluster=True), True
     return machine_devices(logical_counts(), requests)

@@ -43,7 +43,7 @@ from placelint.tensorflow.runtime.scopes import Scope, colocated, named, on_devi
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.variables import Variable
-from placelint.tensorflow.runtime.visible_devices import Configuration, logical_counts
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration, logical_counts
 
 _HOST = LOCALHOST._replace(type="CPU", id=0)
 _MOST_REPLICAS = 64
@@ -52,7 +52,11 @@ _MOST_REPLICAS = 64
 def _full_names(devices: Value) -> list[str] | None:
     """None unless every device is known and on this machine."""
     state = runtime()
-    if not state.outermost.is_eager or state.state(Configuration).is_remote or may_be_in_unseen_strategy():
+    if (
+        not state.outermost.is_eager
+        or state.state(DeviceConfiguration).is_remote
+        or may_be_in_unseen_strategy()
+    ):
         return None
     if not isinstance(devices, list | tuple) or not 0 < len(devices) <= _MOST_REPLICAS:
         return None

@@ -75,6 +75,7 @@ def test_it_works(program):
         "jobs = queue.Queue()\nthreading.Thread(target=lambda: (jobs.get(), use(BAD))).start()\nsys.exit()",
         POOL + "pool.submit(use, BAD).result()",
         POOL + "list(pool.map(use, [BAD]))",
+        "class Net(abc.ABC):\n    def go(self): use(BAD)\nNet(**outside.OPTIONS).go()",
         POOL + "for job in futures.wait([pool.submit(use, BAD)]).done: job.result()",
         POOL + "outside.gather([pool.submit(use, BAD)])",
         "with mock.patch.dict(os.environ, AT=BAD): use(os.getenv('AT', GOOD))",

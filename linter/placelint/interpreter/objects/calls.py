@@ -131,7 +131,11 @@ def _spell_out(
 ) -> tuple[Sequence[Value], Mapping[str, Value]]:
     """Passes an Unknown for each parameter of a model that `*` or `**` of an unknown may have filled."""
     target = callee.__init__ if isinstance(callee, type) else callee  # type: ignore[misc]
-    if target is object.__init__ and callee.__new__ is object.__new__ and type(callee) is type:
+    if (
+        target is object.__init__
+        and callee.__new__ is object.__new__
+        and type(callee).__call__ is type.__call__
+    ):
         return (), {}
     if type(target) not in (FunctionType, MethodType):
         target = type(callee).__call__

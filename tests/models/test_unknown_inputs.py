@@ -1,8 +1,14 @@
-"""Sparse tensors, feature columns and generators that come from code that is not followed."""
+"""Models given values that come from code that is not followed."""
+
+import importlib
 
 import pytest
 
 import support
+from models.odd_arguments import MODES, faults_of
+from placelint.tensorflow.runtime import registry
+
+MODEL_FILES = sorted({f"placelint.{row.split()[1]}" for row in registry.INDEX.read_text().splitlines()})
 
 ON_A_GPU = """
     import tensorflow as tf
@@ -47,3 +53,10 @@ def test_a_subclass_that_skips_its_constructor_may_go_to_unseen_code(base):
         tf.device("/gpu0").__enter__()
     """
     assert support.errors(program, None, "1.15") == ["malformed-device"]
+
+
+@pytest.mark.parametrize("module", MODEL_FILES)
+def test_no_model_raises_by_accident(module):
+    importlib.import_module(module)
+    faults = {line: calls[0] for mode in MODES for line, calls in faults_of(module, mode).items()}
+    assert faults == {}

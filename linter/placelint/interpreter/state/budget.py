@@ -20,6 +20,14 @@ class Gap(NamedTuple):
     reason: str
 
 
+class LostSight(NamedTuple):
+    """A blind spot: something out of sight that could hold or hide a failure."""
+
+    stack: Stack
+    reason: str
+    help: str
+
+
 class Budget:
     """Where a run is, and how much further it may go."""
 
@@ -31,6 +39,7 @@ class Budget:
         self.steps_spent_importing = 0
         self.depth = 0
         self.limits_hit: list[Gap] = []
+        self.lost_sight: dict[str, LostSight] = {}  # By reason.
 
     def stack(self) -> Stack:
         return self.frame.stack()
@@ -50,6 +59,15 @@ class Budget:
         if gap not in self.limits_hit[-100:]:
             self.limits_hit.append(gap)
         return Unknown(reason)
+
+    def lose_sight(self, reason: str, help: str, at: Site | Stack | None = None) -> None:
+        """Records a blind spot, by default at the line being run. The first with each reason is kept.
+
+        `reason` and `help` are sentences for the user, with code in backquotes.
+        """
+        if reason not in self.lost_sight:
+            stack = Stack(at) if isinstance(at, Site) else at or self.stack()
+            self.lost_sight[reason] = LostSight(stack, reason, help)
 
     def too_large(self, size: int) -> bool:
         self.spend(min(size, limits.VALUE_SIZE) // 40)

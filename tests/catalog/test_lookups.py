@@ -159,3 +159,19 @@ def test_purity(catalog):
     assert catalog.is_pure(target(catalog, "reduce_mean"))
     for path in ("compat.v1.get_variable", "compat.v1.metrics.accuracy", "cond", "nest.map_structure"):
         assert not catalog.is_pure(target(catalog, path))
+
+
+@pytest.mark.parametrize(
+    ("op", "attrs", "expected"),
+    [
+        ("MatMul", {"T": "float32"}, True),
+        ("Identity", {"T": "string"}, False),
+        ("Identity", {}, None),
+        ("ResizeBicubic", {}, False),
+        ("PrintV2", {}, False),
+        ("NoOp", {}, True),
+        ("a_function", {}, None),
+    ],
+)
+def test_xla_kernels(op, attrs, expected):
+    assert load("2.22").xla_compiles(op, attrs, "GPU") is expected

@@ -14,7 +14,7 @@ from tensorflow.python.client import device_lib
 from tensorflow.python.framework import c_api_util, kernels
 
 from modules import IS_V1
-from names import Names, unwrap
+from names import Names, signature, unwrap
 
 DEVICE_TYPES = ["GPU", "CPU", "XLA_CPU"] if IS_V1 else ["GPU", "CPU"]
 _OP_CALL = re.compile(r'_apply_op_helper\(\s*"(\w+)",([^)]*)\)')
@@ -59,28 +59,48 @@ def _op(op: Any) -> list[Any]:
     return [[_arg(arg) for arg in op.input_arg], [_arg(arg) for arg in op.output_arg], attrs, op.is_stateful]
 
 
+def _kernels_by_op(device_types: dict[str, str]) -> dict[str, list[Any]]:
+    """The registered kernels of the given device types, each under the name that the mapping gives it."""
+    by_op = defaultdict(list)
+    for kernel in kernels.get_all_registered_kernels().kernel:
+        if kernel.device_type in device_types:
+            constraints: dict[str, list[Any]] = {}
+            for each in kernel.constraint:
+                values = [value for value in attr_value(each.allowed_values) or () if value is not None]
+                constraints[each.name] = sorted(set(values) & set(constraints.get(each.name, values)))
+            device_type = device_types[kernel.device_type]
+            by_op[kernel.op].append([device_type, kernel.label, kernel.priority, constraints])
+    return by_op
+
+
+def _table(name: str, registered: list[Any]) -> list[Any]:
+    constrained = {attr for kernel in registered for attr in kernel[3]}
+    allowed = {
+        attr.name: [value for value in attr_value(attr.allowed_values) if value is not None]
+        for attr in op_defs()[name].attr
+        if attr.name in constrained and attr.HasField("allowed_values")
+    }
+    return [sorted(registered, key=repr), allowed]
+
+
 def _kernel_entries() -> dict[str, Any]:
     if IS_V1:
         device_lib.list_local_devices()  # XLA_CPU registers its kernels when the device is made.
-    by_op = defaultdict(list)
-    for kernel in kernels.get_all_registered_kernels().kernel:
-        if kernel.device_type in (*DEVICE_TYPES, "DEFAULT"):
-            constraints: dict[str, list[Any]] = {}
-            for each in kernel.constraint:
-                values = [value for value in attr_value(each.allowed_values) if value is not None]
-                constraints[each.name] = sorted(set(values) & set(constraints.get(each.name, values)))
-            by_op[kernel.op].append([kernel.device_type, kernel.label, kernel.priority, constraints])
+    by_op = _kernels_by_op({name: name for name in (*DEVICE_TYPES, "DEFAULT")})
     by_op["AccumulateNV2"] = by_op["AssignAdd"]  # It has no kernel: TensorFlow rewrites it before placement.
-    entries = {}
-    for name, op in op_defs().items():
-        constrained = {attr for kernel in by_op[name] for attr in kernel[3]}
-        allowed = {
-            attr.name: [value for value in attr_value(attr.allowed_values) if value is not None]
-            for attr in op.attr
-            if attr.name in constrained and attr.HasField("allowed_values")
-        }
-        entries[f"kernels:{name}"] = [sorted(by_op[name], key=repr), allowed]
-    return entries
+    return {f"kernels:{name}": _table(name, by_op[name]) for name in op_defs()}
+
+
+def _xla_entries() -> dict[str, Any]:
+    """XLA registers its kernels, for every backend, the first time that anything is compiled."""
+    if IS_V1:
+        device_lib.list_local_devices()
+    else:
+        is_stable = "jit_compile" in signature(tf.function).parameters
+        option = "jit_compile" if is_stable else "experimental_compile"
+        tf.function(tf.negative, autograph=False, **{option: True})(tf.constant(1.0))
+    by_op = _kernels_by_op({"XLA_CPU_JIT": "CPU", "XLA_GPU_JIT": "GPU"})
+    return {f"xla:{name}": _table(name, each) for name, each in by_op.items() if name in op_defs()}
 
 
 def wrapped_op(function: Any) -> tuple[str, dict[str, str]] | None:
@@ -106,4 +126,4 @@ def entries(names: Names) -> dict[str, Any]:
         wrapped = wrapped_op(function)
         if wrapped:
             found[f"wrapper:{target}"] = list(wrapped)
-    return {**found, **_kernel_entries(), "devices:": DEVICE_TYPES}
+    return {**found, **_kernel_entries(), **_xla_entries(), "devices:": DEVICE_TYPES}

@@ -30,13 +30,23 @@ class KernelTable:
         except TypeError:  # Lists are rare, so they are made hashable only when one turns up.
             return self.lookup(dict(zip(("_kernel", *self._attrs), map(_hashable, key), strict=True)))
 
-    def _solve(self, label: object, *values: object) -> Support | None:
+    def has_kernel(self, device_type: str, attrs: Mapping[str, object]) -> bool | None:
+        """None if that depends on an attr that is missing or None."""
+        masks = self._matching(attrs.get("_kernel"), *(_hashable(attrs.get(attr)) for attr in self._attrs))
+        answers = {device_type in dict(self._support(mask)) for mask in masks}
+        return answers.pop() if len(answers) == 1 else None
+
+    def _matching(self, label: object, *values: object) -> set[int]:
+        """The kernels that match, for each value that the unknown attrs might have."""
         masks = {sum(1 << bit for bit, kernel in enumerate(self._kernels) if kernel[1] == (label or ""))}
         for attr, value in zip(self._attrs, values, strict=True):
             for item in value if isinstance(value, tuple) else (value,):
                 options = self._plausible(attr) if item is None else {self._accepting(attr, item)}
                 masks = {mask & option for mask in masks for option in options}
-        answers = {self._support(mask) for mask in masks}
+        return masks
+
+    def _solve(self, label: object, *values: object) -> Support | None:
+        answers = {self._support(mask) for mask in self._matching(label, *values)}
         # A value that no ordinary device can run is not one that a working program has.
         answers = {each for each in answers if any(kind in ("CPU", "GPU") for kind, _ in each)} or answers
         return answers.pop() if len(answers) == 1 else None

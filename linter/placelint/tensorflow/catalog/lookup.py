@@ -113,6 +113,10 @@ class Catalog:
         """(device type, priority) pairs, best first, or None if they depend on an unknown attr."""
         return self._kernel_table(op).lookup(attrs)
 
+    def xla_compiles(self, op: str, attrs: Mapping[str, object], device_type: str) -> bool | None:
+        """Whether XLA has a kernel for "CPU" or "GPU". None if the op or a deciding attr is unknown."""
+        return None if self.op(op) is None else self._xla_table(op).has_kernel(device_type, attrs)
+
     @cache
     def driver(self, function_id: str) -> str | None:
         """The parameter whose dtype selects the function's template."""
@@ -171,3 +175,8 @@ class Catalog:
         entry = cast("KernelsEntry | None", self._store.get("kernels", op))
         kernels, allowed = entry or ([("DEFAULT", "", 0, {})], {})
         return KernelTable(cast("list[str]", self._store.get("devices", "")), kernels, allowed)
+
+    @cache
+    def _xla_table(self, op: str) -> KernelTable:
+        entry = cast("KernelsEntry | None", self._store.get("xla", op))
+        return KernelTable(("GPU", "CPU"), *(entry or ([], {})))

@@ -3,10 +3,11 @@
   description: Finds TensorFlow device placement failures, with no TensorFlow and no GPU.
   entry: placelint check --force-exclude
   language: python
-  # A configuration or requirements file stands for every file that it applies to.
+  # A configuration, requirements or settings file stands for every file that it applies to.
   files: >-
     (?x)
     \.(?i:py|pyw|ipynb)$
+    | \.(?i:json|ya?ml|toml|ini|cfg|conf|config|gin|env|pbtxt|prototxt|textproto|flags|args)$
     | (^|/)(\.?placelint\.toml|pyproject\.toml|setup\.cfg|Pipfile)$
     | (^|/)([^/]*requirements|constraints)[^/]*\.(txt|in)$
     | (^|/)(environment|conda)[^/]*\.ya?ml$

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import posixpath
 import textwrap
 
 import placelint_rules
@@ -31,6 +32,12 @@ class Files:
         if any(path.startswith(f"{stem}/") for path in self.units):
             return Found(self.units.get(f"{stem}/__init__.py"), True)
         return None
+
+    def read(self, path):
+        return self.units.get(posixpath.normpath(path).lstrip("/"))
+
+    def starting_folders(self):
+        return [""]
 
     def is_mentioned(self, name):
         return any(name in unit.source.text for path, unit in self.units.items() if path != "main.py")

@@ -1,5 +1,6 @@
 """Runs programs on the interpreter with the Python models and no TensorFlow."""
 
+import posixpath
 import textwrap
 from contextlib import contextmanager, nullcontext
 
@@ -60,6 +61,12 @@ class Loader:
             if path in self.units:
                 return Found(self.units[path], is_package)
         return Found(None, True) if any(path.startswith(stem + "/") for path in self.units) else None
+
+    def read(self, path):
+        return self.units.get(posixpath.normpath(path).removeprefix("/project/"))
+
+    def starting_folders(self):
+        return ["/project"]
 
     def add_path(self, folder):
         self.added.append(folder)

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from placelint.messages.findings import Finding, Omission
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from placelint.graph.hardware import Hardware
     from placelint.interpreter.evaluate.modules import Found
+    from placelint.syntax.unit import Unit
 
 
 class ProjectView(Protocol):
@@ -16,6 +19,12 @@ class ProjectView(Protocol):
 
     def find(self, name: str) -> Found | None:
         """The project's module of that dotted name."""
+
+    def read(self, path: str) -> Unit | None:
+        """The file at an absolute path, if it is the project's and may be read."""
+
+    def starting_folders(self) -> Sequence[str]:
+        """Where the program may be started."""
 
     def is_mentioned(self, name: str) -> bool:
         """Whether a file other than the job's own has the identifier in it."""

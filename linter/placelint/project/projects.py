@@ -20,6 +20,7 @@ from placelint.project.index.imports import ImportGraph, Resolver
 from placelint.project.index.indexed_files import IndexedFiles
 from placelint.project.index.mentions import Mentions
 from placelint.project.index.requirements import is_requirements_file
+from placelint.settings_files import MOST_SETTINGS_BYTES, is_settings_file
 
 
 class Invocation(NamedTuple):
@@ -60,6 +61,8 @@ class Project:
                 continue
             if os.path.isdir(target):
                 named = dict.fromkeys(self.walker.python_files(target), False) | named
+            elif is_settings_file(target):  # Any program may read it. The cache knows which do.
+                named = dict.fromkeys(self.walker.project_files(), False) | named
             else:
                 named[target] = True
         return dict(sorted(named.items()))
@@ -75,6 +78,18 @@ class Project:
     @cached_property
     def mentions(self) -> Mentions:
         return Mentions(self.files, self.paths)
+
+    def readable_file(self, path: str) -> str | None:
+        """The real path of a small regular file inside the root that git does not ignore, or else None."""
+        try:
+            real = os.path.realpath(path)
+            buffer = self.context.buffers.get(real)
+            if not is_within(real, self.root) or (buffer is None and not os.path.isfile(real)):
+                return None
+            size = os.path.getsize(real) if buffer is None else len(buffer)
+        except (OSError, ValueError):
+            return None
+        return None if size > MOST_SETTINGS_BYTES or self.walker.is_ignored(real) else real
 
     def within_targets(self, folders: Iterable[str]) -> list[str]:
         return sorted({folder for folder in folders if any(is_within(folder, top) for top in self.targets)})

@@ -18,6 +18,7 @@ from placelint.server.process import Worker
 from placelint.server.session import EditorSession, OpenDocument
 from placelint.server.settings import EditorSettings
 from placelint.server.watching import ConfigurationWatch, registration
+from placelint.settings_files import is_settings_file
 from placelint.source import Source
 
 _INSTALLED: Final = frozenset({"site-packages", "dist-packages"})
@@ -52,7 +53,7 @@ class Editor:
     def opened(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         path = path_of(item.uri, self._root)
-        if path is not None and _is_checked(path, item.language_id):
+        if path is not None and (_is_checked(path, item.language_id) or is_settings_file(path)):
             self._paths[item.uri] = path
             self._session.put(path, OpenDocument(item.uri, item.version, item.text))
             self._watch.look()

@@ -7,11 +7,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.server.process import Worker
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Refusal, Snapshot
 from placelint.server.settings import EditorSettings
+from placelint.settings_files import is_settings_file
 
 _SECONDS_BEFORE_THE_REST = 0.3  # While the user types, only the edited file is checked.
 
@@ -44,7 +46,8 @@ class EditorSession:
     def put(self, path: str, document: OpenDocument) -> None:
         is_edit = self.documents.pop(path, None) is not None
         self.documents[path] = document
-        self.unchecked.add(path)
+        if not is_settings_file(path):
+            self.unchecked.add(path)
         self._drop_mentions(path)
         self.recheck(self.settings.debounce if is_edit else 0)
 
@@ -61,7 +64,8 @@ class EditorSession:
             task.cancel()
         self._checks = {}
         previous = None
-        for index, path in enumerate(reversed(self.documents)):
+        # An open settings file is not checked itself, but the programs see its text.
+        for index, path in enumerate(filterfalse(is_settings_file, reversed(self.documents))):
             pause = (delay, _SECONDS_BEFORE_THE_REST)[index] if index < 2 else 0
             previous = self._checks[path] = asyncio.create_task(self._check(path, previous, pause))
 

@@ -13,11 +13,13 @@ from lsprotocol import types
 from placelint.project.config.config_file import CONFIG_NAMES
 from placelint.project.files.disk import folders_up
 from placelint.server.session import EditorSession
+from placelint.settings_files import SETTINGS_SUFFIXES
 
 _PATTERNS: Final = (
     *("*.py", "*.ipynb", ".gitignore", "*baseline*.json"),
     *("*requirements*.txt", "setup.cfg", "Pipfile", "environment.y*ml"),
     *CONFIG_NAMES,
+    *(f"*{suffix}" for suffix in SETTINGS_SUFFIXES),
 )
 _SECONDS_BETWEEN_LOOKS = 1.0
 

@@ -6,12 +6,14 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 from placelint.interpreter.evaluate.builtins import builtins_for_a_run
 from placelint.interpreter.evaluate.modules import Importer, Loader
 from placelint.interpreter.evaluate.statements import execute
 from placelint.interpreter.objects.methods import call_method
 from placelint.interpreter.objects.patches import remove_patches
+from placelint.interpreter.state.files import FileReader, ProjectFiles
 from placelint.interpreter.state.machine import Gap, Library, Machine, was_thrown
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import Exit, OutOfBudget, ProcessEnd, active
@@ -19,9 +21,14 @@ from placelint.interpreter.values import Exit, OutOfBudget, ProcessEnd, active
 _RECURSION_LIMIT = 8_000
 
 
-def new_machine(library: Library, loader: Loader, plan: Plan, budget: int, *, lazy_imports: bool) -> Machine:
+class Project(Loader, FileReader, Protocol):
+    """The modules and the other files that a run can reach."""
+
+
+def new_machine(library: Library, loader: Project, plan: Plan, budget: int, *, lazy_imports: bool) -> Machine:
     machine = Machine(library, plan, budget)
     machine.importer = Importer(machine, loader, lazy=lazy_imports)
+    machine.files = ProjectFiles(loader)
     machine.execute = execute
     machine.call_method = call_method
     machine.builtins = builtins_for_a_run()

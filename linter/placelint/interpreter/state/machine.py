@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from placelint.interpreter.state.attempts import Attempts
 from placelint.interpreter.state.budget import Gap
 from placelint.interpreter.state.exceptions import Raising, catches, was_thrown
+from placelint.interpreter.state.files import ProjectFiles
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.journal import Journal, Journals
 from placelint.interpreter.state.library import Library
@@ -40,6 +41,7 @@ class Machine(Raising, Journals):
     """A run's budget, path, exceptions and journals, with what it has defined and counted so far."""
 
     importer: Importer
+    files: ProjectFiles
     execute: Callable[[Block, Frame], object]
     call_method: Callable[[Guarded, Sequence[Value], Mapping[str, Value]], Value]
     builtins: Mapping[str, Value]

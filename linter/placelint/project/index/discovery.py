@@ -76,11 +76,28 @@ class Walker:
             files.root, [*exclusions, *config.extend_exclude, *more_exclusions], files.cache
         )
         self._walked: dict[str, list[str]] = {}
+        self._ignores: dict[str, tuple[Patterns, ...]] = {}  # Those in force in each folder, nearest first.
         self.nested_projects: list[str] = []  # Folders with their own configuration; they are not entered.
         self.unreadable_folders: list[str] = []
 
     def is_excluded(self, path: str) -> bool:
         return self._exclusions.covers(path, is_folder=os.path.isdir(path))
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores the file, or a folder that holds it."""
+        if not self._respects_gitignore:
+            return False
+        root = self._files.root
+        if root not in self._ignores:
+            self._ignores[root] = (self._read_ignores(root, ".gitignore"), *self._ignores_above(root))
+        for entry in reversed(folders_up(path, root)[:-1]):
+            ignores = self._ignores[os.path.dirname(entry)]
+            verdicts = (patterns.verdict(entry, is_folder=entry != path) for patterns in ignores)
+            if os.path.basename(entry) == ".git" or next((v for v in verdicts if v is not None), False):
+                return True
+            if entry != path and entry not in self._ignores:
+                self._ignores[entry] = (self._read_ignores(entry, ".gitignore"), *ignores)
+        return False
 
     def python_files(self, top: str) -> list[str]:
         """What is excluded or ignored below `top` is left out, but `top` itself never is."""

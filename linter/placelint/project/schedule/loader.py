@@ -15,6 +15,7 @@ from placelint.source import HOLE
 
 if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Found
+    from placelint.syntax.unit import Unit
 
 # The kind of question, its argument and its answer.
 Observation: TypeAlias = tuple[str, str, Hashable]
@@ -51,6 +52,17 @@ class ProjectLoader:
             self._observations["file", path, files.document(path).digest] = None
         return self._found[path]
 
+    def read(self, path: str) -> Unit | None:
+        real = self._project.readable_file(path)
+        self._observations["readable", path, real] = None
+        if real is None:
+            return None
+        unit = self.load(real).unit
+        return None if self._project.files.document(real).problem else unit
+
+    def starting_folders(self) -> list[str]:
+        return self._project.folders_above(self._path)
+
     def is_mentioned(self, name: str) -> bool:
         self.holders[name] = self._project.mentions.holders(name)
         is_mentioned = any(path != self._path for path in self.holders[name])
@@ -68,6 +80,8 @@ class ProjectLoader:
     def _answer(self, kind: str, question: str) -> object:
         if kind == "module":
             return self._locate(question)
+        if kind == "readable":
+            return self._project.readable_file(question)
         if kind == "file":
             return self._project.files.digest(question)
         return self.is_mentioned(question) if kind == "mention" else self._add_path(question)

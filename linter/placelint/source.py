@@ -19,6 +19,7 @@ class Source:
         self.path = path
         self.text = text
         self.shown = shown or path  # The path as messages print it.
+        self.installed_in: str | None = None  # The installed package that holds it, unless it is the user's.
 
     def __repr__(self) -> str:
         return f"Source({self.shown!r})"
@@ -57,7 +58,7 @@ class Site(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """The user's call stack, innermost first. Models add no frames, so `site` is the defining frame."""
+    """The user's call stack, innermost first. Models and installed packages add no frames to it."""
 
     site: Site
     caller: Stack | None = None

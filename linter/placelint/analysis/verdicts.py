@@ -30,7 +30,8 @@ def findings_of(run: Run, rules: Sequence[Rule]) -> dict[Key, Finding]:
         for diagnosis in rule.check(run.trace):
             site = diagnosis.at.site
             key = (rule.name, site.source.path, site.line)
-            if key not in found:
+            # What is amiss in an installed package's own device function is not the user's to change.
+            if key not in found and not (site.source.installed_in and rule.severity == "warning"):
                 found[key] = finding_from(diagnosis, rule.name, rule.severity)
     return found
 

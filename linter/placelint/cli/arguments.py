@@ -25,6 +25,11 @@ def add_analysis_options(parser: ArgumentParser) -> None:
         help="use only this configured hardware",
     )
     add("--tensorflow", metavar="VERSION", help="1.15 or 2.22; by default, inferred from the project")
+    add(
+        "--python",
+        metavar="ENV",
+        help="follow the packages installed in this environment (a folder or its Python); by default, .venv",
+    )
     add("--args", metavar="FLAGS", help="the program's own command line")
     add(
         "--entry",

@@ -114,6 +114,11 @@ _EFFECTS = dict.fromkeys(sys.stdlib_module_names, _INERT) | {
     key: effects for effects, keys in _TABLE for key in keys.split()
 }
 _PACKAGES_WITH_MEMBERS = frozenset(key.partition(":")[0] for key in _EFFECTS if ":" in key)
+_LISTED_PACKAGES = frozenset(key.replace(":", ".").partition(".")[0] for key in _EFFECTS)
+
+
+def is_listed(package: str) -> bool:
+    return package in _LISTED_PACKAGES
 
 
 def effects_of(origin: Origin) -> Effect:

@@ -17,7 +17,7 @@ from placelint.interpreter.modelling import (
     get_attribute,
     sources_of,
 )
-from placelint.libraries.effects import effects_of
+from placelint.libraries.effects import effects_of, is_listed
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.tensorflow.runtime import unknown_calls
@@ -78,6 +78,9 @@ class Libraries:
             self.runtime.switches.note_import(name)
             return self._package(name)
         return self._python.module(name, shadowed=shadowed)
+
+    def is_described(self, package: str) -> bool:
+        return is_listed(package)
 
     def must_run_at_import(self, source: Source) -> bool:
         text = source.text

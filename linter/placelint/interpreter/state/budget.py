@@ -37,6 +37,7 @@ class Budget:
     def __init__(self, steps: int) -> None:
         self.steps_left = steps
         self.steps_spent_importing = 0
+        self.exhausted_in: str | None = None  # The installed package in which the steps ran out.
         self.depth = 0
         self.limits_hit: list[Gap] = []
         self.lost_sight: dict[str, LostSight] = {}  # By reason.
@@ -45,20 +46,37 @@ class Budget:
         return self.frame.stack()
 
     def site(self) -> Site:
-        return self.frame.site(self.frame.node)
+        """The user's line: inside an installed package, the call that led there."""
+        frame = self.frame
+        return frame.stack().site if frame.module.source.installed_in else frame.site(frame.node)
+
+    @property
+    def installed_package(self) -> str | None:
+        """The installed package whose own code is running, if any."""
+        return self.frame.module.source.installed_in
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
-            self.last_site = self.site()
+            self.last_site, self.exhausted_in = self.site(), self.installed_package
             raise OutOfBudget
 
     def hit_limit(self, reason: str) -> Unknown:
         gap = Gap(self.site(), reason)
         self.steps_left -= limits.STEPS_FOR_HITTING_A_LIMIT
-        if gap not in self.limits_hit[-100:]:
+        if self.installed_package:
+            self.lose_package(self.installed_package, reason)
+        elif gap not in self.limits_hit[-100:]:
             self.limits_hit.append(gap)
         return Unknown(reason)
+
+    def lose_package(self, package: str, cause: str, at: Site | None = None) -> None:
+        """What stops the analysis inside an installed package is a blind spot, and no fault of the file's."""
+        self.lose_sight(
+            f"The installed package `{package}` was not followed to the end: {cause}.",
+            f"Check by hand which devices `{package}` asks for here.",
+            at,
+        )
 
     def lose_sight(self, reason: str, help: str, at: Site | Stack | None = None) -> None:
         """Records a blind spot, by default at the line being run. The first with each reason is kept.

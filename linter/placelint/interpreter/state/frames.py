@@ -70,6 +70,8 @@ class Frame:
     def stack(self) -> Stack:
         if self.caller_stack is None and self.caller is not None:
             self.caller_stack = self.caller.stack()
+        if self.module.source.installed_in and self.caller_stack is not None:
+            return self.caller_stack
         return Stack(self.site(self.node), self.caller_stack)
 
     def closure(self) -> Frame | None:

@@ -21,6 +21,9 @@ class Library(Protocol):
     def module(self, name: str, *, shadowed: bool) -> Value:
         """The top-level module, or None. `shadowed` says that the project has one of that name too."""
 
+    def is_described(self, package: str) -> bool:
+        """Whether enough is known of a package with no model that its source need not be read."""
+
     def must_run_at_import(self, source: Source) -> bool:
         """Whether a module's top level seems to change a library's state."""
 

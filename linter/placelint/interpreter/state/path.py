@@ -56,7 +56,7 @@ class Path(Budget):
             if id(subject) in self._decided_at:
                 self.relied_on.append(self._decided_at[id(subject)])
             return known
-        site = self._decided_at[id(subject)] = site or self.site()
+        site = self._decided_at[id(subject)] = site or self.frame.site(self.frame.node)
         self.relied_on.append(site)
         if may_describe_machine(condition):
             self.machine_questions.add(site)

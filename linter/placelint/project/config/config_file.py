@@ -31,7 +31,7 @@ _SECTION = re.compile(
 _RUN_KEYS = ("devices", "tensorflow", "args")
 _LAYER_KEYS = (*_RUN_KEYS, "select", "extend-select", "ignore", "severity")
 _PROJECT_KEYS = (
-    *("src", "entries", "exclude", "extend-exclude", "respect-gitignore", "force-exclude"),
+    *("src", "python", "entries", "exclude", "extend-exclude", "respect-gitignore", "force-exclude"),
     *("baseline", "error-on-warning", "profiles", "overrides", "per-file-ignores"),
 )
 
@@ -65,6 +65,7 @@ class Config(NamedTuple):
     force_exclude: bool = False
     baseline: str | None = None
     error_on_warning: bool = False
+    python: str | None = None
 
 
 def config_file_in(folder: str, names: Collection[str] | None = None) -> str | None:
@@ -138,6 +139,7 @@ class _Reader(NamedTuple):
             _get(table, "force-exclude", _boolean, False),
             _get(table, "baseline", self.path, None),
             _get(table, "error-on-warning", _boolean, False),
+            python=_get(table, "python", self.environment, None),
         )
 
     def layer(self, table: Mapping[str, object], keys: Collection[str]) -> SettingsLayer:
@@ -190,6 +192,10 @@ class _Reader(NamedTuple):
 
     def path(self, value: object) -> str:
         return os.path.realpath(os.path.join(self.root, _string(value).replace("\\", "/")))
+
+    def environment(self, value: object) -> str:
+        """Links are kept, since a virtual environment's interpreter is one that leads out of it."""
+        return os.path.join(self.root, os.path.expanduser(_string(value).replace("\\", "/")))
 
     def folders(self, value: object) -> tuple[str, ...]:
         from glob import glob

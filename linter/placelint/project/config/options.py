@@ -26,6 +26,7 @@ class Options(NamedTuple):
     cache_dir: str | None = None
     jobs: int = 1  # Worker processes; 0 is one a core.
     respect_gitignore: bool | None = None
+    python: str | None = None  # The environment whose installed packages are followed.
 
 
 class OptionKeywords(TypedDict, total=False):
@@ -48,3 +49,4 @@ class OptionKeywords(TypedDict, total=False):
     cache_dir: str | None
     jobs: int
     respect_gitignore: bool | None
+    python: str | None

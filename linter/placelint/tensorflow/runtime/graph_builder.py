@@ -134,7 +134,7 @@ class GraphBuilder:
         machine.spend(_STEPS_FOR_AN_OP)
         machine.growth += 1
         node.control_inputs += self.control_inputs
-        node.internal |= runtime.library_depth > 0
+        node.internal |= runtime.library_depth > 0 or machine.installed_package is not None
         if self.devices is not None:
             node.device_scope = self.devices.scope
             self._apply_devices(node, self.devices)

@@ -68,9 +68,11 @@ class replacing:
 def _users_scope(
     kind: Literal["device", "colocation"],
     is_resolved: bool,
-    start: Callable[[ScopeUse], AbstractContextManager[None]],
+    start: Callable[[ScopeUse | None], AbstractContextManager[None]],
 ) -> Scope:
     machine, state = current(), runtime()
+    if machine.installed_package:
+        return Scope(lambda: start(None))
     use = ScopeUse(kind, machine.stack(), is_resolved)
     state.trace.scopes.append(use)
 

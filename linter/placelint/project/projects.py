@@ -15,9 +15,11 @@ from placelint.project.errors import UsageError
 from placelint.project.files.cache import Cache
 from placelint.project.files.disk import folders_up, is_within
 from placelint.project.files.file_system import Memory
+from placelint.project.files.python_environment import default_environment, open_environment
 from placelint.project.index.discovery import Walker, find_root
 from placelint.project.index.imports import ImportGraph, Resolver
 from placelint.project.index.indexed_files import IndexedFiles
+from placelint.project.index.installed_packages import InstalledPackages
 from placelint.project.index.mentions import Mentions
 from placelint.project.index.requirements import is_requirements_file
 from placelint.settings_files import MOST_SETTINGS_BYTES, is_settings_file
@@ -48,6 +50,11 @@ class Project:
         self.workers = options.jobs or _cores()
         self.files = IndexedFiles(root, context.cache, context.memory, context.buffers, self.workers)
         self.resolver = Resolver(self.files, self.config.source_roots)
+        python = options.python or self.config.python
+        self.environment = open_environment(python) if python else default_environment(root)
+        self.installed = (
+            InstalledPackages(self.environment, self.files, self.resolver) if self.environment else None
+        )
         nests = not options.isolated and options.config is None
         self.walker = Walker(self.files, self.config, options.exclude, nests=nests)
 

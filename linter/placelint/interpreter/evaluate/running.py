@@ -48,7 +48,10 @@ def running(machine: Machine) -> Iterator[None]:
     except ProcessEnd:
         pass
     except OutOfBudget:
-        machine.limits_hit.append(Gap(machine.last_site, "the analysis ran out of steps here"))
+        if machine.exhausted_in:
+            machine.lose_package(machine.exhausted_in, "the analysis ran out of steps", machine.last_site)
+        else:
+            machine.limits_hit.append(Gap(machine.last_site, "the analysis ran out of steps here"))
     except (RecursionError, MemoryError):
         machine.limits_hit.append(Gap(machine.site(), "the code or a value is nested too deeply"))
     except Exception as error:

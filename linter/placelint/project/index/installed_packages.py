@@ -67,5 +67,7 @@ class InstalledPackages:
         for folder in queue:
             files, folders = self._files.listing(folder)
             yield from (files[name] for name in sorted(files) if name.endswith(".py"))
-            inner = (folders[name] for name in sorted(folders) if name.isidentifier() and name != "__pycache__")
+            inner = (
+                folders[name] for name in sorted(folders) if name.isidentifier() and name != "__pycache__"
+            )
             queue += [each for each in inner if each not in queue]

@@ -27,6 +27,7 @@ class ProjectLoader:
         self._path = task.path
         self._search_path = task.search_path
         self._found: dict[str, Found] = {}
+        self._installed: set[str] = set()  # The installed packages that are being followed.
         self._observations: dict[Observation, None] = {}
         self.holders: dict[str, Holders] = {}
 
@@ -41,14 +42,32 @@ class ProjectLoader:
         self._observations["module", name, location and tuple(location)] = None
         if location is None:
             return None
-        return Found(None, is_package=True) if location.path is None else self.load(location.path)
+        if location.path is None:
+            return Found(None, is_package=True)
+        found, package, installed = self.load(location.path), name.partition(".")[0], self._project.installed
+        if found.unit and installed and package in self._installed and installed.holds(location.path):
+            found.unit.source.installed_in = package
+        return found
+
+    def follow_installed(self, package: str) -> bool:
+        """Whether the package is installed and uses TensorFlow. If so, `find` now finds its modules."""
+        installed = self._project.installed
+        is_followed = installed is not None and installed.uses_tensorflow(package)
+        self._observations["installed", package, is_followed] = None
+        if is_followed:
+            self._installed.add(package)
+        return is_followed
 
     def load(self, path: str) -> Found:
         from placelint.interpreter.evaluate.modules import Found
 
         if path not in self._found:
             files = self._project.files
-            self._found[path] = Found(files.unit(path), os.path.basename(path) == "__init__.py")
+            unit = files.unit(path)
+            unit.source.installed_in = (
+                None  # Units outlive a job, and another's library may be this one's own.
+            )
+            self._found[path] = Found(unit, os.path.basename(path) == "__init__.py")
             self._observations["file", path, files.document(path).digest] = None
         return self._found[path]
 
@@ -82,11 +101,15 @@ class ProjectLoader:
             return self._locate(question)
         if kind == "readable":
             return self._project.readable_file(question)
+        if kind == "installed":
+            return self.follow_installed(question)
         if kind == "file":
             return self._project.files.digest(question)
         return self.is_mentioned(question) if kind == "mention" else self._add_path(question)
 
     def _locate(self, name: str) -> Location | None:
+        if self._project.installed and name.partition(".")[0] in self._installed:
+            return self._project.installed.locate(name)
         return self._project.resolver.locate(name, self._search_path)
 
     def _add_path(self, text: str) -> str | None:

@@ -120,9 +120,17 @@ class Planner:
         seen = 0
         for file in self._project.graph.closure(path):
             seen |= self._marks(file)
+            if not seen & Mark.USES_TENSORFLOW and self._imports_installed_tensorflow(file):
+                seen |= Mark.USES_TENSORFLOW
             if seen & Mark.HAS_SCOPE or seen & wanted == wanted:
                 return True
         return bool(seen & Mark.IMPORTS_BY_NAME) and self._has_any_scope()
+
+    def _imports_installed_tensorflow(self, path: str) -> bool:
+        """A program may leave all its TensorFlow to an installed package."""
+        installed = self._project.installed
+        packages = {name.partition(".")[0] for name in self._files.outline(path).imports} - {""}
+        return installed is not None and any(map(installed.uses_tensorflow, sorted(packages)))
 
     def _has_any_scope(self) -> bool:
         return any(self._marks(path) & Mark.HAS_SCOPE for path in self._project.paths)

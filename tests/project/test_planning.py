@@ -149,13 +149,9 @@ def test_a_nested_project_keeps_its_own_settings(folder):
     assert folder.report()["coverage"]["scopes"] == 4
 
 
-def test_a_program_that_imports_much_and_names_no_device_runs_only_on_request(folder):
+def test_a_program_runs_however_many_files_it_imports(folder):
     parts = {f"part_{number}.py": "" for number in range(90)}
     imports = "".join(f"import {name.removesuffix('.py')}\n" for name in parts)
     folder.write({**parts, "model.py": LIBRARY, "train.py": f"{imports}import model\n{GUARD}model.build()\n"})
-    assert planned() == {"model.py": "library"}
     assert planned("train.py") == {"train.py": "program"}
-    assert planned("model.py") == {"model.py": "library", "train.py": "program"}
-    assert len(Planner(opened(devices="gpu=1")).tasks()) == 2
-    skipped = Workspace(Options()).check().coverage.skipped
-    assert [os.path.basename(omission.path) for omission in skipped] == ["train.py"]
+    assert planned() == planned("model.py") == {"model.py": "library", "train.py": "program"}

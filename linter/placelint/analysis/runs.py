@@ -41,13 +41,23 @@ class Run:
 
 
 def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
+    """A survey puts imports off, and starts again with them all if it finds that it needs them."""
+    if entry.job.is_brief and entry.call is None:
+        survey = _run(entry, assumptions, plan, is_a_survey=True)
+        if not survey.machine.importer.needs_every_import:
+            return survey
+    return _run(entry, assumptions, plan, is_a_survey=False)
+
+
+def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: bool) -> Run:
     job = entry.job
     assert job.found.unit is not None
     arguments = None if assumptions.has_unknown_caller else job.arguments
     library = Libraries(assumptions, arguments, job.found.unit.source.shown)
     budget = limits.FUNCTION_STEPS if assumptions.has_unknown_caller else limits.PROGRAM_STEPS
-    is_lazy = assumptions.has_unknown_caller or job.is_brief
+    is_lazy = assumptions.has_unknown_caller or is_a_survey
     machine = new_machine(library, entry.project, plan, budget, lazy_imports=is_lazy)
+    machine.importer.is_a_survey = is_a_survey
     machine.supplies_empty_inputs = assumptions.supplies_empty_flags
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]
     module = Module(machine, "__main__" if entry.call is None else job.module, job.found, package)

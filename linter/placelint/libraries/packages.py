@@ -12,8 +12,8 @@ from placelint.libraries.stdlib.environment import Environment
 
 _STANDARD = """
     abc argparse ast bisect collections concurrent contextlib copy dataclasses enum functools getopt heapq
-    importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pydoc queue
-    re runpy shlex site string sys threading types typing unittest warnings weakref
+    importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pkgutil pydoc
+    queue re runpy shlex site string sys threading types typing unittest warnings weakref
 """
 _THIRD_PARTY = "click dotenv easydict fire gin numpy pytest six tqdm"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.

@@ -232,14 +232,17 @@ def exit_program(code: Value = None) -> None:
 def _import_module(
     name: Value, globals: Value = None, locals: Value = None, fromlist: Value = (), level: Value = 0
 ) -> Value:
-    if not isinstance(name, str) or is_vague(name) or not isinstance(level, int):
-        return Unknown("a module with an unknown name")
     importer = current().importer
+    if not isinstance(name, str) or is_vague(name) or not isinstance(level, int):
+        return importer.load("importlib").get("import_module")(name if level == 0 else None)
     module = globals._module if isinstance(globals, Globals) else current().frame.module
     package = module.package
     module = importer.load(importer.absolute(name, max(level, 0), package))
     if module is NOTHING:
-        return current().fail(ModuleNotFoundError(name))
+        return importer.fail_to_import(ModuleNotFoundError(name))
+    for member in collect(fromlist) if isinstance(fromlist, list | tuple) else ():
+        if isinstance(member, str) and isinstance(module, Namespace):
+            importer.start(importer.project_module(f"{module.name}.{member}"))
     return (
         module
         if fromlist

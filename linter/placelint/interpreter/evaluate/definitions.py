@@ -20,7 +20,6 @@ from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
     PRIMITIVES,
-    Lazy,
     Model,
     ModuleName,
     Unknown,
@@ -82,7 +81,7 @@ def run_definition(node: tree.Def | tree.Class, frame: Frame) -> None:
     is_costly = isinstance(node, tree.Class) or node.decorators
     module = frame.module
     if is_costly and module.is_lazy and frame.variables is module.variables and name not in frame.variables:
-        frame.variables[name] = Lazy(lambda: module.run_deferred(lambda top: _define(node, top)))
+        frame.variables[name] = module.define_later(lambda top: _define(node, top))
     else:
         frame.machine.store(frame.owner_of(name), name, _define(node, frame))
 

@@ -19,7 +19,7 @@ _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
 def _import(name: str, frame: Frame) -> Value:
     module = frame.machine.importer.load(name)
     if module is NOTHING:
-        frame.machine.fail(ModuleNotFoundError(name))
+        frame.machine.importer.fail_to_import(ModuleNotFoundError(name))
         return Unknown(Imported(name))
     if isinstance(module, Unknown) and name.partition(".")[0] not in sys.stdlib_module_names:
         frame.machine.probes += 1

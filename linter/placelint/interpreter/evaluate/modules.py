@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
+from placelint.interpreter.evaluate.registries import open_registries
 from placelint.interpreter.objects.attributes import find_attribute
 from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.globals import Globals
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame
-from placelint.interpreter.state.machine import Gap, Machine, was_thrown
-from placelint.interpreter.values import MORE, NOTHING, PRIMITIVES, Lazy, Namespace, Unknown, Value, is_vague
+from placelint.interpreter.state.machine import Gap, Machine, catches, was_thrown
+from placelint.interpreter.values import (
+    MORE,
+    NOTHING,
+    PRIMITIVES,
+    Lazy,
+    Namespace,
+    ProcessEnd,
+    Unknown,
+    Value,
+    is_vague,
+)
 from placelint.interpreter.values.origins import Imported
 from placelint.source import Site, Source
 from placelint.syntax.tree import Block
@@ -49,6 +61,8 @@ class Module(Namespace):
         self.star_imports: list[Value] = []
         path = self.source.path.replace("\\", "/") or Unknown("__file__")
         self.variables.update(__file__=path, __package__=self.package, __doc__="")
+        if found.is_package:
+            self.variables["__path__"] = [posixpath.dirname(path) if isinstance(path, str) else path]
 
     def run(self) -> None:
         self.has_run = True
@@ -68,6 +82,12 @@ class Module(Namespace):
             except Exception as error:
                 if not was_thrown(error):
                     raise
+        for value in list(self.variables.values()):
+            self.machine.importer.allow_for_registrations(value)
+
+    def define_later(self, definition: Callable[[Frame], Value]) -> Lazy:
+        """Puts off a class or a decorated function until its name is read."""
+        return Lazy(lambda: self.machine.importer.allow_for_registrations(self.run_deferred(definition)))
 
     def run_deferred(self, work: Callable[[Frame], Value]) -> Value:
         """Does top-level work that was put off, as it would have been done at import."""
@@ -186,8 +206,28 @@ class Importer:
     def __init__(self, machine: Machine, loader: Loader, *, lazy: bool) -> None:
         self._machine = machine
         self._loader = loader
-        self._eager_left = 0 if lazy else limits.EAGER_MODULES
+        self._is_lazy = lazy
         self.modules: dict[str, Value] = {}
+        self.is_a_survey = False  # The run is lazy only for speed, and another can import everything.
+        self.needs_every_import = False  # The survey gave up.
+        self._registries: dict[int, Value] = {}
+        self._is_catching_up = False
+
+    def allow_for_registrations(self, value: Value) -> Value:
+        """The imports and definitions that were put off may have filled the tables in a global."""
+        self._registries |= open_registries(value)
+        return value
+
+    def ask_what_was_registered(self, table: Value = NOTHING) -> None:
+        """The program is about to depend on a table's unseen part, or with no table on a class's heirs."""
+        if self.is_a_survey and (table is NOTHING or id(table) in self._registries):
+            self.needs_every_import = True
+            raise ProcessEnd
+
+    def folder_entries(self, folder: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
+        """The names of the files and of the folders in a folder of the project's code, or None."""
+        entries = getattr(self._loader, "folder_entries", None)
+        return None if entries is None else entries(folder)
 
     def add_path(self, folder: str) -> None:
         """The program put a folder on `sys.path`."""
@@ -220,21 +260,62 @@ class Importer:
                 self.modules[top] = Unknown(Imported(top)) if modelled is None else modelled
         module = self.start(self.project_module(top))
         for part in parts:
-            child = module.submodule(part) if isinstance(module, Namespace) else NOTHING
-            module = self.start(find_attribute(module, part) if child is NOTHING else child)
+            module = self.start(self._child(module, part))
             if module is NOTHING:
                 break
         return module
 
+    def load_member(self, name: str) -> Value:
+        """The module, or the member of one, that a dotted name stands for, or NOTHING."""
+        owner, _, last = name.rpartition(".")
+        found = self.load(name)
+        if found is NOTHING and owner and (found := self.load_member(owner)) is not NOTHING:
+            return find_attribute(found, last)
+        return found
+
+    def _child(self, parent: Value, name: str) -> Value:
+        child = parent.submodule(name) if isinstance(parent, Namespace) else NOTHING
+        if child is not NOTHING:
+            return child
+        child = self.modules.get(f"{parent.name}.{name}", NOTHING) if type(parent) is Module else NOTHING
+        child = find_attribute(parent, name) if child is NOTHING else child
+        # A module's functions, classes and constants cannot be imported as if they were modules.
+        return NOTHING if type(parent) is Module and not isinstance(child, Namespace | Unknown) else child
+
+    def fail_to_import(self, error: ImportError) -> Value:
+        """A module of the project is absent. With no handler for that, it is taken to be generated."""
+        machine = self._machine
+        if any(each.recovers and catches(each.classes, error) for each in machine.frame.handlers):
+            machine.throw(error)
+        return machine.fail(error)
+
     def start(self, module: Value) -> Value:
         """Runs a module at its import, as Python does, unless that can safely be put off."""
         if type(module) is Module and not module.has_run:
-            self._eager_left -= 1
-            if self._eager_left >= 0:
+            if not self._is_lazy:
                 module.run()
+            elif self.is_a_survey:
+                self._run_acting_modules(module)
             elif self._must_run(module.source):
                 module.ensure_run()
         return module
+
+    def _run_acting_modules(self, module: Module) -> None:
+        """Of all that importing the module would run, runs those that do more than define names."""
+        frame = self._machine.frame
+        is_nested = frame.module.is_lazy and frame.variables is frame.module.variables
+        if self._is_catching_up or is_nested or module.unit is _EMPTY:
+            return  # The import that led here has run them.
+        names = getattr(self._loader, "acting_modules", lambda _: None)(module.source.path)
+        if names is None:
+            self.ask_what_was_registered()
+        self._is_catching_up = True
+        try:
+            for acting in map(self.project_module, names or ()):
+                if type(acting) is Module:
+                    acting.ensure_run()
+        finally:
+            self._is_catching_up = False
 
     def _must_run(self, source: Source) -> bool:
         if source not in _MUST_RUN:

@@ -82,10 +82,13 @@ def dict_method(
         update(receiver, arguments, keywords)
         return None
     if name in ("keys", "values", "items"):
+        current().importer.ask_what_was_registered(receiver)
         return (_Keys if name == "keys" and not is_open(receiver) else DictView)(receiver, method())
     if name in ("get", "pop", "setdefault") and arguments:
         present = operators.builtin_contains(receiver, arguments[0])
         if isinstance(present, Unknown):
+            if not is_vague(arguments[0]):
+                current().importer.ask_what_was_registered(receiver)
             found = unknown_from("an entry", arguments[0], receiver, arguments[1:]).part_of(receiver)
             if name == "setdefault":
                 items.set_builtin_item(receiver, arguments[0], found)

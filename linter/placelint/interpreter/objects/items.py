@@ -63,6 +63,8 @@ def get_builtin_item(container: Value, index: Value) -> Value:
         if isinstance(container, dict):
             index = as_key(index)
             if not dict.__contains__(container, index) and (is_vague(index) or is_open(container)):
+                if not is_vague(index):
+                    current().importer.ask_what_was_registered(container)
                 if isinstance(container, defaultdict) and not is_open(container):
                     forget_items(container)  # The lookup may have added an entry.
                 found = _any_of(list(islice(dict.values(container), _MOST_CANDIDATES)), index)

@@ -77,6 +77,7 @@ class Progress:
 
 def run_loop(machine: Machine, iterable: Value, one_pass: Callable[[Value], Jump | None]) -> Ending:
     if isinstance(iterable, Unknown) or is_open(iterable):
+        machine.importer.ask_what_was_registered(iterable)
         # The items in sight stand for the others, so MORE needs no pass of its own.
         items = [item for item in iterate(iterable) if item is not MORE] or [Unknown("an item")]
         with machine.repeating():

@@ -106,6 +106,7 @@ def _special_method(
     if name == "__contains__":
         return operators.builtin_contains(receiver, *arguments)
     if name == "__subclasses__" and is_user_class(receiver):
+        current().importer.ask_what_was_registered()
         return method()
     if name == "__delattr__" and attributes.is_writable(receiver):
         return attempt(method, arguments, keywords)

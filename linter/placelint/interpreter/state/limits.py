@@ -1,7 +1,5 @@
 """Every bound on the work that one entry point may cause. All count steps or sizes, never time."""
 
-from placelint import import_limit
-
 PROGRAM_STEPS = 1_500_000
 FUNCTION_STEPS = 40_000  # For a function that nothing calls; its imports are charged to IMPORT_STEPS.
 IMPORT_STEPS = 400_000
@@ -21,8 +19,6 @@ FEWEST_PASSES = 64  # A loop this short is followed to its end, however much eac
 LONGEST_COUNTED_LOOP = 50_000  # Passes. A longer one has no end in sight.
 DECISIONS_IN_A_COUNTED_LOOP = 32
 PAUSED_GENERATORS = 2_000
-
-EAGER_MODULES = import_limit.EAGER_MODULES
 
 VALUE_SIZE = 200_000  # Items in a container, or characters in a string.
 INTEGER_BITS = 4_096

@@ -66,7 +66,7 @@ def import_module(name: Value, package: Value = None) -> Value:
         allow_for_unseen_import(name)
         return Unknown("a module with an unknown name")
     module = current().importer.load(name)
-    return current().fail(ModuleNotFoundError(name)) if module is NOTHING else module
+    return current().importer.fail_to_import(ModuleNotFoundError(name)) if module is NOTHING else module
 
 
 def importlib_module(_library: PythonLibrary) -> LibraryModule:

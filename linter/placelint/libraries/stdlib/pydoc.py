@@ -19,7 +19,7 @@ def locate(path: Value) -> Value:
     """The module, or the member of one, that a dotted name stands for."""
     if not isinstance(path, str) or is_vague(path):
         return import_module(path)
-    found = current().builtins.get(path) or current().importer.load(path)
+    found = current().builtins.get(path) or current().importer.load_member(path)
     return Unknown(Imported(path)) if found is NOTHING else found
 
 

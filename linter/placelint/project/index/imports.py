@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from placelint.project.files.disk import folders_up
 from placelint.project.index.indexed_files import IndexedFiles
 from placelint.project.index.outline import Mark
 
@@ -60,7 +61,24 @@ class Resolver:
                 located[name] = found if found and found.path else None
             else:
                 located[name] = self.child(search_path.certain + search_path.guessed, name)
+                if located[name] is None and name == os.path.basename(self._files.root):
+                    located[name] = self._root_as_package()
         return located[name]
+
+    def _root_as_package(self) -> Location | None:
+        """A project may import its own folder by name, unless that name is an installed library's."""
+        root = self._files.root
+        prefix, files = os.path.basename(root) + ".", self._files.listing(root).files
+        initializer = files.get("__init__.py")
+        scripts = (path for name, path in files.items() if name.endswith(".py"))
+        members = (
+            name.split(".")[1]
+            for path in scripts
+            for name in self._files.outline(path).imports
+            if name.startswith(prefix)
+        )
+        is_imported = initializer or any(self.child((root,), member) for member in members)
+        return Location(initializer, (root,)) if is_imported else None
 
     def child(self, folders: tuple[str, ...], name: str) -> Location | None:
         """Follows Python: in each folder a package beats a module, and a namespace package comes last."""
@@ -106,9 +124,12 @@ class Resolver:
         as_module = ImportPath((), tuple(dict.fromkeys([base, *guessed, folder])))
         is_script = outline.marks & (Mark.HAS_MAIN_GUARD | Mark.ACTS_AT_TOP_LEVEL) and not levels
         own_package = (name.split(".", 2) for name in outline.imports if name.startswith(parts[0] + "."))
-        if is_script and not any(self.locate(".".join(name[:2]), as_module) for name in own_package):
-            return Home(module, ImportPath((), (folder, *guessed)), is_in_package=True)
-        return Home(module, as_module, is_in_package=True)
+        if any(self.locate(".".join(name[:2]), as_module) for name in own_package):
+            return Home(module, as_module, is_in_package=True)
+        # It does not import its top package by name, so it may be run from inside any package above it.
+        above = [] if levels else folders_up(os.path.dirname(folder), base)[:-1]
+        first = (folder, *guessed) if is_script else as_module.guessed
+        return Home(module, ImportPath((), tuple(dict.fromkeys([*first, *above]))), is_in_package=True)
 
     def _surroundings_of(self, folder: str) -> tuple[str, tuple[str, ...]]:
         """The folder above the top package, and every folder that the file's imports may start from."""
@@ -131,6 +152,7 @@ class ImportGraph:
         self._resolver = resolver
         self._paths = paths
         self._imports: dict[str, tuple[str, ...]] = {}
+        self._acting: dict[str, tuple[str, ...]] = {}
 
     def imports(self, path: str) -> tuple[str, ...]:
         if path not in self._imports:
@@ -178,6 +200,15 @@ class ImportGraph:
                 if imported not in seen:
                     seen.add(imported)
                     queue.append(imported)
+
+    def acting_files(self, path: str) -> tuple[str, ...]:
+        """Those in the file's closure whose import does more than define names, the deepest first."""
+        if path not in self._acting:
+            acts = (
+                file for file in self.closure(path) if self._files.outline(file).marks & Mark.ACTS_ON_IMPORT
+            )
+            self._acting[path] = tuple(acts)[::-1]
+        return self._acting[path]
 
     def is_imported(self, path: str) -> bool:
         return any(self._direct_importers({path}, skip={path}))

@@ -25,6 +25,8 @@ class Mark:
     IMPORTS_COMPAT: Final = 1 << 14
     LOOKS_UNPARSABLE: Final = 1 << 15
     HAS_TOP_LEVEL_SCOPE: Final = 1 << 16
+    ACTS_ON_IMPORT: Final = 1 << 17  # Its top level does more than import, define and compute constants.
+    DEFINES_TESTS: Final = 1 << 18
 
 
 class Outline(NamedTuple):

@@ -23,6 +23,15 @@ _TOP_LEVEL = re.compile(
 _MAIN_GUARD = re.compile(r"\nif\b.*?(?:\b__name__ *(?:==|in\b)|== *__name__\b).*(?:\n[ \t].*|\n(?=\n))*+")
 _TEST_RUNNER = re.compile(r"test\w*\.(?:test_)?main\(|test_main\(")
 _ACTION = re.compile(r"(?:with|for|while)\b|(?!.*DEFINE_)[\w.]+\(")
+_BINDING = re.compile(r"\w+(?:, *\w+)* *(?::[^=\n]+)?=(?!=)")
+_CALLEE = re.compile(r"([\w.]+)\(")
+# Calls that only make a value, so that it does not matter when they are made.
+_MAKES_A_VALUE = re.compile(
+    r"(?:collections|functools|logging|math|np|numpy|operator|os\.path|re|typing)\.[\w.]+|[\w.]*\.(?:join|format"
+    r"|split|items|keys|values)|dict|float|frozenset|int|len|list|max|min|namedtuple|object|partial|range|set"
+    r"|sorted|str|sum|tuple|TypeVar|zip"
+)
+_TEST = re.compile(r"\n[ \t]*def test")
 _KERAS_RUN = re.compile(r"\.(?:(?<!\bre\.)compile|fit|predict|evaluate|\w+_on_batch)\(")
 _PYTHON_2 = re.compile(r"""\n[ \t]*+(?:print [\w'">]|except [\w.]+, ?\w+:)""")
 _PLACEMENT_WORDS = ("device", "Device", "colocat", "_compile", "xla", "Strategy", "Session", "Supervisor")
@@ -106,4 +115,12 @@ def _program_marks(code: str) -> int:
             marks |= Mark.HAS_TOP_LEVEL_SCOPE
         if _ACTION.match(statement):
             marks |= Mark.ACTS_AT_TOP_LEVEL
-    return marks
+        if not marks & Mark.ACTS_ON_IMPORT and _acts_on_import(statement):
+            marks |= Mark.ACTS_ON_IMPORT
+    return marks | (Mark.DEFINES_TESTS if "def test" in code and _TEST.search(code) else 0)
+
+
+def _acts_on_import(statement: str) -> bool:
+    if _BINDING.match(statement):
+        return not all(map(_MAKES_A_VALUE.fullmatch, _CALLEE.findall(statement)))
+    return not _MAIN_GUARD.match("\n" + statement) and ("(" in statement or "=" in statement)

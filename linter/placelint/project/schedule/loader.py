@@ -82,6 +82,32 @@ class ProjectLoader:
     def starting_folders(self) -> list[str]:
         return self._project.folders_above(self._path)
 
+    def folder_entries(self, folder: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
+        """The files and the folders in a folder that holds some of the project's code."""
+        entries = None
+        real = (
+            next(filter(self._is_project_folder, self._readings(folder)), None)
+            if folder.strip(HOLE)
+            else None
+        )
+        if real is not None:
+            files, folders = self._project.files.listing(real)
+            if any(name.endswith(".py") for name in files):
+                entries = tuple(sorted(files)), tuple(sorted(folders.keys() - {"__pycache__"}))
+        self._observations["folder", folder, entries] = None
+        return entries
+
+    def acting_modules(self, path: str) -> tuple[str, ...] | None:
+        """Those that importing the file reaches and that act on import. None if some have no sure name."""
+        files, resolver = self._project.graph.acting_files(path), self._project.resolver
+        names = tuple(resolver.home(file).module for file in files)
+        are_sure = all(
+            (self._locate(name) or Location(None)).path == file
+            for name, file in zip(names, files, strict=True)
+        )
+        self._observations["acting", path, names if are_sure else None] = None
+        return names if are_sure else None
+
     def is_mentioned(self, name: str) -> bool:
         self.holders[name] = self._project.mentions.holders(name)
         is_mentioned = any(path != self._path for path in self.holders[name])
@@ -103,6 +129,10 @@ class ProjectLoader:
             return self._project.readable_file(question)
         if kind == "installed":
             return self.follow_installed(question)
+        if kind == "folder":
+            return self.folder_entries(question)
+        if kind == "acting":
+            return self.acting_modules(question)
         if kind == "file":
             return self._project.files.digest(question)
         return self.is_mentioned(question) if kind == "mention" else self._add_path(question)

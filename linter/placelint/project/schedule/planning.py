@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import islice
 from typing import NamedTuple
 
 from placelint.analysis.jobs import EntryCall, declares_a_run
-from placelint.import_limit import EAGER_MODULES
 from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, NamedEntry, read_entry
 from placelint.project.config.settings import Profile
 from placelint.project.errors import UsageError, unknown_name
@@ -53,10 +51,8 @@ class Planner:
             as_library = path in project.named and bool(marks & Mark.HAS_SCOPE)
             as_program = None in entries.get(path, ()) or self._is_worth_running(path, marks)
             calls = tuple(call for call in entries.get(path, ()) if call is not None)
-            imports_much = as_program and any(islice(project.graph.closure(path), EAGER_MODULES, None))
-            if imports_much and path not in entries and self._is_incidental(path, marks):
-                self.passed_over.append(path)
-            elif as_library or as_program or calls:
+            imports_much = as_program and path not in entries and not project.named.get(path)
+            if as_library or as_program or calls:
                 for run in project.settings.runs(path):
                     task = self.task(path, run)._replace(
                         as_program=as_program, as_library=as_library, calls=calls, imports_much=imports_much
@@ -81,11 +77,6 @@ class Planner:
 
     def _is_worth_running(self, path: str, marks: int) -> bool:
         return self._is_program(path, marks) and self._bears_on_placement(path)
-
-    def _is_incidental(self, path: str, marks: int) -> bool:
-        """Whether only a folder's listing led to the program, and its own text says nothing of devices."""
-        is_listed = self._project.named.get(path) is False
-        return is_listed and not marks & Mark.BEARS_ON_PLACEMENT and not self._is_declared(path)
 
     def _is_declared(self, path: str) -> bool:
         return any(declares_a_run(run.devices, run.arguments) for run in self._project.settings.runs(path))

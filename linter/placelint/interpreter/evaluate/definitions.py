@@ -15,6 +15,7 @@ from placelint.interpreter.evaluate.expressions import (
 from placelint.interpreter.objects.attributes import is_visible_class
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import Entered
+from placelint.interpreter.objects.escaped_code import FINALIZER
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import current, was_thrown
@@ -153,6 +154,8 @@ def make_class(
     machine = current()
     machine.spend(20 + sum(len(base.__mro__) for base in bases if isinstance(base, type)))
     namespace = {key: value for key, value in body.items() if key not in _DROPPED}
+    if "__del__" in body:
+        namespace[FINALIZER] = body["__del__"]
     namespace["__module__"] = ModuleName(namespace.get("__module__", ""))
     for special, wrapper in _IMPLICITLY_WRAPPED.items():
         if type(namespace.get(special)) is Function:

@@ -17,6 +17,7 @@ from placelint.syntax.walk import last_name, walk
 _SOUNDS_LIKE_DEVICES = re.compile(r"gpu|tpu(?!t)|device|tower|accelerator|cuda|nvidia", re.IGNORECASE)
 _START_OF_A_DEVICE = re.compile(r"(gpu|tpu|device):", re.IGNORECASE)
 _FORMATS_A_DEVICE = re.compile(r"""[gt]pu:(%|\{|["'] *\+)""", re.IGNORECASE)
+_COUNTS = re.compile(r"(range|enumerate)\(")
 _DEFINITION = re.compile(r"\bdef (\w+)")
 
 
@@ -29,7 +30,7 @@ def is_skipped(
     is_over_devices = (
         _describes_machine(items, frame)
         or any(_SOUNDS_LIKE_DEVICES.search(frame.site(part).text) for part in (variable, source))
-        or _names_a_device(variable, loop, frame)
+        or _names_a_device(variable, source, loop, frame)
     )
     return is_over_devices and not frame.machine.presume(
         frame.site(source), "the loop over `{}` runs", is_about_machine=True
@@ -50,13 +51,16 @@ def _describes_machine(items: Value, frame: Frame) -> bool:
     )
 
 
-def _names_a_device(variable: tree.Expression, loop: tree.Syntax, frame: Frame) -> bool:
+def _names_a_device(
+    variable: tree.Expression, source: tree.Expression, loop: tree.Syntax, frame: Frame
+) -> bool:
     """Whether the loop gives the variable to `device`, or formats it into a device's name.
 
     A count may also go to a function of the same file that formats a device's name.
     """
     text = frame.site(loop).text
-    helpers = _formatters(frame.module.source.text) if "range(" in text.partition("\n")[0] else frozenset()
+    counts = _COUNTS.search(frame.site(source).text) is not None
+    helpers = _formatters(frame.module.source.text) if counts else frozenset()
     if not helpers and not _SOUNDS_LIKE_DEVICES.search(text):
         return False
     names = {part.name for part in walk(variable) if isinstance(part, tree.Name)}
@@ -73,7 +77,16 @@ def _formatters(text: str) -> frozenset[str]:
     """The names of the functions in the text that put a number into a device's name."""
     parts = _DEFINITION.split(text) if _FORMATS_A_DEVICE.search(text) else [""]
     pairs = zip(parts[1::2], parts[2::2], strict=True)
-    return frozenset(name for name, body in pairs if _FORMATS_A_DEVICE.search(body))
+    return frozenset(name for name, rest in pairs if _formats_its_own_number(rest))
+
+
+def _formats_its_own_number(function: str) -> bool:
+    """A function that loops over the devices by itself takes no device's number from its caller."""
+    found = _FORMATS_A_DEVICE.search(function)
+    if found is None:
+        return False
+    formatted = set(re.findall(r"\w+", function[found.end() :].partition("\n")[0]))
+    return formatted.isdisjoint(re.findall(r"\bfor (\w+)", function[: found.start()]))
 
 
 def _makes_a_device(node: tree.Syntax, helpers: frozenset[str]) -> bool:

@@ -26,7 +26,11 @@ _CATCH_ALL = (Exception, BaseException)
 def run_try(node: tree.Try, frame: Frame) -> object:
     execute = frame.machine.execute
     try:
-        jump = _try_and_handle(node, frame)
+        if node.final and _discards_exceptions(node.final):
+            with frame.machine.expecting(BaseException):
+                jump = _try_and_handle(node, frame)
+        else:
+            jump = _try_and_handle(node, frame)
     except Exception as error:
         if was_thrown(error) and (jump := execute(node.final, frame)) is not None:
             return jump
@@ -36,6 +40,18 @@ def run_try(node: tree.Try, frame: Frame) -> object:
     if final_jump is None:
         frame.result = result
     return final_jump or jump
+
+
+def _discards_exceptions(final: Block) -> bool:
+    """A jump out of a `finally` block drops the exception that was on its way."""
+    return any(
+        isinstance(statement, (tree.Return, tree.Break, tree.Continue))
+        or (
+            isinstance(statement, tree.If)
+            and any(map(_discards_exceptions, (*(arm for _, arm in statement.arms), statement.otherwise)))
+        )
+        for statement in final
+    )
 
 
 def _classes(clause: tree.Except, frame: Frame) -> tuple[type, ...]:

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, MethodType
 
-from placelint.interpreter.objects import unseen_writes
+from placelint.interpreter.objects import escaped_code, unseen_writes
 from placelint.interpreter.objects.attributes import Guarded, is_visible
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
 from placelint.interpreter.state import limits
@@ -58,9 +58,7 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
         machine.spend(0)
     if isinstance(callee, Unknown):
         unseen_writes.allow_for_call(callee, arguments, keywords)
-        for argument in (*arguments, *keywords.values()):
-            if type(argument) is Function:
-                argument.forget_what_it_assigns()
+        escaped_code.allow_for_callbacks((*arguments, *keywords.values()))
         return machine.library.call_unknown(callee, arguments, keywords)
     if kind is type and callee in CONSTRUCTORS:
         callee = CONSTRUCTORS[callee]
@@ -84,8 +82,11 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
         if was_thrown(error):
             raise
         return _recover(callee, arguments, keywords, error)
-    if machine.journals and isinstance(callee, type) and hasattr(result, "__dict__"):
-        machine.created(result.__dict__)
+    if isinstance(callee, type):
+        if machine.journals and hasattr(result, "__dict__"):
+            machine.created(result.__dict__)
+        if is_user_class(callee):
+            escaped_code.allow_for_finalizer(result)
     return result
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from placelint.interpreter.state.journal import leave_open
@@ -50,14 +50,24 @@ def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mappin
     if Effect.SHUFFLES in effects:
         for argument in arguments[:1]:
             _forget_order(argument)
-    if not effects & (Effect.WRITES_ARGUMENTS | Effect.MAY_WRITE_ARGUMENTS):
-        return
     given = [*arguments, *keywords.values()]
+    if not effects & (Effect.WRITES_ARGUMENTS | Effect.MAY_WRITE_ARGUMENTS):
+        # Even a library that writes nothing calls the methods that a subclass of its own class overrides.
+        _may_write(callee, filter(_extends_unseen_class, given))
+        return
     if Effect.WRITES_ARGUMENTS in effects or _SOUNDS_LIKE_A_WRITE.match(callee.origin.last_name):
         for argument in given:
             forget_settings(argument)
-    exposed = [value for value in (callee.receiver, *given) if _shows_settings(value)]
-    if exposed and machine.decide(callee.derive("writes", Described("whether this call writes")), False):
+    _may_write(callee, (callee.receiver, *given))
+
+
+def _extends_unseen_class(value: Value) -> bool:
+    return isinstance(value, UnknownBase) and is_user_class(type(value))
+
+
+def _may_write(callee: Unknown, given: Iterable[Value]) -> None:
+    exposed = [value for value in given if _shows_settings(value)]
+    if exposed and current().decide(callee.derive("writes", Described("whether this call writes")), False):
         for value in exposed:
             forget_settings(value)
             _forget_order(value)

@@ -27,7 +27,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.pytest import Fixture, MarkFactory, MonkeyPatch, Parametrize, UsesFixtures
 from placelint.libraries.stdlib.unittest import SKIPPED, Raises, SkipTest
-from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Mark, Skip, layers_of, marks_of
+from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Skip, TestMark, layers_of, marks_of
 from placelint.source import Site
 from placelint.syntax.tree import Block, Class, Def, If
 from placelint.syntax.unit import Unparsable
@@ -79,7 +79,7 @@ class TestRun:
             listed = find_attribute(owner, "pytestmark")
             for mark in listed if isinstance(listed, list | tuple) else [listed]:
                 mark = mark.mark_() if isinstance(mark, MarkFactory) else mark
-                self._marks += [mark] if isinstance(mark, Mark) else []
+                self._marks += [mark] if isinstance(mark, TestMark) else []
         self._fixtures = dict(self._visible_fixtures())
         self._values: dict[str, Value] = {"monkeypatch": MonkeyPatch()}
         self._paused: list[Generator] = []  # Dropping a fixture that has yielded would tear it down.

@@ -24,24 +24,24 @@ from placelint.libraries.stdlib.contextlib import NullContext
 from placelint.libraries.stdlib.importlib import import_module
 from placelint.libraries.stdlib.pydoc import locate
 from placelint.libraries.stdlib.unittest import SkipTest, expect
-from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Mark, Skip
+from placelint.libraries.stdlib.unittest_marks import ExpectedFailure, Skip, TestMark
 
 
-class Fixture(Mark):
+class Fixture(TestMark):
     """`pytest.fixture`: the function runs before each test that names it, or before all if `autouse`."""
 
     def __init__(self, name: Value, autouse: Value) -> None:
         self.name, self.autouse = name, autouse
 
 
-class UsesFixtures(Mark):
+class UsesFixtures(TestMark):
     """`pytest.mark.usefixtures`."""
 
     def __init__(self, *names: Value) -> None:
         self.names = [name for name in names if isinstance(name, str)]
 
 
-class Parametrize(Mark):
+class Parametrize(TestMark):
     """`pytest.mark.parametrize`. The parameters that it names are unknown, and are not fixtures."""
 
     def __init__(self, argnames: Value, *_values: Value, **_options: Value) -> None:
@@ -55,10 +55,10 @@ class MarkFactory(Model):
     def __init__(self, kind: type[Skip | ExpectedFailure] | None, *, is_conditional: bool = False) -> None:
         self._kind, self._is_conditional = kind, is_conditional
 
-    def mark_(self, condition: Value = True) -> Mark:
+    def mark_(self, condition: Value = True) -> TestMark:
         if isinstance(condition, str):
             condition = Unknown("a condition that is written as text")
-        return Mark() if self._kind is None else self._kind(condition)
+        return TestMark() if self._kind is None else self._kind(condition)
 
     def __call__(self, /, *arguments: Value, **options: Value) -> Value:
         first = arguments[0] if arguments else options.get("condition", True)

@@ -13,14 +13,14 @@ from placelint.syntax.errors import Unparsable
 from placelint.syntax.limits import room_to_recurse
 from placelint.syntax.tree import Block, Code, Def, DeferredBody, Piece
 
-__all__ = ["Store", "Unit", "Unparsable"]
+__all__ = ["PieceStore", "Unit", "Unparsable"]
 
 _FORMAT = 2  # Part of every key in a store: raise it when the lowered tree changes.
 _FEWEST_LINES_TO_CUT = 40
 _SKELETON, _WHOLE = -1, -2  # Any other piece is named by the offset at which its function starts.
 
 
-class Store(Protocol):
+class PieceStore(Protocol):
     """Keeps lowered pieces between runs. Keys are safe to use as file names."""
 
     def get(self, key: str) -> bytes | None: ...
@@ -29,7 +29,7 @@ class Store(Protocol):
 
 
 class Unit:
-    def __init__(self, source: Source, store: Store | None = None) -> None:
+    def __init__(self, source: Source, store: PieceStore | None = None) -> None:
         self.source = source
         self._store = store
         self._codes: dict[int, Code] = {}

@@ -9,7 +9,7 @@ from typing import NoReturn
 from placelint.interpreter.state.budget import Gap
 from placelint.interpreter.state.faults import fault_in_model
 from placelint.interpreter.state.frames import Frame, Handler
-from placelint.interpreter.state.path import Path
+from placelint.interpreter.state.path import DecisionPath
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import (
     Closing,
@@ -24,7 +24,7 @@ _THROWN = "thrown by the program"  # Not an identifier, so the user's code canno
 _PROBED = (AttributeError, LookupError, ValueError)
 
 
-class Raising(Path):
+class Raising(DecisionPath):
     """Keeps the program's exceptions apart from those that the analysis itself runs into."""
 
     def __init__(self, plan: Plan, steps: int) -> None:

@@ -14,7 +14,7 @@ from placelint.interpreter.values import (
 from placelint.source import Site
 
 
-class Path(Budget):
+class DecisionPath(Budget):
     """Takes one arm of each undecided condition, and keeps later conditions consistent with it."""
 
     def __init__(self, plan: Plan, steps: int) -> None:

@@ -21,7 +21,7 @@ class Syntax(NamedTuple):
     nargs: int | str | None
 
 
-class Match(NamedTuple):
+class MatchedArgument(NamedTuple):
     """One use of an argument."""
 
     position: int  # Of the argument, among those of its parser.
@@ -32,7 +32,7 @@ class Match(NamedTuple):
 class Split(NamedTuple):
     """Each use of an argument in order, and the words that none takes."""
 
-    matches: list[Match]
+    matches: list[MatchedArgument]
     spare: list[str]
 
 
@@ -63,7 +63,7 @@ def split_as_argparse(
 ) -> Split | None:
     """None if the parser would refuse the words. Required arguments may be missing."""
     current().spend(4 * len(arguments) + len(words) * (len(words) + len(arguments)) // 20)
-    matches: list[Match] = []
+    matches: list[MatchedArgument] = []
     positions: dict[argparse.Action, int] = {}
 
     class Record(argparse.Action):
@@ -71,7 +71,7 @@ def split_as_argparse(
             self, _parser: object, _into: object, taken: str | Sequence[str] | None, flag: str | None = None
         ) -> None:
             if flag is not None or _as_list(taken):
-                matches.append(Match(positions[self], flag, _as_list(taken)))
+                matches.append(MatchedArgument(positions[self], flag, _as_list(taken)))
 
     parser = _ArgumentParser(
         "", prefix_chars=prefixes, allow_abbrev=abbreviates, conflict_handler="resolve", add_help=False
@@ -91,10 +91,10 @@ def split_as_argparse(
 def split_as_optparse(options: Sequence[Syntax], words: list[str], *, interspersed: bool) -> Split | None:
     """None if the parser would refuse the words."""
     current().spend(4 * len(options) + len(words) * len(options) // 20)
-    matches: list[Match] = []
+    matches: list[MatchedArgument] = []
 
     def record(_option: object, flag: str, taken: str | Sequence[str] | None, _: object, at: int) -> None:
-        matches.append(Match(at, flag, _as_list(taken)))
+        matches.append(MatchedArgument(at, flag, _as_list(taken)))
 
     parser = _OptionParser(add_help_option=False, conflict_handler="resolve")
     parser.allow_interspersed_args = interspersed

@@ -29,14 +29,14 @@ from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 
 
-class Cursor(Endless):
+class SharedIterator(Endless):
     """An iterator that keeps its place, which a loop of unknown length loses."""
 
     def __init__(self, items: Iterator[Value], afterwards: Value) -> None:
         self._items, self._afterwards = items, afterwards
         self._is_lost = False
 
-    def __iter__(self) -> Cursor:
+    def __iter__(self) -> SharedIterator:
         return self
 
     def __next__(self) -> Value:
@@ -50,17 +50,17 @@ class Cursor(Endless):
     next = __next__
 
 
-def _count(start: Value = 0, step: Value = 1) -> Cursor:
-    return Cursor(itertools.accumulate(itertools.repeat(step), _add, initial=start), None)
+def _count(start: Value = 0, step: Value = 1) -> SharedIterator:
+    return SharedIterator(itertools.accumulate(itertools.repeat(step), _add, initial=start), None)
 
 
 def _add(left: Value, right: Value) -> Value:
     return modelling.binary("+", left, right)
 
 
-def _cycle(iterable: Value) -> Cursor:
+def _cycle(iterable: Value) -> SharedIterator:
     items = collect(iterable)
-    return Cursor(itertools.cycle(items), items)
+    return SharedIterator(itertools.cycle(items), items)
 
 
 def _repeat(object: Value, times: Value = None) -> Iterable[Value]:

@@ -30,7 +30,7 @@ def layers_of(test: Value) -> Iterator[Value]:
     return islice(unwrap(test), _MOST_DECORATORS)
 
 
-class Mark(Model):
+class TestMark(Model):
     """A decorator that leaves a test or a class as it is, and records itself there."""
 
     def __call__(self, test: Value) -> Value:
@@ -42,21 +42,21 @@ class Mark(Model):
         return test
 
 
-class Skip(Mark):
+class Skip(TestMark):
     """The test is not run if the condition holds."""
 
     def __init__(self, condition: Value = True) -> None:
         self.condition = condition
 
 
-class ExpectedFailure(Mark):
+class ExpectedFailure(TestMark):
     """The test is meant to raise if the condition holds."""
 
     def __init__(self, condition: Value = True) -> None:
         self.condition = condition
 
 
-def marks_of(test: Value) -> list[Mark]:
+def marks_of(test: Value) -> list[TestMark]:
     if isinstance(test, type):
         return list(getattr(test, _MARKS, ())) if is_user_class(test) else []
     functions = [layer for layer in layers_of(test) if isinstance(layer, Function)]

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
+from placelint.messages.blind_spots import BlindSpot, Followed, Sight
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import RuleInfo, registry
 from placelint.project.config.options import OptionKeywords, Options
@@ -24,14 +25,17 @@ if TYPE_CHECKING:
     from placelint.trace import Trace
 
 __all__ = [
+    "BlindSpot",
     "Coverage",
     "Finding",
+    "Followed",
     "Graph",
     "Omission",
     "Op",
     "Options",
     "Placed",
     "Result",
+    "Sight",
     "Span",
     "UsageError",
     "Workspace",

@@ -35,7 +35,8 @@ def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Repo
         if job.is_declared and run.machine.has_empty_inputs and not run.trace.executions:
             explorer.explore(program, declared._replace(supplies_empty_flags=True), _NEEDS_FLAGS)
     for call in job.calls:
-        explorer.explore(Entry(job, project, partial(call_named, call=call)), declared)
+        run = explorer.explore(Entry(job, project, partial(call_named, call=call)), declared)
+        explorer.coverage.note_entry(run)
     if job.as_library:
         UncalledFunctions(job, project, explorer, has_run=has_run).check()
     return explorer.coverage.report(tuple(explorer.findings.values()))

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Hashable, Iterable
 
+from placelint.analysis.blind_spots import Loss, early_stop, followed_to, losses, nothing_seen
 from placelint.analysis.jobs import Report, ScopeSite
 from placelint.analysis.needs import hardware_needed
 from placelint.analysis.runs import Run
 from placelint.analysis.scopes import WrittenScope, written_scopes
+from placelint.messages.blind_spots import Followed, Suspect
 from placelint.messages.findings import Finding, Omission
 from placelint.source import Site
 from placelint.syntax.unit import Unit, Unparsable
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 from placelint.trace import Trace
 
 
@@ -22,6 +26,11 @@ def _omission(site: Site, reason: str) -> Omission:
     return Omission(site.source.path, site.line, reason)
 
 
+def _keep_firsts(kept: dict[Hashable, Suspect], found: Iterable[Loss]) -> None:
+    for cause, suspect in found:
+        kept.setdefault(cause, suspect)
+
+
 class CoverageTally:
     def __init__(self, unit: Unit) -> None:
         self._source = unit.source
@@ -31,6 +40,12 @@ class CoverageTally:
         self._skipped: dict[Omission, None] = {}
         self._unknown_calls: Counter[str] = Counter()
         self._needs = ""
+        self._needs_are_certain = False
+        self._followed: Followed | None = None
+        self._lost_in_program: dict[Hashable, Suspect] = {}  # By cause.
+        self._lost_in_functions: dict[Hashable, Suspect] = {}  # In those called with unknown arguments.
+        self._if_no_op_is_seen: Suspect | None = None
+        self._has_seen_an_op = False
         self.written: list[WrittenScope] = []
         try:
             self.written = written_scopes(unit)
@@ -66,18 +81,50 @@ class CoverageTally:
         firsts = {(site.source, reason): site for site, reason in reversed(machine.limits_hit)}
         for (_, reason), site in reversed(firsts.items()):
             self._incomplete[_omission(site, reason)] = None
-        for site, fault in machine.faults:
-            self._incomplete[_omission(site, f"a bug in placelint left this unchecked ({fault})")] = None
+        self.add_faults(run)
         for site, name in machine.declined:
             self._skipped[_omission(site, f"a call was not modelled ({name})")] = None
         self._unknown_calls |= machine.unknown_calls
+        self._has_seen_an_op |= machine.work > 0
+        if run.runtime.assumptions.has_unknown_caller:
+            _keep_firsts(self._lost_in_functions, losses(run, is_program=False))
+        else:
+            _keep_firsts(self._lost_in_program, losses(run, is_program=True))
+            self._followed = self._followed or followed_to(run.trace)
+
+    def add_faults(self, run: Run) -> None:
+        for site, fault in run.machine.faults:
+            self._incomplete[_omission(site, f"a bug in placelint left this unchecked ({fault})")] = None
+
+    def note_entry(self, run: Run) -> None:
+        """The likeliest path from a program's top, or from a call that the user named."""
+        _keep_firsts(self._lost_in_program, early_stop(run))
+        if not run.machine.work:
+            self._if_no_op_is_seen = nothing_seen(run, self._source)
 
     def note_program(self, run: Run) -> None:
-        self._needs = hardware_needed(run.trace)
+        self.note_entry(run)
+        needs = hardware_needed(run.trace)
+        # A program that asks which devices there are uses those that the analysis made up.
+        adapts = run.trace.hardware is None and run.runtime.state(DeviceConfiguration).was_asked
+        self._needs, self._needs_are_certain = needs or "", needs is not None and not adapts
         error = run.machine.aborted_by
         if error is not None:
             reason = f"the program stops here with {type(error).__name__}, given its arguments and hardware"
             self._skipped[_omission(run.machine.last_site, reason)] = None
+
+    def _suspects(self) -> tuple[Suspect, ...]:
+        """A program that was followed is not blamed for functions that it never calls."""
+        suspects = dict(self._lost_in_program)
+        if self._followed is None:
+            resolved = {scope[:2] for scope in self._resolved}
+            for cause, suspect in self._lost_in_functions.items():
+                if not (suspect.is_scope and suspect.spot[:2] in resolved):
+                    suspects.setdefault(cause, suspect)
+        is_explained = self._incomplete or any(not each.only_if_in_project for each in suspects.values())
+        if self._if_no_op_is_seen and not (self._has_seen_an_op or is_explained):
+            suspects["no op"] = self._if_no_op_is_seen
+        return tuple(suspects.values())
 
     def report(self, findings: tuple[Finding, ...]) -> Report:
         scopes = dict.fromkeys([*map(self._position, self.written), *self._reached])
@@ -94,4 +141,7 @@ class CoverageTally:
             tuple(self._skipped),
             tuple(self._unknown_calls.items()),
             self._needs,
+            self._needs_are_certain and not self._incomplete,
+            self._followed,
+            self._suspects(),
         )

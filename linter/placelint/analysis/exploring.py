@@ -45,7 +45,8 @@ class Explorer:
         self.coverage.mark_discarded(run.trace)
         # A run with no doubt may confirm an error that an earlier one could only warn of.
         known = {key for key, each in self.findings.items() if doubt or each.severity == "error"}
-        for key, finding in Judge(entry, assumptions, self._rules).confirmed(run, plan, known).items():
+        judge = Judge(entry, assumptions, self._rules, self.coverage.add_faults)
+        for key, finding in judge.confirmed(run, plan, known).items():
             if finding.severity == "error":
                 self.findings[key] = demoted(finding, doubt) if doubt else finding
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from placelint.messages.blind_spots import Followed, Suspect
 from placelint.messages.findings import Finding, Omission
 
 if TYPE_CHECKING:
@@ -83,3 +84,6 @@ class Report(NamedTuple):
     skipped: tuple[Omission, ...] = ()  # Why a scope is unreached or unresolved; calls not modelled.
     unknown_calls: tuple[tuple[str, int], ...] = ()
     needs: str = ""  # The least hardware that has every device asked for, such as "cpu=1,gpu=2".
+    needs_are_certain: bool = False  # The program was seen to ask for just those devices, on any machine.
+    followed: Followed | None = None
+    suspects: tuple[Suspect, ...] = ()

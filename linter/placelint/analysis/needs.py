@@ -7,8 +7,11 @@ from placelint.graph.hardware import Hardware, Job
 from placelint.trace import Trace
 
 
-def hardware_needed(trace: Trace) -> str:
+def hardware_needed(trace: Trace) -> str | None:
+    """None if it turns on the number of a device or a task that is not known."""
     requests = {node.requested for execution in trace.executions for node in execution.nodes}
+    if any(_has_unknown_number(request) for request in requests):
+        return None
     names = sorted({request.job or "" for request in requests} - {"", "localhost", UNKNOWN}) or ["localhost"]
     jobs = []
     for name in names:
@@ -18,6 +21,11 @@ def hardware_needed(trace: Trace) -> str:
         counts = {each.type: _count(own, each.type) for each in own if each.type}
         jobs.append(Job.of(name, tasks, counts))
     return "" if jobs == [Job("localhost", 1, 1, 0)] else str(Hardware(tuple(jobs)))
+
+
+def _has_unknown_number(request: DeviceName) -> bool:
+    is_counted = request.type not in (None, UNKNOWN) and request.id == UNKNOWN
+    return is_counted or (request.job not in (None, UNKNOWN, "localhost") and request.task == UNKNOWN)
 
 
 def _count(requests: list[DeviceName], kind: str) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -69,7 +69,10 @@ def _quoted(site: Site) -> str:
 
 
 class Judge:
-    def __init__(self, entry: Entry, assumptions: Assumptions, rules: Sequence[Rule]) -> None:
+    def __init__(
+        self, entry: Entry, assumptions: Assumptions, rules: Sequence[Rule], on_replay: Callable[[Run], None]
+    ) -> None:
+        self._on_replay = on_replay
         self._entry = entry
         self._assumptions = assumptions
         self._rules = rules
@@ -147,6 +150,7 @@ class Judge:
         questions = [site for site in others if site in run.machine.machine_questions]
         for site in questions[: _affordable(run)]:
             other = run_once(self._entry, self._assumptions, others[site])
+            self._on_replay(other)
             if other.machine.aborted_by is not None and not _errors(findings_of(other, self._rules)):
                 return site
         return None
@@ -154,6 +158,7 @@ class Judge:
     def _outcome(self, assumptions: Assumptions, plan: Plan) -> _Outcome:
         if (assumptions, plan) not in self._outcomes:
             run, _ = run_to_the_end(self._entry, assumptions, plan)
+            self._on_replay(run)
             self._outcomes[assumptions, plan] = _Outcome(
                 findings_of(run, self._rules), run.machine.aborted_by is not None, _conditions(run)
             )

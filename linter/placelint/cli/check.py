@@ -45,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-j", "--jobs", type=int, default=0, metavar="N", help="processes to use; by default, one a core")
     add = parser.add_argument_group("exit status").add_argument
     add("--error-on-warning", action="store_true", help="exit with 1 for a warning or an incomplete analysis")
+    add("--error-on-blind-spot", action="store_true", help="exit with 1 for a blind spot")
     add("-e", "--exit-zero", action="store_true", help="exit with 0 whatever is found")
     add_output_options(parser, CHECK_FORMATS)
 
@@ -81,4 +82,5 @@ def _status(result: Result, arguments: Namespace) -> int:
         return CANNOT_CHECK
     is_strict = arguments.error_on_warning or result.error_on_warning
     fails = result.errors or (is_strict and (result.findings or result.coverage.incomplete))
-    return FOUND_ERRORS if fails and not arguments.exit_zero else 0
+    is_blind = (arguments.error_on_blind_spot or result.error_on_blind_spot) and result.blind_spots
+    return FOUND_ERRORS if (fails or is_blind) and not arguments.exit_zero else 0

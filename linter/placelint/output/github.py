@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from placelint.messages.blind_spots import BLIND_SPOT
 from placelint.messages.findings import Span
 from placelint.output.plain import checkout_path, description
 from placelint.output.terminal import Style, printable
@@ -19,6 +20,10 @@ def render(result: Result, style: Style) -> str:
     commands += [
         _command("warning", "incomplete", Span(path, line, 1, line, 1), [reason], sources)
         for path, line, reason in result.coverage.incomplete
+    ]
+    commands += [
+        _command("notice", BLIND_SPOT, Span(path, line, 1, line, 1), [reason, f"help: {advice}"], sources)
+        for path, line, reason, advice in result.blind_spots
     ]
     return "".join(commands)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from placelint.messages.blind_spots import BLIND_SPOT
 from placelint.messages.findings import Span
 from placelint.output.json import dumps
 from placelint.output.plain import checkout_path, fingerprints
@@ -22,6 +23,9 @@ def render(result: Result, style: Style) -> str:
     for path, line, reason in result.coverage.incomplete:
         mark = key_for(*sources.place(path, line), reason)
         issues.append(_issue("incomplete", "info", reason, Span(path, line, 1, line, 1), mark, sources))
+    for path, line, reason, advice in result.blind_spots:
+        mark, span = key_for(*sources.place(path, line), reason), Span(path, line, 1, line, 1)
+        issues.append(_issue(BLIND_SPOT, "info", f"{reason} {advice}", span, mark, sources))
     return dumps(issues)
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
+from placelint.messages.blind_spots import BlindSpot, Sight
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.output.terminal import Style
-from placelint.project.results import Result, Sources
+from placelint.project.results import Program, Result, Sources
 from placelint.project.schedule.placing import Placed
 
 _VERSION = 1
@@ -35,10 +36,8 @@ def render(result: Result, style: Style) -> str:
             "version": _VERSION,
             "findings": [_finding(finding, sources) for finding in result.findings],
             "coverage": covered,
-            "programs": [
-                {"path": sources.place(path, 1).path, "tensorflow": version, "needs": needs or None}
-                for path, version, needs in result.programs
-            ],
+            "programs": [_program(program, result.sight[program], sources) for program in result.programs],
+            "library_blind_spots": _blind_spots(coverage.blind_spots, sources),
         }
     )
 
@@ -55,6 +54,24 @@ def render_placed(placed: Placed, style: Style) -> str:
     return dumps(
         {"version": _VERSION, "graphs": graphs, "incomplete": _omissions(placed.incomplete, placed.sources)}
     )
+
+
+def _program(program: Program, sight: Sight, sources: Sources) -> dict[str, object]:
+    goal = sight.followed
+    return {
+        "path": sources.place(program.path, 1).path,
+        "tensorflow": program.tensorflow,
+        "needs": program.needs or None,
+        "needs_are_certain": sight.needs_are_certain,
+        "followed": goal and {"kind": goal.kind, **_line(goal.path, goal.line, sources), "call": goal.call},
+        "blind_spots": _blind_spots(sight.blind_spots, sources),
+    }
+
+
+def _blind_spots(spots: Iterable[BlindSpot], sources: Sources) -> list[dict[str, object]]:
+    return [
+        {**_line(spot.path, spot.line, sources), "reason": spot.reason, "help": spot.help} for spot in spots
+    ]
 
 
 def _finding(finding: Finding, sources: Sources) -> dict[str, object]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from placelint._version import __version__
+from placelint.messages.blind_spots import BLIND_SPOT
 from placelint.messages.findings import Finding, Span
 from placelint.output.json import dumps
 from placelint.output.plain import fingerprints
@@ -23,13 +24,22 @@ _BASE = "%SRCROOT%"
 def render(result: Result, style: Style) -> str:
     sources = result.sources
     failed = {failure.path for failure in result.failures}
-    notifications = [
+    notifications: list[dict[str, object]] = [
         {
             "level": "error" if path in failed else "warning",
             "message": _message(reason),
             "locations": [_location(Span(path, line, 1, line, 1), sources)],
         }
         for path, line, reason in result.coverage.incomplete
+    ]
+    notifications += [
+        {
+            "level": "note",
+            "descriptor": {"id": BLIND_SPOT},
+            "message": _message(f"{reason}\n{advice}"),
+            "locations": [_location(Span(path, line, 1, line, 1), sources)],
+        }
+        for path, line, reason, advice in result.blind_spots
     ]
     rules = [_rule(rule) for rule in result.rules.values()]
     run = {

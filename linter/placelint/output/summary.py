@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from placelint.messages.findings import Finding, Omission
+from placelint.output.blind_spots import blind_spot_lines
 from placelint.output.terminal import Style, counted, printable
 from placelint.project.results import Result, Sources
 
@@ -23,11 +24,14 @@ def omission_lines(kind: str, omissions: Iterable[Omission], sources: Sources, s
         yield f"{label} {printable(f'{sources.place(path, line)}: {reason}')}"
 
 
-def summary(result: Result, style: Style) -> Iterator[str]:
+def summary(
+    result: Result, style: Style, blind_spots: Callable[[Result, Style], Iterator[str]] = blind_spot_lines
+) -> Iterator[str]:
     coverage = result.coverage
     yield from omission_lines("incomplete", coverage.incomplete, result.sources, style)
     if style.quiet:
         return
+    yield from blind_spots(result, style)
     if style.verbose:
         yield from omission_lines("skipped", coverage.skipped, result.sources, style)
         for name, count in coverage.unknown_calls[:_MOST_UNKNOWN_CALLS]:
@@ -39,9 +43,13 @@ def summary(result: Result, style: Style) -> Iterator[str]:
 def _programs(result: Result, style: Style) -> Iterator[str]:
     programs = [program for program in result.programs if program.needs or style.verbose]
     shown = programs if style.verbose or len(programs) <= _MOST_PROGRAMS else programs[: _MOST_PROGRAMS - 1]
-    for path, version, needs in shown:
-        name = printable(result.sources.place(path, 1).path)
-        yield f"{name} needs {printable(needs) or 'no particular hardware'} (TensorFlow {version})."
+    for program in shown:
+        name, needs = printable(result.sources.place(program.path, 1).path), printable(program.needs)
+        if result.sight[program].needs_are_certain:
+            needs = needs or "no particular hardware"
+        else:
+            needs = f"{needs} as far as could be seen" if needs else "hardware that is not known"
+        yield f"{name} needs {needs} (TensorFlow {program.tensorflow})."
     if len(shown) < len(programs):
         yield f"--verbose lists the hardware that {len(programs) - len(shown)} more programs need."
 
@@ -55,8 +63,10 @@ def _verdict(result: Result, style: Style) -> str:
     if unfinished := len({omission.path for omission in result.coverage.incomplete}):
         remarks.append(f"{counted(unfinished, 'file')} not fully checked")
     text = f"Found {found} in {files}" if found else f"No findings in {files}"
+    if blind := len(result.blind_spots):
+        text += f", {'and' if found else 'but'} {counted(blind, 'blind spot')}"
     text += f" ({', '.join(remarks)})." if remarks else "."
-    return style.paint(text, "strong" if found or unfinished else "good")
+    return style.paint(text, "strong" if found or unfinished or blind else "good")
 
 
 def _scopes(result: Result, style: Style) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
+from placelint.messages.blind_spots import BlindSpot, Sight
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import RuleInfo
 from placelint.project.files.documents import Document, is_notebook
@@ -54,6 +56,7 @@ class Coverage(NamedTuple):
     incomplete: tuple[Omission, ...] = ()  # What may hide a finding: bad files, limits, internal errors.
     skipped: tuple[Omission, ...] = ()  # Why a scope is unreached or unresolved.
     unknown_calls: tuple[tuple[str, int], ...] = ()
+    blind_spots: tuple[BlindSpot, ...] = ()  # Those of named files that are not programs.
 
 
 class Program(NamedTuple):
@@ -81,6 +84,14 @@ class Result(NamedTuple):
     error_on_warning: bool  # As configured.
     sources: Sources
     rules: Mapping[str, RuleInfo]
+    sight: Mapping[Program, Sight] = MappingProxyType({})  # For each of `programs`.
+    error_on_blind_spot: bool = False  # As configured.
+
+    @property
+    def blind_spots(self) -> tuple[BlindSpot, ...]:
+        """Those of every program and library, each once."""
+        spots = (spot for sight in self.sight.values() for spot in sight.blind_spots)
+        return tuple(sorted({*spots, *self.coverage.blind_spots}))
 
     @property
     def errors(self) -> tuple[Finding, ...]:

@@ -105,8 +105,11 @@ def _checked(result: Result) -> Checked:
     spans = (span for each in findings for span in (each.span, *each.related, *each.chain, *each.replacement))
     wanted = {(span.path, line) for span in spans for line in (span.line, span.end_line)}
     wanted.update((path, line) for path, line, _ in incomplete)
+    blind_spots = tuple(spot for spot in result.blind_spots if not is_notebook(spot.path))
+    wanted.update((spot.path, spot.line) for spot in blind_spots)
     programs = tuple(dict.fromkeys(program.path for program in result.programs))
-    return Checked(findings, incomplete, programs, {place: sources.line_text(*place) for place in wanted})
+    lines = {place: sources.line_text(*place) for place in wanted}
+    return Checked(findings, incomplete, programs, lines, blind_spots)
 
 
 def _outside_cells(spans: Iterable[Span], sources: Sources) -> tuple[Span, ...]:

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from lsprotocol import types
 
+from placelint.messages.blind_spots import BLIND_SPOT, BlindSpot
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.messages.suppression import UNUSED_RULE
 from placelint.output.summary import headline
@@ -31,6 +32,8 @@ def problems(session: EditorSession, positions: Positions) -> Iterator[Problem]:
             yield Problem(span.path, _diagnostic(finding, span, positions), finding)
     for omission in sorted({omission for result in results for omission in result.incomplete}):
         yield Problem(omission.path, _incomplete(omission, positions))
+    for spot in sorted({spot for result in results for spot in result.blind_spots}):
+        yield Problem(spot.path, _blind_spot(spot, positions))
 
 
 def _anchors(finding: Finding, session: EditorSession) -> list[Span]:
@@ -66,12 +69,25 @@ def _diagnostic(finding: Finding, anchor: Span, positions: Positions) -> types.D
     )
 
 
+def _whole_line(path: str, line: int, positions: Positions) -> types.Range:
+    text = positions.lines[path, line]
+    return positions.range(Span(path, line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1))
+
+
+def _blind_spot(spot: BlindSpot, positions: Positions) -> types.Diagnostic:
+    return types.Diagnostic(
+        _whole_line(spot.path, spot.line, positions),
+        f"{spot.reason}\nhelp: {spot.help}",
+        types.DiagnosticSeverity.Hint,
+        code=BLIND_SPOT,
+        source=_SOURCE,
+    )
+
+
 def _incomplete(omission: Omission, positions: Positions) -> types.Diagnostic:
     path, line, reason = omission
-    text = positions.lines[path, line]
-    span = Span(path, line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1)
     return types.Diagnostic(
-        positions.range(span),
+        _whole_line(path, line, positions),
         f"Not fully checked: {reason}",
         types.DiagnosticSeverity.Information,
         code="incomplete",

@@ -7,6 +7,7 @@ import struct
 from collections.abc import Mapping
 from typing import Final, NamedTuple, TypeAlias
 
+from placelint.messages.blind_spots import BlindSpot
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.options import Options
 
@@ -31,6 +32,7 @@ class Checked(NamedTuple):
     incomplete: tuple[Omission, ...]
     programs: tuple[str, ...]  # Those that run the file.
     lines: Mapping[tuple[str, int], str]  # The text of each line that the above point at.
+    blind_spots: tuple[BlindSpot, ...] = ()
 
 
 class Hints(NamedTuple):

@@ -124,6 +124,7 @@ class EditorSession:
             self.results[other] = result._replace(
                 findings=tuple(each for each in result.findings if path not in _paths(each)),
                 incomplete=tuple(each for each in result.incomplete if each.path != path),
+                blind_spots=tuple(each for each in result.blind_spots if each.path != path),
                 lines={place: text for place, text in result.lines.items() if place[0] != path},
             )
 

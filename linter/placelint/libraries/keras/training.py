@@ -39,6 +39,7 @@ from placelint.tensorflow.runtime.state import api, internal, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
+from placelint.tensorflow.runtime.unseen_code import note_use
 
 _Step: TypeAlias = Callable[[Value], object]
 _FIT = (
@@ -206,6 +207,9 @@ class Trainer(Compilable):
         state = runtime()
         if is_on_another_backend(self.generation_):
             return _no_step
+        if stage == "train":
+            note_use(self.optimizer_, "optimizer")
+            note_use(self.loss_, "loss")
         data = _batch(x) if y is None else (_batch(x), _batch(y))
         if self.overrides_(f"make_{stage}_function"):
             self._escape_()

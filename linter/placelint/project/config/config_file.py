@@ -32,7 +32,7 @@ _RUN_KEYS = ("devices", "tensorflow", "args")
 _LAYER_KEYS = (*_RUN_KEYS, "select", "extend-select", "ignore", "severity")
 _PROJECT_KEYS = (
     *("src", "python", "entries", "exclude", "extend-exclude", "respect-gitignore", "force-exclude"),
-    *("baseline", "error-on-warning", "profiles", "overrides", "per-file-ignores"),
+    *("baseline", "error-on-warning", "error-on-blind-spot", "profiles", "overrides", "per-file-ignores"),
 )
 
 _Value = TypeVar("_Value")
@@ -66,6 +66,7 @@ class Config(NamedTuple):
     baseline: str | None = None
     error_on_warning: bool = False
     python: str | None = None
+    error_on_blind_spot: bool = False
 
 
 def config_file_in(folder: str, names: Collection[str] | None = None) -> str | None:
@@ -140,6 +141,7 @@ class _Reader(NamedTuple):
             _get(table, "baseline", self.path, None),
             _get(table, "error-on-warning", _boolean, False),
             python=_get(table, "python", self.environment, None),
+            error_on_blind_spot=_get(table, "error-on-blind-spot", _boolean, False),
         )
 
     def layer(self, table: Mapping[str, object], keys: Collection[str]) -> SettingsLayer:

@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from placelint.analysis.jobs import Report
+from placelint.messages.blind_spots import BLIND_SPOT
 from placelint.messages.findings import Finding, Omission
 from placelint.messages.suppression import Suppressor
 from placelint.project.files.documents import is_notebook
 from placelint.project.index.outline import Mark
 from placelint.project.projects import Project, real_path
-from placelint.project.results import Coverage, Failure, Program, Result, Sources, merge_findings, with_cells
+from placelint.project.results import Coverage, Failure, Result, Sources, merge_findings, with_cells
 from placelint.project.schedule.planning import Planner
 from placelint.project.schedule.running import Progress, run_tasks
+from placelint.project.schedule.sight import Lookout
 
 # In a larger run, a file is parsed only as far as the analysis needs it, unless it looks unparsable.
 _MOST_FILES_TO_VALIDATE = 200
@@ -35,6 +37,9 @@ class _Check:
         self.failures = [outcome for _, outcome in outcomes if isinstance(outcome, Failure)]
         self.incomplete = {*self._unreadable(), *self._unfinished()}
         self.ignored = self.baselined = 0
+        lookout = Lookout(project, self.reports)
+        unrun = [planner.task(path, project.settings.runs(path)[0]) for path in planner.passed_over]
+        self.sight, self.blind_spots = lookout.programs(unrun), lookout.elsewhere()
         self.findings = self._not_in_baseline(self._not_ignored())
         project.files.save_index()
         project.mentions.save()
@@ -91,7 +96,8 @@ class _Check:
             if project.files.outline(path).marks & Mark.MAY_HAVE_IGNORES:
                 users = (path, *(project.graph.importers([path]) if may_miss_a_use else ()))
                 if not any(map(is_partly_checked, users)):
-                    turned_off = rules.keys() - project.settings.enabled_rules(path)
+                    # Blind spots differ with what is installed, so a comment for one is never unused.
+                    turned_off = {BLIND_SPOT, *rules} - project.settings.enabled_rules(path)
                     yield from suppressor.unused(path, rules, turned_off)
 
     def _not_in_baseline(self, findings: list[Finding]) -> list[Finding]:
@@ -108,12 +114,11 @@ class _Check:
 
 def check_projects(projects: Sequence[Project], progress: Progress | None = None) -> Result:
     checks = [_Check(project, progress) for project in projects]
-    reports = [pair for check in checks for pair in check.reports]
-    programs = {Program(task.path, task.version, report.needs) for task, report in reports if task.as_program}
+    sight = dict(sorted((pair for check in checks for pair in check.sight.items()), key=lambda pair: pair[0]))
     return Result(
         findings=tuple(merge_findings(finding for check in checks for finding in check.findings)),
         coverage=_coverage(checks),
-        programs=tuple(sorted(programs)),
+        programs=tuple(sight),
         failures=tuple(dict.fromkeys(failure for check in checks for failure in check.failures)),
         files=len({path for project in projects for path in project.named}),
         ignored=sum(check.ignored for check in checks),
@@ -121,6 +126,8 @@ def check_projects(projects: Sequence[Project], progress: Progress | None = None
         error_on_warning=projects[0].config.error_on_warning,
         sources=Sources(project.files for project in projects),
         rules=projects[0].context.registry.rules,
+        sight=sight,
+        error_on_blind_spot=projects[0].config.error_on_blind_spot,
     )
 
 
@@ -144,4 +151,5 @@ def _coverage(checks: Sequence[_Check]) -> Coverage:
         tuple(sorted({omission for check in checks for omission in check.incomplete})),
         tuple(sorted(skipped.union(*(check.passed_over for check in checks)))),
         tuple(sorted(calls.items(), key=lambda pair: (-pair[1], pair[0]))),
+        tuple(sorted({spot for check in checks for spot in check.blind_spots})),
     )

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias, cast
 
 from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
+from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import instantiate
 from placelint.project.config.setting_values import read_hardware
@@ -158,6 +159,8 @@ def _report_from(plain: tuple[object, ...]) -> Report:
         resolved=tuple(map(ScopeSite._make, report.resolved)),
         incomplete=tuple(map(Omission._make, report.incomplete)),
         skipped=tuple(map(Omission._make, report.skipped)),
+        followed=report.followed and Followed._make(report.followed),
+        suspects=tuple(Suspect._make((BlindSpot._make(spot), *rest)) for spot, *rest in report.suspects),
     )
 
 

@@ -35,6 +35,7 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
 from placelint.tensorflow.runtime.state import RunsFetches, runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor
+from placelint.tensorflow.runtime.unseen_code import note_use
 from placelint.tensorflow.runtime.visible_devices import (
     DeviceCounts,
     listed_cards,
@@ -62,6 +63,8 @@ class BaseSession(Model):
         state = runtime()
         self.graph_: GraphBuilder = graph.graph_ if isinstance(graph, Graph) else state.default_graph
         self.is_blind_ = graph is not None and not isinstance(graph, Graph)
+        note_use(graph, "session's graph")
+        note_use(config, "session's config")
         self.target_ = target.decode(errors="replace") if isinstance(target, bytes) else target
         self.is_local_ = target is None or (isinstance(target, str | bytes) and not target)
         self.site_ = current().site()
@@ -120,6 +123,7 @@ class BaseSession(Model):
         return Unknown(TensorValue())
 
     def run(self, fetches: Value, feed_dict: Value = None, *_: Value, **__: Value) -> Value:
+        note_use(fetches, "op that the session runs")
         self.run_(fetches, feed_dict)
         return map_leaves(lambda _: Unknown(TensorValue()), fetches)
 

@@ -27,6 +27,7 @@ from placelint.tensorflow.runtime.errors import error_class
 from placelint.tensorflow.runtime.registry import model_for, takes_arguments_as_written
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.templates import replay
+from placelint.tensorflow.runtime.unseen_code import note_call
 
 _VAR_KEYWORD = 0x08
 _KERAS_2 = {
@@ -211,6 +212,7 @@ class LibraryFunction(Model):
         if not known.is_pure(target):
             return machine.library.call_unknown(_unknown(target), arguments, keywords)
         machine.unknown_calls[f"tensorflow.{target}"] += 1
+        note_call(Imported(_path(target)), [*arguments, *keywords.values()])
         for use in runtime().open_scopes:
             use.is_opaque = True
         return library_result(_path(target), *arguments, *keywords.values())

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from placelint.interpreter.modelling import (
     MORE,
@@ -22,6 +22,7 @@ from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.scopes import under_unknown_scope, users_colocation, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import DEVICE_SETTERS, Operand, unsettle_devices
+from placelint.tensorflow.runtime.unseen_code import note_call, noting_ops_inside
 
 # A name is only a reason to try a reading first. It stays an undecided condition, so no error rests on it.
 _SOUNDS_NEUTRAL = re.compile(
@@ -40,6 +41,7 @@ class _UnknownGraphs(dict[Origin, GraphBuilder]):
 
 def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Model]) -> None:
     state = runtime()
+    note_call(callee.origin, given)
     for use in state.open_scopes:
         use.is_opaque = True
     for source in sources:
@@ -89,7 +91,13 @@ def scope_of(manager: Unknown) -> AbstractContextManager[object]:
         sounds_neutral = _SOUNDS_NEUTRAL.search(maker.last_name) is not None
     if sounds_neutral and _suppose(manager, "a scope that sets no device", preferred=True):
         return nullcontext()
-    return under_unknown_scope()
+    return _under_unseen_scope(manager.origin)
+
+
+@contextmanager
+def _under_unseen_scope(manager: Origin) -> Iterator[None]:
+    with noting_ops_inside(manager), under_unknown_scope():
+        yield
 
 
 def _suppose(subject: Unknown, reading: str, *, preferred: bool) -> bool:

@@ -1,0 +1,135 @@
+"""Settles a project's blind spots: by what its files hold, what other jobs saw, and its ignore comments."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from placelint.analysis.jobs import Report
+from placelint.messages.blind_spots import BLIND_SPOT, BlindSpot, Sight, Suspect
+from placelint.messages.suppression import Ignore, read_ignores
+from placelint.project.index.outline import Mark
+from placelint.project.projects import Project
+from placelint.project.results import Program
+from placelint.project.schedule.planning import Task
+
+_PASSED_OVER = (
+    "The program was not run: it imports many files and mentions no device.",
+    "Name it on the command line, or declare hardware with `--devices`.",
+)
+_NOT_ANALYSED = (
+    "Nothing here was checked: the file opens no device scope, and no program that was run imports it.",
+    "Name a function to start from with `--entry`.",
+)
+_NOT_REACHED = (
+    "No path reached this scope, so the ops under it were not checked.",
+    "Name a call that gets here with `--entry`.",
+)
+
+
+class Lookout:
+    def __init__(self, project: Project, reports: Sequence[tuple[Task, Report]]) -> None:
+        self._project, self._reports = project, reports
+        self._ignores: dict[str, list[Ignore]] = {}
+
+    def programs(self, passed_over: Iterable[Task]) -> dict[Program, Sight]:
+        """Profiles that agree on a program's version and needs share one entry."""
+        sights: dict[Program, Sight] = {}
+        for task, report in self._reports:
+            if task.as_program:
+                program = Program(task.path, task.version, report.needs)
+                spots = self._shown(self._settled(report.suspects))
+                other = sights.get(program, Sight(needs_are_certain=True))
+                sights[program] = Sight(
+                    other.followed or report.followed,
+                    tuple(dict.fromkeys((*other.blind_spots, *spots))),
+                    other.needs_are_certain and report.needs_are_certain and not spots,
+                )
+        for task in passed_over:
+            spots = self._shown([BlindSpot(task.path, 1, *_PASSED_OVER)])
+            sights[Program(task.path, task.version, "")] = Sight(None, spots)
+        return sights
+
+    def elsewhere(self) -> tuple[BlindSpot, ...]:
+        """Those of the named files that are not programs."""
+        return self._shown([*self._in_libraries(), *self._not_analysed()])
+
+    def _in_libraries(self) -> Iterator[BlindSpot]:
+        reached = {scope[:2] for _, report in self._reports for scope in report.reached}
+        resolved = {scope[:2] for _, report in self._reports for scope in report.resolved}
+        for task, report in self._reports:
+            if not task.as_program:
+                suspects = (
+                    each for each in report.suspects if not (each.is_scope and each.spot[:2] in resolved)
+                )
+                yield from self._settled(suspects)
+                missed = (scope for scope in report.scopes if scope[:2] not in reached)
+                yield from (BlindSpot(scope.path, scope.line, *_NOT_REACHED) for scope in missed)
+
+    def _not_analysed(self) -> Iterator[BlindSpot]:
+        project = self._project
+        analysed = {task.path for task, _ in self._reports}
+        for path, is_named_itself in project.named.items():
+            if is_named_itself and path not in analysed and self._uses_tensorflow(path):
+                is_run = not analysed.isdisjoint(project.graph.importers([path]))
+                if not is_run and not project.files.outline(path).problems:
+                    yield BlindSpot(path, 1, *_NOT_ANALYSED)
+
+    def _settled(self, suspects: Iterable[Suspect]) -> Iterator[BlindSpot]:
+        """An import that did not resolve may name one of the project's own files."""
+        blamed: set[str] = set()
+        for spot, module, only_if_in_project, _ in sorted(suspects, key=lambda each: each.only_if_in_project):
+            package = module.partition(".")[0]
+            found = self._files_of(module) if module and package not in blamed else None
+            if found and (not only_if_in_project or any(map(self._uses_tensorflow, found[1]))):
+                blamed.add(package)
+                folder = os.path.relpath(found[0], self._project.root)
+                yield spot._replace(
+                    reason=f"The import of `{package}` did not resolve, so `{module}` was not followed.",
+                    help=f'Set `src = ["{folder}"]` in the configuration, if that folder is on its path.',
+                )
+            elif not only_if_in_project:
+                yield spot
+
+    @cached_property
+    def _by_name(self) -> dict[str, dict[str, list[str]]]:
+        """For each name of a module or a package, the folders that hold one, each with its files."""
+        index: dict[str, dict[str, list[str]]] = {}
+        for path in self._project.paths:
+            inner = path.removesuffix(".py")
+            while len(inner) >= len(self._project.root) and os.path.basename(inner):
+                inner, name = os.path.split(inner)
+                index.setdefault(name, {}).setdefault(inner, []).append(path)
+        return index
+
+    def _files_of(self, module: str) -> tuple[str, list[str]] | None:
+        """The folder that the module could be imported from, and the files that it would stand for."""
+        package, _, rest = module.partition(".")
+        member = rest.partition(".")[0]
+        for folder, paths in sorted(self._by_name.get(package, {}).items()):
+            stem = os.path.join(folder, package)
+            inside = [path for path in paths if path.startswith(os.path.join(stem, member))]
+            # A file of the same name is often a wrapper of the real package, and then lacks the member.
+            own = [path for path in paths if path in (f"{stem}.py", os.path.join(stem, "__init__.py"))]
+            files = inside or [
+                path for path in own if member in self._project.files.document(path).source.text
+            ]
+            if files:
+                return folder, files
+        return None
+
+    def _uses_tensorflow(self, path: str) -> bool:
+        return bool(self._project.files.outline(path).marks & Mark.USES_TENSORFLOW)
+
+    def _shown(self, spots: Iterable[BlindSpot]) -> tuple[BlindSpot, ...]:
+        return tuple(spot for spot in dict.fromkeys(spots) if not self._is_ignored(spot))
+
+    def _is_ignored(self, spot: BlindSpot) -> bool:
+        """A bare `ignore` is for findings, so the comment must name blind spots."""
+        if spot.path not in self._ignores:
+            self._ignores[spot.path] = read_ignores(self._project.files.document(spot.path).source)
+        return any(
+            ignore.rule == BLIND_SPOT and (ignore.is_file_wide or ignore.span.line == spot.line)
+            for ignore in self._ignores[spot.path]
+        )

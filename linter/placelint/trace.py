@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet, Hardware
-from placelint.graph.nodes import ColocationScope, DeviceScope, Node
+from placelint.graph.nodes import ColocationScope, DeviceScope, Function, Node
 from placelint.placement.results import Conflict, Placement
 from placelint.source import Site, Stack
 
@@ -56,6 +56,15 @@ class Resource(NamedTuple):
     why: Literal["requested", "default", "no-kernel", "absent-device"]
 
 
+class XlaChoice(NamedTuple):
+    """Why a function is compiled."""
+
+    site: Site  # Where `keyword` was set, or left to Keras.
+    is_automatic: bool = False  # Keras chose to compile, because it saw a GPU.
+    owner: Literal["function", "model", "optimizer"] = "function"
+    keyword: Literal["jit_compile", "experimental_compile"] = "jit_compile"
+
+
 class CompiledCall(NamedTuple):
     """A call of a function that XLA compiles for one device."""
 
@@ -66,6 +75,34 @@ class CompiledCall(NamedTuple):
     compiled_at: Site  # Where `jit_compile` was set, or left to Keras.
     is_automatic: bool  # Keras chose to compile, because it saw a GPU.
     resources: tuple[Resource, ...]
+    choice: XlaChoice | None = None
+
+
+class Uncompilable(NamedTuple):
+    """Something in a compiled function that XLA refuses."""
+
+    # An op with no kernel, or a string that enters or leaves; `node` then makes the string.
+    kind: Literal["op", "argument", "result"]
+    node: Node
+    gradient_of: Node | None = None
+
+
+class Compilation(NamedTuple):
+    """A function that XLA was given, whether or not its device is known."""
+
+    body: Function  # As traced, before any pruning.
+    stack: Stack
+    device: DeviceName
+    choice: XlaChoice
+    refused: tuple[Uncompilable, ...]
+
+
+class RefusedLayout(NamedTuple):
+    """A convolution or pooling with channels first that is run on a CPU."""
+
+    node: Node
+    device: DeviceName
+    stack: Stack  # The call that runs it.
 
 
 @dataclass(eq=False)
@@ -105,3 +142,5 @@ class Trace:
     compiled_calls: list[CompiledCall] = field(default_factory=list)
     scopes: list[ScopeUse] = field(default_factory=list)
     device_functions: list[DeviceFunctionUse] = field(default_factory=list)
+    compilations: list[Compilation] = field(default_factory=list)
+    refused_layouts: list[RefusedLayout] = field(default_factory=list)

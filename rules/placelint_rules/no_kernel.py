@@ -7,6 +7,10 @@ The usual causes are an int32 variable (`tf.Variable(0)` is one), a string op, a
 or a `Saver` under a GPU scope, and a sparse update that has no GPU kernel, such as Momentum's or
 RMSProp's, on an embedding that is pinned to a GPU.
 
+A convolution or pooling with channels first (NCHW) is placed on a CPU, and raises when it runs there.
+From TensorFlow 2.9 oneDNN runs it, so it fails only for float64, or if the program sets
+`TF_ENABLE_ONEDNN_OPTS=0` before it imports TensorFlow.
+
 ## Bad
 
 ```python
@@ -47,7 +51,7 @@ from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin
 from placelint.rule import Rule
-from placelint.trace import Execution, Trace
+from placelint.trace import Execution, RefusedLayout, Trace
 from placelint_rules._conflicts import diagnose_each, explained, pin_label
 from placelint_rules._scopes import device_source
 from placelint_rules._wording import ON_CPU, called, dtype_of, lacks_kernel, listed
@@ -58,7 +62,22 @@ class NoKernel(Rule):
     severity = "error"
 
     def check(self, trace: Trace) -> Iterable[Diagnosis]:
-        return diagnose_each(trace, "no-kernel", diagnose)
+        yield from diagnose_each(trace, "no-kernel", diagnose)
+        yield from map(_diagnose_layout, trace.refused_layouts)
+
+
+def _diagnose_layout(refused: RefusedLayout) -> Diagnosis:
+    node, here = refused.node, refused.device.short
+    written: Node = node.attrs.get("gradient_of", node)
+    related = [] if refused.stack.site == written.stack.site else [Label(refused.stack.site, "runs it")]
+    if node.device_scope is not None and node.requested.type == "CPU":
+        related.append(Label(node.device_scope.stack.site, f"pins it to {here}"))
+    return Diagnosis(
+        f"{node.op} has no CPU kernel for {node.attrs['data_format']}, but runs on {here}",
+        Label(written.stack.site, "has its channels first"),
+        "put the channels last, or run it on a GPU. Soft placement does not help.",
+        related,
+    )
 
 
 def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosis:

@@ -49,10 +49,11 @@ from collections.abc import Iterable
 from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.rule import Rule
 from placelint.source import Site
-from placelint.trace import CompiledCall, Resource, Trace
+from placelint.trace import CompiledCall, Resource, Trace, XlaChoice
 from placelint_rules._conflicts import with_notes
 from placelint_rules._scopes import deciding_scope
 from placelint_rules._wording import called, dtype_of, listed, scope_for
+from placelint_rules._xla import how_to_turn_off, why_compiled
 
 _MAX_LABELLED = 3
 
@@ -68,10 +69,13 @@ class XlaResourceConflict(Rule):
                 yield _diagnose(call, elsewhere, trace.version)
 
 
+def _choice(call: CompiledCall) -> XlaChoice:
+    return call.choice or XlaChoice(call.compiled_at, call.is_automatic)
+
+
 def _diagnose(call: CompiledCall, elsewhere: list[Resource], version: str) -> Diagnosis:
     first, here = elsewhere[0], call.device.short
-    compiler = "Keras compiles with XLA by default when it sees a GPU" if call.is_automatic else ""
-    related = [Label(call.compiled_at, compiler or "compiles it for one device")]
+    related = [why_compiled(_choice(call))]
     if call.device_scope is not None:
         related.append(Label(call.device_scope.stack.site, f"runs the call on {here}"))
     by_site: dict[Site, Resource] = {}
@@ -112,7 +116,7 @@ def _origin(resource: Resource, version: str) -> list[Label]:
 
 def _remedy(call: CompiledCall, resource: Resource, version: str) -> str:
     name = called(resource.variable)
-    switch = "pass `jit_compile=False` to `compile`" if call.is_automatic else "turn `jit_compile` off"
+    switch = how_to_turn_off(_choice(call))
     if resource.why == "no-kernel":
         if dtype_of(resource.variable, version) == "int32":
             return f"give {name} the dtype int64, or {switch}."

@@ -63,6 +63,7 @@ class Node:
     stateful: bool = False
     functions: tuple[Function, ...] = ()  # The bodies that the op calls.
     internal: bool = False  # A library made it on the way to something else; the user never sees it.
+    is_certain: bool = False  # TensorFlow surely makes this very op, and not just something like it.
 
     def __repr__(self) -> str:
         return f"<{self.op} {self.name}>"
@@ -76,3 +77,4 @@ class Function:
     nodes: list[Node]
     arguments: list[Node]
     results: list[Output]
+    possible_results: tuple[Output, ...] = ()  # What it may return through code that was not followed.

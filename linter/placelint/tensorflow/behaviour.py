@@ -51,6 +51,10 @@ class Behaviour(NamedTuple):
     tensor_array_size_is_always_op: bool
     # A `FIFOQueue` is made in `init_scope`, on the CPU.
     fifo_queue_is_on_cpu: bool
+    # oneDNN's kernels, which take channels first on a CPU, run unless TF_ENABLE_ONEDNN_OPTS=0 (from 2.9).
+    onednn_by_default: bool
+    # Even without them, FusedBatchNorm takes channels first on a CPU (as on 2.4).
+    cpu_normalises_channels_first: bool
 
     # --- Training
     # `ExponentialMovingAverage` asks whether a variable is initialized on that variable's device.
@@ -104,6 +108,8 @@ BEHAVIOURS: Final = {
         lookups_colocate_with_capture=False,
         tensor_array_size_is_always_op=True,
         fifo_queue_is_on_cpu=False,
+        onednn_by_default=False,
+        cpu_normalises_channels_first=False,
         initialized_check_on_variable_device=False,
         ftrl_colocates_slots=True,
         checkpoint_host_device="cpu:0",
@@ -136,6 +142,8 @@ BEHAVIOURS: Final = {
         lookups_colocate_with_capture=True,
         tensor_array_size_is_always_op=False,
         fifo_queue_is_on_cpu=True,
+        onednn_by_default=True,
+        cpu_normalises_channels_first=True,
         initialized_check_on_variable_device=True,
         ftrl_colocates_slots=False,
         checkpoint_host_device="CPU",

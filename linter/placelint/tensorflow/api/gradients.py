@@ -28,6 +28,34 @@ _PASS_ON = frozenset(
     {"Identity", "RefIdentity", "ReadVariableOp", "AddN", "Snapshot", "PlaceholderWithDefault"}
 )
 _SUMS = frozenset({"Add", "AddV2", "AddN"})
+# The gradient for one input of these reads the other inputs.
+_PRODUCTS = frozenset(
+    {
+        *("Mul", "MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "Einsum"),
+        *("Conv2D", "Conv3D", "Conv2DBackpropInput", "DepthwiseConv2dNative"),
+    }
+)
+# The gradient of these reads all their inputs, or their result.
+_NONLINEAR = frozenset(
+    {
+        *("Square", "SquaredDifference", "Abs", "Pow", "Sqrt", "Rsqrt", "Exp", "Log", "Log1p", "Sin", "Cos"),
+        *(
+            "Tanh",
+            "Sigmoid",
+            "Relu",
+            "Relu6",
+            "LeakyRelu",
+            "Elu",
+            "Selu",
+            "Softplus",
+            "Softmax",
+            "LogSoftmax",
+        ),
+        *("Maximum", "Minimum", "Max", "Min", "Prod", "MaxPool", "MaxPoolWithArgmax", "L2Loss", "Dilation2D"),
+        *("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits"),
+        *("ResizeBilinear", "ResizeBicubic", "ScaleAndTranslate"),
+    }
+)
 _MAY_STAY_SPARSE = frozenset({"Add", "AddV2", "Sub", "Cast", "ConcatV2", "Switch", "Merge", "Enter", "Exit"})
 
 
@@ -189,13 +217,28 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
         result, dtype = dense, base_dtype(given.dtype)
         steps = recorded.steps[position] if is_aligned else ()
         for op in steps or (("Reshape",) if is_uncertain(dense) or dense.dtype_ != dtype else ()):
-            kernels = state.catalog.kernels(op, {**node.attrs, state.catalog.type_attr(op) or "T": dtype})
+            typed = {state.catalog.type_attr(op) or "T": dtype}
+            kernels = state.catalog.kernels(op, {**node.attrs, **typed})
             # The recorded ops are those for float32, and a cast's gradient is another cast.
             if dtype != "float32" and kernels is not None and "GPU" not in dict(kernels):
                 kernels = None
-            result = output_of(add_node(op, [result], [dtype], op, kernels))
+            attrs: dict[str, Value] = {
+                **typed,
+                "data_format": node.attrs.get("data_format"),
+                "gradient_of": node,
+            }
+            attrs["reads"] = _read_by_gradient(node, position)
+            exact = node.is_certain and dtype == "float32"
+            result = output_of(add_node(op, [result], [dtype], op, kernels, attrs=attrs, exact=exact))
         results.append(result)
     return results
+
+
+def _read_by_gradient(node: Node, position: int) -> list[Output]:
+    """The forward values that an input's gradient surely needs. They keep it from being a constant."""
+    if node.op in _PRODUCTS:
+        return [given for other, given in enumerate(node.inputs) if other != position]
+    return node.inputs if node.op in _NONLINEAR else []
 
 
 def _gather_gradient(node: Node, gradient: Value) -> Value:

@@ -29,6 +29,7 @@ from placelint.tensorflow.api.python_callbacks import run_scheduled
 from placelint.tensorflow.runtime.function_calls import run_calls
 from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.graphs import Graph
+from placelint.tensorflow.runtime.layouts import fails_on_cpu
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import execute, record, settled
 from placelint.tensorflow.runtime.registry import models
@@ -142,7 +143,7 @@ class BaseSession(Model):
             needed = None if self.prunes_ is False else _needed(roots, feeds)
             self.place_([node for node in graph.nodes if needed is None or node in needed])
         calls = frozenset(roots) | {None}
-        if self.placed_ is not None and self.has_calls_ and calls not in self.sizes_:
+        if self.placed_ is not None and self.may_fail_later_ and calls not in self.sizes_:
             self.sizes_[calls] = 0  # type: ignore[index]
             run_calls(self.placed_, _needed(roots, feeds))
         run_scheduled(graph, lambda: _needed(roots, feeds))
@@ -165,7 +166,8 @@ class BaseSession(Model):
             execution = execute("session", nodes, devices, self.soft_, assigned)
         execution.configured_at, execution.is_local = self.site_, self.is_local_
         execution.has_assumed_devices = assumed
-        self.placed_, self.has_calls_ = execution, any(node.op in CALLS for node in nodes)
+        self.placed_ = execution
+        self.may_fail_later_ = any(node.op in CALLS or fails_on_cpu(node) for node in nodes)
         record(execution)
         for node, origin in origins.items():
             # A session that may prune has not surely fixed anything.

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
-from placelint.interpreter.modelling import MORE, Model, Unknown, Value, collect
+from placelint.interpreter.modelling import MORE, Function, Model, Unknown, Value, call, collect
 from placelint.libraries.namespaces import nothing
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.emitting import as_name, constant, convert, opaque
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
-from placelint.tensorflow.runtime.partial_ops import sketch
+from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.scopes import Scope, named
-from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.scopes import Scope, colocated, named, on_device
+from placelint.tensorflow.runtime.state import internal, runtime
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
 
 _NOT_IN_A_TAG = re.compile(rf"[^-/\w.{HOLE}]")
 
@@ -74,13 +74,18 @@ def _merge_all(key: Value = "summaries", scope: Value = None, name: Value = None
 
 @models("compat.v1.summary.FileWriter", "compat.v2.summary.SummaryWriter")
 class Writer(Model):
-    """A summary writer of either version. Nothing that it does bears on placement."""
+    """A summary writer of either version. One that writes to a file is a resource on the CPU."""
+
+    resource_: Tensor | None = None
 
     __init__ = add_summary = add_graph = add_meta_graph = add_event = add_session_log = nothing
-    add_run_metadata = init = flush = close = reopen = set_as_default = nothing
+    add_run_metadata = init = flush = close = reopen = nothing
 
     def as_default(self, step: Value = None) -> Scope:
-        return Scope(lambda: nullcontext(self))
+        return Scope(lambda: _recording(self, writer=self))
+
+    def set_as_default(self, step: Value = None) -> None:
+        runtime().state(_Recording).writer = self
 
     def __enter__(self) -> Writer:
         return self
@@ -88,19 +93,67 @@ class Writer(Model):
     __exit__ = nothing
 
 
-@models(
-    *(f"compat.v2.summary.{name}" for name in ("create_file_writer", "create_noop_writer")),
-    "contrib.summary.create_file_writer",
-)
-def _create_writer() -> Writer:
+class _Recording:
+    """The default writer, and the condition of the innermost `record_if`."""
+
+    writer: Writer | None = None
+    condition: Value = True
+
+
+@contextmanager
+def _recording(entered: Writer | None = None, **changes: Value) -> Iterator[Writer | None]:
+    recording = runtime().state(_Recording)
+    before = {name: getattr(recording, name) for name in changes}
+    vars(recording).update(changes)
+    try:
+        yield entered
+    finally:
+        vars(recording).update(before)
+
+
+@contextmanager
+def _on_host() -> Iterator[None]:
+    with internal(), colocated(None, True), on_device(None), on_device("/cpu:0"):
+        yield
+
+
+@models("compat.v2.summary.create_noop_writer", "contrib.summary.create_file_writer")
+def _create_idle_writer() -> Writer:
     writer: Writer = Writer()
     return writer
 
 
+@models("compat.v2.summary.create_file_writer")
+def _create_file_writer() -> Writer:
+    writer = _create_idle_writer()
+    if runtime().graph.is_eager:
+        with _on_host():
+            writer.resource_ = sketch("SummaryWriter", [], "resource")
+    return writer
+
+
+@models(*(f"compat.v2.summary.{name}" for name in ("scalar", "write", "histogram", "image", "audio", "text")))
+def _write_tensor(name: Value = None, data: Value = None, tensor: Value = None) -> Unknown:
+    """In a function, the op that writes is kept, because XLA cannot compile it."""
+    recording = runtime().state(_Recording)
+    resource = None if recording.writer is None else recording.writer.resource_
+    if runtime().graph.is_function and resource is not None and _may_record(recording.condition):
+        with _on_host():
+            sketch_action("WriteSummary", [resource, opaque(data, tensor)])
+    return _write()
+
+
+def _may_record(condition: Value) -> bool:
+    """A tensor makes a `cond`, which holds the op whichever way it goes."""
+    value = call(condition) if isinstance(condition, Function) else condition
+    if isinstance(value, Tensor):
+        return value.constant_ is not False
+    return isinstance(value, Operand) or bool(value)
+
+
 @models(
-    *(f"compat.v2.summary.{name}" for name in ("scalar", "write", "flush", "trace_on", "trace_export")),
+    *(f"compat.v2.summary.{name}" for name in ("flush", "trace_on", "trace_export")),
     *(f"compat.v2.summary.experimental.{name}" for name in ("set_step", "write_raw_pb")),
-    *(f"compat.v2.summary.{name}" for name in ("histogram", "image", "audio", "text")),
     *(f"contrib.summary.{name}" for name in ("scalar", "histogram", "image", "audio", "generic")),
 )
 def _write() -> Unknown:
@@ -110,10 +163,14 @@ def _write() -> Unknown:
     return Unknown("whether a summary was written")
 
 
+@models("compat.v2.summary.record_if")
+def _record_if(condition: Value) -> Scope:
+    return Scope(lambda: _recording(condition=condition))
+
+
 @models(
-    "compat.v2.summary.record_if",
     *(f"contrib.summary.{when}_record_summaries" for when in ("always", "never")),
     "contrib.summary.record_summaries_every_n_global_steps",
 )
-def _record_if() -> Scope:
+def _record_sometimes() -> Scope:
     return Scope(nullcontext)

@@ -14,8 +14,9 @@ from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
 from placelint.tensorflow.catalog import Arg, Catalog, Constant, OpDef
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
-from placelint.tensorflow.runtime.eager import run_eagerly
+from placelint.tensorflow.runtime.eager import device_of, run_eagerly
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder
+from placelint.tensorflow.runtime.layouts import fails_on_cpu, note_run
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, operation, tensor
 
@@ -44,13 +45,17 @@ def add_node(
     stateful: bool = False,
     functions: tuple[Function, ...] = (),
     internal: bool = False,
+    exact: bool = False,
 ) -> Node:
-    """Adds one op under the open scopes, and runs it if the code is eager."""
+    """Adds one op under the open scopes, and runs it if the code is eager.
+
+    Unless `certain`, TensorFlow may make no op here. Unless `exact`, it may make one of another type.
+    """
     graph = runtime().graph
     outputs = [(given if given.graph_ is graph else captured(given)).output_ for given in inputs]
     node = Node(graph.unique_name(name), op, current().stack(), outputs, tuple(dtypes), kernels)
     node.ref_inputs, node.attrs, node.stateful = ref_inputs, attrs or {}, stateful
-    node.functions, node.internal = functions, internal
+    node.functions, node.internal, node.is_certain = functions, internal, certain and exact
     devices, colocations = graph.devices, graph.colocations
     if node.ref_inputs:  # TensorFlow's Python puts an op beside whatever it takes by reference.
         anchors = [outputs[position].node for position in node.ref_inputs]
@@ -62,6 +67,8 @@ def add_node(
         graph.devices, graph.colocations = devices, colocations
     if graph.is_eager:
         run_eagerly(node)
+        if fails_on_cpu(node):
+            note_run(node, device_of(node))
     return node
 
 
@@ -250,6 +257,7 @@ def emit_op(
         stateful=definition.stateful,
         functions=functions,
         internal=internal,
+        exact=sure_of_kernels,
     )
     return _results(node, definition, groups)
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import cache, partial, reduce
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName, is_plugin_type
 from placelint.graph.hardware import DeviceSet
@@ -14,12 +14,14 @@ from placelint.placement.names import either
 from placelint.placement.ops import CALLS, EVERY_KERNEL
 from placelint.tensorflow.runtime.eager import EagerState, device_of, eager_soft
 from placelint.tensorflow.runtime.errors import error_class
+from placelint.tensorflow.runtime.layouts import fails_on_cpu, note_run, outside_branches
 from placelint.tensorflow.runtime.placing import execute, record
+from placelint.tensorflow.runtime.pruning import COMPILED, Certainty, survivors
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.visible_devices import eager_devices
-from placelint.trace import CompiledCall, Execution, Resource
+from placelint.tensorflow.runtime.xla import compile_call, holds
+from placelint.trace import CompiledCall, Execution, Resource, XlaChoice
 
-COMPILED = "_XlaMustCompile"
 _IN_HOST_MEMORY = (None, "int32", "string", "variant")
 
 
@@ -50,18 +52,34 @@ def run_eager_call(call: Node) -> None:
     state.state(EagerState).devices[call] = _run(call, device_of(call), devices, None, eager_soft())
 
 
-def run_calls(execution: Execution, needed: Collection[Node] | None = None) -> None:
-    """Runs the calls that a placement has left whole."""
+def run_calls(execution: Execution, needed: Collection[Node]) -> None:
+    """Runs what a session needs of the ops that can still fail once placed: calls, and channels first."""
+    unconditional = cache(lambda: outside_branches(needed))
+
+    def is_run(node: Node) -> Certainty:
+        if node in unconditional():
+            return Certainty.SURELY
+        return Certainty.MAYBE if node in needed else Certainty.NO
+
+    _run_placed(execution, needed, is_run)
+
+
+def _run_placed(execution: Execution, needed: Collection[Node], is_run: Callable[[Node], Certainty]) -> None:
     placed = execution.placement.devices
     for node in execution.nodes:
+        origin = node.attrs.get("origin", node)
+        device = placed.get(node)
         if (
-            node.op in CALLS
-            and node.functions
-            and (needed is None or node.attrs.get("origin", node) in needed)
+            device
+            and device.type == "CPU"
+            and fails_on_cpu(node)
+            and holds(is_run(origin), node, "`{}` runs")
         ):
+            note_run(origin, device)
+        if node.op in CALLS and node.functions and origin in needed:
             resources = [given for given in node.inputs if given.dtype == "resource"]
             devices = {given: placed.get(given.node) or ANYWHERE for given in resources}
-            _run(node, placed[node] or ANYWHERE, devices, execution, execution.soft)
+            _run(node, placed[node] or ANYWHERE, devices, execution, execution.soft, partial(is_run, origin))
 
 
 def _run(
@@ -70,6 +88,7 @@ def _run(
     inputs: Mapping[Output, DeviceName],
     outer: Execution | None,
     soft: bool | None,
+    is_run: Callable[[], Certainty] = lambda: Certainty.SURELY,
 ) -> DeviceName:
     """Returns the device of the results."""
     state = runtime()
@@ -84,7 +103,11 @@ def _run(
     if key in done:
         return done[key]
     if call.attrs.get(COMPILED):
-        _compile(call, device, assigned)
+        lacks_resources = _check_resources(call, device, assigned)
+        if not (device.is_known and device.type and is_plugin_type(device.type)):
+            compile_call(call, device, lacks_resources=lacks_resources, is_run=is_run)
+        if outer is not None:
+            return device  # Whether it runs depends on the caller, so the next call is judged again.
         done[key] = device
     else:
         current().spend(len(body.nodes) // 4)
@@ -113,7 +136,9 @@ def _run(
         execution.has_assumed_devices, execution.is_local = assumed, outer is None or outer.is_local
         execution.configured_at = state.soft_at if outer is None else outer.configured_at
         record(execution)
-        run_calls(execution, {node.attrs.get("origin", node) for node in nodes if node.attrs.get(COMPILED)})
+        kept = cache(lambda: survivors(body, is_compiled=False))
+        compiled = {node.attrs.get("origin", node) for node in nodes if node.attrs.get(COMPILED)}
+        _run_placed(execution, compiled, lambda node: min(is_run(), kept().get(node, Certainty.NO)))
         done[key] = reduce(either, homes.values()) if homes else device
     return done[key]
 
@@ -149,9 +174,10 @@ def _copy_of(original: Node, inlined: Sequence[Node]) -> Node | None:
     return next((node for node in copies if node.op == original.op), None)
 
 
-def _compile(call: Node, device: DeviceName, assigned: Mapping[Node, DeviceName]) -> None:
+def _check_resources(call: Node, device: DeviceName, assigned: Mapping[Node, DeviceName]) -> bool:
+    """Records where a compiled call's resources are. Returns whether any is on another device."""
     if not device.is_known:
-        return
+        return False
     resources = tuple(
         _resource(argument.attrs.get("variable", argument), place, device)
         for argument, place in assigned.items()
@@ -160,15 +186,26 @@ def _compile(call: Node, device: DeviceName, assigned: Mapping[Node, DeviceName]
     if device.type and is_plugin_type(device.type):
         # A variable that asks for no device may well be on the plug-in's.
         resources = tuple(resource for resource in resources if resource.why == "requested")
-    if any(resource.device != device for resource in resources):
+    is_apart = any(not resource.device.matches(device) for resource in resources)
+    if is_apart:
         error = error_class("InvalidArgumentError")(None, None, "Trying to access resource")
         if current().recovers_from(error):
             current().throw(error)
-    compiled_at, is_automatic = call.attrs[COMPILED]
+    choice: XlaChoice = call.attrs[COMPILED]
     scope = call.device_scope if call.requested != UNSET else None
     runtime().trace.compiled_calls.append(
-        CompiledCall(call.functions[0].name, call.stack, device, scope, compiled_at, is_automatic, resources)
+        CompiledCall(
+            call.functions[0].name,
+            call.stack,
+            device,
+            scope,
+            choice.site,
+            choice.is_automatic,
+            resources,
+            choice,
+        )
     )
+    return is_apart
 
 
 def _resource(variable: Node, device: DeviceName, compiled_for: DeviceName) -> Resource:

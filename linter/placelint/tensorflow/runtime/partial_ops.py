@@ -29,7 +29,15 @@ def sketch_node(
         kernels = None
     stateful = definition is not None and definition.stateful
     return add_node(
-        op, tensors, outputs, as_name(name, op), kernels, attrs=attrs, stateful=stateful, functions=functions
+        op,
+        tensors,
+        outputs,
+        as_name(name, op),
+        kernels,
+        attrs=attrs,
+        stateful=stateful,
+        functions=functions,
+        exact=sure,
     )
 
 

@@ -8,6 +8,7 @@ from placelint.interpreter.modelling import Unknown, Value, current, is_vague
 
 _LEGACY_KERAS = "TF_USE_LEGACY_KERAS"
 _BACKEND = "KERAS_BACKEND"
+_ONEDNN = "TF_ENABLE_ONEDNN_OPTS"
 _DETERMINISM = "TF_DETERMINISTIC_OPS"
 # Choosing a seed for one of these asks whether determinism is on.
 _SEEDED_OPS = frozenset(
@@ -29,11 +30,13 @@ class Switches:
         self.keras_backend: str | Unknown = "tensorflow"
         self._has_read_backend = False
         self.determinism: bool | Unknown | None = None  # None until TensorFlow first asks.
+        self.turns_onednn_off = False
 
     def note_import(self, package: str) -> None:
         """`import tensorflow` imports Keras 3 too, unless it has been told to use `tf_keras`."""
         if self._legacy_at_import is None:
             self._legacy_at_import = self._asks_for_legacy_keras()
+            self.turns_onednn_off = _is_one_of(self._lookup(_ONEDNN), ("0", "false")) is True
         if not self._has_read_backend and (package == "keras" or self._legacy_at_import is not True):
             self._has_read_backend = True
             self.choose_keras_backend(self._lookup(_BACKEND))

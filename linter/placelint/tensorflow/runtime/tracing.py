@@ -6,23 +6,26 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MethodType
 
-from placelint.graph.nodes import Function
+from placelint.graph.devices import ANYWHERE
+from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.modelling import PRIMITIVES, Model, Unknown, Value, apply, current, sources_of
 from placelint.libraries.numpy import Array
 from placelint.placement.ops import EVERY_KERNEL
-from placelint.source import Site
+from placelint.source import Site, Stack
 from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import add_node, argument, captured, convert, opaque, output_of
-from placelint.tensorflow.runtime.function_calls import COMPILED, run_eager_call
+from placelint.tensorflow.runtime.function_calls import run_eager_call
 from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import settled
+from placelint.tensorflow.runtime.pruning import COMPILED
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, operation
 from placelint.tensorflow.runtime.variables import ResourceVariable, Variable
+from placelint.trace import XlaChoice
 
 _MOST_TRACES = 64
 
@@ -70,6 +73,7 @@ def trace_function(
         parameters = [argument(graph, given) for given in inputs]
         graph.named_parameters.update(parameter.node_ for parameter in parameters)
         returned = map_leaves(_as_result, body(parameters))
+        _check_numerics(graph)
     for use in state.open_scopes:
         use.is_opaque = True
     outside, stand_ins = zip(*graph.captures.values(), strict=True) if graph.captures else ((), ())
@@ -77,7 +81,24 @@ def trace_function(
     results = [leaf.output_ for leaf in leaves(returned) if isinstance(leaf, Tensor)]
     # The parameters come first, which decides the colocation that soft placement keeps.
     graph.nodes.sort(key=lambda node: node.op != "_Arg")
-    return Traced(Function(name, graph.nodes, arguments, results), list(outside), returned)
+    unseen = sources_of(leaf for leaf in leaves(returned) if isinstance(leaf, Unknown))
+    possible = tuple(each.output_ for each in unseen if isinstance(each, Tensor) and each.graph_ is graph)
+    return Traced(Function(name, graph.nodes, arguments, results, possible), list(outside), returned)
+
+
+def _check_numerics(graph: GraphBuilder) -> None:
+    """One op stands for the checks that `enable_check_numerics` adds. They run wherever the floats are."""
+    stack = runtime().state(FunctionSettings).checks_numerics_since
+    if stack is None:
+        return
+    for node in graph.nodes:
+        computes = node.is_certain and node.inputs and node.op != "Identity"
+        if computes and "float" in str(node.dtypes[:1]):
+            op = "DebugNumericSummaryV2"
+            check = Node(graph.unique_name(op), op, stack, [], (), None, ANYWHERE, internal=True)
+            check.attrs["reads"], check.stateful, check.is_certain = [Output(node)], True, True
+            graph.nodes.append(check)
+            return
 
 
 def _as_result(leaf: Value) -> Value:
@@ -86,12 +107,18 @@ def _as_result(leaf: Value) -> Value:
     return captured(convert(leaf)) if isinstance(leaf, Operand) or type(leaf) in (bool, int, float) else leaf
 
 
-def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: tuple[Site, bool] | None = None) -> Value:
-    """Adds the call, and runs it if the code is eager. `compiled`: where XLA was chosen, and if by Keras."""
+def call_traced(
+    traced: Traced, inputs: Sequence[Tensor], compiled: XlaChoice | tuple[Site, bool] | None = None
+) -> Value:
+    """Adds the call, and runs it if the code is eager."""
     body, given = traced.function, [*inputs, *traced.captures]
     dtypes = [result.dtype for result in body.results]
     op = "StatefulPartitionedCall"
-    attrs = {COMPILED: compiled} if compiled else {}
+    attrs = (
+        {COMPILED: compiled if isinstance(compiled, XlaChoice) else XlaChoice(*compiled, "model")}
+        if compiled
+        else {}
+    )
     call = add_node(op, given, dtypes, op, EVERY_KERNEL, functions=(body,), attrs=attrs)
     outputs = [output_of(call, position) for position in range(len(dtypes))]
     if runtime().graph.is_eager:
@@ -116,16 +143,21 @@ class TensorSpec(Model):
 
 
 class FunctionSettings:
-    """What `tf.config.run_functions_eagerly` was told."""
+    """What `tf.config.run_functions_eagerly` and `tf.debugging.enable_check_numerics` were told."""
 
     runs_eagerly: Value = False
+    checks_numerics_since: Stack | None = None
 
 
 class TracedFunction(Model):
     """What `tf.function` returns: it traces once for each signature, and then calls the trace."""
 
     def __init__(
-        self, function: Value, *, compiled: tuple[Site, bool] | None = None, autograph: bool = True
+        self,
+        function: Value,
+        *,
+        compiled: XlaChoice | tuple[Site, bool] | None = None,
+        autograph: bool = True,
     ) -> None:
         self.python_function = self.__wrapped__ = function
         self.compiled_, self.autograph_ = compiled, autograph

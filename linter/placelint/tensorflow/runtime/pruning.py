@@ -1,0 +1,196 @@
+"""Which ops of a traced function are left once TensorFlow has inlined calls, pruned and folded constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Final
+
+from placelint.graph.nodes import Function, Node, Output
+from placelint.interpreter.modelling import current
+from placelint.placement.ops import BRANCHES, CALLS, LOOPS
+from placelint.tensorflow.runtime.graph_builder import OPAQUE
+
+COMPILED: Final = "_XlaMustCompile"
+# Their results depend only on shapes, which are known by the time that a function runs.
+_READ_ONLY_SHAPES = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike", "VariableShape"})
+_READS = frozenset({"ReadVariableOp", "ResourceGather", "ResourceGatherNd"})
+# Nothing waits for these, so one whose result is unused does not keep a nested function alive.
+_UNORDERED = ("Random", "Multinomial", "TruncatedNormal", "ParameterizedTruncatedNormal", "CudnnRNN")
+_MOST_EXPANDED = 200_000
+
+
+class Certainty(IntEnum):
+    """How sure it is that a value is needed, or that it is no constant."""
+
+    NO = 0
+    MAYBE = 1
+    SURELY = 2
+
+
+def survivors(body: Function, *, is_compiled: bool) -> dict[Node, Certainty]:
+    """The ops of a function, and of those that it calls, that XLA is given or that a plain call runs.
+
+    XLA takes both branches of a `cond`. A plain call runs one, and leaves compiled functions whole.
+    """
+    return _Pruner(is_compiled).prune(body)
+
+
+def _edges(node: Node) -> Iterator[tuple[Output, Certainty]]:
+    """The values that an op reads."""
+    if node.op not in _READ_ONLY_SHAPES:
+        sure = Certainty.MAYBE if node.op == OPAQUE else Certainty.SURELY
+        yield from ((given, sure) for given in (*node.inputs, *node.attrs.get("reads", ())))
+        yield from ((given, Certainty.MAYBE) for given in node.attrs.get("sources", ()))
+
+
+def _passes_through(body: Function, position: int) -> bool:
+    if position >= len(body.results):
+        return True
+    node = body.results[position].node
+    while node.op == "Identity" and node.inputs:
+        node = node.inputs[0].node
+    return node is body.arguments[position]
+
+
+class _Expansion:
+    """One use of a function. A function that is called twice may get a constant only once."""
+
+    def __init__(self, body: Function, call: Node | None, outer: _Expansion | None) -> None:
+        self.body, self.call, self.outer = body, call, outer
+        given = [] if call is None else call.inputs[call.op in BRANCHES :]
+        self.given = dict(zip(body.arguments, given, strict=False))
+        self.inner: dict[Node, list[_Expansion]] = {}
+        self.varying: dict[Node, Certainty] = {}
+        self.effects: list[Node] = []  # The ops that are kept though nothing uses them.
+        self.needed: dict[tuple[Node, int | None], Certainty] = {}
+
+    def varies(self, output: Output) -> Certainty:
+        node = output.node
+        if node.op in CALLS and node in self.inner:
+            (callee,) = self.inner[node]
+            return callee.varies(callee.body.results[output.position])
+        return self.varying.get(node, Certainty.NO if node.op == "Const" else Certainty.MAYBE)
+
+
+class _Pruner:
+    """A forward pass finds what is constant, and a backward pass what is needed."""
+
+    def __init__(self, is_compiled: bool) -> None:
+        self._is_compiled = is_compiled
+        self._expanded = 0
+        self._pending: list[tuple[_Expansion, Node, int | None, Certainty]] = []
+        self._kept: dict[Node, Certainty] = {}
+
+    def prune(self, body: Function) -> dict[Node, Certainty]:
+        self._need_all(self._expand(body, None, None), Certainty.SURELY)
+        while self._pending:
+            self._visit(*self._pending.pop())
+        current().spend(self._expanded // 8)
+        return self._kept
+
+    def _expand(self, body: Function, call: Node | None, outer: _Expansion | None) -> _Expansion:
+        here = _Expansion(body, call, outer)
+        self._expanded += len(body.nodes)
+        for position, argument in enumerate(body.arguments):
+            if (
+                call is None
+                or outer is None
+                or argument not in here.given
+                or (call.op in LOOPS and not _passes_through(call.functions[-1], position))
+            ):
+                here.varying[argument] = Certainty.SURELY
+            else:
+                here.varying[argument] = outer.varies(here.given[argument])
+        for node in body.nodes:
+            if node.op != "_Arg":
+                self._add(node, here)
+        return here
+
+    def _add(self, node: Node, here: _Expansion) -> None:
+        inputs = [here.varies(given) for given, _ in _edges(node)]
+        varies = max(inputs, default=Certainty.NO)
+        if node.op == OPAQUE:
+            varies = max(varies, Certainty.MAYBE)
+        elif node.op in CALLS | BRANCHES | LOOPS:
+            varies = max(varies, Certainty.MAYBE)
+            if self._expanded > _MOST_EXPANDED:
+                current().hit_limit(f"a function expands to more than {_MOST_EXPANDED} ops")
+            elif self._is_compiled or not node.attrs.get(COMPILED):
+                inner = here.inner[node] = [self._expand(each, node, here) for each in node.functions]
+                if any(each.effects for each in inner):
+                    here.effects.append(node)
+            elif any(map(_has_effects, node.functions)):
+                here.effects.append(node)
+        elif node.stateful:
+            varies = Certainty.SURELY
+            if node.op not in _READS and (here.outer is None or not node.op.startswith(_UNORDERED)):
+                here.effects.append(node)
+        here.varying[node] = varies
+
+    def _need(self, where: _Expansion, output: Output, certainty: Certainty) -> None:
+        self._pending.append((where, output.node, output.position, certainty))
+
+    def _need_all(self, where: _Expansion, certainty: Certainty) -> None:
+        for result in where.body.results:
+            self._need(where, result, certainty)
+        self._need_rest(where, certainty)
+
+    def _need_rest(self, where: _Expansion, certainty: Certainty) -> None:
+        self._pending += [(where, node, None, certainty) for node in where.effects]
+        for result in where.body.possible_results:
+            self._need(where, result, min(certainty, Certainty.MAYBE))
+
+    def _visit(self, where: _Expansion, node: Node, position: int | None, certainty: Certainty) -> None:
+        is_inlined = node.op in CALLS and node in where.inner
+        key = (node, position if is_inlined else None)
+        if certainty <= where.needed.get(key, Certainty.NO) or node not in where.varying:
+            return
+        where.needed[key] = certainty
+        if node.op == "_Arg":
+            if where.outer is not None and node in where.given:
+                self._need(where.outer, where.given[node], certainty)
+            return
+        if is_inlined:
+            (callee,) = where.inner[node]
+            if position is None:
+                self._need_rest(callee, certainty)
+            else:
+                self._need(callee, callee.body.results[position], certainty)
+                self._pending.append((where, node, None, certainty))
+            return
+        is_never_folded = not self._is_compiled or node.functions
+        kept = certainty if is_never_folded else min(certainty, where.varying[node])
+        if kept is Certainty.NO:
+            return
+        self._kept[node] = max(kept, self._kept.get(node, Certainty.NO))
+        for given, sure in _edges(node):
+            self._need(where, given, min(certainty, sure))
+        self._pending += [(where, waited, None, certainty) for waited in node.control_inputs]
+        may_be_skipped = node.op in BRANCHES and not self._is_compiled
+        for inner in where.inner.get(node, ()):
+            self._need_all(inner, min(certainty, Certainty.MAYBE) if may_be_skipped else certainty)
+
+
+def _has_effects(body: Function) -> bool:
+    return any(
+        any(map(_has_effects, node.functions))
+        if node.functions
+        else node.stateful and node.op not in _READS and not node.op.startswith(_UNORDERED)
+        for node in body.nodes
+    )
+
+
+def every_op(body: Function) -> Iterator[Node]:
+    """The ops of a function and of all that it calls, each once, in the order in which they were made."""
+    seen = {body}
+
+    def walk(function: Function) -> Iterator[Node]:
+        for node in function.nodes:
+            yield node
+            for inner in node.functions if node.op in CALLS | BRANCHES | LOOPS else ():
+                if inner not in seen:
+                    seen.add(inner)
+                    yield from walk(inner)
+
+    return walk(body)

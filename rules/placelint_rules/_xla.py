@@ -1,0 +1,20 @@
+"""How messages say why a function is compiled, and how to stop that."""
+
+from __future__ import annotations
+
+from placelint.messages.diagnoses import Label
+from placelint.trace import XlaChoice
+
+
+def why_compiled(choice: XlaChoice) -> Label:
+    if not choice.is_automatic:
+        return Label(choice.site, f"`{choice.keyword}=True` compiles it for one device")
+    if choice.owner == "optimizer":
+        return Label(choice.site, "this optimizer compiles its update with XLA by default when it sees a GPU")
+    return Label(choice.site, "Keras compiles with XLA by default when it sees a GPU")
+
+
+def how_to_turn_off(choice: XlaChoice) -> str:
+    if choice.owner == "function":
+        return f"turn `{choice.keyword}` off"
+    return f"pass `jit_compile=False` to {'`compile`' if choice.owner == 'model' else 'the optimizer'}"

@@ -21,11 +21,13 @@ import tensorflow as tf
 
 
 @tf.function(jit_compile=True)
-def enlarge(images):
-    return tf.image.resize(images * 2, (8, 8), method="bicubic")
+def total(values):
+    result = tf.reduce_sum(values)
+    tf.print(result)
+    return result
 
 
-enlarge(tf.ones([1, 4, 4, 3]))
+total(tf.ones([4]))
 ```
 
 ## Good
@@ -36,11 +38,11 @@ import tensorflow as tf
 
 
 @tf.function(jit_compile=True)
-def enlarge(images):
-    return tf.image.resize(images * 2, (8, 8), method="bilinear")
+def total(values):
+    return tf.reduce_sum(values)
 
 
-enlarge(tf.ones([1, 4, 4, 3]))
+tf.print(total(tf.ones([4])))
 ```
 """
 

@@ -2,6 +2,7 @@
 
 from placelint.interpreter.evaluate.builtins import BUILTINS, exit_program, literal
 from placelint.interpreter.evaluate.definitions import make_class
+from placelint.interpreter.evaluate.dynamic_code import module_at, run_module
 from placelint.interpreter.objects.attributes import (
     find_attribute,
     forget_attributes,
@@ -37,6 +38,7 @@ from placelint.interpreter.objects.operators import (
     unary,
 )
 from placelint.interpreter.objects.strings import join, to_text
+from placelint.interpreter.state.files import STARTING_FOLDER
 from placelint.interpreter.state.machine import catches, current, was_thrown
 from placelint.interpreter.values import (
     MORE,
@@ -89,6 +91,7 @@ __all__ = [
     "NAMES",
     "NOTHING",
     "PRIMITIVES",
+    "STARTING_FOLDER",
     "Attribute",
     "Declined",
     "Described",
@@ -158,9 +161,11 @@ __all__ = [
     "make_class",
     "may_describe_machine",
     "metered",
+    "module_at",
     "more",
     "pure",
     "run_loop",
+    "run_module",
     "set_attribute",
     "set_builtin_item",
     "set_item",

@@ -18,6 +18,7 @@ from placelint.interpreter.modelling import (
     sources_of,
 )
 from placelint.libraries.effects import effects_of, is_listed
+from placelint.libraries.file_writes import note_writes
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.tensorflow.runtime import unknown_calls
@@ -94,6 +95,7 @@ class Libraries:
     ) -> Value:
         given = [*arguments, *keywords.values()]
         sources = sources_of([callee, *given])
+        note_writes(callee.origin, given)
         if Effect.BUILDS in effects_of(callee.origin):
             current().unknown_calls[str(callee.origin)] += 1
             scope = unknown_calls.scope_on_unknown_graph(callee, arguments, keywords)

@@ -14,6 +14,7 @@ _STANDARD = """
     abc argparse ast bisect collections concurrent contextlib copy dataclasses enum functools getopt heapq
     importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pkgutil pydoc
     queue re runpy shlex site string sys threading types typing unittest warnings weakref
+    configparser io
 """
 _THIRD_PARTY = "click dotenv easydict fire gin numpy pytest six tqdm"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.
@@ -25,6 +26,12 @@ _FILE_OF = {
     # These share the model of the library that they extend or stand in for.
     **dict.fromkeys(("attr", "attrs"), "stdlib.dataclasses"),
     **dict.fromkeys(("builtins", "future", "past"), "six"),
+    **dict.fromkeys(("simplejson", "ujson"), "stdlib.json"),
+    **dict.fromkeys(("toml", "tomli", "tomllib"), "settings.toml"),
+    **dict.fromkeys(("ruamel", "ruamel_yaml", "yaml"), "settings.yaml"),
+    "codecs": "stdlib.io",
+    "ConfigParser": "stdlib.configparser",
+    "imp": "stdlib.source_files",
     "mock": "stdlib.mock",
     "typing_extensions": "stdlib.typing",
 }

@@ -1,4 +1,4 @@
-"""Python's built-in functions and constructors. Any that is not here, such as `open`, is unknown."""
+"""Python's built-in functions and constructors. Any that is not here, such as `input`, is unknown."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import partial
 
 from placelint.interpreter.evaluate.definitions import HASH, make_class
+from placelint.interpreter.evaluate.dynamic_code import evaluate_text, execute_file_text
 from placelint.interpreter.evaluate.expressions import evaluate
 from placelint.interpreter.objects import attributes, iterable_builtins, strings, unseen_writes
-from placelint.interpreter.objects.calls import CONSTRUCTORS, fold, pure
+from placelint.interpreter.objects.calls import CONSTRUCTORS, apply, fold, pure
 from placelint.interpreter.objects.containers import set_members, update
 from placelint.interpreter.objects.globals import Globals
 from placelint.interpreter.objects.introspection import (
@@ -174,10 +175,12 @@ def literal(node_or_string: Value) -> Value:
 
 
 def _evaluate(text: Value, *scopes: Value) -> Value:
-    """`eval` of a literal or a dotted name, which is how flags turn into lists and into models."""
+    """`eval`, which is how flags turn into lists and into models."""
     is_name = isinstance(text, str) and all(part.isidentifier() for part in text.split("."))
     if not is_name or scopes or text in ("True", "False", "None"):
-        return literal(text)
+        value = literal(text)
+        computed = evaluate_text(text) if isinstance(value, Unknown) and not scopes else NOTHING
+        return value if computed is NOTHING else computed
     first, *others = text.split(".")
     value = evaluate(Name(0, 0, first), current().frame)
     for name in others:
@@ -186,7 +189,9 @@ def _evaluate(text: Value, *scopes: Value) -> Value:
 
 
 def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> None:
-    """`exec` runs nothing, so whatever the text may assign to is unknown afterwards."""
+    """`exec` runs only a file of the project. Whatever other text may assign to is unknown afterwards."""
+    if execute_file_text(source, scope, local_scope):
+        return
     frame = current().frame
     given = [each for each in (scope, local_scope) if each is not None]
     if isinstance(source, str) and not given:
@@ -208,6 +213,20 @@ def _execute(source: Value, scope: Value = None, local_scope: Value = None) -> N
         else:
             unseen_writes.forget_settings(each)
     current().library.call_unknown(Unknown(Imported("builtins.exec")), (source, *given), {})
+
+
+def _open(*arguments: Value, **keywords: Value) -> Value:
+    return apply(current().library.module("io", shadowed=False).get("open"), arguments, keywords)
+
+
+def _compile(source: Value, filename: Value = None, mode: Value = None, *_: Value, **__: Value) -> Value:
+    """The text stands for its code, since all that a program does with that is to run it."""
+    return source if isinstance(source, str | bytes) else Unknown(Imported("builtins.compile").result())
+
+
+def _execute_file(path: Value, *scopes: Value) -> None:
+    text = current().files.text(path) if isinstance(path, str) else None
+    _execute(HOLE if text is None else text, *scopes)
 
 
 def _directory(owner: Value) -> Value:
@@ -284,6 +303,7 @@ BUILTINS: dict[str, Value] = {
     "abs": _absolute,
     "ascii": lambda value: strings.to_text(value, "a"),
     "callable": _callable,
+    "compile": _compile,
     "delattr": attributes.delete_attribute,
     "dir": lambda owner=None: _directory(owner),
     "eval": _evaluate,
@@ -298,6 +318,7 @@ BUILTINS: dict[str, Value] = {
     "isinstance": is_instance,
     "issubclass": lambda cls, candidates: is_subclass(cls, candidates),
     "locals": lambda: _variables(),
+    "open": _open,
     "pow": lambda base, power, *modulus: Unknown("a number") if modulus else binary("**", base, power),
     "print": lambda *_, **__: None,
     "quit": exit_program,
@@ -308,7 +329,7 @@ BUILTINS: dict[str, Value] = {
 }
 # Programs written for Python 2 often parse, and these names mean what they did there.
 BUILTINS.update(xrange=range, basestring=str, unicode=str, long=int)
-BUILTINS["execfile"] = lambda _path, *scopes: _execute(HOLE, *scopes)
+BUILTINS["execfile"] = _execute_file
 
 
 _UNMODELLED = tuple(name for name in vars(builtins) if name not in BUILTINS)

@@ -20,11 +20,30 @@ from placelint.interpreter.modelling import (
     current,
     forget_attributes,
     is_vague,
+    metered,
     more,
 )
 from placelint.libraries.namespaces import unchanged
 
 Parse = Callable[[Value], Value]
+
+
+def with_flag_files(words: list[Value], open_files: tuple[str, ...] = ()) -> list[Value]:
+    """Puts the lines of each `--flagfile` in its place. One that cannot be read stays as it is."""
+    expanded: list[Value] = []
+    ahead = iter(words)
+    for word in ahead:
+        if not isinstance(word, str) or word.partition("=")[0] not in ("--flagfile", "-flagfile"):
+            expanded.append(word)
+            continue
+        path = word.partition("=")[2] if "=" in word else next(ahead, "")
+        text = current().files.text(path) if isinstance(path, str) else None
+        if text is None:
+            expanded.append("--flagfile=")
+        elif text not in open_files:
+            lines = [line.strip() for line in metered(text.split("\n")) if not line.startswith(("#", "//"))]
+            expanded += with_flag_files(list(filter(None, lines)), (*open_files, text))
+    return expanded
 
 
 class FlagState(NamedTuple):
@@ -165,7 +184,7 @@ class FlagValues(Model):
 
     def _parse_if_needed(self) -> None:
         if self._implicit is not None and not self._command_lines:
-            self._command_lines.append(self._implicit())
+            self._command_lines.append(with_flag_files(self._implicit()))
 
     def _may_predate_parsing(self) -> bool:
         """Whether a flag that is being defined may really have been defined before any parsing."""
@@ -218,7 +237,7 @@ class FlagValues(Model):
         return iter([*self._flags, more()])
 
     def __call__(self, argv: Value, known_only: Value = False) -> list[Value]:
-        words = collect(argv)
+        words = with_flag_files(collect(argv))
         self._command_lines.append(words if words and words[0] is MORE else words[1:])
         spare = self._split(words[1:])[1]
         if known_only is False:

@@ -19,6 +19,7 @@ from placelint.interpreter.modelling import (
     forget_attributes,
     holds,
     is_vague,
+    metered,
     more,
     set_attribute,
 )
@@ -28,6 +29,7 @@ from placelint.libraries.stdlib import argparse_actions
 from placelint.libraries.stdlib.argparse_actions import REMAINDER, SUPPRESS, Action, Arguments
 from placelint.libraries.stdlib.command_lines import Split, Syntax, known_words, split_as_argparse
 
+_MOST_NESTED_FILES = 8
 _COMMAND = Syntax((), "A...")  # `argparse.PARSER`: a subcommand's name, and all that follows it.
 
 
@@ -69,7 +71,7 @@ class ArgumentParser(Model):
         self._defaults: dict[str, Value] = {}
         self._commands: Subparsers | None = None
         self._is_open = False  # It may have arguments that are not in sight.
-        self._reads_files = settings.get("fromfile_prefix_chars") is not None
+        self._file_prefixes = settings.get("fromfile_prefix_chars")
         self._abbreviates = settings.get("allow_abbrev", True)
         self._prefixes = settings.get("prefix_chars", "-")
         if not isinstance(self._prefixes, str) or not self._prefixes or is_vague(self._prefixes):
@@ -150,13 +152,39 @@ class ArgumentParser(Model):
 
     def _read(self, args: Value, namespace: Value, *, intermixed: bool) -> tuple[Value, list[Value]]:
         namespace = Arguments() if namespace is None else namespace
-        return namespace, self._parse(command_line(args), namespace, intermixed=intermixed)
+        return namespace, self._parse(self._with_files(command_line(args)), namespace, intermixed=intermixed)
+
+    def convert_arg_line_to_args(self, arg_line: Value) -> Value:
+        return [arg_line]
+
+    def _with_files(self, words: list[str] | None, depth: int = 0) -> list[str] | None:
+        """Puts the words of each `@file` in its place."""
+        if words is None or self._file_prefixes is None:
+            return words
+        if not isinstance(self._file_prefixes, str) or depth > _MOST_NESTED_FILES:
+            return None
+        expanded = []
+        for word in words:
+            if not word or word[0] not in self._file_prefixes:
+                expanded.append(word)
+                continue
+            text = current().files.text(word[1:])
+            if text is None:
+                return None
+            lines = (
+                collect(call(self.convert_arg_line_to_args, line)) for line in metered(text.splitlines())
+            )
+            inner = self._with_files(known_words([each for line in lines for each in line]), depth + 1)
+            if inner is None:
+                return None
+            expanded += inner
+        return expanded
 
     def _split(self, words: list[str] | None, *, intermixed: bool) -> Split | None:
         """Which words go to which argument, or None if that is unknown."""
         if words == []:
             return Split([], [])
-        if words is None or (self._reads_files and any(word.startswith("@") for word in words)):
+        if words is None:
             return None
         arguments = [Syntax(action.option_strings, action.nargs) for action in self._actions]
         if is_vague(arguments):

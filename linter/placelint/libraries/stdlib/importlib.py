@@ -17,6 +17,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.source_files import MACHINERY_MEMBERS, UTIL_MEMBERS
 from placelint.source import HOLE
 
 
@@ -70,4 +71,12 @@ def import_module(name: Value, package: Value = None) -> Value:
 
 
 def importlib_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("importlib", {"import_module": import_module, "reload": unchanged})
+    return LibraryModule(
+        "importlib",
+        {
+            "import_module": import_module,
+            "reload": unchanged,
+            "util": LibraryModule("importlib.util", UTIL_MEMBERS),
+            "machinery": LibraryModule("importlib.machinery", MACHINERY_MEMBERS),
+        },
+    )

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 
 from placelint.interpreter import modelling
 from placelint.interpreter.modelling import (
     PRIMITIVES,
     Imported,
-    Unknown,
     Value,
     call,
     collect,
     current,
     is_open,
-    library_result,
     unknown_from,
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.settings.parsing import load, text_of
+from placelint.libraries.stdlib.io import File
 from placelint.source import HOLE
 
 
@@ -32,13 +33,10 @@ def _as_data(value: Value) -> Value:
     return value if isinstance(value, str | int | float | None) else HOLE
 
 
-def _from_data(value: Value, hook: Value) -> Value:
+def _through_hook(value: Value, hook: Callable[[dict[Value, Value]], Value]) -> Value:
     if isinstance(value, dict):
-        mapping = {key: _from_data(item, hook) for key, item in value.items()}
-        return mapping if hook is None else call(hook, mapping)
-    if isinstance(value, list):
-        return [_from_data(item, hook) for item in value]
-    return Unknown("a value in JSON") if value == HOLE else value
+        return hook({key: _through_hook(item, hook) for key, item in value.items()})
+    return [_through_hook(item, hook) for item in value] if isinstance(value, list) else value
 
 
 def _dumps(obj: Value, **options: Value) -> Value:
@@ -53,16 +51,22 @@ def _dumps(obj: Value, **options: Value) -> Value:
         return current().fail(error)
 
 
-def _loads(s: Value, *, object_hook: Value = None, **options: Value) -> Value:
-    if not isinstance(s, str) or options:
-        return unknown_from(Imported("json.loads").result(), s)
-    current().spend(len(s) // 20)
-    try:
-        data = json.loads(s)
-    except ValueError as error:
-        return library_result("json.loads") if HOLE in s else current().fail(ValueError(str(error)))
-    return _from_data(data, object_hook)
+def load_json(
+    s: Value, *, object_hook: Value = None, object_pairs_hook: Value = None, **options: Value
+) -> Value:
+    """`load` and `loads`."""
+    text = text_of(s)
+    if text is None or options.keys() - {"encoding"}:
+        return unknown_from(Imported("json.loads").result(), None if isinstance(s, File) else s)
+    data = load(text, "JSON", json.loads, "json.loads")
+    if object_pairs_hook is not None:
+        return _through_hook(data, lambda mapping: call(object_pairs_hook, list(mapping.items())))
+    return data if object_hook is None else _through_hook(data, lambda mapping: call(object_hook, mapping))
 
 
 def json_module(_library: PythonLibrary) -> LibraryModule:
-    return LibraryModule("json", {"dumps": _dumps, "loads": _loads, "JSONDecodeError": ValueError})
+    members = {"dumps": _dumps, "load": load_json, "loads": load_json, "JSONDecodeError": ValueError}
+    return LibraryModule("json", {**members, "decoder": LibraryModule("json.decoder", members)})
+
+
+simplejson_module = ujson_module = json_module

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import (
     Lazy,
+    Value,
+    current,
     exit_program,
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.environment import Environ
-from placelint.libraries.stdlib.pathlib import path_module, path_text
-from placelint.source import HOLE
+from placelint.libraries.stdlib.io import path_text
+from placelint.libraries.stdlib.pathlib import path_module
+
+
+def _change_folder(path: Value) -> None:
+    files = current().files
+    files.working_folder = files.absolute(path_text(path))
 
 
 def os_module(library: PythonLibrary) -> LibraryModule:
@@ -28,7 +35,8 @@ def os_module(library: PythonLibrary) -> LibraryModule:
             "getenv": environ.get,
             "putenv": environ.__setitem__,
             "unsetenv": environ.__delitem__,
-            "getcwd": lambda: HOLE,
+            "getcwd": lambda: current().files.working_folder,
+            "chdir": _change_folder,
             "fspath": path_text,
             "path": Lazy(path_module),
             "_exit": exit_program,

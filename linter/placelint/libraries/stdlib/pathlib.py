@@ -1,4 +1,4 @@
-"""`os.path` and `pathlib`, as arithmetic on strings. No file is ever looked at."""
+"""`os.path` and `pathlib`, as arithmetic on strings. Only a settings file is ever known to exist."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ import posixpath
 from collections.abc import Callable
 
 from placelint.interpreter import modelling
-from placelint.interpreter.modelling import Imported, Model, Unknown, Value
+from placelint.interpreter.modelling import Imported, Unknown, Value, current
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.io import File, PathLike, is_present, open_file, path_text
 from placelint.source import HOLE
-
-
-def path_text(path: Value) -> str:
-    return str(path) if isinstance(path, str | Path) else HOLE
 
 
 def _join(*parts: Value) -> str:
@@ -22,11 +19,32 @@ def _join(*parts: Value) -> str:
 
 def _absolute(path: Value) -> str:
     name = path_text(path)
-    return name if HOLE in name else posixpath.join(HOLE, posixpath.normpath(name))
+    if HOLE in name:
+        return name
+    whole = current().files.absolute(posixpath.normpath(name))
+    return whole if HOLE in whole else posixpath.normpath(whole)
 
 
-def _when_known(function: Callable[[str], Value], otherwise: Value = HOLE) -> Callable[[Value], Value]:
-    return lambda path: otherwise if HOLE in path_text(path) else function(path_text(path))
+def _exists(function: str) -> Callable[[Value], Value]:
+    return lambda path: is_present(path) or Unknown(Imported(function))(path)
+
+
+def _folder_of(path: Value) -> str:
+    name = path_text(path)
+    return HOLE if HOLE in posixpath.basename(name) else posixpath.dirname(name)
+
+
+def _name_of(path: Value) -> str:
+    name = posixpath.basename(path_text(path))
+    return HOLE if HOLE in name else name
+
+
+def _split_extension(path: Value) -> tuple[str, str]:
+    return (HOLE, HOLE) if HOLE in _name_of(path) else posixpath.splitext(path_text(path))
+
+
+def _when_known(function: Callable[[str], Value]) -> Callable[[Value], Value]:
+    return lambda path: HOLE if HOLE in path_text(path) else function(path_text(path))
 
 
 def path_module() -> LibraryModule:
@@ -39,18 +57,20 @@ def path_module() -> LibraryModule:
             "join": _join,
             "abspath": _absolute,
             "realpath": _absolute,
-            "basename": _when_known(posixpath.basename),
-            "dirname": _when_known(posixpath.dirname),
+            "basename": _name_of,
+            "dirname": _folder_of,
             "normpath": _when_known(posixpath.normpath),
-            "split": _when_known(posixpath.split, (HOLE, HOLE)),
-            "splitext": _when_known(posixpath.splitext, (HOLE, HOLE)),
+            "split": lambda path: (_folder_of(path), _name_of(path)),
+            "splitext": _split_extension,
+            "exists": _exists("os.path.exists"),
+            "isfile": _exists("os.path.isfile"),
             "expanduser": _when_known(lambda path: HOLE if path.startswith("~") else path),
         },
     )
 
 
-class Path(Model):
-    """`pathlib.Path`, as text only. What is on the disk is unknown."""
+class Path(PathLike):
+    """`pathlib.Path`."""
 
     def __init__(self, *parts: Value) -> None:
         self._text = _join(*parts) if parts else "."
@@ -80,7 +100,7 @@ class Path(Model):
 
     @property
     def parent(self) -> Path:
-        return Path(_when_known(posixpath.dirname)(self) or ".")
+        return Path(_folder_of(self) or ".")
 
     @property
     def parents(self) -> Value:
@@ -93,11 +113,54 @@ class Path(Model):
 
     @property
     def name(self) -> Value:
-        return _when_known(posixpath.basename)(self)
+        return _name_of(self)
 
     @property
     def stem(self) -> Value:
         return posixpath.splitext(self.name)[0]
+
+    @property
+    def suffix(self) -> Value:
+        return _split_extension(self)[1]
+
+    def with_name(self, name: Value) -> Path:
+        return Path(self.parent, name)
+
+    def with_suffix(self, suffix: Value) -> Path:
+        return Path(_split_extension(self)[0] + path_text(suffix))
+
+    def expanduser(self) -> Path:
+        return Path(HOLE) if self._text.startswith("~") else self
+
+    @staticmethod
+    def cwd() -> Path:
+        return Path(current().files.working_folder)
+
+    def exists(self) -> Value:
+        return _exists("pathlib.Path.exists")(self._text)
+
+    is_file = exists
+
+    def open(self, mode: Value = "r", *_others: Value, **_options: Value) -> File | Unknown:
+        return open_file(self, mode)
+
+    def read_text(self, *_others: Value, **_options: Value) -> Value:
+        return open_file(self).read()
+
+    def read_bytes(self) -> Value:
+        return open_file(self, "rb").read()
+
+    def write_text(self, *_others: Value, **_options: Value) -> Value:
+        current().files.note_write(self._text)
+        return Unknown(Imported("pathlib.Path.write_text").result())
+
+    write_bytes = write_text
+
+    def rename(self, target: Value) -> Path:
+        current().files.note_write(path_text(target))
+        return Path(target)
+
+    replace = rename
 
 
 def pathlib_module(_library: PythonLibrary) -> LibraryModule:

@@ -21,7 +21,7 @@ from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.collections import namedtuple
 from placelint.libraries.stdlib.importlib import import_module
-from placelint.libraries.stdlib.pathlib import path_text
+from placelint.libraries.stdlib.io import path_text
 from placelint.libraries.stdlib.pydoc import locate
 
 

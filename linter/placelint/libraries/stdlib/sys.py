@@ -22,7 +22,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.pathlib import path_text
+from placelint.libraries.stdlib.io import path_text
 from placelint.source import HOLE
 
 _ANY_MODULE = Imported("sys.modules").item()

@@ -1,0 +1,1 @@
+"""The libraries with which programs read and hold their settings."""

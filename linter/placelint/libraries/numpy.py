@@ -1,4 +1,4 @@
-"""`numpy`: an array's contents are unknown, but its dtype decides which kernels a constant has."""
+"""`numpy`: an array's dtype decides which kernels a constant has. Only short rows of integers are known."""
 
 from __future__ import annotations
 
@@ -39,6 +39,7 @@ _NAMES = {
 _CODES = {"f": "float32", "d": "float64", "f4": "float32", "f8": "float64", "i4": "int32", "i8": "int64"}
 _OF_PYTHON = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 _SAME_DTYPE = ("copy", "flatten", "ravel", "reshape", "squeeze", "swapaxes", "transpose")
+_MOST_KNOWN_ITEMS = 64
 
 
 class NumpyDtype(Model):
@@ -91,7 +92,7 @@ class Array(Model):
             return lambda *_, **__: Array(self.dtype_name)
         return Array(self.dtype_name) if name == "T" else self._contents.derive_attribute(name)
 
-    def __getitem__(self, _index: Value) -> Array:
+    def __getitem__(self, _index: Value) -> Value:
         return Array(self.dtype_name)
 
     def __setitem__(self, _index: Value, _value: Value) -> None:
@@ -127,11 +128,107 @@ class Array(Model):
     __hash__ = Model.__hash__
 
 
+def _keeping_type(name: str) -> Callable[..., Value]:
+    def compute(self: Integer, other: Value) -> Value:
+        if not isinstance(other, int) or (not other and name in ("__floordiv__", "__mod__")):
+            return NotImplemented
+        result = getattr(int, name)(self, other)
+        return Integer(result) if result.bit_length() < 32 else Array()
+
+    return compute
+
+
+class Integer(int, Model):
+    """An item of a known array. It counts and prints as an `int`, but makes no int32 tensor as one would."""
+
+    __add__, __radd__, __sub__, __rsub__, __mul__, __rmul__, __floordiv__, __mod__ = (
+        _keeping_type(f"__{name}__")
+        for name in ("add", "radd", "sub", "rsub", "mul", "rmul", "floordiv", "mod")
+    )
+
+    def __str__(self) -> str:
+        return int.__repr__(self)
+
+    def item(self) -> int:
+        return int(self)
+
+
+class KnownArray(Array):
+    """A short row of integers, such as the numbers of some GPUs. It is known until something may change it."""
+
+    def __init__(self, dtype_name: str | None, items: list[int]) -> None:
+        super().__init__(dtype_name)
+        self._items: list[Integer] | None = [Integer(item) for item in items]
+
+    def _escape_(self) -> None:
+        self._items = None
+
+    def __getattr__(self, name: str) -> Value:
+        if self._items is not None and name in ("shape", "size", "tolist"):
+            items = [int(item) for item in self._items]
+            return {"shape": (len(items),), "size": len(items), "tolist": items.copy}[name]
+        if not name.startswith("_") and not name.endswith("_"):
+            self._escape_()  # It may be a method that works in place, or gives a view.
+        return super().__getattr__(name)
+
+    def __getitem__(self, index: Value) -> Value:
+        if (
+            self._items is not None
+            and isinstance(index, int)
+            and -len(self._items) <= index < len(self._items)
+        ):
+            return self._items[index]
+        if isinstance(index, slice):
+            self._escape_()  # A slice is a view, through which it may be written.
+        return super().__getitem__(index)
+
+    def __setitem__(self, _index: Value, _value: Value) -> None:
+        self._escape_()
+
+    def _in_place(self, other: Value) -> Value:
+        self._escape_()
+        return self._arithmetic(other)
+
+    __iadd__ = __isub__ = __imul__ = __ifloordiv__ = __imod__ = _in_place
+
+    def __iter__(self) -> Iterator[Value]:
+        return super().__iter__() if self._items is None else iter(self._items)
+
+    def __len__(self) -> Value:
+        return super().__len__() if self._items is None else len(self._items)
+
+
+def _known(array: Array, items: Value) -> Array:
+    """The array with those items, if they are a short row of integers."""
+    is_row = type(items) in (list, tuple, range) and not items[_MOST_KNOWN_ITEMS:]
+    if (
+        is_row
+        and array.dtype_name in ("int32", "int64")
+        and all(type(each) in (int, Integer) for each in items)
+    ):
+        return KnownArray(array.dtype_name, list(items))
+    return array
+
+
+def _arange(*arguments: Value, **keywords: Value) -> Array:
+    array = _maker(3, _inferred)(*arguments, **keywords)
+    bounds = arguments[:3]
+    is_plain = bounds and all(isinstance(each, int) for each in bounds) and all(bounds[2:])
+    return _known(array, range(*bounds)) if is_plain and keywords.keys() <= {"dtype"} else array
+
+
+def _array(*arguments: Value, **keywords: Value) -> Array:
+    array = _maker(1, lambda given: _inferred(given[0]) if given else None)(*arguments, **keywords)
+    if arguments and isinstance(arguments[0], KnownArray):
+        arguments[0]._escape_()  # The result may be the same array.
+    return _known(array, arguments[0]) if arguments and keywords.keys() <= {"dtype"} else array
+
+
 def _inferred(value: Value, depth: int = 4) -> str | None:
     if isinstance(value, Array):
         return value.dtype_name
     if not isinstance(value, list | tuple):
-        return "int64" if isinstance(value, range) else _OF_PYTHON.get(type(value))
+        return "int64" if isinstance(value, range | Integer) else _OF_PYTHON.get(type(value))
     if not depth or len(value) > 4**depth:
         return None
     names = {_inferred(item, depth - 1) for item in value}
@@ -204,9 +301,10 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
             "inf": float("inf"),
             "newaxis": None,
             **dict.fromkeys(("zeros", "ones", "empty", "identity"), _maker(1, doubles)),
-            **dict.fromkeys(("array", "asarray", "zeros_like", "ones_like"), like_first),
+            **dict.fromkeys(("zeros_like", "ones_like"), like_first),
+            **dict.fromkeys(("array", "asarray"), _array),
             **{name: _on_a_number(name) for name in ("ceil", "floor")},
-            "arange": _maker(3, _inferred),
+            "arange": _arange,
             "argmax": _position_of(max),
             "argmin": _position_of(min),
             "dtype": _dtype,

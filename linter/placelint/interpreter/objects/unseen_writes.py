@@ -50,6 +50,8 @@ def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mappin
     if Effect.SHUFFLES in effects:
         for argument in arguments[:1]:
             _forget_order(argument)
+            if isinstance(argument, Model):
+                argument._escape_()
     given = [*arguments, *keywords.values()]
     if not effects & (Effect.WRITES_ARGUMENTS | Effect.MAY_WRITE_ARGUMENTS):
         # Even a library that writes nothing calls the methods that a subclass of its own class overrides.

@@ -13,6 +13,7 @@ from placelint.interpreter.modelling import (
     Unknown,
     Value,
     call,
+    current,
     is_vague,
     more,
     unknown_from,
@@ -116,12 +117,20 @@ class Strategy(Model):
     def entered_(self) -> Iterator[Strategy]:
         for use in runtime().open_scopes:
             use.is_opaque = True
+        if not self.is_default_ and not self.is_seen_:
+            self.note_unseen_()
         with ExitStack() as scopes:
             if not self.is_default_ and (is_mixed_with_current(self) or not self.is_seen_):
                 scopes.enter_context(under_unknown_scope())
             if context() is None and not self.is_default_:
                 scopes.enter_context(creating_with(StrategyContext(self, creates=True)))
             yield self
+
+    def note_unseen_(self) -> None:
+        current().lose_sight(
+            f"The devices of {self.shown_} are not known, so what runs under it was not checked.",
+            "Declare the hardware with `--devices`, or choose another strategy with `--args`.",
+        )
 
     def scope(self) -> Scope:
         return Scope(self.entered_)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator
 
 from placelint.analysis.blind_spot_wording import (
@@ -23,7 +24,7 @@ from placelint.libraries.effects import effects_of
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.source import Site, Source
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
-from placelint.tensorflow.runtime.unseen_code import Contact, UnseenCode, UnseenCodeNotes
+from placelint.tensorflow.runtime.unseen_code import FETCH, Contact, UnseenCode, UnseenCodeNotes
 from placelint.trace import Trace
 
 Loss = tuple[Hashable, Suspect]  # With its cause, of which one blind spot is kept.
@@ -43,6 +44,7 @@ _RUNS = frozenset(
     """.split()  # noqa: SIM905
 )
 _OF_CONTAINERS = frozenset(name for kind in (list, dict, set, str) for name in vars(kind))
+_DEVICE_FUNCTION = re.compile(r"(?!None$)\w+|.+<.*>")  # As a scope shows one.
 _TPU = "The program uses a TPU, and placement on TPUs is not checked."
 _TPU_HELP = "If it can also run on CPUs or GPUs, choose that with `--args`."
 
@@ -52,7 +54,10 @@ def _at(site: Site, reason: str, help: str) -> BlindSpot:
 
 
 def followed_to(trace: Trace) -> Followed | None:
-    """The largest graph or function that was run, or else the last eager op."""
+    """The last compiled call, or the largest graph or function that was run, or the last eager op."""
+    if trace.compiled_calls:
+        site = trace.compiled_calls[-1].stack.site
+        return Followed("function", site.source.path, site.line, callee_at(site))
     for kinds in (("session", "function"), ("unrun",), ("eager",)):
         runs = [execution for execution in reversed(trace.executions) if execution.kind in kinds]
         if runs:
@@ -130,7 +135,9 @@ def _what_was_lost(note: UnseenCode, trace: Trace) -> str:
     """The end of a sentence, or "" if nothing that bears on placement was lost."""
     origin, contact = note.origin, note.contact
     if note.role:
-        return f"the {note.role} was not checked"
+        # A session also fetches data, and what TensorFlow's plain functions compute. Only built things count.
+        is_built = made_at(origin) and Effect.MAY_MAKE_VARIABLES in effects_of(origin) and origin.import_path
+        return f"the {note.role} was not checked" if note.role != FETCH or is_built else ""
     if Contact.SURROUNDS_OPS in contact:
         return "the devices of the ops inside it are unknown"
     is_method = isinstance(origin, Attribute)
@@ -189,7 +196,7 @@ def _unknown_device(site: Site, shown: str) -> Loss:
         reason = f"The device in {quoted(site)} is unknown, so the ops under it were not checked."
     else:
         reason = f"The device in {quoted(site)} is only partly known, as `{shown}`."
-    return (site.source.path, site.line), Suspect(_at(site, reason, VALUE_HELP), is_scope=True)
+    return (site.source.path, site.text), Suspect(_at(site, reason, VALUE_HELP), is_scope=True)
 
 
 def _unknown_scopes(trace: Trace) -> Iterator[Loss]:
@@ -215,13 +222,16 @@ def _unknown_requests(trace: Trace) -> Iterator[Loss]:
                 scopes[node.device_scope] = None
     rejected = {rejection.stack.site for rejection in trace.rejections}
     for scope in scopes:
-        if scope and scope.by_user and scope.stack.site not in rejected and not _is_explained(scope):
-            yield _unknown_device(scope.stack.site, scope.shown)
+        users = [each for each in _outwards(scope) if each.by_user and each.stack.site not in rejected]
+        chooser = next((each for each in users if _DEVICE_FUNCTION.fullmatch(each.shown)), None)
+        if chooser is not None and not any(UNKNOWN in each.shown for each in users):
+            yield _unknown_device(chooser.stack.site, chooser.shown)
 
 
-def _is_explained(scope: DeviceScope | None) -> bool:
-    """Whether a scope of the user's in this stack names an unknown device."""
-    return scope is not None and ((scope.by_user and UNKNOWN in scope.shown) or _is_explained(scope.outer))
+def _outwards(scope: DeviceScope | None) -> Iterator[DeviceScope]:
+    while scope is not None:
+        yield scope
+        scope = scope.outer
 
 
 def _unknown_machines(trace: Trace) -> Iterator[Loss]:

@@ -154,7 +154,7 @@ class Integer(int, Model):
 
 
 class KnownArray(Array):
-    """A short row of integers, such as the numbers of some GPUs. It is known until something may change it."""
+    """A short row of integers, such as the numbers of some GPUs. Known until something may change it."""
 
     def __init__(self, dtype_name: str | None, items: list[int]) -> None:
         super().__init__(dtype_name)

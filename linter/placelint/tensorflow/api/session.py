@@ -36,7 +36,7 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
 from placelint.tensorflow.runtime.state import RunsFetches, runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor
-from placelint.tensorflow.runtime.unseen_code import note_use
+from placelint.tensorflow.runtime.unseen_code import FETCH, note_use
 from placelint.tensorflow.runtime.visible_devices import (
     DeviceCounts,
     listed_cards,
@@ -124,7 +124,7 @@ class BaseSession(Model):
         return Unknown(TensorValue())
 
     def run(self, fetches: Value, feed_dict: Value = None, *_: Value, **__: Value) -> Value:
-        note_use(fetches, "op that the session runs")
+        note_use(fetches, FETCH)
         self.run_(fetches, feed_dict)
         return map_leaves(lambda _: Unknown(TensorValue()), fetches)
 

@@ -22,6 +22,7 @@ _RUNNABLE = frozenset(
     {"BaseOptimizer", "BaseSession", "Estimator", "Layer", "Module", "Optimizer", "Strategy"}
 )
 _MOST_ITEMS = 8
+FETCH = "op that the session runs"  # The role of what is given to `Session.run`.
 
 
 class Contact(Flag):

@@ -6,24 +6,27 @@ import argparse
 import sys
 from functools import partial
 
+from tools.compare.compiled_programs import compiled_program
 from tools.compare.eager_programs import eager_program
 from tools.compare.graph_programs import graph_program
 from tools.compare.referee import RefereeError
 from tools.compare.running import run
 
+_EAGER_GENERATORS = {"eager": eager_program, "compiled": compiled_program}
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.compare", description=__doc__)
-    parser.add_argument("mode", choices=["graph", "eager"])
+    parser.add_argument("mode", choices=["graph", *_EAGER_GENERATORS])
     parser.add_argument("--tensorflow", choices=["1.15", "2.22"], default="2.22")
     parser.add_argument("--count", type=int, default=100, help="how many programs")
     parser.add_argument("--first", type=int, default=0, help="the seed of the first program")
     parser.add_argument("--engine", action="store_true", help="run only the placer, on TensorFlow's graph")
     parser.add_argument("--show", type=int, metavar="SEED", help="print one program, and compare nothing")
     options = parser.parse_args()
-    if options.mode == "eager" and (options.tensorflow != "2.22" or options.engine):
-        parser.error("eager programs need TensorFlow 2.22, and have no graph for --engine")
-    generate = eager_program if options.mode == "eager" else partial(graph_program, options.tensorflow)
+    if options.mode != "graph" and (options.tensorflow != "2.22" or options.engine):
+        parser.error(f"{options.mode} programs need TensorFlow 2.22, and have no graph for --engine")
+    generate = _EAGER_GENERATORS.get(options.mode) or partial(graph_program, options.tensorflow)
     if options.show is not None:
         print(generate(options.show).text, end="")
         return 0

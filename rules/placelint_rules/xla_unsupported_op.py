@@ -58,6 +58,7 @@ from placelint.trace import Compilation, Trace, Uncompilable
 from placelint_rules._wording import dtype_of
 from placelint_rules._xla import how_to_turn_off, why_compiled
 
+_NO_RESCUE = "Soft placement does not help."
 # By the start of an op's type.
 _ALTERNATIVES = {
     ("Print", "StringFormat"): "return the value and print it outside the compiled function",
@@ -97,7 +98,7 @@ def _diagnose_op(compilation: Compilation, refused: Uncompilable, trace: Trace) 
     return Diagnosis(
         f"`{name}` is compiled with XLA, which has no kernel for {what}",
         at,
-        f"{other_way}, or {how_to_turn_off(compilation.choice)}.",
+        f"{other_way}, or {how_to_turn_off(compilation.choice)}. {_NO_RESCUE}",
         _apart_from(at, related),
         notes=_notes(compilation, trace),
     )
@@ -110,7 +111,7 @@ def _diagnose_string(compilation: Compilation, refused: Uncompilable, trace: Tra
     return Diagnosis(
         f"`{name}` is compiled with XLA, which cannot {verb} a string tensor",
         at,
-        f"keep strings outside the compiled function, or {how_to_turn_off(compilation.choice)}.",
+        f"keep strings outside the compiled function, or {how_to_turn_off(compilation.choice)}. {_NO_RESCUE}",
         _apart_from(at, related),
         notes=_notes(compilation, trace),
     )

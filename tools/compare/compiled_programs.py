@@ -123,7 +123,9 @@ class _CompiledWriter(Writer):
         self.tensors.append(f"{name}_x")
         with self.block(f"{decorator}def {name}({parameters}{name}_x)"):
             result = self.body(self.random.randint(1, 3))
-            self.line(f"return i + 1, tf.reshape({result}, [1, 4, 4, 1])" if parameters else f"return {result}")
+            self.line(
+                f"return i + 1, tf.reshape({result}, [1, 4, 4, 1])" if parameters else f"return {result}"
+            )
         self.tensors.pop()
         return name
 
@@ -145,6 +147,8 @@ class _CompiledWriter(Writer):
         with self.block(f"with tf.GradientTape() as {tape}"):
             self.line(f"{tape}.watch({watched})")
             result = self.body(self.random.randint(1, 3))
-            self.line(f"{loss} = tf.reduce_sum({self.pick('tf.square({})', 'tf.abs({})', '{}').format(result)})")
+            self.line(
+                f"{loss} = tf.reduce_sum({self.pick('tf.square({})', 'tf.abs({})', '{}').format(result)})"
+            )
         self.under_tape = False
         self.assign(f"{tape}.gradient({loss}, {watched}, unconnected_gradients='zero')")

@@ -12,50 +12,25 @@ from types import MethodType
 
 from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, sources_of
-from placelint.placement.ops import EVERY_KERNEL
+from placelint.placement.ops import EVERY_KERNEL, FUNCTIONAL
 from placelint.tensorflow.api.control_flow.dependencies import gated
 from placelint.tensorflow.api.math_ops import add_n
+from placelint.tensorflow.runtime.backward import Backward, Reads, read_by_gradient
 from placelint.tensorflow.runtime.dtypes import base_dtype, is_differentiable
 from placelint.tensorflow.runtime.emitting import add_node, constant, convert, emit, opaque, output_of
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
+from placelint.tensorflow.runtime.pruning import COMPILED
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, colocated, named, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor, operation, tensor
+from placelint.tensorflow.runtime.xla import compile_gradient
 
 _PASS_ON = frozenset(
     {"Identity", "RefIdentity", "ReadVariableOp", "AddN", "Snapshot", "PlaceholderWithDefault"}
 )
 _SUMS = frozenset({"Add", "AddV2", "AddN"})
-# The gradient for one input of these reads the other inputs.
-_PRODUCTS = frozenset(
-    {
-        *("Mul", "MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "Einsum"),
-        *("Conv2D", "Conv3D", "Conv2DBackpropInput", "DepthwiseConv2dNative"),
-    }
-)
-# The gradient of these reads all their inputs, or their result.
-_NONLINEAR = frozenset(
-    {
-        *("Square", "SquaredDifference", "Abs", "Pow", "Sqrt", "Rsqrt", "Exp", "Log", "Log1p", "Sin", "Cos"),
-        *(
-            "Tanh",
-            "Sigmoid",
-            "Relu",
-            "Relu6",
-            "LeakyRelu",
-            "Elu",
-            "Selu",
-            "Softplus",
-            "Softmax",
-            "LogSoftmax",
-        ),
-        *("Maximum", "Minimum", "Max", "Min", "Prod", "MaxPool", "MaxPoolWithArgmax", "L2Loss", "Dilation2D"),
-        *("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits"),
-        *("ResizeBilinear", "ResizeBicubic", "ScaleAndTranslate"),
-    }
-)
 _MAY_STAY_SPARSE = frozenset({"Add", "AddV2", "Sub", "Cast", "ConcatV2", "Switch", "Merge", "Enter", "Exit"})
 
 
@@ -165,11 +140,40 @@ def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node
         edges = _edges(node)
         if not any(edge.node in leading for edge in edges):
             return
+        incoming = [pending[output][0] if output in pending else None for output in outputs]
+        reads = _through_bodies(node, incoming, leading) if node.op in FUNCTIONAL else {}
         with named(f"{node.name}_grad"):
-            results = _derive(node, [pending[output][0] if output in pending else None for output in outputs])
-    for edge, result in zip(edges, [*results, *[...] * len(edges)], strict=False):
+            results = _derive(node, incoming)
+    for position, (edge, result) in enumerate(zip(edges, [*results, *[...] * len(edges)], strict=False)):
         if result is not None and edge.node in leading and is_differentiable(edge.dtype):
-            pending.setdefault(edge, []).append(opaque() if result is ... else result)
+            gradient = _unknown_gradient(incoming, is_traced=position in reads) if result is ... else result
+            if position in reads and isinstance(gradient, Tensor):
+                gradient.node_.attrs["reads"] = reads[position]
+            pending.setdefault(edge, []).append(gradient)
+
+
+def _unknown_gradient(incoming: list[Value], *, is_traced: bool) -> Tensor:
+    """Unless its reads were traced, it may or may not need the gradients that came in."""
+    made = opaque()
+    if not is_traced:
+        made.node_.attrs["may_read"] = [each.output_ for each in incoming if isinstance(each, Tensor)]
+    return made
+
+
+def _through_bodies(call: Node, incoming: list[Value], leading: set[Node]) -> dict[int, Reads]:
+    """What each input's gradient reads. The gradient of a compiled call is compiled too."""
+    graph = runtime().graph
+    if not (graph.is_function or call.attrs.get(COMPILED)):
+        return {}
+    backward = Backward()
+    given = {n: (each.output_,) for n, each in enumerate(incoming) if isinstance(each, Tensor)}
+    reads = backward.through(call, given, call.inputs)
+    if graph.is_eager:
+        wanted = [each for n in reads if call.inputs[n].node in leading for each in reads[n]]
+        compile_gradient(call, backward.uncompilable, wanted)
+    else:
+        graph.nodes += backward.uncompilable
+    return reads
 
 
 def _sum(terms: list[Value]) -> IndexedSlices | Tensor:
@@ -227,18 +231,11 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
                 "data_format": node.attrs.get("data_format"),
                 "gradient_of": node,
             }
-            attrs["reads"] = _read_by_gradient(node, position)
+            attrs["reads"] = read_by_gradient(node, position)
             exact = node.is_certain and dtype == "float32"
             result = output_of(add_node(op, [result], [dtype], op, kernels, attrs=attrs, exact=exact))
         results.append(result)
     return results
-
-
-def _read_by_gradient(node: Node, position: int) -> list[Output]:
-    """The forward values that an input's gradient surely needs. They keep it from being a constant."""
-    if node.op in _PRODUCTS:
-        return [given for other, given in enumerate(node.inputs) if other != position]
-    return node.inputs if node.op in _NONLINEAR else []
 
 
 def _gather_gradient(node: Node, gradient: Value) -> Value:

@@ -40,8 +40,10 @@ def _edges(node: Node) -> Iterator[tuple[Output, Certainty]]:
     """The values that an op reads."""
     if node.op not in _READ_ONLY_SHAPES:
         sure = Certainty.MAYBE if node.op == OPAQUE else Certainty.SURELY
-        yield from ((given, sure) for given in (*node.inputs, *node.attrs.get("reads", ())))
-        yield from ((given, Certainty.MAYBE) for given in node.attrs.get("sources", ()))
+        yield from ((given, sure) for given in node.inputs)
+        yield from ((given, Certainty.SURELY) for given in node.attrs.get("reads", ()))
+        for key in ("sources", "may_read"):
+            yield from ((given, Certainty.MAYBE) for given in node.attrs.get(key, ()))
 
 
 def _passes_through(body: Function, position: int) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from placelint.graph.devices import DeviceName
-from placelint.graph.nodes import Function, Node
+from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.modelling import current
-from placelint.placement.ops import FUNCTIONAL
+from placelint.placement.ops import EVERY_KERNEL, FUNCTIONAL
+from placelint.tensorflow.runtime.eager import device_of
 from placelint.tensorflow.runtime.errors import error_class
 from placelint.tensorflow.runtime.pruning import COMPILED, Certainty, every_op, survivors
 from placelint.tensorflow.runtime.state import runtime
@@ -35,6 +36,19 @@ def compile_call(
         if current().recovers_from(error):
             current().throw(error)
     runtime().trace.compilations.append(Compilation(body, call.stack, device, choice, tuple(found)))
+
+
+def compile_gradient(call: Node, uncompilable: list[Node], results: list[Output]) -> None:
+    """Eager code runs the backward function of a compiled call. All that it reads is an argument."""
+    if not uncompilable:
+        return
+    stack = current().stack()
+    incoming = Node("gradient", "_Arg", stack, [], (None,), EVERY_KERNEL, internal=True)
+    for node in uncompilable:
+        node.inputs = [Output(incoming)]
+    body = Function(call.functions[0].name, [incoming, *uncompilable], [incoming], results)
+    backward = Node(call.name, call.op, stack, attrs=call.attrs, functions=(body,))
+    compile_call(backward, device_of(call), lacks_resources=False, is_run=lambda: Certainty.SURELY)
 
 
 def holds(certainty: Certainty, node: Node, clause: str) -> bool:

@@ -9,7 +9,6 @@ from placelint.analysis.callers import call_named
 from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import AnalysisJob, ProjectView, Report
 from placelint.analysis.libraries import UncalledFunctions
-from placelint.analysis.paths import is_worth_another_run
 from placelint.analysis.runs import Entry
 from placelint.rule import Rule
 from placelint.tensorflow.runtime.state import Assumptions
@@ -28,7 +27,7 @@ def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Repo
         program = Entry(job, project)
         run = explorer.explore(program, declared)
         may_want_more = job.hardware is None and run.runtime.state(DeviceConfiguration).was_asked
-        if may_want_more and run.machine.aborted_by and is_worth_another_run(program, run.machine.last_site):
+        if may_want_more and run.machine.aborted_by:
             run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
         explorer.coverage.note_program(run)
         has_run = any(execution.kind != "unrun" for execution in run.trace.executions)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from placelint.analysis.coverage import CoverageTally
-from placelint.analysis.paths import is_worth_another_run, run_to_the_end
+from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry, Run
-from placelint.analysis.verdicts import Judge, Key, demoted
+from placelint.analysis.verdicts import Judge, Key, demoted, findings_of
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.findings import Finding
 from placelint.rule import Rule
@@ -17,6 +18,7 @@ from placelint.tensorflow.runtime.state import Assumptions
 
 _CHEAP_ENOUGH_TO_REPEAT = 300_000  # Steps.
 _MOST_PROCESSES = 8
+_MOST_COMMANDS = 256
 
 
 class Explorer:
@@ -27,26 +29,46 @@ class Explorer:
         self.called: set[Site] = set()
 
     def explore(self, entry: Entry, assumptions: Assumptions, doubt: str = "") -> Run:
+        """Follows each of the program's commands, and returns the run that got furthest."""
+        best = self._explore_command(entry, assumptions, Plan(), doubt)
+        command, commands = 1, best.machine.commands
+        while command < min(commands, _MOST_COMMANDS):
+            run = self._explore_command(entry, assumptions, Plan(command=command), doubt)
+            command, commands = command + 1, max(commands, run.machine.commands)
+            best = max(best, run, key=lambda each: (bool(each.trace.executions), each.machine.work))
+        if commands > _MOST_COMMANDS:
+            best.machine.hit_limit("it has too many commands to follow them all")
+            self.coverage.add(best)
+        return best
+
+    def _explore_command(self, entry: Entry, assumptions: Assumptions, plan: Plan, doubt: str) -> Run:
         """Follows the likeliest path, and then the other arms of its undecided conditions."""
-        first = self.follow(entry, assumptions, Plan(), doubt)
+        first = self.follow(entry, assumptions, plan, doubt)
         is_promising = first.trace.scopes or any(not scope.owners for scope in self.coverage.written)
-        has_choice = any(is_worth_another_run(entry, each.site) for each in first.machine.decisions)
-        if has_choice and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
-            self.follow(entry, assumptions, Plan(inverted=True), doubt)
+        if first.machine.decisions and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
+            self.follow(entry, assumptions, plan._replace(inverted=True), doubt)
         for process in range(min(first.machine.processes_started, _MOST_PROCESSES)):
-            self.follow(entry, assumptions, Plan(process=process), doubt)
+            self.follow(entry, assumptions, plan._replace(process=process), doubt)
         return first
+
+    def _has_news(self, run: Run) -> bool:
+        found = findings_of(run, self._rules)
+        return any(self.findings.get(key) != finding for key, finding in found.items())
 
     def follow(self, entry: Entry, assumptions: Assumptions, plan: Plan, doubt: str = "") -> Run:
         """Follows one path. `doubt` says why the real program may not take it, and makes errors warnings."""
-        run, plan = run_to_the_end(entry, assumptions, plan)
+        run, taken = run_to_the_end(entry, assumptions, plan)
+        if run.machine.importer.is_a_survey and self._has_news(run):
+            # A survey runs modules out of order, so no finding rests on it.
+            entry = replace(entry, imports_all=True)
+            run, taken = run_to_the_end(entry, assumptions, plan)
         self.coverage.add(run)
         self.called |= run.machine.called
         self.coverage.mark_discarded(run.trace)
         # A run with no doubt may confirm an error that an earlier one could only warn of.
         known = {key for key, each in self.findings.items() if doubt or each.severity == "error"}
         judge = Judge(entry, assumptions, self._rules, self.coverage.add_faults)
-        for key, finding in judge.confirmed(run, plan, known).items():
+        for key, finding in judge.confirmed(run, taken, known).items():
             if finding.severity == "error":
                 self.findings[key] = demoted(finding, doubt) if doubt else finding
             else:

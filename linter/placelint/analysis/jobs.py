@@ -55,16 +55,12 @@ class AnalysisJob(NamedTuple):
     as_program: bool = True  # Judge `python FILE ARGS`.
     as_library: bool = True  # Also call the file's functions and methods that the program does not reach.
     calls: tuple[EntryCall, ...] = ()
-    imports_much: bool = False  # Its imports reach so many files that running them all would be slow.
+    is_surveyed: bool = False  # Nobody named the program or said how it runs, so its imports may wait.
+    as_tests: bool = False  # Also run each of its tests.
 
     @property
     def is_declared(self) -> bool:
         return declares_a_run(self.hardware, self.arguments)
-
-    @property
-    def is_brief(self) -> bool:
-        """Whether the program gets less effort: each import waits until it is needed, and runs are few."""
-        return self.imports_much and not self.is_declared
 
 
 class ScopeSite(NamedTuple):

@@ -34,6 +34,11 @@ def _text(source: Source, owners: Owners) -> str:
     return source.text[owners[-1].start : owners[-1].end]
 
 
+def _is_collected(owners: Owners) -> bool:
+    """Whether a test runner would find the function."""
+    return is_test(owners) and all(isinstance(node, Class) for node in owners[:-1])
+
+
 class UncalledFunctions:
     def __init__(self, job: AnalysisJob, project: ProjectView, explorer: Explorer, *, has_run: bool) -> None:
         """`has_run` says that the file is a program, and that it ran ops."""
@@ -50,6 +55,9 @@ class UncalledFunctions:
         functions: list[Owners] = []
         with suppress(Unparsable):  # Coverage has reported it.
             functions = list(definitions(self._unit))
+        for owners in filter(_is_collected, functions if self._job.as_tests else ()):
+            if not self._was_called(owners):
+                self._call(self._job, owners, is_named_test=True)
         for scope in missed:
             self._run_tests_that_expect_failure(scope, functions)
             self._reach(scope)
@@ -125,6 +133,7 @@ class UncalledFunctions:
         caller: Caller = Caller.ANY,
         *,
         in_other_mode: bool = False,
+        is_named_test: bool = False,
     ) -> Run | None:
         assert job.found.unit is not None
         attempt = (job.module, owners[-1].start, plan, caller, in_other_mode)
@@ -142,9 +151,9 @@ class UncalledFunctions:
             None if may_be_guarded else job.hardware,
             has_unknown_caller=True,
             has_outer_scopes=not is_test(owners),
-            starts_eager=is_graph_code == in_other_mode,
+            starts_eager=None if is_named_test else is_graph_code == in_other_mode,
         )
-        entry = Entry(job, self._project, partial(call_owners, owners=owners, caller=caller))
+        entry = Entry(job, self._project, partial(call_owners, owners=owners, caller=caller), is_named_test)
         doubt = _WITH_DEFAULTS if caller is Caller.DEFAULTS else ""
         if (may_be_guarded and job.as_program and not is_test(owners)) or (
             self._has_run and job.hardware is not None

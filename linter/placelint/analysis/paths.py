@@ -28,7 +28,7 @@ def run_to_the_end(entry: Entry, assumptions: Assumptions, plan: Plan) -> tuple[
         untried = {decision.site for decision in machine.decisions} - tried
         site = next((each for each in reversed(machine.relied_on) if each in untried), None)
         is_stuck = stops[machine.last_site] > _MOST_RETRIES_AT_ONE_PLACE
-        if site is None or is_stuck or not is_worth_another_run(entry, machine.last_site):
+        if site is None or is_stuck:
             break
         tried.add(site)
         retried = retried.flipping(site)
@@ -48,17 +48,6 @@ def _run_past_last_handlers(entry: Entry, assumptions: Assumptions, plan: Plan) 
         with_handler, latest = latest, run(entry, assumptions, plan)
         latest.foreseen_in = with_handler if is_foreseen else None
     return latest
-
-
-def is_worth_another_run(entry: Entry, cause: Site) -> bool:
-    """A large project has many programs, and its own checks stop most of them somewhere in a library.
-
-    Unless the user has said how they run, each is run again only for the sake of its own file's lines.
-    """
-    job = entry.job
-    if not job.is_brief or entry.call is not None:
-        return True
-    return job.found.unit is not None and cause.source is job.found.unit.source
 
 
 class Variation(NamedTuple):

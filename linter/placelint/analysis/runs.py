@@ -25,6 +25,8 @@ class Entry:
     job: AnalysisJob
     project: ProjectView
     call: Callable[[Module], object] | None = None
+    is_named_test: bool = False  # The user asked for it, so it gets a program's effort.
+    imports_all: bool = False
 
 
 @dataclass
@@ -42,9 +44,9 @@ class Run:
 
 def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
     """A survey puts imports off, and starts again with them all if it finds that it needs them."""
-    if entry.job.is_brief and entry.call is None:
+    if not entry.imports_all and (entry.is_named_test or (entry.job.is_surveyed and entry.call is None)):
         survey = _run(entry, assumptions, plan, is_a_survey=True)
-        if not survey.machine.importer.needs_every_import:
+        if not survey.machine.importer.needs_every_import and survey.machine.steps_left >= 0:
             return survey
     return _run(entry, assumptions, plan, is_a_survey=False)
 
@@ -54,10 +56,12 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     assert job.found.unit is not None
     arguments = None if assumptions.has_unknown_caller else job.arguments
     library = Libraries(assumptions, arguments, job.found.unit.source.shown)
-    budget = limits.FUNCTION_STEPS if assumptions.has_unknown_caller else limits.PROGRAM_STEPS
-    is_lazy = assumptions.has_unknown_caller or is_a_survey
+    is_fragment = assumptions.has_unknown_caller and not entry.is_named_test
+    budget = limits.FUNCTION_STEPS if is_fragment else limits.PROGRAM_STEPS
+    is_lazy = is_fragment or is_a_survey
     machine = new_machine(library, entry.project, plan, budget, lazy_imports=is_lazy)
     machine.importer.is_a_survey = is_a_survey
+    machine.renewals_left = 0 if is_lazy else limits.RENEWALS
     machine.supplies_empty_inputs = assumptions.supplies_empty_flags
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]
     module = Module(machine, "__main__" if entry.call is None else job.module, job.found, package)
@@ -72,4 +76,8 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     is_test = assumptions.has_unknown_caller and not assumptions.has_outer_scopes
     if not is_test and (machine.aborted_by is None or entry.call is not None):
         place_unrun_graphs()
-    return Run(machine, library.runtime, budget - machine.steps_left + machine.steps_spent_importing)
+    return Run(
+        machine,
+        library.runtime,
+        budget + machine.steps_renewed - machine.steps_left + machine.steps_spent_importing,
+    )

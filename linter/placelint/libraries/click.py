@@ -1,77 +1,118 @@
-"""`click`: a command calls its function with the values of its options, then exits."""
+"""`click`: the decorators that make commands and groups of functions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
+    Declined,
     Function,
-    Imported,
     Model,
-    Setting,
-    Unknown,
     Value,
     apply,
-    exit_program,
-    library_result,
+    call,
+    find_attribute,
+    is_vague,
 )
-from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries import commands
+from placelint.libraries.commands import Parameter, declared, running_context
+from placelint.libraries.namespaces import LibraryModule, no_decoration
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.argparse import ArgumentParser
 
-_OPTIONS = "click options"  # Not an identifier, so the user's code cannot collide with it.
-
-
-def _add_option(parser: ArgumentParser, names: list[str], default: Value, **settings: Value) -> None:
-    kind = settings.pop("type", type(default) if type(default) in (int, float) else None)
-    if isinstance(default, bool):
-        settings["action"] = "store_true"
-    else:
-        settings["type"] = kind if kind in (None, int, float, str) else Unknown(Imported("click.type"))
-    parser.add_argument(*names, default=default, **settings)
+_PARAMETERS = "click parameters"  # Not an identifier, so the user's code cannot collide with it.
 
 
-class Command(Model):
-    """What `@click.command` makes of a function."""
-
-    def __init__(self, callback: Value) -> None:
-        self.callback = callback
-
-    def __call__(self, args: Value = None, **_settings: Value) -> None:
-        parser, keywords = ArgumentParser(), {}
-        for names, settings in getattr(self.callback, "attributes", {}).get(_OPTIONS, ()):
-            flags = [name.partition("/")[0] for name in names if name.startswith("-")]
-            dest = next((name.replace("-", "_").lower() for name in names if not name.startswith("-")), None)
-            is_flag = settings.get("is_flag") is True or "/" in names[0]
-            default = settings.get("default", False if is_flag else None)
-            if callable(default) or settings.keys() & {"callback", "count", "multiple", "nargs", "prompt"}:
-                default = Unknown(Imported("click.option"))
-            required = settings.get("required", not flags and default is None)
-            typed = {"type": settings["type"]} if "type" in settings else {}
-            _add_option(parser, flags or [f"--{dest}"], default, dest=dest, required=required, **typed)
-            if not flags:
-                keywords[str(dest)] = Unknown(Setting("argument", str(dest)))
-        apply(self.callback, (), {**vars(parser.parse_args(args)), **keywords})
-        exit_program()
+def _parameters_of(function: Value) -> list[Parameter]:
+    """They are kept on the innermost function, where every wrapper of it finds them."""
+    while type(function) is not Function:
+        if not isinstance(function, Model) or "__wrapped__" not in vars(function):
+            raise Declined("the function is unknown")
+        function = vars(function)["__wrapped__"]
+    wrapped = function.attributes.get("__wrapped__")
+    if _PARAMETERS not in function.attributes and isinstance(wrapped, Function | Passing):
+        function.attributes[_PARAMETERS] = _parameters_of(wrapped)
+    parameters: list[Parameter] = function.attributes.setdefault(_PARAMETERS, [])
+    return parameters
 
 
-def _option(*names: Value, **settings: Value) -> Callable[[Value], Value]:
+class Passing(Model):
+    """A function under `pass_context` or its like, which supplies its first argument."""
+
+    def __init__(self, supply: Callable[[Value], Value], function: Value) -> None:
+        self._supply, self.__wrapped__ = supply, function
+        self.__name__ = find_attribute(function, "__name__")
+
+    def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
+        return apply(self.__wrapped__, (self._supply(running_context()), *arguments), keywords)
+
+
+def _passing(supply: Callable[[Value], Value]) -> Value:
+    return lambda function: Passing(supply, function)
+
+
+class Command(commands.Command):
+    """A command or group, with the decorators that add commands to it."""
+
+    def command(self, name: Value = None, **settings: Value) -> Value:
+        return _command(name, parent=self, **settings)
+
+    group = command
+
+
+def _command(name: Value = None, cls: Value = None, parent: Value = None, **settings: Value) -> Value:
+    def decorate(name: Value, function: Value) -> Value:
+        parameters, own = _parameters_of(function), find_attribute(function, "__name__")
+        command = Command(
+            name or (own.lower().replace("_", "-") if isinstance(own, str) else own),
+            callback=function,
+            **settings,
+        )
+        command.parameters_ = parameters
+        if isinstance(parent, Command):
+            parent.add_command(command)
+        return command
+
+    return decorate(None, name) if callable(name) else lambda function: decorate(name, function)
+
+
+def _parameter(*declarations: Value, **settings: Value) -> Callable[[Value], Value]:
+    if not declarations or not all(isinstance(each, str) and not is_vague(each) for each in declarations):
+        raise Declined("its name is unknown")
+
     def decorate(function: Value) -> Value:
-        if type(function) is not Function:
-            return library_result("click.option")
-        function.attributes.setdefault(_OPTIONS, []).append((names, settings))
+        parameter = declared(list(declarations), settings)
+        if isinstance(function, Command):
+            function.parameters_.append(parameter)
+        else:
+            _parameters_of(function).insert(0, parameter)
         return function
 
     return decorate
 
 
-def _command(name: Value = None, **_settings: Value) -> Value:
-    def decorate(function: Value) -> Value:
-        return Command(function) if type(function) is Function else function
-
-    return decorate(name) if type(name) is Function else decorate
+def _giving(kind: type) -> Value:
+    return lambda *_, **__: kind
 
 
 def click_module(_library: PythonLibrary) -> LibraryModule:
-    types = {"INT": int, "FLOAT": float, "STRING": str}
-    return LibraryModule("click", {**types, "argument": _option, "command": _command, "option": _option})
+    kinds = {"Choice": str, "Path": str, "IntRange": int, "FloatRange": float}
+    return LibraryModule(
+        "click",
+        {
+            "INT": int,
+            "FLOAT": float,
+            "STRING": str,
+            "BOOL": bool,
+            **{name: _giving(kind) for name, kind in kinds.items()},
+            **dict.fromkeys(("argument", "option"), _parameter),
+            **dict.fromkeys(("command", "group"), _command),
+            **dict.fromkeys(("help_option", "version_option", "confirmation_option"), no_decoration),
+            "Group": Command,
+            "get_current_context": lambda silent=False: running_context(),
+            "pass_context": _passing(lambda context: context),
+            "pass_obj": _passing(lambda context: find_attribute(context, "obj")),
+            "make_pass_decorator": lambda kind, ensure=False: _passing(
+                lambda context: call(find_attribute(context, "ensure_object"), kind)
+            ),
+        },
+    )

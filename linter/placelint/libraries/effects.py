@@ -49,6 +49,8 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
         tensorflow.lib.io tensorflow.platform tensorflow.summary.writer tensorflow.util
         """,
     ),
+    # The name of the system, or Python's version, says nothing of the devices.
+    (_INERT, "platform.python_version platform.system"),
     (Effect.MAY_BE_ABSTRACT, "abc collections enum numbers six types typing"),
     (
         _RUNS_OTHER_CODE,
@@ -65,7 +67,7 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
         Effect.MAY_DESCRIBE_MACHINE,
         """
         distutils.spawn multiprocessing.cpu_count os.cpu_count os.environ os.getenv os.uname platform psutil
-        shutil.which socket.getfqdn socket.gethostname sys.platform tensorflow.platform.build_info
+        shutil.which socket.getfqdn socket.gethostname tensorflow.platform.build_info
         tensorflow.platform.sysconfig tensorflow.platform.test
         """,
     ),

@@ -16,7 +16,7 @@ _STANDARD = """
     queue re runpy shlex site string sys threading types typing unittest warnings weakref
     configparser io
 """
-_THIRD_PARTY = "click dotenv easydict fire gin numpy pytest six tqdm"
+_THIRD_PARTY = "click dotenv easydict fire gin numpy pytest six tqdm typer"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.
 _FILE_OF = {
     **{name: f"stdlib.{name}" for name in _STANDARD.split()},

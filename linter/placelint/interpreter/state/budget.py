@@ -57,9 +57,13 @@ class Budget:
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
-        if self.steps_left < 0:
+        if self.steps_left < 0 and not self.renew():
             self.last_site, self.exhausted_in = self.site(), self.installed_package
             raise OutOfBudget
+
+    def renew(self) -> bool:
+        """Whether a run that has spent its steps is given more."""
+        return False
 
     def hit_limit(self, reason: str) -> Unknown:
         gap = Gap(self.site(), reason)

@@ -1,6 +1,7 @@
 """Every bound on the work that one entry point may cause. All count steps or sizes, never time."""
 
 PROGRAM_STEPS = 1_500_000
+RENEWALS = 5  # Times that a program which is still making scopes or variables gets its steps again.
 FUNCTION_STEPS = 40_000  # For a function that nothing calls; its imports are charged to IMPORT_STEPS.
 IMPORT_STEPS = 400_000
 CALL_DEPTH = 80

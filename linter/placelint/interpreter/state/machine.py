@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
+from placelint.interpreter.state import limits
 from placelint.interpreter.state.attempts import Attempts
 from placelint.interpreter.state.budget import Gap
 from placelint.interpreter.state.exceptions import Raising, catches, was_thrown
@@ -62,6 +63,8 @@ class Machine(Raising, Journals):
         self.generators: set[Pausable] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
         self.processes_started = 0
+        self.commands = 1  # How many a user could have chosen among.
+        self.renewals_left = self.steps_renewed = self._milestones_at_renewal = 0
         self.has_open_containers = False
         self.lost_iterators: dict[int, Value] = {}  # A loop of unknown length advanced them.
         self.supplies_empty_inputs = False  # A flag that defaults to "" is unknown.
@@ -76,6 +79,21 @@ class Machine(Raising, Journals):
     def work(self) -> int:
         """Rises whenever the program builds or runs an op."""
         return self.growth + self.executions
+
+    def renew(self) -> bool:
+        """A large model takes long to build, and must be told from a loop that goes nowhere."""
+        if not self.renewals_left or self.milestones == self._milestones_at_renewal:
+            return False
+        self.renewals_left, self._milestones_at_renewal = self.renewals_left - 1, self.milestones
+        self.steps_left += limits.PROGRAM_STEPS
+        self.steps_renewed += limits.PROGRAM_STEPS
+        return True
+
+    def choose_command(self, count: int) -> int:
+        """One of `count` commands, none of which was named. The plan's number has a digit for each group."""
+        chosen = self.plan.command // self.commands % count
+        self.commands *= count
+        return chosen
 
     def identity(self, value: Value) -> int:
         """What `id` gives: unlike an address, it is the same on every run."""

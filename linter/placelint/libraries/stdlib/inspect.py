@@ -65,8 +65,14 @@ class Signature(Model):
         self.parameters = {parameter.name: parameter for parameter in parameters}
 
     def bind(self, /, *arguments: Value, **keywords: Value) -> Value:
+        return self._bind(arguments, keywords, is_partial=False)
+
+    def bind_partial(self, /, *arguments: Value, **keywords: Value) -> Value:
+        return self._bind(arguments, keywords, is_partial=True)
+
+    def _bind(self, arguments: Value, keywords: Value, *, is_partial: bool) -> Value:
         try:
-            return BoundArguments(list(self.parameters.values()), arguments, keywords)
+            return BoundArguments(list(self.parameters.values()), arguments, keywords, is_partial)
         except TypeError as mismatch:
             return current().fail(mismatch)
 
@@ -74,9 +80,15 @@ class Signature(Model):
 class BoundArguments(Model):
     """What `Signature.bind` returns."""
 
-    def __init__(self, parameters: list[Parameter], arguments: Value, keywords: Value) -> None:
+    def __init__(
+        self, parameters: list[Parameter], arguments: Value, keywords: Value, is_partial: bool
+    ) -> None:
         self._parameters = parameters
-        omitted = {parameter.name: NOTHING for parameter in parameters if parameter.default is not Empty}
+        omitted = {
+            parameter.name: NOTHING
+            for parameter in parameters
+            if is_partial or parameter.default is not Empty
+        }
         bound = bind([(each.name, each.kind, None) for each in parameters], omitted, arguments, keywords)
         variadic = [each.name for each in parameters if each.kind in (VAR_POSITIONAL, VAR_KEYWORD)]
         self.arguments = {

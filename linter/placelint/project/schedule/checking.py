@@ -19,7 +19,6 @@ from placelint.project.schedule.sight import Lookout
 
 # In a larger run, a file is parsed only as far as the analysis needs it, unless it looks unparsable.
 _MOST_FILES_TO_VALIDATE = 200
-_PASSED_OVER = "not run: it imports many files and mentions no device. Name it, or declare hardware"
 
 
 class _Check:
@@ -30,7 +29,6 @@ class _Check:
         self.sources = Sources([project.files])
         planner = Planner(project)
         self.profiles = planner.tasks()
-        self.passed_over = [Omission(path, 1, _PASSED_OVER) for path in planner.passed_over]
         project.files.save_index()  # So that an interrupted run is not all lost.
         outcomes = list(zip(self.profiles, run_tasks(project, list(self.profiles), progress), strict=True))
         self.reports = [(task, outcome) for task, outcome in outcomes if isinstance(outcome, Report)]
@@ -38,8 +36,7 @@ class _Check:
         self.incomplete = {*self._unreadable(), *self._unfinished()}
         self.ignored = self.baselined = 0
         lookout = Lookout(project, self.reports)
-        unrun = [planner.task(path, project.settings.runs(path)[0]) for path in planner.passed_over]
-        self.sight, self.blind_spots = lookout.programs(unrun), lookout.elsewhere()
+        self.sight, self.blind_spots = lookout.programs(), lookout.elsewhere()
         self.findings = self._not_in_baseline(self._not_ignored())
         project.files.save_index()
         project.mentions.save()
@@ -149,7 +146,7 @@ def _coverage(checks: Sequence[_Check]) -> Coverage:
         len(reached),
         len(resolved),
         tuple(sorted({omission for check in checks for omission in check.incomplete})),
-        tuple(sorted(skipped.union(*(check.passed_over for check in checks)))),
+        tuple(sorted(skipped)),
         tuple(sorted(calls.items(), key=lambda pair: (-pair[1], pair[0]))),
         tuple(sorted({spot for check in checks for spot in check.blind_spots})),
     )

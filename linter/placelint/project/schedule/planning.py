@@ -16,6 +16,8 @@ from placelint.project.index.outline import Mark
 from placelint.project.index.requirements import required_majors
 from placelint.project.projects import Project
 
+_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
+
 
 class Task(NamedTuple):
     """A job, as plain data: with the files' contents, it is all that a report depends on."""
@@ -29,14 +31,14 @@ class Task(NamedTuple):
     as_program: bool
     as_library: bool
     calls: tuple[EntryCall, ...] = ()
-    imports_much: bool = False
+    is_surveyed: bool = False
+    as_tests: bool = False
 
 
 class Planner:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._files = project.files
-        self.passed_over: list[str] = []  # Programs that would cost much and are unlikely to repay it.
         self._majors: dict[str, set[int]] = {}
 
     def tasks(self) -> dict[Task, list[str]]:
@@ -48,14 +50,19 @@ class Planner:
         tasks: dict[Task, list[str]] = {}
         for path in sorted({*project.named, *importers, *entries}):
             marks = self._marks(path)
-            as_library = path in project.named and bool(marks & Mark.HAS_SCOPE)
+            as_tests = bool(project.named.get(path)) and self._holds_tests(path, marks)
+            as_library = as_tests or (path in project.named and bool(marks & Mark.HAS_SCOPE))
             as_program = None in entries.get(path, ()) or self._is_worth_running(path, marks)
             calls = tuple(call for call in entries.get(path, ()) if call is not None)
-            imports_much = as_program and path not in entries and not project.named.get(path)
+            is_incidental = as_program and path not in entries and not project.named.get(path)
             if as_library or as_program or calls:
                 for run in project.settings.runs(path):
                     task = self.task(path, run)._replace(
-                        as_program=as_program, as_library=as_library, calls=calls, imports_much=imports_much
+                        as_program=as_program,
+                        as_library=as_library,
+                        calls=calls,
+                        is_surveyed=is_incidental and not declares_a_run(run.devices, run.arguments),
+                        as_tests=as_tests,
                     )
                     tasks.setdefault(task, []).extend(filter(None, [run.name]))
         return tasks
@@ -74,6 +81,13 @@ class Planner:
 
     def _marks(self, path: str) -> int:
         return self._files.outline(path).marks
+
+    def _holds_tests(self, path: str, marks: int) -> bool:
+        if not marks & Mark.DEFINES_TESTS:
+            return False
+        imported = (name.partition(".")[0] for name in self._files.outline(path).imports)
+        is_test_file = marks & Mark.RUNS_TESTS or _TEST_FILE.fullmatch(os.path.basename(path))
+        return bool(is_test_file or {"pytest", "unittest"} & set(imported)) and self._bears_on_placement(path)
 
     def _is_worth_running(self, path: str, marks: int) -> bool:
         return self._is_program(path, marks) and self._bears_on_placement(path)

@@ -42,7 +42,8 @@ def job_for(task: Task, loader: ProjectLoader) -> AnalysisJob:
         task.as_program,
         task.as_library,
         task.calls,
-        task.imports_much,
+        task.is_surveyed,
+        task.as_tests,
     )
 
 

@@ -14,10 +14,6 @@ from placelint.project.projects import Project
 from placelint.project.results import Program
 from placelint.project.schedule.planning import Task
 
-_PASSED_OVER = (
-    "The program was not run: it imports many files and mentions no device.",
-    "Name it on the command line, or declare hardware with `--devices`.",
-)
 _NOT_ANALYSED = (
     "Nothing here was checked: the file opens no device scope, and no program that was run imports it.",
     "Name a function to start from with `--entry`.",
@@ -33,7 +29,7 @@ class Lookout:
         self._project, self._reports = project, reports
         self._ignores: dict[str, list[Ignore]] = {}
 
-    def programs(self, passed_over: Iterable[Task]) -> dict[Program, Sight]:
+    def programs(self) -> dict[Program, Sight]:
         """Profiles that agree on a program's version and needs share one entry."""
         sights: dict[Program, Sight] = {}
         for task, report in self._reports:
@@ -46,9 +42,6 @@ class Lookout:
                     tuple(dict.fromkeys((*other.blind_spots, *spots))),
                     other.needs_are_certain and report.needs_are_certain and not spots,
                 )
-        for task in passed_over:
-            spots = self._shown([BlindSpot(task.path, 1, *_PASSED_OVER)])
-            sights[Program(task.path, task.version, "")] = Sight(None, spots)
         return sights
 
     def elsewhere(self) -> tuple[BlindSpot, ...]:

@@ -54,6 +54,9 @@ def _get_static_value(tensor: Value) -> Value:
     return value if type(value) in (bool, int, float) else Unknown(TensorValue())
 
 
+models("DType")(DType)
+
+
 @models("as_dtype")
 def _as_dtype(type_value: Value) -> DType | Unknown:
     return dtype_object(dtype_name(type_value, keep_ref=True))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from placelint.interpreter.modelling import ElementType, Model, Unknown, Value
+from placelint.interpreter.modelling import Declined, ElementType, Model, Unknown, Value
 from placelint.libraries.numpy import Array, NumpyDtype
 from placelint.source import HOLE
 
@@ -51,6 +51,8 @@ class DType(Model):
     """`tf.DType`, which equals its name and the NumPy type of the same name."""
 
     def __init__(self, name: str) -> None:
+        if not isinstance(name, str):
+            raise Declined("a dtype is made from its number")
         vars(self)["name"] = name
 
     name: str

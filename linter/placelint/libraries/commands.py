@@ -1,0 +1,213 @@
+"""Commands, groups and their parameters, as click has them. typer builds the same from signatures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from placelint.interpreter.modelling import (
+    NOTHING,
+    Imported,
+    Model,
+    Setting,
+    Unknown,
+    Value,
+    apply,
+    call,
+    current,
+    exit_program,
+    find_attribute,
+    holds,
+    is_vague,
+    set_attribute,
+)
+from placelint.libraries.stdlib.argparse import command_line
+from placelint.libraries.stdlib.command_lines import Syntax, split_as_optparse
+
+_TRUE = ("1", "true", "t", "yes", "y", "on")
+
+
+@dataclass
+class Parameter:
+    """An option, or with no flags an argument. `settings` are click's keywords."""
+
+    name: str
+    flags: list[str]
+    settings: dict[str, Value]
+    negations: list[str] = field(default_factory=list)
+
+    @property
+    def is_switch(self) -> bool:
+        switches = self.settings.get("is_flag") is True or self.settings.get("count") is True
+        return switches or bool(self.negations) or "flag_value" in self.settings
+
+    def value(self, uses: list[tuple[str | None, list[str]]]) -> Value:
+        """`uses` are the flags and words that the command line has for it."""
+        settings, default = self.settings, self.settings.get("default")
+        if settings.get("count") is True:
+            return len(uses)
+        if not uses:
+            return self._default()
+        if self.is_switch:
+            is_pair = bool(self.negations)
+            return uses[-1][0] in self.flags if is_pair else settings.get("flag_value", default is not True)
+        is_single = settings.get("nargs", 1) == 1
+        values = [self._read(words[0]) if is_single else tuple(map(self._read, words)) for _, words in uses]
+        return tuple(values) if settings.get("multiple") is True else values[-1]
+
+    def _default(self) -> Value:
+        settings, default = self.settings, self.settings.get("default")
+        is_repeated = settings.get("multiple") is True or settings.get("nargs") == -1
+        is_required = settings.get("required", not self.flags and default is None and not is_repeated)
+        if is_required is not False or settings.get("prompt"):
+            return Unknown(Setting("argument", self.name))
+        if isinstance(variable := settings.get("envvar"), str):
+            given = call(find_attribute(current().importer.load("os"), "getenv"), variable)
+            default = default if given is None else given
+        if callable(default) and not isinstance(default, Unknown):
+            default = call(default)
+        if "flag_value" in settings:
+            return settings["flag_value"] if default is True else default
+        if default is None:
+            return () if is_repeated else False if self.is_switch else None
+        return self._read(default) if isinstance(default, str) else default
+
+    def _read(self, word: str) -> Value:
+        default = self.settings.get("default")
+        kind = self.settings.get("type")
+        if kind is None:
+            kind = type(default) if type(default) in (bool, int, float) else str
+        if kind is bool and not is_vague(word):
+            return word.lower() in _TRUE
+        return call(kind, word) if callable(kind) else Unknown(Setting("argument", self.name))
+
+
+class Context(Model):
+    """`click.Context`: a running command's parameters, and the object that it shares with those below."""
+
+    def __init__(self, parent: Context | None, obj: Value = None) -> None:
+        self.parent = parent
+        self.obj: Value = obj if parent is None else parent.obj
+        self.params: dict[str, Value] = {}
+        self.invoked_subcommand: Value = None
+        self.resilient_parsing = False
+
+    def ensure_object(self, kind: Value) -> Value:
+        if self.obj is None:
+            set_attribute(self, "obj", call(kind))
+        return self.obj
+
+    def invoke(self, command: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        if not isinstance(command, Command):
+            return apply(command, arguments, keywords)
+        defaults = {each.name: each.value([]) for each in command.parameters_}
+        return command.call_back_(Context(self), {**defaults, **keywords})
+
+    def forward(self, command: Value, /, **keywords: Value) -> Value:
+        return self.invoke(command, **{**self.params, **keywords})
+
+    def exit(self, code: Value = 0) -> None:
+        exit_program(code)
+
+    def fail(self, message: Value = None) -> None:
+        exit_program(2)
+
+    abort = fail
+
+
+def running_context() -> Value:
+    return current().importer.load("click").variables.get("its context") or Unknown(Imported("click.Context"))
+
+
+class Command(Model):
+    """`click.Command`, or with commands of its own `click.Group`. Calling it runs it and exits."""
+
+    def __init__(
+        self, name: Value = None, commands: Value = None, callback: Value = None, **settings: Value
+    ) -> None:
+        self.name, self.callback = name, callback
+        self.parameters_: list[Parameter] = []
+        self.commands: dict[Value, Value] = dict(commands) if isinstance(commands, dict) else {}
+        self._chains = settings.get("chain") is True
+        self._runs_alone = settings.get("invoke_without_command") is True
+        for command in commands if isinstance(commands, list | tuple) else ():
+            self.add_command(command)
+
+    def add_command(self, cmd: Value, name: Value = None) -> None:
+        self.commands[name or find_attribute(cmd, "name")] = cmd
+
+    def main(self, args: Value = None, prog_name: Value = None, **settings: Value) -> Value:
+        result, _ = self._run(command_line(args), Context(None, settings.get("obj")))
+        return exit_program() if holds(settings.get("standalone_mode", True)) else result
+
+    def __call__(self, *arguments: Value, **settings: Value) -> Value:
+        return self.main(*arguments, **settings)
+
+    def call_back_(self, context: Context, values: dict[str, Value]) -> Value:
+        context.params = values
+        current().importer.load("click").variables["its context"] = context
+        return None if self.callback is None else apply(self.callback, (), values)
+
+    def _run(
+        self, words: list[str] | None, context: Context, *, is_chained: bool = False
+    ) -> tuple[Value, list[str] | None]:
+        """The result, and the words that are left for the next command of a chain."""
+        values, rest = self._parse(words, context, stops_early=is_chained or bool(self.commands))
+        if not self.commands:
+            return self.call_back_(context, values), rest
+        names = [*self.commands, *[None] * self._runs_alone]
+        if rest and rest[0] not in names:
+            # A command may have been added out of sight, and click before 7 kept underscores.
+            rest = [rest[0].replace("_", "-"), *rest[1:]] if rest[0].replace("_", "-") in names else None
+        name = rest.pop(0) if rest else names[current().choose_command(len(names))]
+        context.invoked_subcommand = name
+        result = self.call_back_(context, values)
+        while (command := self.commands.get(name, NOTHING)) is not NOTHING:
+            if not isinstance(command, Command):
+                return call(command), None
+            result, rest = command._run(rest, Context(context), is_chained=self._chains)
+            name = rest.pop(0) if rest and self._chains else NOTHING
+        return result, rest
+
+    def _parse(
+        self, words: list[str] | None, context: Context, *, stops_early: bool
+    ) -> tuple[dict[str, Value], list[str] | None]:
+        options = [each for each in self.parameters_ if each.flags]
+        syntax = [
+            Syntax([*each.flags, *each.negations], 0 if each.is_switch else each.settings.get("nargs", 1))
+            for each in options
+        ]
+        split = None if words is None else split_as_optparse(syntax, words, interspersed=not stops_early)
+        if split is None:
+            return {each.name: Unknown(Setting("argument", each.name)) for each in self._exposed()}, None
+        values: dict[str, Value] = {}
+        rest, positional = list(split.spare), [each for each in self.parameters_ if not each.flags]
+        for each in self.parameters_:
+            uses = [(flag, taken) for at, flag, taken in split.matches if options[at] is each]
+            if not each.flags:
+                positional.pop(0)
+                count = each.settings.get("nargs", 1)
+                count = (
+                    count if isinstance(count, int) and count >= 0 else max(len(rest) - len(positional), 0)
+                )
+                uses, rest = [(None, rest[:count])] if rest[:count] else [], rest[count:]
+            if uses or values.get(each.name) is None:  # Several switches may set one name.
+                values[each.name] = each.value(uses)
+            if (callback := each.settings.get("callback")) is not None:
+                values[each.name] = call(
+                    callback, context, Unknown(Imported("click.Parameter")), values[each.name]
+                )
+        return {each.name: values[each.name] for each in self._exposed()}, rest
+
+    def _exposed(self) -> list[Parameter]:
+        return [each for each in self.parameters_ if each.settings.get("expose_value") is not False]
+
+
+def declared(declarations: list[str], settings: dict[str, Value]) -> Parameter:
+    """The parameter that words such as `"-g", "--gpus/--no-gpus", "name"` declare."""
+    pairs = [each.partition("/") for each in declarations if each.lstrip().startswith(("-", "/"))]
+    flags = [on.strip() for on, _, _ in pairs if on.strip()]
+    long_first = sorted(flags, key=lambda flag: not flag.startswith("--"))
+    name = next((each for each in declarations if each[:1].isidentifier()), None)
+    if name is None or not flags:
+        name = (name or "".join(long_first[:1])).lstrip("-").replace("-", "_").lower()
+    return Parameter(name, flags, settings, [off.strip() for _, _, off in pairs if off])

@@ -33,6 +33,7 @@ class Replay:
     def __init__(self, catalog, target, given):
         self.catalog = catalog
         self.arguments = {each.name: each.default for each in catalog.signature(target).parameters} | given
+        target = catalog.case(target, self.arguments.get)
         driver = catalog.driver(target)
         self.main = dtype_of(self.arguments.get(driver)) or catalog.usual_dtype(target)
         self.template = catalog.template(target, self.main)

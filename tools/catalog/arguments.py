@@ -15,6 +15,7 @@ class Data(NamedTuple):
     dtype: str = "$T"
     rank: int | None = None  # None follows the call's rank, and a negative rank is relative to it.
     count: int | None = None
+    kind: str = "dense"  # Or "sparse" or "ragged": a composite tensor whose parts are placeholders.
 
 
 class Literal(NamedTuple):
@@ -38,6 +39,9 @@ _GENERIC = [Data(), Data(rank=1), Data(rank=0), Literal(1), Data("int32", 1), Da
 
 # The first pattern that matches a parameter's whole name gives its candidates, likeliest first.
 _BY_NAME = {
+    r"sp_(?!inputs)\w+|st_input|hypothesis|truth": [Data(kind="sparse")],
+    r"self": [Data(kind="ragged")],
+    r"to_retain": [Data("bool", 1)],
     r"values|inputs|tensors|t_list": [Data(count=2), Data(), Data(rank=1)],
     r"condition|mask|pred": [Data("bool"), Data("bool", 1), Data("bool", 0)],
     r"labels?|targets|true_classes": [Data(), Data("int32", -1), Data("int64"), Data("int32", 1)],
@@ -57,16 +61,20 @@ _BY_NAME = {
     r"repeats": [Literal(2), Literal(1), Literal([1, 2, 3]), Literal([2] * 9)],  # One for each of 3 x 3.
     r"target_(height|width)": [Literal(3), Literal(2), Literal(4), Literal(1)],
     r"stride": [1, 2, [1, 1, 1]],
+    r"vocab_size": [5],
     r"value_range": [Literal([0, 5], "$T")],
     r"features": [Data(), *({"a": each} for each in _FEATURES)],
     r"strides|ksizes?|sizes|rates|dilations?|dilation_rate|window_shape": [
         Repeated(1), 1, [1, 1], [1] * 4, [1] * 5, [1], 2, [1, 2, 2, 1], [2, 2],
     ],
     r"padding": ["SAME", "VALID"],
-    r"data_format": ["NHWC", "NCHW", "NCW", "NCDHW"],
+    r"data_format": ["NHWC", "NCHW", "NWC", "NCW", "NDHWC", "NCDHW"],
     r"pooling_type": ["MAX", "AVG"],
     r"mode": ["CONSTANT", "REFLECT", "SYMMETRIC"],
-    r"method": ["bilinear", "nearest", "bicubic", "area", "lanczos3", 0, 1, 2, 3],
+    r"method": [
+        "bilinear", "nearest", "bicubic", "area", "lanczos3", "lanczos5", "gaussian", "mitchellcubic",
+        0, 1, 2, 3,
+    ],
     r"reduction": ["none", "weighted_sum", "weighted_mean", "weighted_sum_over_batch_size"],
     r"direction": ["ASCENDING", "DESCENDING"],
     r"side": ["left", "right"],
@@ -97,6 +105,7 @@ _ALWAYS_GIVEN = ("x", "y")
 _TAKES_NONE = ("offset", "scale", "axes", "axis", "weights", "shift", "bias", "biases")
 _NEVER_VARIED = ("name", "scope", "loss_collection", "_sentinel", "output_stream")
 _NAMED_CHOICES = ("pooling_type", "result_type")
+_CHOOSING = ("data_format", "method", "mode", "pooling_type")
 _DTYPE_NAME = re.compile(r"(\w+_)?d?type|out_idx|Tout")
 
 
@@ -142,6 +151,16 @@ def alternatives(parameter: inspect.Parameter) -> list[Any]:
     if isinstance(default, str):
         return _named(parameter.name)
     return _named(parameter.name) or [True, 2, 0.5, Data(), Data(rank=0), Data("int32", 0), Data("int32", 1)]
+
+
+def choices(parameter: inspect.Parameter) -> list[Any]:
+    """The values of a parameter that is a switch or takes one of a few names; empty for any other."""
+    default = parameter.default
+    if isinstance(default, bool):
+        return [default, not default]
+    if parameter.name not in _CHOOSING:
+        return []
+    return list(dict.fromkeys([*([] if default is parameter.empty else [default]), *_named(parameter.name)]))
 
 
 def _named(name: str) -> list[Any]:

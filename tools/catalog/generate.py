@@ -1,76 +1,80 @@
-"""Writes the catalog for the TensorFlow that this Python has. See README.md."""
+"""Regenerates what placelint knows of each version of TensorFlow. See README.md."""
 
 from __future__ import annotations
 
 import argparse
-import logging
+import json
 import os
-import re
+import subprocess
+import sys
 import tempfile
-import warnings
 from pathlib import Path
-from typing import Any
 
-import tensorflow as tf
+from packing import pack_versions, unpack_versions
 
-import gradients
-import registry
-import selection
-import templates
-from isolation import map_isolated
-from names import Names
-from packing import pack, unpack
-
-_CATALOGS = Path(__file__).resolve().parents[2] / "linter" / "placelint" / "tensorflow" / "catalog"
+_HERE = Path(__file__).resolve().parent
+_ROOT = _HERE.parents[1]
+_CATALOG = _ROOT / "linter" / "placelint" / "tensorflow" / "catalog" / "tensorflow.catalog"
+_VERSIONS = ("1.15", "2.22", "2.15", "2.19", "2.10", "2.4")
+_SLIM = "tf_slim==1.1.0"
+_RECORDERS = {"keras": "keras_records.py", "samples": "record_samples.py", "models": "record_models.py"}
+_PARTS = ("catalog", *_RECORDERS)
 
 
-def collect(only: str, previous: dict[str, Any]) -> dict[str, Any]:
-    """Traces the functions and gradients whose keys match `only`, and takes the others from `previous`."""
-    names = Names()
-    logging.disable(logging.CRITICAL)
+def _python(version: str) -> Path:
+    """The referee's Python for a version. The referee installs it on first use."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = Path(os.environ.get("REFEREE_HOME") or cache / "placement-referee") / version
+    if not (home / "installed").exists():
+        referee = _ROOT / "tools" / "referee" / "referee"
+        subprocess.run([referee, "--tensorflow", version, "--help"], check=True, stdout=subprocess.DEVNULL)
+    return home / "venv" / "bin" / "python"
 
-    def trace(key: str) -> Any:
-        section, _, name = key.partition(":")
-        return templates.entry(names.functions[name]) if section == "template" else gradients.entry(name)
 
-    untraced = {f"gradient:{op}": gradients.untraced(op) for op in gradients.differentiable_ops()}
-    keys = [*(f"template:{target}" for target in selection.traceable(names)), *untraced]
-    wanted = [key for key in keys if re.search(only, key)]
-    traced = map_isolated(trace, wanted)
-    print(f"traced {len(traced)} of {len(wanted)} functions and gradients")
-    return {
-        **names.entries,
-        **untraced,
-        **{key: previous[key] for key in keys if key in previous and key not in wanted},
-        **traced,
-        **{f"pure:{name}": 1 for name, each in names.functions.items() if selection.is_pure(name, each)},
-        **registry.entries(names),  # Last: it starts threads, which a forked process would lack.
+def _run(version: str, scratch: Path, script: str, *arguments: str) -> None:
+    python, extras = _python(version), scratch / "site-packages"
+    if version != "1.15" and not extras.exists():  # 1.15 has slim as `tf.contrib.slim`.
+        install = [python, "-m", "pip", "install", "-q", "--no-deps", "--target", extras, _SLIM]
+        subprocess.run(install, check=True)
+    environment = {
+        **os.environ,
+        "PYTHONHASHSEED": "0",
+        "PYTHONPATH": "" if version == "1.15" else str(extras),
     }
+    subprocess.run([python, _HERE / script, *arguments], check=True, env=environment)
+
+
+def _update_catalog(version: str, scratch: Path, only: str) -> None:
+    by_version = unpack_versions(_CATALOG.read_bytes()) if _CATALOG.exists() else {}
+    if only and version not in by_version:
+        sys.exit(f"--only updates a catalog, and there is none for {version}")
+    entries = scratch / "entries.json"
+    entries.write_text(json.dumps(by_version.get(version, {})))
+    _run(version, scratch, "describe.py", str(entries), f"--only={only}")
+    partial = _CATALOG.with_suffix(".partial")
+    partial.write_bytes(pack_versions({**by_version, version: json.loads(entries.read_text())}))
+    partial.replace(_CATALOG)  # A running linter never sees half a file.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--output", type=Path, default=_CATALOGS, help="the directory to write to")
+    parser.add_argument("versions", nargs="*", default=_VERSIONS, metavar="VERSION", help="by default, all")
+    parser.add_argument("--part", action="append", choices=_PARTS, help="write only this part")
     parser.add_argument("--only", default="", metavar="REGEX", help="trace again only the keys that match")
     options = parser.parse_args()
-    version = ".".join(tf.__version__.split(".")[:2])
-    path = options.output.resolve() / f"tensorflow-{version}.catalog"
-    if os.environ.get("PYTHONHASHSEED") != "0":
-        parser.error("set PYTHONHASHSEED=0: the order of TensorFlow's sets decides some names")
-    if not path.parent.is_dir():
-        parser.error(f"{path.parent} is not a directory")
-    if options.only and not path.exists():
-        parser.error(f"--only updates {path}, which does not exist")
-    previous = unpack(path.read_bytes()) if options.only else {}
-    warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        packed = pack(collect(options.only, previous))
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(packed)
-    partial.replace(path)  # A running linter never sees half a file.
-    print(f"wrote {path}")
+        for version in options.versions:
+            for part in options.part or (_PARTS[:1] if options.only else _PARTS):
+                print(f"TensorFlow {version}: {part}", flush=True)
+                if part == "catalog":
+                    _update_catalog(version, Path(scratch), options.only)
+                else:
+                    _run(version, Path(scratch), _RECORDERS[part])
+    subprocess.run([sys.executable, "-m", "tools.model_index"], check=True, cwd=_ROOT)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except subprocess.CalledProcessError as error:
+        sys.exit(str(error))

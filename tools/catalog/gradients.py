@@ -17,7 +17,10 @@ _PLUMBING = ("Const", "Identity", "Reshape", "ExpandDims", "Squeeze", "Placehold
 _SHAPES = (None, [3, 3], [3, 3, 3, 3], [3], [])
 _INDEX_VALUES = (None, 0, 1, [0], [1, 1])  # None is a placeholder.
 _REQUIRED_ATTRS = {"int": 2, "float": 0.5, "bool": False, "string": "a", "shape": None, "list(float)": [0.5]}
-_NAMED_ATTRS = {"padding": "SAME", "equation": "ij,jk->ik", "num": 3, "num_split": 3}
+_NAMED_ATTRS = {
+    "padding": "SAME", "equation": "ij,jk->ik", "num": 3, "num_split": 3, "interpolation": "NEAREST",
+    "pooling_ratio": [1.0, 1.5, 1.5, 1.0], "row_partition_types": ["ROW_SPLITS", "ROW_SPLITS"],
+}  # fmt: skip
 
 
 def differentiable_ops() -> list[str]:
@@ -104,7 +107,7 @@ def _make_op(definition: Any, shape: Any, index: Any, dtype: str, attrs: dict[st
 def _required_attr(definition: Any, attr: Any, dtype: str) -> Any:
     if attr.name in _NAMED_ATTRS:
         return _NAMED_ATTRS[attr.name]
-    if "type" in attr.type:
+    if attr.type in ("type", "list(type)"):
         return tf.as_dtype(_attr_dtype(attr, dtype)) if attr.type == "type" else [tf.as_dtype(dtype)]
     if attr.type == "list(int)":
         return [1] * (5 if "3D" in definition.name or "Volume" in definition.name else 4)

@@ -13,8 +13,21 @@ from typing import Any
 
 import tensorflow as tf
 
-IS_V1 = tf.__version__.startswith("1.")
-_CONTRIB = ("cudnn_rnn", "framework", "layers", "losses", "opt", "rnn", "seq2seq", "slim", "training")
+VERSION = tuple(int(part) for part in tf.__version__.split(".")[:2])
+IS_V1 = VERSION < (2, 0)
+HAS_KERAS_3 = VERSION >= (2, 16)
+_CONTRIB = (
+    "cudnn_rnn",
+    "framework",
+    "layers",
+    "losses",
+    "opt",
+    "rnn",
+    "seq2seq",
+    "slim",
+    "staging",
+    "training",
+)
 _NOT_LIBRARY = re.compile(r"_test$|_tests?\.|\.examples?\.|benchmark|testdata|\.__main__|\.lib[a-z_]*so$")
 _IMPLEMENTATION = re.compile(
     r"tensorflow\.(python|core|compiler|contrib|tools)(\.|$)|tensorflow_estimator\.python|tf_slim(\.|$)"
@@ -62,10 +75,10 @@ def _moved_to(module: Any) -> Any:
 def _loaded(value: Any) -> Any:
     kind = type(value).__name__
     if kind == "KerasLazyLoader":
-        if "legacy" in (value._tfll_submodule or ""):
+        if HAS_KERAS_3 and "legacy" in (value._tfll_submodule or ""):
             # Keras 3 lacks these, so a program that uses them runs with TF_USE_LEGACY_KERAS.
             return importlib.import_module(f"tf_keras.api._v1.keras.{value._tfll_submodule}")
-        dir(value)
+        value._initialize()
         return value._load()
     return value._load() if kind.endswith("LazyLoader") and isinstance(value, ModuleType) else value
 
@@ -81,7 +94,10 @@ def _import_tree(package: str) -> None:
 
 
 def _roots() -> dict[str, ModuleType]:
-    names = ["tensorflow"] if IS_V1 else ["keras", "tf_keras", "tensorflow", "tf_keras.api._v1.keras"]
+    if HAS_KERAS_3:
+        names = ["keras", "tf_keras", "tensorflow", "tf_keras.api._v1.keras"]
+    else:  # Keras 2 became a package of its own in 2.6.
+        names = ["tensorflow", "keras"] if VERSION >= (2, 6) else ["tensorflow"]
     return {name: importlib.import_module(name) for name in names}
 
 

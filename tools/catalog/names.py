@@ -16,6 +16,11 @@ from modules import Modules, is_implementation, is_public, plain_name
 
 _MACHINE_SPECIFIC = re.compile(r"site-packages|^/(tmp|home|root|usr)\b")
 _LONGEST_CONSTANT = 200
+# Methods are not recorded, but for these, which are traced as functions are.
+_RAGGED_METHODS = (
+    "bounding_shape", "from_sparse", "from_tensor", "nrows", "row_lengths", "to_sparse", "to_tensor",
+    "value_rowids",
+)  # fmt: skip
 
 
 def unwrap(value: Any) -> Any:
@@ -77,6 +82,20 @@ def _class_attributes(cls: type) -> dict[str, Any]:
         for name, value in sorted(found.items())
         if not name.startswith("_") and (is_constant(value) or isinstance(value, (enum.Enum, type, tf.DType)))
     }
+
+
+def _as_function(method: Any) -> Any:
+    """A method that has been looked up on its class, as a plain function."""
+    if not inspect.ismethod(method):
+        return method
+
+    def function(**arguments: Any) -> Any:
+        return method(**arguments)
+
+    function.__signature__ = signature(method.__func__).replace(
+        parameters=list(signature(method.__func__).parameters.values())[1:]
+    )
+    return function
 
 
 class Names:
@@ -162,5 +181,10 @@ class Names:
             target = self._new_id(id(cls), cls, f"{cls.__module__}.{cls.__qualname__}")
             bases = [self._class_id(base) for base in cls.__mro__[1:]]
             members = {name: self._member(v, target, name) for name, v in _class_attributes(cls).items()}
+            for name in _RAGGED_METHODS if cls is tf.RaggedTensor else ():
+                method = _as_function(getattr(cls, name))
+                member = self._new_id((target, name), method, f"{target}.{name}")
+                self.functions[member], self.public_paths[member] = method, []
+                members[name] = ["function", member]
             self.entries[f"class:{target}"] = [bases, members]
         return self._ids[id(cls)]

@@ -7,13 +7,14 @@ import zlib
 from typing import Any
 
 _BLOCK_SIZE = 48_000
+_VERSIONED_BLOCK_SIZE = 32_000  # Smaller, since a lookup also unpacks what other versions have.
 
 
-def pack(entries: dict[str, Any]) -> bytes:
+def pack(entries: dict[str, Any], block_size: int = _BLOCK_SIZE) -> bytes:
     blocks: list[list[str]] = []
-    size = _BLOCK_SIZE
+    size = block_size
     for key in sorted(entries):
-        if size >= _BLOCK_SIZE:
+        if size >= block_size:
             blocks.append([])
             size = 0
         blocks[-1].append(f"{key}\t{json.dumps(entries[key], separators=(',', ':'))}")
@@ -32,3 +33,32 @@ def unpack(data: bytes) -> dict[str, Any]:
             entries[key] = json.loads(value)
         rest = rest[size:]
     return entries
+
+
+def pack_versions(by_version: dict[str, dict[str, Any]]) -> bytes:
+    """Stores an entry only for the versions in which it changes, and null for one that drops it."""
+    versions = sorted(by_version, key=lambda version: [int(part) for part in version.split(".")])
+    changes: dict[str, Any] = {"versions:": versions}
+    earlier: dict[str, str] = {}
+    for position, version in enumerate(versions):
+        entries = by_version[version]
+        texts = {key: json.dumps(value) for key, value in entries.items()}  # As values, 1 equals True.
+        for key in {*texts, *earlier}:
+            if texts.get(key) != earlier.get(key):
+                changes[f"{key} {position:02}"] = entries.get(key)
+        earlier = texts
+    return pack(changes, _VERSIONED_BLOCK_SIZE)
+
+
+def unpack_versions(data: bytes) -> dict[str, dict[str, Any]]:
+    changes = unpack(data)
+    versions = changes.pop("versions:")
+    by_version: dict[str, dict[str, Any]] = {version: {} for version in versions}
+    for numbered, value in changes.items():
+        key, _, position = numbered.rpartition(" ")
+        for version in versions[int(position) :]:
+            by_version[version][key] = value
+    return {
+        version: {key: value for key, value in entries.items() if value is not None}
+        for version, entries in by_version.items()
+    }

@@ -11,7 +11,7 @@ from typing import Any
 import tensorflow as tf
 
 from names import signature
-from registry import attr_value, op_defs
+from registry import type_attrs
 
 _HERE = Path(__file__).resolve().parent
 _PLACEHOLDERS = {
@@ -41,10 +41,6 @@ def _described(value: Any) -> Any:
     return value if isinstance(value, (bool, int, float, str)) else None
 
 
-def _types(op: Any) -> dict[str, Any]:
-    return {a.name: attr_value(op.node_def.attr[a.name]) for a in op_defs()[op.type].attr if a.type == "type"}
-
-
 def record(call: str) -> dict[str, Any]:
     path, _, rest = call.partition("(")
     with tf.Graph().as_default() as graph:
@@ -55,7 +51,7 @@ def record(call: str) -> dict[str, Any]:
         first = len(graph.get_operations())
         result = function(*positional, **keywords)
     arguments = signature(function).bind(*positional, **keywords).arguments
-    made = {json.dumps([op.type, _types(op)]) for op in graph.get_operations()[first:]}
+    made = {json.dumps([op.type, type_attrs(op)]) for op in graph.get_operations()[first:]}
     return {
         "call": call,
         "function": re.sub(r"^tf\b", "tensorflow", re.sub(r"^v1\b", "tf.compat.v1", path)),

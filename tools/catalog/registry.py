@@ -6,7 +6,7 @@ import linecache
 import re
 from collections import defaultdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 from tensorflow.core.framework import op_def_pb2
@@ -33,6 +33,11 @@ def attr_value(value: Any) -> Any:
     if field == "list":
         return [_scalar(each.name, item) for each, items in value.list.ListFields() for item in items]
     return _scalar(field, getattr(value, field)) if field else None
+
+
+def type_attrs(op: Any) -> dict[str, Any]:
+    """The dtypes of an op in a graph."""
+    return {a.name: attr_value(op.node_def.attr[a.name]) for a in op_defs()[op.type].attr if a.type == "type"}
 
 
 def _scalar(field: str, value: Any) -> Any:
@@ -83,7 +88,7 @@ def _table(name: str, registered: list[Any]) -> list[Any]:
     return [sorted(registered, key=repr), allowed]
 
 
-def _kernel_entries() -> dict[str, Any]:
+def _device_entries() -> dict[str, Any]:
     if IS_V1:
         device_lib.list_local_devices()  # XLA_CPU registers its kernels when the device is made.
     by_op = _kernels_by_op({name: name for name in (*DEVICE_TYPES, "DEFAULT")})
@@ -120,10 +125,34 @@ def wrapped_op(function: Any) -> tuple[str, dict[str, str]] | None:
     return op.name, {parameter: key for parameter, key in names.items() if key != parameter}
 
 
+def kernel_entries() -> dict[str, Any]:
+    """Starts TensorFlow's threads, which a process forked afterwards would lack."""
+    return {**_device_entries(), **_xla_entries(), "devices:": DEVICE_TYPES}
+
+
+class Limited(NamedTuple):
+    """The ops that do not run everywhere, whatever their dtypes."""
+
+    narrow: set[str]  # A CPU, a GPU or XLA has no kernel.
+    host_only: set[str]  # Only a CPU has one.
+
+
+def limited_ops(entries: dict[str, Any]) -> Limited:
+    found = Limited(set(), set())
+    for name in set(op_defs()) - {"Switch", "Merge"}:  # XLA rewrites these two.
+        device_types = {kernel[0] for kernel in entries[f"kernels:{name}"][0]}
+        compiles = f"xla:{name}" in entries
+        if not compiles or not ("DEFAULT" in device_types or {"CPU", "GPU"} <= device_types):
+            found.narrow.add(name)
+        if not compiles and device_types == {"CPU"}:
+            found.host_only.add(name)
+    return found
+
+
 def entries(names: Names) -> dict[str, Any]:
     found = {f"op:{name}": _op(op) for name, op in op_defs().items()}
     for target, function in names.functions.items():
         wrapped = wrapped_op(function)
         if wrapped:
             found[f"wrapper:{target}"] = list(wrapped)
-    return {**found, **_kernel_entries(), **_xla_entries(), "devices:": DEVICE_TYPES}
+    return found

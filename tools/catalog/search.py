@@ -9,7 +9,7 @@ from typing import Any
 import arguments
 from arguments import OMITTED, Data, Literal, Repeated
 from modules import IS_V1
-from tracing import Call, Tracer
+from tracing import LAYOUT, Call, Tracer
 
 _MOST_ATTEMPTS = 700
 _MOST_LEADING = 4
@@ -23,8 +23,8 @@ def dtype_driver(tracer: Tracer) -> str | None:
     return "dtype" if parameter is not None and parameter.default is not None else None
 
 
-def first_call(tracer: Tracer) -> Call | None:
-    found = next(filter(tracer.plain_trace, islice(_guesses(tracer), _MOST_ATTEMPTS)), None)
+def first_call(tracer: Tracer, hinted: list[Call]) -> Call | None:
+    found = next(filter(tracer.plain_trace, hinted or islice(_guesses(tracer), _MOST_ATTEMPTS)), None)
     return _without_packing(tracer, found) if found else None
 
 
@@ -121,7 +121,7 @@ def variations(tracer: Tracer, call: Call) -> Iterator[tuple[str | None, Call]]:
     if not IS_V1:
         yield None, call._replace(context="function")
     defaulted = {name for name, each in tracer.parameters.items() if each.default is not each.empty}
-    defaulted.discard(dtype_driver(tracer))
+    defaulted -= {dtype_driver(tracer), *call.fixed}
     yield None, call._replace(arguments={k: v for k, v in call.arguments.items() if k not in defaulted})
     for name, parameter in tracer.parameters.items():
         value = call.arguments.get(name, OMITTED)
@@ -129,11 +129,17 @@ def variations(tracer: Tracer, call: Call) -> Iterator[tuple[str | None, Call]]:
         if isinstance(value, Data):
             others = [value._replace(rank=0), value._replace(rank=1)]
             others += [value._replace(count=count) for count in (1, 3) if value.count]
+            if value.kind != "dense" and name not in call.fixed:
+                others.append(value._replace(kind="dense"))
+        elif name in call.fixed:
+            continue
         else:
             others = arguments.alternatives(parameter)
-        if value is not OMITTED and arguments.may_be_none(parameter):
+        if value is not OMITTED and name not in call.fixed and arguments.may_be_none(parameter):
             others = [*others, None]
         for other in others:
             yield optional, call.given(name, other)._replace(literals="python")
+            if name == LAYOUT and other and len(other) != call.rank:
+                yield optional, call.given(name, other)._replace(literals="python", rank=len(other))
         for other in [each for each in others if isinstance(each, (Literal, Repeated))][:1]:
             yield optional, call.given(name, other)._replace(literals="placeholder")

@@ -6,6 +6,9 @@ import inspect
 import re
 from typing import Any
 
+from tensorflow.python.ops.ragged import ragged_dispatch
+from tensorflow.python.util import dispatch
+
 from names import Names, signature, unwrap
 from registry import op_defs, wrapped_op
 
@@ -16,11 +19,15 @@ _TRACED = re.compile(
     r"|losses\.losses_impl|manip_ops|math_ops|nn_impl|nn_ops|numerics|parsing_ops|random_crop_ops|random_ops"
     r"|signal\.\w+|sort_ops|sparse_ops|special_math_ops|stateless_random_ops|string_ops)\.\w+"
     r"|ops\.(control_flow_ops\.Assert|logging_ops\.(Print|print_v2)|io_ops\.(read_file|serialize_tensor))"
-    r"|ops\.ragged\.ragged_string_ops\.(string_split(_v2)?|strings_split_v1)"
+    r"|ops\.ragged\.(ragged_string_ops\.\w+|ragged_math_ops\.range|ragged_array_ops\.boolean_mask"
+    r"|segment_id_ops\.\w+|ragged_tensor\.RaggedTensor\.\w+)"
+    r"|ops\.sets_impl\.set_(difference|intersection|union)"
     r"|summary\.summary\.(scalar|histogram|image|audio|text|tensor_summary)"
 )
 # These read a variable through its handle, which a trace with tensors does not show.
 _TAKES_HANDLES = re.compile(r".*\.((batch_)?gather(_nd)?(_v2)?|identity|(sampled_softmax|nce)_loss(_v2)?)")
+# What a public function hands a ragged argument to.
+_DISPATCHED_TO = ("ops.ragged.ragged_gather_ops.gather",)
 _PURE = re.compile(
     r"(ops\.(ragged\.\w+|numpy_ops\.np_(array|math)_ops|sets_impl|shape_util|weights_broadcast_ops)"
     r"|framework\.(dtypes|sparse_tensor|tensor_shape|tensor_util|constant_op)|util\.(compat|nest)"
@@ -35,11 +42,18 @@ _TAKES_CALLABLE = re.compile(r"(\w+_)?(fn|func|function)|f|op|body|cond")
 
 
 def traceable(names: Names) -> list[str]:
-    return sorted(
-        target
-        for target in names.public_paths
-        if _TRACED.fullmatch(target) and not _TAKES_HANDLES.fullmatch(target)
-    )
+    public = [target for target in names.public_paths if _TRACED.fullmatch(target)]
+    return sorted([*_DISPATCHED_TO, *(target for target in public if not _TAKES_HANDLES.fullmatch(target))])
+
+
+def elementwise(names: Names) -> list[str]:
+    """The functions that TensorFlow applies to a ragged argument's flat values."""
+    if hasattr(dispatch, "unary_elementwise_apis"):
+        listed = [*dispatch.unary_elementwise_apis(), *dispatch.binary_elementwise_apis()]
+    else:
+        listed = [*ragged_dispatch._UNARY_ELEMENTWISE_OPS, *ragged_dispatch._BINARY_ELEMENTWISE_OPS]
+    codes = {id(unwrap(each).__code__) for each in listed}
+    return [target for target, each in names.functions.items() if id(unwrap(each).__code__) in codes]
 
 
 def is_pure(target: str, function: Any) -> bool:

@@ -10,9 +10,8 @@ import tensorflow as tf
 import arguments
 import search
 from arguments import OMITTED, Data, Literal
-from names import signature
 from registry import op_defs
-from tracing import UNKNOWN, Call, Trace, TracedOp, Tracer
+from tracing import LAYOUT, UNKNOWN, Call, Trace, TracedOp, Tracer
 
 _DTYPES = (
     "float32", "float64", "float16", "int32", "int64", "uint8", "bool", "string", "complex64",
@@ -22,12 +21,8 @@ _INDEX_ATTRS = ("Tidx", "Tindices", "Tshape", "Tperm", "Tpaddings", "Tmultiples"
 _PROBE = "probe"
 
 
-def entry(function: Any) -> dict[str, Any] | None:
-    tracer = Tracer(function, signature(function))
-    found = search.first_call(tracer)
-    if found is None:
-        return None
-    call = search.wire_literals(tracer, found)
+def entry(tracer: Tracer, call: Call, host_only: set[str]) -> dict[str, Any] | None:
+    """The templates, by dtype, for the calls that are like this one."""
     driver = search.dtype_driver(tracer) or _main_tensor(tracer, call)
     groups: dict[str, dict[str, tuple[Call, Trace]]] = {}
     for dtype in dict.fromkeys((call.dtype, *_DTYPES)) if driver else [call.dtype]:
@@ -41,7 +36,7 @@ def entry(function: Any) -> dict[str, Any] | None:
     is_generic = sum(map(len, groups.values())) > 1
     by_dtype = {}
     for group in groups.values():
-        family = _Family(tracer, driver, group, is_generic)
+        family = _Family(tracer, driver, group, is_generic, host_only)
         by_dtype.update({dtype: family.template(dtype) for dtype in group})
     variants = [_usual(list(by_dtype.values()))]
     for each in by_dtype.values():
@@ -126,8 +121,14 @@ class _Family:
     """The dtypes for which a function makes the same ops. The first stands for all in the variations."""
 
     def __init__(
-        self, tracer: Tracer, driver: str | None, group: dict[str, tuple[Call, Trace]], is_generic: bool
+        self,
+        tracer: Tracer,
+        driver: str | None,
+        group: dict[str, tuple[Call, Trace]],
+        is_generic: bool,
+        host_only: set[str],
     ) -> None:
+        self._host_only = host_only
         self._tracer, self._driver, self._is_generic = tracer, driver, is_generic
         self._traces = {dtype: trace for dtype, (_, trace) in group.items()}
         self._calls = {dtype: call for dtype, (call, _) in group.items()}
@@ -139,6 +140,8 @@ class _Family:
         self._free: set[str] = set()  # Tensor parameters whose dtype is their own.
         self._pinned: set[tuple[int, str]] = set()  # Type attrs that an input's dtype may not give.
         self._chosen_by: dict[tuple[int, str], str] = {}  # Type attrs that a dtype parameter gives.
+        self._layouts = {(step.op, step.attrs.get(LAYOUT)) for step in self._base.steps}
+        self._unknown_layout: set[str] = set()  # Ops whose data format the arguments can change.
         self._vary_arguments()
         for name, parameter in tracer.parameters.items():
             if name != driver and arguments.takes_dtype(parameter):
@@ -149,8 +152,12 @@ class _Family:
 
     def _keep_shared(self, trace: Trace, identity: Any, base: Trace | None = None) -> None:
         shared = set(map(identity, trace.steps))
+        layouts = {(step.op, step.attrs.get(LAYOUT)) for step in trace.steps}
+        self._unknown_layout |= {op for op, _ in self._layouts - layouts} & {op for op, _ in layouts}
+        # Where such an op can run does not depend on its dtypes.
+        on_host = self._host_only & {step.op for step in trace.steps}
         for index, step in enumerate((base or self._base).steps):
-            self._certain[index] &= identity(step) in shared
+            self._certain[index] &= identity(step) in shared or step.op in on_host
 
     def _vary_arguments(self) -> None:
         seen = {(None, self._base.skeleton())}
@@ -242,6 +249,8 @@ class _Family:
         step = self._base.steps[index]
         inferred = _inferred_attrs(step.op)
         attrs = dict(step.attrs)
+        if step.op in self._unknown_layout:
+            attrs[LAYOUT] = None
         for attr in step.types:
             if attr not in inferred or (index, attr) in self._pinned:
                 chooser = self._chosen_by.get((index, attr))

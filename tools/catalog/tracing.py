@@ -16,6 +16,7 @@ from modules import IS_V1
 from registry import attr_value, op_defs
 
 UNKNOWN = ["unknown"]
+LAYOUT = "data_format"
 _MOST_STEPS = 250
 _BOOKKEEPING = ("cond_context", "while_context")
 
@@ -30,6 +31,7 @@ class Call(NamedTuple):
     fill: tuple[int, int] = (1, 0)  # Static data: the first argument's value, and the step to the next's.
     literals: str = "python"  # Or "constant", or "placeholder".
     context: str = "graph"  # Or "function", or "other control flow".
+    fixed: tuple[str, ...] = ()  # The arguments that choose a case, and so are not varied.
 
     def given(self, name: str, value: Any) -> Call:
         return self._replace(arguments={**self.arguments, name: value})
@@ -40,7 +42,7 @@ class TracedOp(NamedTuple):
     name: str
     inputs: list[Any]
     types: dict[str, Any]  # Every type attr.
-    attrs: dict[str, Any]  # Output counts, and other attrs that choose a kernel.
+    attrs: dict[str, Any]  # Output counts, and other attrs that choose a kernel or that a kernel may refuse.
     colocate: list[Any]
     device: str | None
     calls_function: bool
@@ -120,6 +122,8 @@ def _build(value: Any, call: Call, fill: int) -> Any:
     if value.count is not None:
         return [_build(value._replace(count=None), call, fill) for _ in range(value.count)]
     rank = call.rank if value.rank is None else value.rank + (call.rank if value.rank < 0 else 0)
+    if value.kind != "dense":
+        return (_sparse if value.kind == "sparse" else _ragged)(value, rank, call, fill)
     shape = [call.size] * rank
     if call.known in ("value", "array", "list"):
         filled = np.full(shape, b"1" if dtype == tf.string else fill).astype(dtype.as_numpy_dtype)
@@ -128,6 +132,36 @@ def _build(value: Any, call: Call, fill: int) -> Any:
         return filled if call.known == "array" else filled.tolist()
     static = {"shape": shape, "batchless": [None, *shape[1:]][:rank], "rank": [None] * rank, "nothing": None}
     return tf.compat.v1.placeholder(dtype, static[call.known], name="argument")
+
+
+def _flat(dtype: str, call: Call, fill: int) -> Any:
+    """The values of a composite tensor."""
+    known = "value" if call.known in ("array", "list") else call.known
+    return _build(Data(dtype, 1), call._replace(known=known), fill)
+
+
+def _sparse(value: Data, rank: int, call: Call, fill: int) -> Any:
+    indices = tf.compat.v1.placeholder(tf.int64, [None, None if call.known == "nothing" else rank])
+    if call.known in ("batchless", "rank", "nothing"):
+        shape = tf.compat.v1.placeholder(tf.int64, indices.shape[1:])
+    else:
+        shape = tf.constant([call.size] * rank, tf.int64)
+    return tf.SparseTensor(indices, _flat(value.dtype, call, fill), shape)
+
+
+def _ragged(value: Data, rank: int, call: Call, fill: int) -> Any:
+    made = _flat(value.dtype, call, fill)
+    for _ in range(1 if rank <= 2 else 2):
+        splits = tf.compat.v1.placeholder(tf.int64, [call.size + 1 if call.known == "shape" else None])
+        made = tf.RaggedTensor.from_row_splits(made, splits, validate=False)
+    return made
+
+
+def _parts(value: Any) -> list[Any]:
+    """A composite tensor's dense tensors, with its values second; empty for anything else."""
+    if isinstance(value, tf.SparseTensor):
+        return [value.indices, value.values, value.dense_shape]
+    return [value.row_splits, value.flat_values] if isinstance(value, tf.RaggedTensor) else []
 
 
 def group_by_arg(args: Any, attrs: Any, flat: list[Any]) -> list[Any]:
@@ -170,6 +204,9 @@ class _Recorder:
             if isinstance(value, tf.Tensor):
                 self._refs[value.name] = ("param", name)
                 self._tensors[name] = (value.dtype.name, False)
+            elif _parts(value):
+                self._refs.update({part.name: ("part", name, at) for at, part in enumerate(_parts(value))})
+                self._tensors[name] = (value.dtype.name, False)
             elif isinstance(value, list) and value and isinstance(value[0], tf.Tensor):
                 self._lists[name] = [("item", name, index) for index in range(len(value))]
                 self._refs.update({item.name: ("item", name, index) for index, item in enumerate(value)})
@@ -198,7 +235,7 @@ class _Recorder:
             self._is_wired = False
             return ("step", None, None)
         ref = self._refs[name]
-        if ref[0] in ("param", "item"):
+        if ref[0] in ("param", "item", "part"):
             self._used.add(ref[1])
         return ref
 
@@ -213,7 +250,7 @@ class _Recorder:
         types = {each.name: attr_value(attrs[each.name]) for each in definition.attr if "type" in each.type}
         counts = {arg.number_attr for arg in definition.output_arg}
         counts -= {"", *(arg.number_attr for arg in definition.input_arg)}
-        kept = {name: attr_value(attrs[name]) for name in sorted(counts | ({"_kernel"} & set(attrs)))}
+        kept = {name: attr_value(attrs[name]) for name in sorted(counts | ({"_kernel", LAYOUT} & set(attrs)))}
         anchors = attr_value(attrs["_class"]) if "_class" in attrs else []
         colocate = [self._ref(anchor[len("loc:@") :] + ":0") for anchor in anchors]
         calls_function = any("func" in each.type for each in definition.attr)
@@ -225,6 +262,9 @@ def _map_result(result: Any, convert: Any) -> Any:
         return None
     if isinstance(result, (tf.Tensor, tf.Operation)):
         return convert(result)
+    if _parts(result):
+        kind = "sparse" if isinstance(result, tf.SparseTensor) else "ragged"
+        return {"kind": kind, "items": [convert(part) for part in _parts(result)], "fields": None}
     if not isinstance(result, (list, tuple)):
         return UNKNOWN
     items = [_map_result(each, convert) for each in result]

@@ -19,7 +19,7 @@ from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import trace_function
-from placelint.tensorflow.runtime.variables import Variable, make_variable
+from placelint.tensorflow.runtime.variables import ScratchGraphs, Variable, make_variable
 
 Weight: TypeAlias = Variable | Unknown
 _Result = TypeVar("_Result")
@@ -155,6 +155,8 @@ def trace_and_discard(body: Callable[[], _Result], *, defers_weights: bool) -> _
 
     def traced(_parameters: object) -> None:
         state.graph.name_prefix = prefix
+        if state.graph.outer is state.eager:
+            state.state(ScratchGraphs).add(state.graph)
         results.append(body())
 
     with ExitStack() as scopes:

@@ -1,12 +1,12 @@
-"""Sparse tensors, and the functions whose ops have few GPU kernels."""
+"""Sparse tensors, and the sparse functions whose lists or mixed arguments no template can hold."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from placelint.interpreter.modelling import Model, Shape, Unknown, Value, is_open
-from placelint.tensorflow.runtime.dtypes import DType
-from placelint.tensorflow.runtime.emitting import absent, captured, convert, emit, opaque, opaque_op
+from placelint.interpreter.modelling import Unknown, Value, is_open
+from placelint.tensorflow.runtime.composites import Composite, part_of
+from placelint.tensorflow.runtime.emitting import absent, convert, emit, opaque, opaque_op
 from placelint.tensorflow.runtime.partial_ops import with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
@@ -16,8 +16,10 @@ _Parts = tuple[Tensor, Tensor, Tensor]
 
 
 @models("SparseTensor")
-class SparseTensor(Model):
+class SparseTensor(Composite):
     """Three dense tensors: indices, values and a shape."""
+
+    kind_ = "sparse"
 
     def __init__(self, indices: Value, values: Value, dense_shape: Value) -> None:
         with named("SparseTensor"):
@@ -27,35 +29,13 @@ class SparseTensor(Model):
                 convert(dense_shape, "int64", "dense_shape"),
             )
 
-    def part_(self, position: int) -> Tensor:
-        """One that a traced function returned still holds the tensors of that function's body."""
-        part = self.parts_[position]
-        return captured(part) if part.graph_.is_function else part
-
     @property
     def indices(self) -> Tensor:
         return self.part_(0)
 
     @property
-    def values(self) -> Tensor:
-        return self.part_(1)
-
-    peek_ = values
-
-    @property
     def dense_shape(self) -> Tensor:
         return self.part_(2)
-
-    @property
-    def dtype(self) -> DType | Unknown:
-        return self.parts_[1].dtype
-
-    @property
-    def shape(self) -> Unknown:
-        return Unknown(Shape())
-
-    def get_shape(self) -> Unknown:
-        return self.shape
 
     def with_values(self, new_values: Value) -> SparseTensor:
         return SparseTensor(self.indices, new_values, self.dense_shape)
@@ -76,9 +56,7 @@ class SparseTensor(Model):
 
 
 def _parts(sparse: Value) -> _Parts:
-    if isinstance(sparse, SparseTensor):
-        return sparse.indices, sparse.values, sparse.dense_shape
-    return absent("int64"), opaque(sparse), absent("int64")
+    return part_of(sparse, 0), part_of(sparse, 1), part_of(sparse, 2)
 
 
 def _unknown(*inputs: Value) -> Unknown:

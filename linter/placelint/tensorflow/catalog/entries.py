@@ -16,11 +16,13 @@ AttrValues: TypeAlias = dict[str, list[str | int]]
 KernelEntry: TypeAlias = tuple[str, str, int, AttrValues]  # Device type, label, priority and constraints.
 KernelsEntry: TypeAlias = tuple[list[KernelEntry], AttrValues]  # With the values that the op allows.
 GradientEntry: TypeAlias = tuple[list[bool] | None, list[list[str]], bool]
+# The parameters that choose a template, and the case for each JSON list of their values.
+CasesEntry: TypeAlias = tuple[list[str], dict[str, int]]
 StepEntry: TypeAlias = "tuple[str, str, list[list[Json]], dict[str, Json], bool, list[Json], str | None]"
 
 
 class ResultsEntry(TypedDict):
-    kind: Literal["list", "tuple"]
+    kind: Literal["list", "tuple", "sparse", "ragged"]
     items: list["ResultsEntry | list[Json] | None"]
     fields: list[str] | None
 

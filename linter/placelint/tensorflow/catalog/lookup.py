@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Mapping
 from functools import cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import cast
 
 from placelint.tensorflow.catalog import decoding
 from placelint.tensorflow.catalog.entries import (
+    CasesEntry,
     ClassEntry,
     GradientEntry,
+    Json,
     KernelsEntry,
     MemberEntry,
     ModuleEntry,
@@ -21,17 +25,23 @@ from placelint.tensorflow.catalog.entries import (
 )
 from placelint.tensorflow.catalog.kernels import KernelTable, Support
 from placelint.tensorflow.catalog.records import Gradient, Member, OpDef, Signature, Template
-from placelint.tensorflow.catalog.store import Store
+from placelint.tensorflow.catalog.store import Store, VersionStore
 
 
 @cache
 def load(version: str) -> Catalog:
-    return Catalog(Store(Path(__file__).with_name(f"tensorflow-{version}.catalog").read_bytes()))
+    return Catalog(VersionStore(_shipped(), versions().index(version)))
 
 
 def versions() -> list[str]:
-    """The versions that have a catalog."""
-    return sorted(path.stem.removeprefix("tensorflow-") for path in Path(__file__).parent.glob("*.catalog"))
+    """The versions that have a catalog, oldest first."""
+    return cast("list[str]", _shipped().get("versions", ""))
+
+
+@cache
+def _shipped() -> Store:
+    with Path(__file__).with_name("tensorflow.catalog").open("rb") as file:
+        return Store(mmap(file.fileno(), 0, access=ACCESS_READ))
 
 
 class Catalog:
@@ -40,7 +50,7 @@ class Catalog:
     # `load` keeps each catalog for good, so caching on its methods leaks nothing.
     # ruff: noqa: B019
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: VersionStore) -> None:
         self._store = store
 
     def has_module(self, dotted: str) -> bool:
@@ -117,6 +127,15 @@ class Catalog:
         """Whether XLA has a kernel for "CPU" or "GPU". None if the op or a deciding attr is unknown."""
         return None if self.op(op) is None else self._xla_table(op).has_kernel(device_type, attrs)
 
+    def case(self, function_id: str, argument: Callable[[str], Json]) -> str:
+        """The id of a call's template: the function's own, unless its arguments choose another.
+
+        `argument` gives a parameter's constant value, {"kind": ...} for a composite tensor, or else {}.
+        """
+        entry = self._cases(function_id)
+        number = entry[1].get(json.dumps(list(map(argument, entry[0])))) if entry else None
+        return function_id if number is None else f"{function_id}?{number}"
+
     @cache
     def driver(self, function_id: str) -> str | None:
         """The parameter whose dtype selects the function's template."""
@@ -149,6 +168,11 @@ class Catalog:
         return bool(self._store.get("pure", function_id))
 
     @cache
+    def is_elementwise(self, function_id: str) -> bool:
+        """Whether a function, given ragged tensors, works on their flat values."""
+        return bool(self._store.get("elementwise", function_id))
+
+    @cache
     def gradient(self, op: str) -> Gradient | None:
         entry = cast("GradientEntry | None", self._store.get("gradient", op))
         return decoding.gradient(entry) if entry else None
@@ -164,6 +188,10 @@ class Catalog:
     @cache
     def _class(self, class_id: str) -> ClassEntry | None:
         return cast("ClassEntry | None", self._store.get("class", class_id))
+
+    @cache
+    def _cases(self, function_id: str) -> CasesEntry | None:
+        return cast("CasesEntry | None", self._store.get("cases", function_id))
 
     @cache
     def _templates(self, function_id: str) -> TemplatesEntry | None:

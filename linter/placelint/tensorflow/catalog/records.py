@@ -73,6 +73,7 @@ class OpDef(NamedTuple):
 Ref: TypeAlias = (
     tuple[Literal["param"], str]  # An argument, by name.
     | tuple[Literal["item"], str, int]  # One of an argument's items.
+    | tuple[Literal["part"], str, int]  # One of the dense tensors of a sparse or ragged argument.
     | tuple[Literal["step"], int, int]  # One of an earlier step's outputs.
     | tuple[Literal["op"], int]  # An earlier step's op.
     | tuple[Literal["unknown"]]
@@ -92,16 +93,16 @@ class TemplateStep(NamedTuple):
     op: str
     name: str  # Relative to the function's name scope; "" takes the function's own name.
     inputs: tuple[Ref | list[Ref], ...]  # One entry an input Arg.
-    attrs: Mapping[str, Constant]
+    attrs: Mapping[str, Constant]  # None for one that the arguments can change.
     certain: bool  # The op is made, with these dtypes, whatever the arguments.
     colocate: tuple[Ref, ...]
     device: str | None
 
 
 class Results(NamedTuple):
-    """A function's result that is a list, a tuple or a named tuple."""
+    """A function's result that is a list, a tuple, a named tuple or a composite tensor."""
 
-    kind: Literal["list", "tuple"]
+    kind: Literal["list", "tuple", "sparse", "ragged"]
     items: tuple["Ref | Results | None", ...]
     fields: tuple[str, ...] | None
 

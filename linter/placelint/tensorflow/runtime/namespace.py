@@ -21,6 +21,7 @@ from placelint.interpreter.modelling import (
 from placelint.tensorflow import catalog
 from placelint.tensorflow.catalog import Catalog, Constant, Member
 from placelint.tensorflow.runtime.arguments import bind, defaults
+from placelint.tensorflow.runtime.composites import first_ragged, flattened
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import as_name, emit_op
 from placelint.tensorflow.runtime.errors import error_class
@@ -202,6 +203,10 @@ class LibraryFunction(Model):
             return self.model_(*arguments, **keywords)
         if signature is not None:
             given = bind(signature, arguments, keywords)
+            ragged = first_ragged(given.values())
+            if ragged is not None and known.is_elementwise(target):
+                flat = self(*map(flattened, arguments), **{k: flattened(v) for k, v in keywords.items()})
+                return ragged.with_flat_values_(flat)
             if self.model_ is not None:
                 return _call_with_declared(self.model_, {**self.defaults_, **given})
             if op := known.raw_op(target):

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 
 from placelint.interpreter.modelling import ElementType, Unknown, Value, is_open, more, sources_of
-from placelint.tensorflow.catalog import Ref, Results, Template, TemplateStep
+from placelint.tensorflow.catalog import Json, Ref, Results, Template, TemplateStep
+from placelint.tensorflow.runtime.composites import VALUES, Composite, part_of
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.emitting import (
     Outputs,
@@ -25,13 +26,15 @@ from placelint.tensorflow.runtime.unknown_ranks import check_weights
 
 # Such a constant goes wherever the op that uses it can, so leaving it out loses nothing.
 _ON_EVERY_DEVICE = ("int32", "int64", "float32")
+_COMPOSITES = {"sparse": "SparseTensor", "ragged": "RaggedTensor"}
 
 
 def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value]) -> Value:
     catalog = runtime().catalog
     arguments = {**defaults, **given}
-    dtype = _driving_dtype(target, arguments)
-    template = catalog.template(target, dtype)
+    case = catalog.case(target, lambda name: _as_choice(arguments.get(name)))
+    dtype = _driving_dtype(case, arguments)
+    template = catalog.template(case, dtype)
     assert template is not None
     own_name = as_name(arguments.get("name", arguments.get("scope")), template.default_name or "")
     with ExitStack() as scopes:
@@ -49,12 +52,20 @@ def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value
     return result
 
 
+def _as_choice(value: Value) -> Json:
+    if isinstance(value, Composite):
+        return {"kind": value.kind_}
+    return value if value is None or isinstance(value, int | str) else {}
+
+
 def _driving_dtype(target: str, arguments: Mapping[str, Value]) -> str | None:
     catalog = runtime().catalog
     driver = catalog.driver(target)
     value = arguments.get(driver) if driver else None
     if value is None:
         return catalog.usual_dtype(target)
+    if isinstance(value, Composite):
+        return value.parts_[VALUES].dtype_
     usual = catalog.template(target, None)
     assert usual is not None
     if driver not in usual.tensors:
@@ -130,6 +141,8 @@ class _Replay:
         if ref[0] == "item":
             items = self._parameter(ref[1])
             return items[ref[2]] if isinstance(items, list) and ref[2] < len(items) else opaque(items)
+        if ref[0] == "part":
+            return part_of(self._arguments.get(ref[1]), ref[2])
         if ref[0] == "unknown":
             return Unknown("a function's result", sources_of([*self._made[-1:], *self._arguments.values()]))
         made = self._made[ref[1]]
@@ -139,7 +152,9 @@ class _Replay:
         return op.outputs[ref[2]] if ref[2] < len(op.node_.dtypes) else opaque(made)
 
     def _step(self, step: TemplateStep, *, is_last: bool) -> Tensor | Operation:
-        attrs = {name: self._type(value) for name, value in step.attrs.items()}
+        attrs = {
+            name: Unknown(name) if value is None else self._type(value) for name, value in step.attrs.items()
+        }
         if step.op == "Const" and not is_last and (dtype := dtype_name(attrs["dtype"])) in _ON_EVERY_DEVICE:
             return absent(dtype)
         inputs = [self._value(ref) for ref in step.inputs]
@@ -166,6 +181,8 @@ class _Replay:
         if not isinstance(result, Results):
             return None if result is None else self._value(result)
         items = [self._result(item) for item in result.items]
+        if result.kind in _COMPOSITES:
+            return api(_COMPOSITES[result.kind]).of_(*items)
         if result.fields:
             return Outputs.of(items, result.fields)
         return items if result.kind == "list" else tuple(items)

@@ -6,9 +6,20 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from functools import partial
 
-from placelint.interpreter.modelling import MORE, NOTHING, Declined, Unknown, Value, call, current, sources_of
+from placelint.interpreter.modelling import (
+    MORE,
+    NOTHING,
+    Declined,
+    Function,
+    Unknown,
+    Value,
+    call,
+    current,
+    sources_of,
+)
 from placelint.tensorflow.runtime.dtypes import DType, dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import as_name, convert, emit, emit_tensor, opaque, opaque_op
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.graphs import Graph, collect_in
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import (
@@ -236,6 +247,10 @@ def creator_scope(variable_creator: Value) -> Scope:
     return Scope(lambda: replacing(state, variable_creators=[*state.variable_creators, variable_creator]))
 
 
+class ScratchGraphs(set[GraphBuilder]):
+    """Function graphs outside any `tf.function`, in which a variable is made as eager code makes it."""
+
+
 def build_variable(
     initial_value: Value = None,
     name: Value = None,
@@ -254,6 +269,7 @@ def build_variable(
     is_resource = state.outermost.is_eager or state.graph.is_function or bool(use_resource)
     variable = object.__new__(ResourceVariable if is_resource else RefVariable)
     is_traced = state.graph.is_function
+    is_lifted = is_traced and state.graph not in state.state(ScratchGraphs)
     with init_scope(), named(name, "Variable") as scope:
         graph = state.graph
         first = len(graph.nodes)
@@ -268,7 +284,8 @@ def build_variable(
         for node in followers:
             node.colocated_with = node.colocated_with or (handle,)
         with internal():
-            _add_upkeep(variable, value, caching_device)
+            # A `tf.function` makes its variables in a way that ignores the caching device.
+            _add_upkeep(variable, value, None if is_lifted and graph.is_eager else caching_device)
     _register(variable, **options)
     current().milestones += 1
     state.variables_made += 1
@@ -300,6 +317,9 @@ def _add_upkeep(variable: Variable, value: Tensor, caching_device: Value) -> Non
     variable.initial_value = value
     if runtime().graph.is_eager:
         emit("AssignVariableOp", handle, value)
+        if isinstance(caching_device, Function):
+            with on_device(caching_device):  # Eager code refuses a device function.
+                pass
         return
     if not variable.is_resource_:
         variable.initializer = emit("Assign", handle, value).op

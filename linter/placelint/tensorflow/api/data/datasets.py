@@ -280,6 +280,11 @@ def _get_single_element(dataset: Value) -> Value:
     return as_dataset(dataset).get_single_element()
 
 
+@models("data.experimental.cardinality")
+def _cardinality(dataset: Value) -> Tensor:
+    return as_dataset(dataset).cardinality()
+
+
 @models("data.Options")
 def _options() -> Unknown:
     return Unknown("a dataset's options")

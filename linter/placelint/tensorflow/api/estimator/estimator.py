@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from types import MethodType
 
 from placelint.interpreter.modelling import (
@@ -19,6 +20,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.tensorflow.api.config_proto import Message
 from placelint.tensorflow.api.data.datasets import Dataset
+from placelint.tensorflow.api.distribute.strategies import Strategy
 from placelint.tensorflow.api.estimator.run_config import RunConfig
 from placelint.tensorflow.api.python_callbacks import run_any_number_of_times
 from placelint.tensorflow.api.train.global_step import create_global_step
@@ -100,7 +102,7 @@ def _call_with_declared(function: Value, *arguments: Value, **offered: Value) ->
 
 @models("estimator.Estimator")
 class Estimator(Model):
-    """Its session is soft unless the config gives one. With a strategy, it is not followed."""
+    """Its session is soft unless the config gives one. A strategy runs the `model_fn` as a replica."""
 
     def __init__(
         self,
@@ -137,18 +139,32 @@ class Estimator(Model):
 
     def run_(self, mode: str, input_fn: Value, hooks: Value) -> Value:
         config = self.config
-        if not isinstance(config, RunConfig) or _has_strategy(config, mode):
+        if not isinstance(config, RunConfig) or not _is_followed(config, mode):
             return current().library.call_unknown(
                 Unknown(Imported(f"tensorflow_estimator.Estimator.{mode}")), [self.model_fn_, input_fn], {}
             )
         is_training = mode == _TRAIN
-        with Graph().entered_(), on_device(config.training_devices_() if is_training else None):
+        strategy = _strategy(config, mode)
+        with ExitStack() as scopes:
+            scopes.enter_context(Graph().entered_())
+            if strategy is None:
+                scopes.enter_context(on_device(config.training_devices_() if is_training else None))
+            else:
+                scopes.enter_context(strategy.entered_())
             with internal():
                 create_global_step()
             features, labels = self.inputs_(mode, input_fn)
-            spec = _call_with_declared(
-                self.model_fn_, features=features, labels=labels, mode=mode, params=self.params, config=config
-            )
+            specs: list[Value] = []
+
+            def build() -> None:
+                offered = {"labels": labels, "mode": mode, "params": self.params, "config": config}
+                specs.append(_call_with_declared(self.model_fn_, features=features, **offered))
+
+            if strategy is None:
+                build()
+            else:
+                strategy.run(build)
+            spec: Value = specs[0] if specs else None  # The hooks that run are the first replica's.
             is_known = isinstance(spec, EstimatorSpec)
             scaffold = spec.scaffold if is_known else Scaffold()
             settings = config.session_config
@@ -181,9 +197,13 @@ def _finish(session: MonitoredSession, scaffold: Value) -> None:
     session.close()
 
 
-def _has_strategy(config: RunConfig, mode: str) -> bool:
-    own = {_TRAIN: config.train_distribute, _EVAL: config.eval_distribute}.get(mode)
-    return own is not None or config.experimental_distribute is not None
+def _strategy(config: RunConfig, mode: str) -> Value:
+    return {_TRAIN: config.train_distribute, _EVAL: config.eval_distribute}.get(mode)
+
+
+def _is_followed(config: RunConfig, mode: str) -> bool:
+    """`experimental_distribute` hands the work to the tasks of a remote cluster."""
+    return config.experimental_distribute is None and isinstance(_strategy(config, mode), Strategy | None)
 
 
 @models("estimator.train_and_evaluate")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, unknown_from
 from placelint.tensorflow.api.queue.components import Components, QueueElement
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import convert, emit
@@ -23,6 +23,20 @@ class Queue(Model):
     def __init__(self, dtypes: Value, shapes: Value, names: Value, queue_ref: Value) -> None:
         self.components_, self.names = Components(dtypes, names), names
         self.queue_ref = convert(queue_ref, "resource")
+
+    @staticmethod
+    def from_list(index: Value, queues: Value) -> Queue | Unknown:
+        """Picks a handle at run time. Every queue's is an input of one op, which ties them together."""
+        if (
+            not isinstance(queues, list | tuple)
+            or not queues
+            or not all(isinstance(q, Queue) for q in queues)
+        ):
+            return unknown_from("one of several queues", queues)
+        handles = sketch("Pack", [each.queue_ref for each in queues], "resource", T="resource")
+        chosen = Queue(None, None, queues[0].names, emit("GatherV2", handles, index, 0))
+        chosen.components_ = queues[0].components_
+        return chosen
 
     def create_(self, op: str, dtypes: Value, names: Value, name: Value) -> None:
         self.components_, self.names = Components(dtypes, names), names

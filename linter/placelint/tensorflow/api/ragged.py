@@ -1,0 +1,97 @@
+"""Ragged tensors. The ops of their methods and of `tf.ragged` come from the catalog's templates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from placelint.interpreter.modelling import TensorValue, Unknown, Value, more, unknown_from
+from placelint.tensorflow.runtime.composites import VALUES, Composite, flattened
+from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
+from placelint.tensorflow.runtime.emitting import absent, constant, convert
+from placelint.tensorflow.runtime.namespace import value_of
+from placelint.tensorflow.runtime.nest import leaves
+from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Operand, Tensor
+
+
+def _recorded(name: str) -> Callable[..., Value]:
+    def method(*arguments: Value, **keywords: Value) -> Value:
+        state = runtime()
+        member = state.catalog.resolve(f"tensorflow.RaggedTensor.{name}")
+        assert member is not None
+        return value_of(state.version, member)(*arguments, **keywords)
+
+    return method
+
+
+def _partitioned(values: Value, *_: Value, **__: Value) -> RaggedTensor:
+    """The ops that check a row partition, or turn it into splits, are left out."""
+    return RaggedTensor.of_(absent(None), convert(flattened(values)))
+
+
+def _elementwise(name: str) -> Callable[..., Value]:
+    def operator(self: RaggedTensor, *others: Value) -> Value:
+        return self.with_flat_values(getattr(Operand, name)(self.values, *map(flattened, others)))
+
+    return operator
+
+
+@models("RaggedTensor")
+class RaggedTensor(Composite):
+    """Its outermost row splits and its flat values. The ragged dimensions between them are not followed."""
+
+    kind_ = "ragged"
+
+    def __init__(self, /, values: Value = None, *_: Value, **__: Value) -> None:
+        self.parts_ = _partitioned(values).parts_
+
+    from_row_splits = from_row_lengths = from_row_starts = from_row_limits = staticmethod(_partitioned)
+    from_value_rowids = from_uniform_row_length = staticmethod(_partitioned)
+    from_tensor = staticmethod(_recorded("from_tensor"))
+    from_sparse = staticmethod(_recorded("from_sparse"))
+    to_tensor, to_sparse = _recorded("to_tensor"), _recorded("to_sparse")
+    nrows, bounding_shape = _recorded("nrows"), _recorded("bounding_shape")
+    row_lengths, value_rowids = _recorded("row_lengths"), _recorded("value_rowids")
+
+    __add__ = __radd__ = _elementwise("__add__")
+    __sub__, __rsub__ = _elementwise("__sub__"), _elementwise("__rsub__")
+    __mul__, __rmul__ = _elementwise("__mul__"), _elementwise("__rmul__")
+    __truediv__, __neg__ = _elementwise("__truediv__"), _elementwise("__neg__")
+    __lt__, __le__ = _elementwise("__lt__"), _elementwise("__le__")
+    __gt__, __ge__ = _elementwise("__gt__"), _elementwise("__ge__")
+
+    @property
+    def row_splits(self) -> Tensor:
+        return self.part_(0)
+
+    @property
+    def flat_values(self) -> Tensor:
+        return self.part_(VALUES)
+
+    def with_flat_values(self, new_values: Value) -> RaggedTensor:
+        return self.with_flat_values_(flattened(new_values))
+
+    with_values = with_flat_values
+
+    def to_list(self) -> Unknown:
+        return Unknown(TensorValue())
+
+    numpy = to_list
+
+    def __getitem__(self, _index: Value) -> Unknown:
+        return unknown_from("a part of a ragged tensor", self)
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter((self[0], more()))
+
+
+@models("ragged.constant")
+def _constant(pylist: Value, dtype: Value = None, ragged_rank: Value = None) -> RaggedTensor | Unknown:
+    """A list that is not nested gives a dense tensor."""
+    is_nested = isinstance(pylist, list | tuple) and any(isinstance(row, list | tuple) for row in pylist)
+    if not is_nested or ragged_rank == 0 or isinstance(ragged_rank, Unknown):
+        return unknown_from("a ragged constant", pylist)
+    values = list(leaves(pylist))
+    kind = literal_dtype(values) if dtype is None else dtype_name(dtype)
+    return _partitioned(constant(values, kind) if kind else Unknown("the values of a ragged constant"))

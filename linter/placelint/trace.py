@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet, Hardware
@@ -105,6 +105,37 @@ class RefusedLayout(NamedTuple):
     stack: Stack  # The call that runs it.
 
 
+SetupReason: TypeAlias = Literal[
+    "too-late",
+    "growth-differs",  # `detail` gives each GPU's setting.
+    "not-physical",  # `detail` is the kind of value given.
+    "wrong-type",  # `detail` is the type of device needed.
+    "split-card",
+    "memory-limit",  # `detail` is the type of the device that is split.
+]
+
+
+class SetupFailure(NamedTuple):
+    """A setting of the devices that TensorFlow refuses."""
+
+    reason: SetupReason
+    setting: str  # In words, such as "memory growth".
+    stack: Stack
+    started_at: Stack | None = None  # What started the runtime.
+    is_caught: bool = False  # The program carries on without the setting.
+    detail: str = ""
+
+
+class DeviceIndex(NamedTuple):
+    """An index into a list of devices, with no handler for its absence."""
+
+    stack: Stack
+    listed_at: Site
+    device_type: str
+    needed: int  # The least length that has the index.
+    present: int | None  # The list's length, if that is certainly too short.
+
+
 @dataclass(eq=False)
 class ScopeUse:
     """One call of `tf.device` or `colocate_with` by the user's code, and what happened inside."""
@@ -144,3 +175,5 @@ class Trace:
     device_functions: list[DeviceFunctionUse] = field(default_factory=list)
     compilations: list[Compilation] = field(default_factory=list)
     refused_layouts: list[RefusedLayout] = field(default_factory=list)
+    setup_failures: list[SetupFailure] = field(default_factory=list)
+    device_indices: list[DeviceIndex] = field(default_factory=list)

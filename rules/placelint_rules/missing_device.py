@@ -8,6 +8,9 @@ cards from 0, and `device_count` hides them. A session with no target sees one m
 surrounds it, and `device_filters` hides other tasks. With no declared hardware, the rule reports only a
 device that no machine could supply.
 
+An index past the end of a list of devices, such as `gpus[2]` on a machine with two, raises IndexError. With
+no declared hardware it only adds to what the program needs.
+
 ## Bad
 
 ```python
@@ -48,7 +51,7 @@ from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.placement import names
 from placelint.placement.results import Conflict
 from placelint.rule import Rule
-from placelint.trace import Execution, Trace
+from placelint.trace import DeviceIndex, Execution, Trace
 from placelint_rules._conflicts import diagnose_each, with_notes
 from placelint_rules._scopes import deciding_scope
 from placelint_rules._spelling import literal_edit, respelt
@@ -60,7 +63,19 @@ class MissingDevice(Rule):
     severity = "error"
 
     def check(self, trace: Trace) -> Iterable[Diagnosis]:
-        return diagnose_each(trace, "missing-device", diagnose)
+        yield from (_past_the_end(index) for index in trace.device_indices if index.present is not None)
+        yield from diagnose_each(trace, "missing-device", diagnose)
+
+
+def _past_the_end(index: DeviceIndex) -> Diagnosis:
+    kind, present = index.device_type, index.present
+    has = f"{present or 'no'} {kind}{'' if present == 1 else 's'}"
+    return Diagnosis(
+        f"this index is past the end of the list of devices, which has {has}",
+        Label(index.stack.site, f"needs {index.needed} {kind}{'' if index.needed == 1 else 's'}"),
+        "check the length of the list first; devices are numbered from 0.",
+        [Label(index.listed_at, f"lists {has}")] if index.listed_at.line != index.stack.site.line else [],
+    )
 
 
 def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosis:

@@ -10,6 +10,7 @@ from placelint.trace import Trace
 def hardware_needed(trace: Trace) -> str | None:
     """None if it turns on the number of a device or a task that is not known."""
     requests = {node.requested for execution in trace.executions for node in execution.nodes}
+    requests |= {DeviceName(type=each.device_type, id=each.needed - 1) for each in trace.device_indices}
     if any(_has_unknown_number(request) for request in requests):
         return None
     names = sorted({request.job or "" for request in requests} - {"", "localhost", UNKNOWN}) or ["localhost"]

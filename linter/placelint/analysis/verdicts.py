@@ -82,7 +82,7 @@ class Judge:
         """The run's findings, but for those `known`. An error that may not happen becomes a warning."""
         found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
         if run.foreseen_in is not None:
-            uncaught = findings_of(run.foreseen_in, self._rules)
+            uncaught = _errors(findings_of(run.foreseen_in, self._rules))
             found.update(
                 {key: demoted(found[key], _FORESEEN) for key in _errors(found) if key not in uncaught}
             )
@@ -166,7 +166,7 @@ class Judge:
 
     def _arises(self, key: Key, plan: Plan) -> bool:
         outcome = self._outcome(self._assumptions, plan)
-        return key in outcome.found or outcome.gives_up
+        return key in _errors(outcome.found) or outcome.gives_up
 
     def _decisive(self, key: Key, variation: Variation) -> Site:
         sites = variation.flipped

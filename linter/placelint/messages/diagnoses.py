@@ -29,6 +29,7 @@ class Diagnosis:
     notes: Sequence[str] = ()
     nodes: Sequence[Node] = ()
     replacement: Sequence[Label] = ()
+    is_warning: bool = False  # The rule gives errors, but TensorFlow does not stop this program.
 
 
 def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding:
@@ -42,7 +43,7 @@ def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding
 
     return Finding(
         rule,
-        severity,
+        "warning" if diagnosis.is_warning else severity,
         expand(diagnosis.message),
         spans([diagnosis.at])[0],
         expand(diagnosis.help),

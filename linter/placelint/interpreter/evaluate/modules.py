@@ -22,6 +22,7 @@ from placelint.interpreter.values import (
     PRIMITIVES,
     Lazy,
     Namespace,
+    OutOfBudget,
     ProcessEnd,
     Unknown,
     Value,
@@ -103,6 +104,13 @@ class Module(Namespace):
                 raise
             del machine.decisions[decided:]
             return Unknown(Imported(self.name))
+        except OutOfBudget:
+            if not self.source.installed_in:
+                raise
+            machine.exhausted_in = None
+            machine.lose_package(self.source.installed_in, "importing it takes too many steps")
+            self.star_imports.append(Unknown(Imported(self.name)))
+            return Unknown(Imported(self.name))
         finally:
             own_steps = allowance - machine.steps_left
             machine.steps_spent_importing = max(machine.steps_spent_importing, spent_before) + own_steps
@@ -112,6 +120,8 @@ class Module(Namespace):
         machine, frame = self.machine, Frame(self, self.variables)
         outer = getattr(machine, "frame", None)
         frame.caller = None if detached else outer
+        if self.source.installed_in and outer is not None:
+            frame.caller_stack = outer.stack()
         machine.frame = frame
         try:
             return work(frame)
@@ -122,7 +132,10 @@ class Module(Namespace):
         offset = sum(len(line) + 1 for line in self.source.text.split("\n")[: problem.line - 1])
         gap = Gap(Site(self.source, offset, offset), problem.reason)
         self.machine.spend(len(self.source.text) // 2000)
-        if gap not in self.machine.limits_hit:
+        if self.source.installed_in:
+            cause = f"line {problem.line} of `{self.name}` cannot be read ({problem.reason})"
+            self.machine.lose_package(self.source.installed_in, cause)
+        elif gap not in self.machine.limits_hit:
             self.machine.limits_hit.append(gap)
 
     def ensure_run(self) -> None:
@@ -256,7 +269,7 @@ class Importer:
         if top not in self.modules:
             shadowed = self._loader.find(top) is not None
             modelled = self._machine.library.module(top, shadowed=shadowed)
-            if modelled is not None or not shadowed:
+            if modelled is not None or not (shadowed or self._follows_installed(top)):
                 self.modules[top] = Unknown(Imported(top)) if modelled is None else modelled
         module = self.start(self.project_module(top))
         for part in parts:
@@ -272,6 +285,10 @@ class Importer:
         if found is NOTHING and owner and (found := self.load_member(owner)) is not NOTHING:
             return find_attribute(found, last)
         return found
+
+    def _follows_installed(self, package: str) -> bool:
+        follow = getattr(self._loader, "follow_installed", None)
+        return follow is not None and not self._machine.library.is_described(package) and follow(package)
 
     def _child(self, parent: Value, name: str) -> Value:
         child = parent.submodule(name) if isinstance(parent, Namespace) else NOTHING
@@ -290,8 +307,11 @@ class Importer:
         return machine.fail(error)
 
     def start(self, module: Value) -> Value:
-        """Runs a module at its import, as Python does, unless that can safely be put off."""
-        if type(module) is Module and not module.has_run:
+        """Runs a module at its import, as Python does, unless that can safely be put off.
+
+        An installed module always waits until one of its names is needed, so most of a library is never read.
+        """
+        if type(module) is Module and not module.has_run and not module.source.installed_in:
             if not self._is_lazy:
                 module.run()
             elif self.is_a_survey:

@@ -13,6 +13,7 @@ from placelint.interpreter.objects.unseen_writes import allow_for_write
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
+    NOTHING,
     PRIMITIVES,
     Model,
     Unknown,
@@ -83,6 +84,10 @@ def get_builtin_item(container: Value, index: Value) -> Value:
                 return picked_from_table(found, table) if isinstance(found, Unknown) else found
         elif not _is_certain(container, index):
             return unknown_from("an item of an open sequence", container)
+        elif (watcher := current().index_watchers.get(id(container))) and (
+            item := watcher(index)
+        ) is not NOTHING:
+            return item
         return _base(container).__getitem__(container, index)
     except Exception as error:
         return current().fail(error)

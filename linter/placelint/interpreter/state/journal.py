@@ -81,6 +81,8 @@ class Journals:
     def __init__(self) -> None:
         self.journals: list[Journal] = []
         self.closed_prefixes: dict[int, tuple[Value, int]] = {}  # How much of a long list holds no MORE.
+        # By id, the lists whose maker wants to see each index. It gives the item, or NOTHING for the usual.
+        self.index_watchers: dict[int, Callable[[int], Value]] = {}
 
     def store(self, mapping: dict[Value, Value], key: Hashable, value: Value) -> None:
         for journal in self.journals:

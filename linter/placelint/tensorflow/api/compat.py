@@ -39,6 +39,8 @@ for _name, _fields in _SWITCHES.items():
 def _enable_eager_execution(config: Value = None) -> None:
     """A config can add CPUs and hide GPUs. Its `allow_soft_placement` is ignored."""
     runtime().eager_enabled = True
+    if config is not None:
+        runtime().startup.is_followed = False
     if config is not None and _may_choose_devices(config):
         runtime().state(DeviceConfiguration).is_lost = True
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Unknown, Value, current
-from placelint.tensorflow.api import config
+from placelint.tensorflow.api import config, device_setup
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
@@ -38,6 +38,7 @@ def _replace_context() -> None:
     state = runtime()
     state.soft, state.soft_at = Unknown("soft placement"), None
     state.state(DeviceConfiguration).is_lost = True
+    state.startup.is_followed = False
 
 
 class _Context(Model):
@@ -46,7 +47,8 @@ class _Context(Model):
     list_physical_devices = staticmethod(config.list_physical_devices)
     list_logical_devices = staticmethod(config.list_logical_devices)
     get_visible_devices = staticmethod(config.get_visible_devices)
-    set_visible_devices = staticmethod(config.set_visible_devices)
+    set_visible_devices = staticmethod(device_setup.set_visible_devices)
+    set_memory_growth = staticmethod(device_setup.set_memory_growth)
     num_gpus = staticmethod(config.num_gpus)
 
     @property
@@ -63,13 +65,13 @@ class _Context(Model):
         return runtime().graph.is_eager
 
     def ensure_initialized(self) -> None:
-        pass
+        runtime().startup.start()
 
     def device(self, name: Value) -> Scope:
         return users_device_scope(name, runtime().eager)
 
     def set_logical_device_configuration(self, dev: Value, virtual_devices: Value) -> None:
-        config.set_logical_device_configuration(dev, virtual_devices)
+        device_setup.set_logical_device_configuration(dev, virtual_devices)
 
     set_virtual_device_configuration = set_logical_device_configuration
 

@@ -146,6 +146,8 @@ class GraphBuilder:
             use.ops += 1
         if not self.is_eager:
             self.nodes.append(node)
+        elif certain:
+            runtime.startup.start()
         return node
 
     def _apply_devices(self, node: Node, innermost: DeviceFrame) -> None:

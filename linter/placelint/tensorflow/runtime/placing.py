@@ -57,6 +57,8 @@ def execute(
 def record(execution: Execution) -> None:
     """Adds to the trace. The analysis goes on past a failure, unless the program waits to catch it."""
     runtime().trace.executions.append(execution)
+    if execution.kind == "function" and runtime().graph.is_eager:
+        runtime().startup.start()
     if execution.placement.conflicts or execution.strict_conflicts:
         error = error_class("InvalidArgumentError")(None, None, "Cannot assign a device")
         execution.is_expected = current().recovers_from(error)

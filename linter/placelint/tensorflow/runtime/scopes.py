@@ -171,6 +171,8 @@ def users_device_scope(
         target = target.name if runtime().graph.is_eager else f"LogicalDevice(name={target.name!r})"
     text = target.to_string() if isinstance(target, DeviceSpec) else target
     name = runtime().parse_device(text) if isinstance(text, str) else UNSET
+    if (graph or runtime().graph).is_eager:
+        runtime().startup.start()
     is_resolved = not isinstance(target, Unknown) and name != ANYWHERE
     return _users_scope(
         "device", is_resolved, lambda use: on_device(target, use, graph, names_only=names_only)

@@ -198,6 +198,8 @@ class TracedFunction(Model):
         flat = leaves(given)
         inputs = [leaf for leaf in flat if _is_input(leaf)]
         graph = state.graph
+        if graph.is_eager:
+            state.startup.start()
         context = () if graph.is_eager else (state.outermost, graph.colocations, _functions_in_scope(graph))
         key = (context, *state.variable_creators, *keywords, *map(_signature, flat))
         if key not in self.traces_:

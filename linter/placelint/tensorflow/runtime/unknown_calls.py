@@ -42,6 +42,7 @@ class _UnknownGraphs(dict[Origin, GraphBuilder]):
 def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Model]) -> None:
     state = runtime()
     note_call(callee.origin, given)
+    state.startup.note_unseen_call(callee)
     for use in state.open_scopes:
         use.is_opaque = True
     for source in sources:

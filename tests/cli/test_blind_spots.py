@@ -81,6 +81,14 @@ def test_a_library_is_blind_until_a_program_settles_it(folder):
     assert not placelint.check(["helper.py", "layers.py"]).blind_spots
 
 
+def test_a_named_program_that_reaches_no_tensorflow_is_not_clean(folder):
+    main = "from Checkout.helper import make\nif __name__ == '__main__':\n    make('/cpu:0')\n"
+    folder.write({"bin/run.py": main, "helper.py": HELPER, "placelint.toml": ""})
+    assert [spot.path for spot in placelint.check("bin/run.py").blind_spots] == [
+        str(folder.path / "bin/run.py")
+    ]
+
+
 def test_few_working_programs_have_one(tmp_path):
     blind = []
     for name in ("engine", "projects", "reports"):

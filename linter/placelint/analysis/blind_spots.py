@@ -33,7 +33,7 @@ Loss = tuple[Hashable, Suspect]  # With its cause, of which one blind spot is ke
 _HOUSEKEEPING = frozenset(
     """
     callbacks data datasets dataset_ops gfile io logging preprocessing profiler saved_model summary
-    summary_ops_v2 timeline utils vis_utils np_utils
+    summary_ops_v2 timeline utils vis_utils np_utils preprocess_input decode_predictions
     """.split()  # noqa: SIM905
 )
 # Calling one of these on an unknown object suggests that it is a model, an optimizer or a strategy.
@@ -55,8 +55,8 @@ def _at(site: Site, reason: str, help: str) -> BlindSpot:
 
 def followed_to(trace: Trace) -> Followed | None:
     """The last compiled call, or the largest graph or function that was run, or the last eager op."""
-    if trace.compiled_calls:
-        site = trace.compiled_calls[-1].stack.site
+    if trace.compilations:
+        site = trace.compilations[-1].stack.site
         return Followed("function", site.source.path, site.line, callee_at(site))
     for kinds in (("session", "function"), ("unrun",), ("eager",)):
         runs = [execution for execution in reversed(trace.executions) if execution.kind in kinds]
@@ -74,7 +74,8 @@ def losses(run: Run, *, is_program: bool) -> Iterator[Loss]:
     for note in run.runtime.state(UnseenCodeNotes).values():
         if is_program or note.origin.import_path:
             yield from _of_unseen_code(note, run.trace)
-    yield from _unknown_scopes(run.trace)
+    for cause, suspect in _unknown_scopes(run.trace):
+        yield cause, suspect._replace(awaits_a_caller=not is_program)
     if is_program:
         yield from _unknown_requests(run.trace)
         yield from _unknown_machines(run.trace)
@@ -90,6 +91,11 @@ def early_stop(run: Run) -> Iterator[Loss]:
         yield "stop", Suspect(_at(machine.last_site, reason, advice))
 
 
+def main_guard(source: Source) -> int | None:
+    """The offset of the file's `if __name__` line."""
+    return source.text.rfind("\nif __name__") + 1 or None
+
+
 def nothing_seen(run: Run, source: Source) -> Suspect:
     """For a program that made no op. Unseen code that it handed a function to is the likeliest cause."""
     notes = run.runtime.state(UnseenCodeNotes).values()
@@ -99,7 +105,7 @@ def nothing_seen(run: Run, source: Source) -> Suspect:
         why, advice = source_of(origin, site)
         reason = f"No TensorFlow op was seen: {why}, so the function that it is given was not followed."
         return Suspect(_at(site, reason, f"{advice} Or name the function with `--entry`."))
-    guard = max(source.text.rfind("\nif __name__") + 1, 0)
+    guard = main_guard(source) or 0
     reason = "The program imports TensorFlow, but no op was seen."
     advice = "Give its arguments with `--args`, or name the function that does the work with `--entry`."
     return Suspect(_at(Site(source, guard, guard), reason, advice))
@@ -152,7 +158,7 @@ def _what_was_lost(note: UnseenCode, trace: Trace) -> str:
     if isinstance(origin.root, Parameter):
         return ""
     if Contact.TENSOR not in contact:
-        is_built_here = Contact.SCOPE in contact and not is_method
+        is_built_here = Contact.USERS_SCOPE in contact and not is_method
         return "whatever it builds under this scope was not checked" if is_built_here else ""
     # Eager code with soft placement and no scope cannot misplace a tensor, but a model has its own state.
     if contact & (Contact.SCOPE | Contact.GRAPH | Contact.TRACING | Contact.STRICT):
@@ -164,13 +170,13 @@ def _lost_in_tensorflow(note: UnseenCode, trace: Trace) -> str:
     """TensorFlow's own functions name no device, so they matter only where something else does."""
     origin, contact = note.origin, note.contact
     may_hold_state = Effect.MAY_MAKE_VARIABLES in effects_of(origin)
-    if may_hold_state and Contact.FUNCTION in contact:
+    if may_hold_state and origin.import_path and Contact.FUNCTION in contact:
         return "the function that it is given was not followed"
     if isinstance(origin, Attribute) and Contact.TENSOR not in contact:
         return ""
     if Contact.TRACING in contact:
         callers = set(note.stack.sites())
-        if any(call.stack.site in callers for call in trace.compiled_calls):
+        if any(call.stack.site in callers for call in trace.compilations):
             return "whether XLA can compile its ops was not checked"
     if Contact.SCOPE not in contact:
         # A layer may have kernels for one type of device only.
@@ -196,7 +202,7 @@ def _unknown_device(site: Site, shown: str) -> Loss:
         reason = f"The device in {quoted(site)} is unknown, so the ops under it were not checked."
     else:
         reason = f"The device in {quoted(site)} is only partly known, as `{shown}`."
-    return (site.source.path, site.text), Suspect(_at(site, reason, VALUE_HELP), is_scope=True)
+    return (site.source.path, site.text), Suspect(_at(site, reason, VALUE_HELP))
 
 
 def _unknown_scopes(trace: Trace) -> Iterator[Loss]:
@@ -208,7 +214,7 @@ def _unknown_scopes(trace: Trace) -> Iterator[Loss]:
             yield _unknown_device(site, use.scope.shown)
         elif use.kind == "colocation" and not use.is_resolved:
             reason = f"The target of {quoted(site)} is unknown, so the ops under it were not checked."
-            yield (site.source.path, site.line), Suspect(_at(site, reason, VALUE_HELP), is_scope=True)
+            yield (site.source.path, site.line), Suspect(_at(site, reason, VALUE_HELP))
 
 
 def _unknown_requests(trace: Trace) -> Iterator[Loss]:
@@ -243,7 +249,7 @@ def _unknown_machines(trace: Trace) -> Iterator[Loss]:
         ):
             site = (execution.kind == "session" and execution.configured_at) or execution.stack.site
             if execution.is_local or execution.kind != "session":
-                reason = f"Which devices {quoted(site)} sees is not known, so missing ones were not found."
+                reason = "The devices that are visible here are not known, so missing ones were not found."
                 advice = "Give the settings that choose the visible devices with `--args`, or in the source."
             else:
                 reason = f"The cluster behind {quoted(site)} is not known, so missing devices were not found."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from placelint.analysis.blind_spots import Loss, early_stop, followed_to, losses, nothing_seen
+from placelint.analysis.blind_spots import Loss, early_stop, followed_to, losses, main_guard, nothing_seen
 from placelint.analysis.jobs import Report, ScopeSite
 from placelint.analysis.needs import hardware_needed
 from placelint.analysis.runs import Run
@@ -85,8 +85,11 @@ class CoverageTally:
         for site, name in machine.declined:
             self._skipped[_omission(site, f"a call was not modelled ({name})")] = None
         self._unknown_calls |= machine.unknown_calls
-        self._has_seen_an_op |= machine.work > 0
-        if run.runtime.assumptions.has_unknown_caller:
+        assumptions = run.runtime.assumptions
+        # Ops in functions that were called blindly do not show that a real program was followed. A test's do.
+        if machine.work and not (assumptions.has_outer_scopes and main_guard(self._source)):
+            self._has_seen_an_op = True
+        if assumptions.has_unknown_caller:
             _keep_firsts(self._lost_in_functions, losses(run, is_program=False))
         else:
             _keep_firsts(self._lost_in_program, losses(run, is_program=True))
@@ -119,7 +122,7 @@ class CoverageTally:
         if self._followed is None:
             resolved = {scope[:2] for scope in self._resolved}
             for cause, suspect in self._lost_in_functions.items():
-                if not (suspect.is_scope and suspect.spot[:2] in resolved):
+                if not (suspect.awaits_a_caller and suspect.spot[:2] in resolved):
                     suspects.setdefault(cause, suspect)
         is_explained = self._incomplete or any(not each.only_if_in_project for each in suspects.values())
         if self._if_no_op_is_seen and not (self._has_seen_an_op or is_explained):

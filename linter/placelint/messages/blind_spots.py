@@ -39,4 +39,4 @@ class Suspect(NamedTuple):
     spot: BlindSpot
     module: str = ""  # The import that did not resolve, if that is the cause.
     only_if_in_project: bool = False  # Nothing suggests that it bears on placement, unless its source does.
-    is_scope: bool = False  # Another run may resolve the scope, if this one was not a program's.
+    awaits_a_caller: bool = False  # It is a scope in an uncalled function, which another run may resolve.

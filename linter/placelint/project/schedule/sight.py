@@ -18,6 +18,10 @@ _NOT_ANALYSED = (
     "Nothing here was checked: the file opens no device scope, and no program that was run imports it.",
     "Name a function to start from with `--entry`.",
 )
+_NO_TENSORFLOW = (
+    "Nothing here was checked: no import of TensorFlow was found from this program.",
+    "If it imports the project's own package, add the folder that holds that package to `src`.",
+)
 _NOT_REACHED = (
     "No path reached this scope, so the ops under it were not checked.",
     "Name a call that gets here with `--entry`.",
@@ -28,6 +32,7 @@ class Lookout:
     def __init__(self, project: Project, reports: Sequence[tuple[Task, Report]]) -> None:
         self._project, self._reports = project, reports
         self._ignores: dict[str, list[Ignore]] = {}
+        self._resolved = {scope[:2] for _, report in reports for scope in report.resolved}
 
     def programs(self) -> dict[Program, Sight]:
         """Profiles that agree on a program's version and needs share one entry."""
@@ -35,7 +40,7 @@ class Lookout:
         for task, report in self._reports:
             if task.as_program:
                 program = Program(task.path, task.version, report.needs)
-                spots = self._shown(self._settled(report.suspects))
+                spots = self._shown(self._settled(task, report.suspects))
                 other = sights.get(program, Sight(needs_are_certain=True))
                 sights[program] = Sight(
                     other.followed or report.followed,
@@ -50,13 +55,9 @@ class Lookout:
 
     def _in_libraries(self) -> Iterator[BlindSpot]:
         reached = {scope[:2] for _, report in self._reports for scope in report.reached}
-        resolved = {scope[:2] for _, report in self._reports for scope in report.resolved}
         for task, report in self._reports:
             if not task.as_program:
-                suspects = (
-                    each for each in report.suspects if not (each.is_scope and each.spot[:2] in resolved)
-                )
-                yield from self._settled(suspects)
+                yield from self._settled(task, report.suspects)
                 missed = (scope for scope in report.scopes if scope[:2] not in reached)
                 yield from (BlindSpot(scope.path, scope.line, *_NOT_REACHED) for scope in missed)
 
@@ -64,17 +65,35 @@ class Lookout:
         project = self._project
         analysed = {task.path for task, _ in self._reports}
         for path, is_named_itself in project.named.items():
-            if is_named_itself and path not in analysed and self._uses_tensorflow(path):
-                is_run = not analysed.isdisjoint(project.graph.importers([path]))
-                if not is_run and not project.files.outline(path).problems:
-                    yield BlindSpot(path, 1, *_NOT_ANALYSED)
+            if not is_named_itself or path in analysed or project.files.outline(path).problems:
+                continue
+            if not analysed.isdisjoint(project.graph.importers([path])):
+                continue
+            if self._uses_tensorflow(path):
+                yield BlindSpot(path, 1, *_NOT_ANALYSED)
+            elif self._is_expected_to_use_tensorflow(path):
+                yield BlindSpot(path, 1, *_NO_TENSORFLOW)
 
-    def _settled(self, suspects: Iterable[Suspect]) -> Iterator[BlindSpot]:
+    def _is_expected_to_use_tensorflow(self, path: str) -> bool:
+        """A hook names every changed script, but a user who names just one means it to be checked."""
+        project = self._project
+        is_the_program = len(project.named) == 1 and project.files.outline(path).marks & Mark.HAS_MAIN_GUARD
+        return bool(is_the_program) and any(map(self._uses_tensorflow, project.paths))
+
+    def _settled(self, task: Task, suspects: Iterable[Suspect]) -> Iterator[BlindSpot]:
         """An import that did not resolve may name one of the project's own files."""
         blamed: set[str] = set()
-        for spot, module, only_if_in_project, _ in sorted(suspects, key=lambda each: each.only_if_in_project):
+        for suspect in sorted(suspects, key=lambda each: each.only_if_in_project):
+            spot, module, only_if_in_project, awaits_a_caller = suspect
             package = module.partition(".")[0]
-            found = self._files_of(module) if module and package not in blamed else None
+            if package in blamed or (awaits_a_caller and spot[:2] in self._resolved):
+                continue
+            if package and self._project.resolver.locate(package, task.search_path):
+                if not only_if_in_project:
+                    reason = spot.reason.replace("is not in the project", f"was not found in `{package}`")
+                    yield spot._replace(reason=reason, help="Import it from the module that defines it.")
+                continue
+            found = self._files_of(module) if module else None
             if found and (not only_if_in_project or any(map(self._uses_tensorflow, found[1]))):
                 blamed.add(package)
                 folder = os.path.relpath(found[0], self._project.root)

@@ -33,6 +33,7 @@ class Contact(Flag):
     RUNNABLE = auto()  # A model, layer, optimizer, strategy, estimator or session.
     FUNCTION = auto()  # One of the user's.
     SCOPE = auto()  # A device or colocation scope, or a strategy's.
+    USERS_SCOPE = auto()  # One that the user opened with `tf.device` or `colocate_with`.
     OFF_CPU = auto()  # The scope may ask for something other than a CPU.
     ON_GPU = auto()  # It surely asks for a GPU.
     GRAPH = auto()  # A graph was being built for a session.
@@ -86,7 +87,7 @@ def _surroundings() -> Contact:
     frame = graph.devices or state.outermost.devices
     has_device = frame is not None and frame.scope is not None
     if state.open_scopes or has_device or graph.colocations or state.variable_creators:
-        contact |= Contact.SCOPE
+        contact |= Contact.SCOPE | Contact.USERS_SCOPE if state.open_scopes else Contact.SCOPE
         kind = frame and frame.merged and frame.merged.type
         if kind != "CPU":
             contact |= Contact.OFF_CPU | Contact.ON_GPU if kind == "GPU" else Contact.OFF_CPU

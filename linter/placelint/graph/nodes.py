@@ -64,6 +64,7 @@ class Node:
     functions: tuple[Function, ...] = ()  # The bodies that the op calls.
     internal: bool = False  # A library made it on the way to something else; the user never sees it.
     is_certain: bool = False  # TensorFlow surely makes this very op, and not just something like it.
+    lacks_xla_kernel: bool = False  # It asks for an XLA device, which cannot run it.
 
     def __repr__(self) -> str:
         return f"<{self.op} {self.name}>"

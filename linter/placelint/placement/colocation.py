@@ -66,6 +66,8 @@ class ColocationGraph:
 
     def own_constraint(self, node: Node) -> Constraint:
         key = node.kernels, node.requested, node.malformed, self._assigned.get(node), ops.makes_resource(node)
+        if node.lacks_xla_kernel:
+            return self._work_out_constraint(node)
         known = self._constraints.get(key)
         if known is None:
             known = self._constraints[key] = self._work_out_constraint(node)
@@ -73,6 +75,8 @@ class ColocationGraph:
 
     def _work_out_constraint(self, node: Node) -> Constraint:
         types = self._context.finder.supported(node.kernels)
+        if node.lacks_xla_kernel:
+            types = tuple(entry for entry in types if entry[0] != node.requested.type)
         exact = node.kernels is not None and not self._context.finder.plugin_types
         if not types and self._may_run_elsewhere(node):
             types, exact = self._context.finder.supported(None), False

@@ -39,13 +39,14 @@ def _call_python(op: str, func: Value, inp: Value, dtypes: Value, name: Value) -
 
 
 def _python_op(op: str) -> Callable[..., object]:
-    def model(func: Value, inp: Value, Tout: Value, name: Value = None) -> object:
+    def model(func: Value, inp: Value, Tout: Value, name: Value = None, stateful: Value = True) -> object:
         """Without `func` it is a decorator, and without `inp` it is the decorated function."""
         if func is None:
-            return lambda decorated: model(decorated, None, Tout, name)
+            return lambda decorated: model(decorated, None, Tout, name, stateful)
+        chosen = op if stateful else "PyFuncStateless"
         if inp is None:
-            return lambda *arguments: _call_python(op, func, arguments, Tout, name)
-        return _call_python(op, func, inp, Tout, name)
+            return lambda *arguments: _call_python(chosen, func, arguments, Tout, name)
+        return _call_python(chosen, func, inp, Tout, name)
 
     return model
 

@@ -23,6 +23,7 @@ from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, ope
 _OutputDtypes: TypeAlias = list[str | Unknown | None]  # The only Unknown is MORE.
 _MOST_OUTPUTS = 512
 _MOST_DIMENSIONS = 8
+_XLA_DEVICES: dict[str | None, str] = {"XLA_CPU": "CPU", "XLA_GPU": "GPU"}
 _RARE_DTYPES = frozenset({"bfloat16", "float16", "int8", "int16", "uint8", "uint16", "uint32", "uint64"})
 
 
@@ -65,11 +66,20 @@ def add_node(
         graph.add(node, certain=certain)
     finally:
         graph.devices, graph.colocations = devices, colocations
+    if node.is_certain and (kind := _XLA_DEVICES.get(node.requested.type)):
+        node.lacks_xla_kernel = runtime().catalog.xla_compiles(
+            op, node.attrs, kind
+        ) is False and _is_host_only(kernels)
     if graph.is_eager:
         run_eagerly(node)
         if fails_on_cpu(node):
             note_run(node, device_of(node))
     return node
+
+
+def _is_host_only(kernels: Kernels | None) -> bool:
+    """An XLA device has kernels of its own for plumbing, which are not catalogued but which a GPU has too."""
+    return kernels is not None and [kind for kind, _ in kernels] == ["CPU"]
 
 
 def output_of(node: Node, position: int = 0) -> Tensor:

@@ -89,6 +89,16 @@ def test_a_named_program_that_reaches_no_tensorflow_is_not_clean(folder):
     ]
 
 
+def test_a_module_of_definitions_is_blind_only_when_it_is_named(folder):
+    text = (
+        "import sys, tensorflow as tf\nsys.path.append('..')\ndef run(x):\n    return tf.Session().run(x)\n"
+    )
+    folder.write({"nets.py": text})
+    assert not placelint.check(".").blind_spots
+    (spot,) = placelint.check("nets.py").blind_spots
+    assert "--entry" in spot.help
+
+
 def test_few_working_programs_have_one(tmp_path):
     blind = []
     for name in ("engine", "projects", "reports"):

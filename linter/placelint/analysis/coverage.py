@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 
 from placelint.analysis.blind_spots import Loss, early_stop, followed_to, losses, main_guard, nothing_seen
 from placelint.analysis.jobs import Report, ScopeSite
@@ -13,6 +14,7 @@ from placelint.analysis.scopes import WrittenScope, written_scopes
 from placelint.messages.blind_spots import Followed, Suspect
 from placelint.messages.findings import Finding, Omission
 from placelint.source import Site
+from placelint.syntax.tree import Class, Def
 from placelint.syntax.unit import Unit, Unparsable
 from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 from placelint.trace import Trace
@@ -31,9 +33,16 @@ def _keep_firsts(kept: dict[Hashable, Suspect], found: Iterable[Loss]) -> None:
         kept.setdefault(cause, suspect)
 
 
+def _ends_in_a_definition(unit: Unit) -> bool:
+    """Such a file is a module that does a little as it loads, and nobody expects it to make ops."""
+    with suppress(Unparsable):
+        return any(isinstance(statement, Def | Class) for statement in unit.body[-1:])
+    return False
+
+
 class CoverageTally:
     def __init__(self, unit: Unit) -> None:
-        self._source = unit.source
+        self._unit, self._source = unit, unit.source
         self._reached: dict[ScopeSite, None] = {}
         self._resolved: dict[ScopeSite, None] = {}
         self._incomplete: dict[Omission, None] = {}
@@ -102,7 +111,7 @@ class CoverageTally:
     def note_entry(self, run: Run) -> None:
         """The likeliest path from a program's top, or from a call that the user named."""
         _keep_firsts(self._lost_in_program, early_stop(run))
-        if not run.machine.work:
+        if not run.machine.work and not _ends_in_a_definition(self._unit):
             self._if_no_op_is_seen = nothing_seen(run, self._source)
 
     def note_program(self, run: Run) -> None:

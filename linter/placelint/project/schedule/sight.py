@@ -63,7 +63,11 @@ class Lookout:
 
     def _not_analysed(self) -> Iterator[BlindSpot]:
         project = self._project
-        analysed = {task.path for task, _ in self._reports}
+        analysed = {
+            task.path
+            for task, report in self._reports
+            if task.as_library or report.followed or report.findings or report.suspects or report.incomplete
+        }
         for path, is_named_itself in project.named.items():
             if not is_named_itself or path in analysed or project.files.outline(path).problems:
                 continue

@@ -11,8 +11,9 @@ from tools.compare.eager_programs import eager_program
 from tools.compare.graph_programs import graph_program
 from tools.compare.referee import RefereeError
 from tools.compare.running import run
+from tools.compare.setup_programs import setup_program
 
-_EAGER_GENERATORS = {"eager": eager_program, "compiled": compiled_program}
+_EAGER_GENERATORS = {"eager": eager_program, "compiled": compiled_program, "setup": setup_program}
 
 
 def main() -> int:

@@ -9,6 +9,7 @@ from placelint.analysis.callers import call_named
 from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import AnalysisJob, ProjectView, Report
 from placelint.analysis.libraries import UncalledFunctions
+from placelint.analysis.ranks import explore_other_ranks
 from placelint.analysis.runs import Entry
 from placelint.rule import Rule
 from placelint.tensorflow.runtime.state import Assumptions
@@ -30,6 +31,7 @@ def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Repo
         if may_want_more and run.machine.aborted_by:
             run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
         explorer.coverage.note_program(run)
+        explore_other_ranks(explorer, program, declared, run)
         has_run = any(execution.kind != "unrun" for execution in run.trace.executions)
         if job.is_declared and run.machine.has_empty_inputs and not run.trace.executions:
             explorer.explore(program, declared._replace(supplies_empty_flags=True), _NEEDS_FLAGS)

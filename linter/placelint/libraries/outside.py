@@ -19,6 +19,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.effects import effects_of, is_listed
 from placelint.libraries.file_writes import note_writes
+from placelint.libraries.launch import Launch
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.tensorflow.runtime import unknown_calls
@@ -49,6 +50,12 @@ class Libraries:
     def __init__(self, assumptions: Assumptions, arguments: Sequence[str] | None, program: str) -> None:
         self._assumptions = assumptions
         self._python = PythonLibrary(arguments, program, assumptions.version)
+        self._python.environ.launch = Launch(
+            None if assumptions.has_unknown_caller else assumptions.hardware,
+            assumptions.rank,
+            self._python.environ.get,
+            sets_variables=assumptions.has_rank_variables,
+        )
         self._modules: dict[str, LibraryModule] = {}
         # TensorFlow's own code does not use the public names, so it never sees a patch of one.
         self._unpatched_modules: dict[str, LibraryModule] = {}

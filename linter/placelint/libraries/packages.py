@@ -16,7 +16,7 @@ _STANDARD = """
     queue re runpy shlex site string sys threading types typing unittest warnings weakref
     configparser io
 """
-_THIRD_PARTY = "click dotenv easydict fire gin numpy pytest six tqdm typer"
+_THIRD_PARTY = "horovod mpi4py click dotenv easydict fire gin numpy pytest six tqdm typer"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.
 _FILE_OF = {
     **{name: f"stdlib.{name}" for name in _STANDARD.split()},
@@ -36,7 +36,7 @@ _FILE_OF = {
     "typing_extensions": "stdlib.typing",
 }
 # A project's own module with one of these names is a vendored copy, or is never the one imported.
-_NEVER_SHADOWED = sys.stdlib_module_names | {"absl", "numpy", "six", "typing_extensions"}
+_NEVER_SHADOWED = sys.stdlib_module_names | {"absl", "horovod", "numpy", "six", "typing_extensions"}
 
 
 class PythonLibrary:

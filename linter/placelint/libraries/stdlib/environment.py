@@ -15,6 +15,7 @@ from placelint.interpreter.modelling import (
     is_vague,
     more,
 )
+from placelint.libraries.launch import Launch
 
 _SET_ON_EVERY_MACHINE = frozenset({"HOME", "HOSTNAME", "LANG", "PATH", "PWD", "SHELL", "USER"})
 
@@ -27,6 +28,7 @@ class Environment:
         self.written: dict[str, Value] = {}  # NOTHING marks a variable that was removed.
         self._has_unknown_names = False
         self._inherited = Unknown("the environment variable")
+        self.launch = Launch(None, 0, self.get, sets_variables=False)
 
     def get(self, name: str, default: Value = None) -> Value:
         if name not in self.written and self._has_unknown_names:
@@ -34,10 +36,12 @@ class Environment:
         value = self.written.get(name, NOTHING)
         return default if value is NOTHING else value
 
-    def read(self, name: Value) -> Value:
+    def read(self, name: Value, *, is_required: bool = False) -> Value:
         """What the program sees, or NOTHING if the variable is absent."""
         if not isinstance(name, str) or is_vague(name):
             return Unknown("an environment variable")
+        if name not in self.written and (given := self.launch.variable(name, is_required=is_required)):
+            return given
         if name not in self.written and (not self.is_known or name in _SET_ON_EVERY_MACHINE):
             return self._unknown(name)
         return self.get(name, NOTHING)
@@ -87,7 +91,9 @@ class Environ(Model):
             if current().recovers_from(KeyError(name)):
                 current().throw(KeyError(name))
             # The program cannot go on without it, so whoever runs it sets it.
-            value = self[name] = Unknown(Setting("environment variable", name))
+            value = self._environment.read(name, is_required=True)
+            if value is NOTHING:
+                value = self[name] = Unknown(Setting("environment variable", name))
         return value
 
     def __setitem__(self, name: Value, value: Value) -> None:

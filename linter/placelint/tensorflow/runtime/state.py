@@ -39,6 +39,8 @@ class Assumptions(NamedTuple):
     has_unknown_caller: bool = False
     has_outer_scopes: bool = False  # The caller may have opened any scopes, and made any variables.
     starts_eager: bool | None = None  # None is the version's default.
+    rank: int = 0  # Which of a launcher's processes this is, should the program ask.
+    has_rank_variables: bool = False  # The launcher's variables are set, even those that have defaults.
 
 
 class RunsFetches(Protocol):

@@ -72,6 +72,12 @@ def test_columns_are_in_the_editors_units(start, encoding, column):
     assert diagnostic.range.end == types.Position(2, column + len('tf.device("/gpu0")'))
 
 
+def test_a_blind_spot_is_a_hint(editor):
+    (diagnostic,) = editor.edit("main.py", on_device("input()"))
+    assert (diagnostic.code, diagnostic.severity) == ("blind-spot", types.DiagnosticSeverity.Hint)
+    assert diagnostic.range.start == types.Position(2, 0)
+
+
 def test_only_real_line_ends_count(editor):
     text = "# \f \u2028 \x85\n" + CONFLICT
     assert found(editor.edit("main.py", text.replace("\n", "\r\n"))) == [(7, "resource-edge-conflict")]

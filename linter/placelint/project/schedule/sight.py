@@ -106,7 +106,9 @@ class Lookout:
                     help=f'Set `src = ["{folder}"]` in the configuration, if that folder is on its path.',
                 )
             elif not only_if_in_project:
-                yield spot
+                has_looked = package and self._project.environment is not None
+                advice = f"Install `{package}` in the Python environment, or add its folder to `src`."
+                yield spot._replace(help=advice) if has_looked else spot
 
     @cached_property
     def _by_name(self) -> dict[str, dict[str, list[str]]]:

@@ -22,6 +22,8 @@ READS = {
     "relative": "with io.open('conf/a.json', 'rb') as f: show(json.loads(f.read())['device'])",
     "working folder": "show(json.load(open(os.getcwd() + '/conf/a.json'))['device'])",
     "abspath": "show(json.load(open(os.path.dirname(os.path.abspath('conf/x')) + '/a.json'))['device'])",
+    "normpath": """path = os.path.normpath(os.getcwd() + '/x/../conf/a.json')
+show(os.path.isabs(path) and json.load(open(path))['device'])""",
     "chdir": "os.chdir('conf'); show(json.load(codecs.open('a.json', 'r', 'utf8'))['device'])",
     "pathlib": "show(json.loads((pathlib.Path(__file__).parent / 'conf/a.json').read_text())['device'])",
     "if it exists": "show('/gpu:1' if os.path.exists('conf/a.json') is True else None)",
@@ -58,6 +60,7 @@ UNKNOWN = {
     "missing": "show(json.load(open('conf/none.json'))['device'])",
     "no ini": "c = configparser.ConfigParser(); c.read(['conf/a.ini', 'x.ini']); show(c['run']['device'])",
     "whether a missing file exists": "show(os.path.exists('conf/none.json'))",
+    "above the working folder": "show(open(os.path.dirname(os.path.abspath('..')) + '/conf/a.json').read())",
     "unknown folder": "show(json.load(open(input() + '/conf/a.json'))['device'])",
     "after an unknown chdir": "os.chdir(input())" + THEN_READ,
     "written": "open('conf/../conf/a.json', 'w')" + THEN_READ,

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable
 
 from placelint.interpreter import modelling
-from placelint.interpreter.modelling import Imported, Unknown, Value, current
+from placelint.interpreter.modelling import STARTING_FOLDER, Imported, Unknown, Value, current
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.io import File, PathLike, is_present, open_file, path_text
@@ -19,24 +19,43 @@ def _join(*parts: Value) -> str:
 
 def _absolute(path: Value) -> str:
     name = path_text(path)
-    if HOLE in name:
-        return name
-    whole = current().files.absolute(posixpath.normpath(name))
-    return whole if HOLE in whole else posixpath.normpath(whole)
+    whole = name if HOLE in name else current().files.absolute(name)
+    return whole if HOLE in whole.removeprefix(STARTING_FOLDER) else _normal(whole)
+
+
+def _normal(path: Value) -> str:
+    name = path_text(path)
+    tail = name.removeprefix(STARTING_FOLDER + "/")
+    if HOLE in tail:
+        return name if name == STARTING_FOLDER else HOLE
+    normal = posixpath.normpath(tail)
+    return normal if tail == name else f"{STARTING_FOLDER}/{normal}".removesuffix("/.")
+
+
+def _is_absolute(path: Value) -> Value:
+    name = path_text(path)
+    if name.startswith(HOLE):
+        return name.startswith(STARTING_FOLDER) or Unknown(Imported("os.path.isabs").result())
+    return name.startswith("/")
 
 
 def _exists(function: str) -> Callable[[Value], Value]:
     return lambda path: is_present(path) or Unknown(Imported(function))(path)
 
 
+def _is_folder(path: Value) -> Value:
+    if path_text(path) == STARTING_FOLDER:
+        return True
+    return not is_present(path) and Unknown(Imported("os.path.isdir"))(path)
+
+
 def _folder_of(path: Value) -> str:
-    name = path_text(path)
-    return HOLE if HOLE in posixpath.basename(name) else posixpath.dirname(name)
+    return HOLE if _name_of(path) == HOLE else posixpath.dirname(path_text(path))
 
 
 def _name_of(path: Value) -> str:
-    name = posixpath.basename(path_text(path))
-    return HOLE if HOLE in name else name
+    folder, name = posixpath.split(path_text(path))
+    return HOLE if HOLE in name or (name == ".." and HOLE in folder) else name
 
 
 def _split_extension(path: Value) -> tuple[str, str]:
@@ -59,7 +78,9 @@ def path_module() -> LibraryModule:
             "realpath": _absolute,
             "basename": _name_of,
             "dirname": _folder_of,
-            "normpath": _when_known(posixpath.normpath),
+            "normpath": _normal,
+            "isdir": _is_folder,
+            "isabs": _is_absolute,
             "split": lambda path: (_folder_of(path), _name_of(path)),
             "splitext": _split_extension,
             "exists": _exists("os.path.exists"),
@@ -97,6 +118,9 @@ class Path(PathLike):
         return Path(_absolute(self))
 
     absolute = resolve
+
+    def is_absolute(self) -> Value:
+        return _is_absolute(self)
 
     @property
     def parent(self) -> Path:

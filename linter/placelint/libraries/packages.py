@@ -16,7 +16,7 @@ _STANDARD = """
     queue re runpy shlex site string sys threading types typing unittest warnings weakref
     configparser io
 """
-_THIRD_PARTY = "horovod mpi4py click dotenv easydict fire gin numpy pytest six tqdm typer"
+_THIRD_PARTY = "horovod mpi4py click dotenv fire numpy pytest six tqdm typer"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.
 _FILE_OF = {
     **{name: f"stdlib.{name}" for name in _STANDARD.split()},
@@ -27,6 +27,8 @@ _FILE_OF = {
     **dict.fromkeys(("attr", "attrs"), "stdlib.dataclasses"),
     **dict.fromkeys(("builtins", "future", "past"), "six"),
     **dict.fromkeys(("simplejson", "ujson"), "stdlib.json"),
+    **{name: f"settings.{name}" for name in ("gin", "hydra", "ml_collections", "omegaconf", "yacs")},
+    **dict.fromkeys(("addict", "attrdict", "box", "bunch", "easydict", "munch"), "settings.attribute_dicts"),
     **dict.fromkeys(("toml", "tomli", "tomllib"), "settings.toml"),
     **dict.fromkeys(("ruamel", "ruamel_yaml", "yaml"), "settings.yaml"),
     "codecs": "stdlib.io",

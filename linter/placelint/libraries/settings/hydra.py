@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from placelint.interpreter.modelling import (
@@ -21,7 +22,7 @@ from placelint.interpreter.modelling import (
     find_attribute,
     is_vague,
 )
-from placelint.libraries.namespaces import LibraryModule
+from placelint.libraries.namespaces import LibraryModule, unchanged
 from placelint.libraries.settings.hydra_composing import compose
 from placelint.libraries.settings.nodes import as_dict
 from placelint.libraries.settings.omegaconf import DictConfig
@@ -80,7 +81,7 @@ def _build(node: Value, arguments: tuple[Value, ...] = ()) -> Value:
         return list(map(_build, node))
     if not isinstance(node, DictConfig):
         return node
-    part = _build if node.get("_recursive_", True) else (lambda value: value)
+    part: Callable[[Value], Value] = _build if node.get("_recursive_", True) else unchanged
     names = [key for key in node if key is not MORE and key not in _CONTROL_KEYS]
     fields = {key: part(node[key]) for key in names}
     if node.__contains__("_target_") is False:

@@ -128,8 +128,7 @@ def _of_unseen_code(note: UnseenCode, trace: Trace) -> Iterator[Loss]:
     package = module.partition(".")[0]
     if lost := _what_was_lost(note, trace):
         why, advice = source_of(origin, site)
-        cause = package or (origin.root if is_own else site)
-        yield cause, Suspect(_at(site, f"{why}, so {lost}.", advice), module)
+        yield package or origin.root, Suspect(_at(site, f"{why}, so {lost}.", advice), module)
     elif module:
         spot = _at(
             site, f"`{module}` is not in the project, so what it does was not checked.", INSTALLED_HELP

@@ -43,6 +43,7 @@ class Rejection(NamedTuple):
         "not-an-op",  # `colocate_with` got None, or the kind of value in `text`.
         "outside-strategy",  # `variable` was made outside the strategy that uses it; `text` is the user.
         "mixed-strategies",  # `text` says which two.
+        "needs-scope",  # `text` makes a strategy's variables while its scope is closed.
     ]
     stack: Stack
     text: str = ""
@@ -165,6 +166,61 @@ class DeviceFunctionUse:
 
 
 @dataclass(eq=False)
+class StrategyUse:
+    """One distribution strategy, and what was done under it."""
+
+    shown: str  # Such as "a MirroredStrategy".
+    stack: Stack  # Its constructor.
+    mirrors: bool  # Each replica's device has a copy of its variables.
+    scopes: list[Stack] = field(default_factory=list)  # Each `with strategy.scope()`, in the order entered.
+    device_scopes: set[DeviceScope] = field(default_factory=set)  # Those that it opened for its devices.
+    variables: set[Node] = field(default_factory=set)
+
+
+class Made(NamedTuple):
+    """Where an object that a strategy may use was made or loaded."""
+
+    kind: str  # "model", "optimizer", "metric", "variable" or "default strategy".
+    stack: Stack
+
+    def statement_for(self, strategy: StrategyUse) -> Site:
+        """The call that makes the object, in the innermost function that also leads to the scope."""
+        own = list(self.stack.sites())[::-1]
+        scope = list((strategy.scopes or [strategy.stack])[0].sites())[::-1]
+        parted = (ours for ours, theirs in zip(own, scope, strict=False) if ours != theirs)
+        return next((site for site in parted), self.stack.site)
+
+
+class Outsider(NamedTuple):
+    """An object that TensorFlow rejects because it was made outside a strategy's scope."""
+
+    made: Made
+    strategy: StrategyUse
+    rejection: Rejection
+
+
+ContextReason: TypeAlias = Literal[
+    "nested-graph",  # A replica synchronises in a graph other than the one that it started in.
+    "inside-replica",
+    "outside-replica",
+    "summed-outside-replica",
+    "no-aggregation",
+    "loss-reduction",
+    "gradient-accumulation",
+]
+
+
+class WrongContext(NamedTuple):
+    """A call that TensorFlow's Python refuses in replica context, or in cross-replica context."""
+
+    reason: ContextReason
+    stack: Stack
+    call: str  # What to call it in a message.
+    strategy: StrategyUse
+    run_at: Stack | None  # The `strategy.run` around it.
+
+
+@dataclass(eq=False)
 class Trace:
     version: str
     hardware: Hardware | None  # As declared.
@@ -177,3 +233,7 @@ class Trace:
     refused_layouts: list[RefusedLayout] = field(default_factory=list)
     setup_failures: list[SetupFailure] = field(default_factory=list)
     device_indices: list[DeviceIndex] = field(default_factory=list)
+    strategies: list[StrategyUse] = field(default_factory=list)
+    outsiders: list[Outsider] = field(default_factory=list)
+    owners: dict[Node, Made] = field(default_factory=dict)  # Of variables that replicas use and do not own.
+    wrong_contexts: list[WrongContext] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """A scope asks for a device or a job that is not there.
 
 TensorFlow raises "was explicitly assigned to ... but available devices are ...". Soft placement rescues
-an absent GPU, and never an absent job or task.
+an absent GPU, and never an absent job or task. Nor does it rescue an eager op on another task's absent GPU.
 
 The devices are those that the program sees. `CUDA_VISIBLE_DEVICES` and `visible_device_list` renumber
 cards from 0, and `device_count` hides them. A session with no target sees one machine, whatever cluster
@@ -117,14 +117,15 @@ def _cause(wanted: DeviceName, absent: DeviceName, execution: Execution, trace: 
     declared = trace.hardware.jobs if trace.hardware else ()
     if absent.type is None and absent.id is None:
         task = names.address(wanted)
-        if execution.is_local and execution.kind in ("eager", "function"):
+        is_local = execution.is_local and all(device.job == "localhost" for device in available)
+        if is_local and execution.kind in ("eager", "function"):
             advice = "remove the job and task from the name, or connect to the cluster first."
             return f"{task} is not on this machine, and eager code sees no other", advice
-        if execution.is_local:
+        if is_local:
             advice = "give the session the server's target, or remove the job and task from the name."
             return f"{task} is not on this machine, and a session with no target sees no other", advice
         tasks = (DeviceName(job.name, 0, index) for job in declared for index in range(job.tasks))
-        if any(map(task.matches, tasks)):
+        if not execution.is_local and any(map(task.matches, tasks)):
             return f"the session's `device_filters` hide {task}", f'add "{task}" to `device_filters`.'
         if absent.job is not None:
             return f"the cluster has no job `{absent.job}`", f"use one of its jobs: {_jobs(available)}."

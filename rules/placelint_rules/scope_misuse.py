@@ -1,4 +1,4 @@
-"""A scope gets the wrong kind of argument, or a variable is outside its strategy.
+"""A scope gets the wrong kind of argument, or an object is made outside its strategy.
 
 TensorFlow's Python raises before anything is placed when:
 
@@ -7,7 +7,12 @@ TensorFlow's Python raises before anything is placed when:
 - `tf.device` gets something that is not a name, such as a number or a `PhysicalDevice`;
 - `colocate_with` gets something that is not an op, a tensor or a variable, or gets `None` without
   `ignore_existing=True`;
-- a strategy uses a variable that was made outside its scope, or two strategies are mixed.
+- a strategy uses a model, optimizer, metric or variable that was made or loaded outside its scope;
+- an optimizer that was made in a strategy's scope makes its slots outside it;
+- two strategies are mixed, the default one included.
+
+An object made outside the scope has no copy on a replica's device, so it can also fail later, in a step that
+XLA compiles. That is reported here too, since the cure is the same.
 
 ## Bad
 
@@ -32,12 +37,16 @@ with tf.device(tf.config.list_logical_devices("GPU")[0].name):
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.rule import Rule
-from placelint.trace import Rejection, Trace
-from placelint_rules._wording import called
+from placelint.source import Site
+from placelint.trace import Made, Rejection, StrategyUse, Trace
+from placelint_rules._strategies import made_outside
+
+_ASSIGNED_TO = re.compile(r"\s*([\w.]+)\s*(?::[^=]+)?=\s*")
 
 
 class ScopeMisuse(Rule):
@@ -45,7 +54,40 @@ class ScopeMisuse(Rule):
     severity = "error"
 
     def check(self, trace: Trace) -> Iterable[Diagnosis]:
-        return filter(None, map(_diagnose, trace.rejections))
+        found: dict[Site, Diagnosis] = {}
+        for made, strategy, rejection in trace.outsiders:
+            user = rejection.text if rejection.reason == "outside-strategy" else "this call"
+            use = Label(rejection.stack.site, f"{user} needs it to belong to the strategy")
+            found.setdefault(made.statement_for(strategy), _outside(made, strategy, use))
+        for call in trace.compiled_calls:
+            if cause := made_outside(call, trace):
+                use = Label(call.stack.site, f"the replica on {call.device.short} has no copy of it to use")
+                found.setdefault(cause[0].statement_for(cause[1]), _outside(*cause, use))
+        yield from found.values()
+        explained = {outsider.rejection.stack for outsider in trace.outsiders}
+        yield from filter(None, (_diagnose(each) for each in trace.rejections if each.stack not in explained))
+
+
+def _outside(made: Made, strategy: StrategyUse, use: Label) -> Diagnosis:
+    statement = made.statement_for(strategy)
+    line, column = statement.source.position(statement.start)
+    target = _ASSIGNED_TO.fullmatch(statement.source.line_text(line)[: column - 1])
+    is_named = target is not None and statement == made.stack.site
+    name = f"the {made.kind} `{target[1]}`" if target and is_named else f"the {made.kind}"
+    verb = "fetched" if made.kind == "default strategy" else "made"
+    related = [Label(made.stack.site, f"{name} is {verb} here")]
+    if statement != made.stack.site:
+        related.append(Label(statement, "through this call, outside the scope"))
+    if strategy.scopes:
+        related.append(Label(strategy.scopes[0].site, "the strategy's scope opens here"))
+    else:
+        related.append(Label(strategy.stack.site, "the strategy is made here"))
+    return Diagnosis(
+        f"{name} is {verb} outside the scope of the strategy that uses it",
+        use,
+        f"move the statement at {statement} under the strategy's `with strategy.scope():`.",
+        related,
+    )
 
 
 def _diagnose(rejection: Rejection) -> Diagnosis | None:
@@ -72,14 +114,11 @@ def _diagnose(rejection: Rejection) -> Diagnosis | None:
                 advice = "to leave the enclosing colocations, also pass `ignore_existing=True`."
             message = f"`colocate_with` needs an op, a tensor or a variable, not {given}"
             return Diagnosis(message, Label(site, f"is given {given}"), advice)
-        case "outside-strategy":
-            variable = rejection.variable
-            name = called(variable) if variable else "a variable"
+        case "needs-scope":
             return Diagnosis(
-                f"{name} was made outside the scope of the strategy that uses it",
-                Label(site, f"{text or 'this call'} needs a variable of its strategy"),
-                f"create {name} under `with strategy.scope():`.",
-                [Label(variable.stack.site, f"{name} is made here")] if variable else [],
+                f"{text} makes variables for a strategy whose scope is not open",
+                Label(site, "is outside the scope"),
+                "make this call inside `strategy.run`, or make the variables first under `strategy.scope()`.",
             )
         case "mixed-strategies":
             return Diagnosis(

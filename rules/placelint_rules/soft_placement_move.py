@@ -2,7 +2,8 @@
 
 TensorFlow says nothing when it does so. One op with no GPU kernel takes everything that is tied to it
 to the CPU, a variable and its optimizer slots included, and a scope for an absent GPU runs on another
-device. The finding names the op that forces the move.
+device. The finding names the op that forces the move. A strategy that names an absent GPU is reported too:
+its replica shares another device.
 
 Each moved variable or table is reported. Other computation is reported once for each scope. What everyone
 expects to fall back to the CPU is not reported: summaries, printing and assertions, Python callbacks,
@@ -84,10 +85,27 @@ class SoftPlacementMove(Rule):
             )
             if site not in same_cause and len(same_cause) <= _MAX_LABELLED:
                 same_cause[site] = _diagnose(notice, pin, scope, trace.version)
+        yield from _folded_replicas(trace)
         for same_cause in moves.values():
             first, *others = same_cause.values()
             more = [other.at for other in others if other.at.site != first.at.site]
             yield replace(first, related=[*first.related, *more])
+
+
+def _folded_replicas(trace: Trace) -> Iterable[Diagnosis]:
+    for notice, _ in notices(trace, "resource-moved", "op-moved") if trace.strategies else ():
+        if notice.culprit is not None or notice.is_tied_elsewhere or notice.device is None:
+            continue
+        scopes = {pin.node.device_scope for pin in notice.pins}
+        for strategy in trace.strategies:
+            if not scopes.isdisjoint(strategy.device_scopes):
+                wanted, there = notice.wanted.short, notice.device.short
+                yield Diagnosis(
+                    f"there is no device {wanted}, so soft placement runs the strategy's replica on {there}",
+                    Label(strategy.stack.site, f"has a replica on {wanted}"),
+                    "give the strategy only devices that the machine running its replicas has.",
+                    [Label(notice.node.stack.site, f"this runs on {there}")],
+                )
 
 
 def _changes_type(notice: Notice) -> bool:

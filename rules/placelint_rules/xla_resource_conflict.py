@@ -52,6 +52,7 @@ from placelint.source import Site
 from placelint.trace import CompiledCall, Resource, Trace, XlaChoice
 from placelint_rules._conflicts import with_notes
 from placelint_rules._scopes import deciding_scope
+from placelint_rules._strategies import made_outside
 from placelint_rules._wording import called, dtype_of, listed, scope_for
 from placelint_rules._xla import how_to_turn_off, why_compiled
 
@@ -65,7 +66,7 @@ class XlaResourceConflict(Rule):
     def check(self, trace: Trace) -> Iterable[Diagnosis]:
         for call in trace.compiled_calls:
             elsewhere = [each for each in call.resources if not each.device.matches(call.device)]
-            if elsewhere:
+            if elsewhere and not made_outside(call, trace):  # Which `scope-misuse` reports.
                 yield _diagnose(call, elsewhere, trace.version)
 
 

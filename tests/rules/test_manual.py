@@ -19,7 +19,8 @@ def test_the_bad_example_gets_this_finding_and_no_other(page):
     assert (finding.rule, finding.severity) == (page.rule.name, page.rule.severity)
     assert finding.help
     assert ("Soft placement" in finding.help) == (
-        finding.severity == "error" and finding.rule != "scope-misuse"
+        finding.severity == "error"
+        and finding.rule not in ("scope-misuse", "device-setup", "replica-context")
     )
     assert not any("^^" in text or "<NA>" in text for text in (finding.message, *finding.notes))
 

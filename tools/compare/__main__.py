@@ -12,8 +12,14 @@ from tools.compare.graph_programs import graph_program
 from tools.compare.referee import RefereeError
 from tools.compare.running import run
 from tools.compare.setup_programs import setup_program
+from tools.compare.strategy_programs import strategy_program
 
-_EAGER_GENERATORS = {"eager": eager_program, "compiled": compiled_program, "setup": setup_program}
+_EAGER_GENERATORS = {
+    "eager": eager_program,
+    "compiled": compiled_program,
+    "setup": setup_program,
+    "strategy": strategy_program,
+}
 
 
 def main() -> int:

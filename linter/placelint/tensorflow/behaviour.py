@@ -64,6 +64,10 @@ class Behaviour(NamedTuple):
     # The device scope in which `Checkpoint.write` joins its file names.
     checkpoint_host_device: str
 
+    # --- tf.distribute
+    # A replica cannot assign to a mirrored variable that has no aggregation.
+    replica_updates_need_aggregation: bool
+
     # --- tf.data
     # `with_options` adds an OptionsDataset.
     options_are_dataset_op: bool
@@ -113,6 +117,7 @@ BEHAVIOURS: Final = {
         initialized_check_on_variable_device=False,
         ftrl_colocates_slots=True,
         checkpoint_host_device="cpu:0",
+        replica_updates_need_aggregation=True,
         options_are_dataset_op=False,
         map_uses_autograph=False,
         iterators_add_model_dataset=True,
@@ -147,6 +152,7 @@ BEHAVIOURS: Final = {
         initialized_check_on_variable_device=True,
         ftrl_colocates_slots=False,
         checkpoint_host_device="CPU",
+        replica_updates_need_aggregation=False,
         options_are_dataset_op=True,
         map_uses_autograph=True,
         iterators_add_model_dataset=False,

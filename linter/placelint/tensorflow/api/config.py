@@ -70,15 +70,6 @@ def get_visible_devices(device_type: Value = None) -> Value:
     return left
 
 
-@models(
-    "config.experimental_connect_to_cluster",
-    "config.experimental_connect_to_host",
-    "python.eager.context.set_server_def",
-)
-def connect() -> None:
-    runtime().state(DeviceConfiguration).is_remote = True
-
-
 @models("python.eager.context.num_gpus")
 def num_gpus() -> Value:
     count = logical_counts(for_guard=True).gpus

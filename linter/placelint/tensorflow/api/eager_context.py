@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import Model, Unknown, Value, current
 from placelint.tensorflow.api import config, device_setup
+from placelint.tensorflow.api.distribute.resolvers import connect_to_host
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
 from placelint.tensorflow.runtime.state import runtime
@@ -82,7 +83,7 @@ class _Context(Model):
         runtime().state(DeviceConfiguration).has_xla_devices = True
 
     def set_server_def(self, /, *_arguments: Value, **_keywords: Value) -> None:
-        config.connect()
+        connect_to_host()
 
     update_server_def = enable_collective_ops = set_server_def
 

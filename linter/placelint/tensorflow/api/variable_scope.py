@@ -165,6 +165,11 @@ def _users_variable_scope(name_or_scope: Value, **options: Value) -> Scope:
 
 
 @models("compat.v1.get_variable")
+def _users_get_variable(name: Value, aggregation: Value = None, **options: Value) -> Value:
+    """Only a variable that the user makes is known to have the aggregation that it is given, or none."""
+    return get_variable(name, aggregation=aggregation, **options)
+
+
 def get_variable(name: Value, custom_getter: Value = None, **options: Value) -> Value:
     """Fills in the scope's defaults, and goes through the custom getter if there is one."""
     scope = current_scope()

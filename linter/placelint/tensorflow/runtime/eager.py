@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from placelint.graph.devices import ANYWHERE, UNSET, DeviceName
+from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import current
 from placelint.placement.ops import EXEMPT
@@ -48,10 +49,10 @@ def run_eagerly(node: Node) -> None:
     assigned = {resource: device_of(resource) for resource in resources if node.op not in EXEMPT}
     if assigned:
         node.requested, node.malformed = UNSET, None  # The resource's device wins, even over an absent one.
-    soft = eager_soft()
+    soft, configuration = eager_soft(), state.state(DeviceConfiguration)
     key = (
         *(node.op, node.kernels, node.requested, node.malformed, soft, *assigned.values()),
-        *(*logical_counts().values(), state.state(DeviceConfiguration).is_remote),
+        *(*logical_counts().values(), configuration.is_remote, configuration.own_task),
     )
     executions = state.trace.executions
     if key in eager.uneventful and executions and executions[-1] is eager.latest:
@@ -66,13 +67,25 @@ def run_eagerly(node: Node) -> None:
     node.attrs.setdefault("variable", resources[0].attrs.get("variable", resources[0]))
 
 
+def _is_absent_elsewhere(requested: DeviceName, devices: DeviceSet) -> bool:
+    """An op for another task is sent to the device that it names, so soft placement never sees it."""
+    if runtime().state(DeviceConfiguration).own_task is None or not requested.is_known:
+        return False
+    is_elsewhere = not DeviceName(*requested[:3]).matches(devices.own_task)
+    return is_elsewhere and not any(map(requested.matches, devices.devices))
+
+
 def _place(
     node: Node, assigned: dict[Node, DeviceName], soft: bool | None, key: Hashable
 ) -> DeviceName | None:
     state = runtime()
     eager = state.state(EagerState)
     devices, assumed = eager_devices([node.requested, *assigned.values()])
-    execution = execute("eager", [*assigned, node], devices, soft, assigned)
+    is_firm = not assumed and _is_absent_elsewhere(node.requested, devices)
+    execution = execute("eager", [*assigned, node], devices, False if is_firm else soft, assigned)
+    if is_firm:
+        conflicts = execution.placement.conflicts
+        conflicts[:] = [replace(conflict, soft_helps=False) for conflict in conflicts]
     execution.has_assumed_devices, execution.is_local = assumed, True
     execution.configured_at = state.soft_at
     placement = execution.placement

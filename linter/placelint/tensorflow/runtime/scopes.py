@@ -23,9 +23,13 @@ from placelint.tensorflow.runtime.graph_builder import OPAQUE, DeviceFrame, Grap
 from placelint.tensorflow.runtime.placing import reject
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tensor
+from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 from placelint.trace import Rejection, ScopeUse
 
-_HOST = LOCALHOST._replace(type="CPU", id=0)
+
+def _host() -> DeviceName:
+    """What fills the fields that an eager scope leaves open."""
+    return (runtime().state(DeviceConfiguration).own_task or LOCALHOST)._replace(type="CPU", id=0)
 
 
 class Scope(Model):
@@ -144,7 +148,7 @@ def _frame(
         if name is not None and name.job == "" and machine.has_empty_inputs:
             name = name._replace(job=UNKNOWN)  # From a flag that whoever runs the program must set.
         if name is not None and graph.is_eager and (name != UNSET or use):
-            name = name if outer and outer.merged != UNSET else _HOST.overlay(name)
+            name = name if outer and outer.merged != UNSET else _host().overlay(name)
         if name is None and checks:
             reject(Rejection("malformed-name", stack, text), ValueError("Unknown attribute in a device"))
     elif _is_function(text) or (isinstance(text, Unknown) and not names_only):

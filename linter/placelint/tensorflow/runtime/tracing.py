@@ -146,6 +146,7 @@ class FunctionSettings:
     """What `tf.config.run_functions_eagerly` and `tf.debugging.enable_check_numerics` were told."""
 
     runs_eagerly: Value = False
+    is_compiling = False  # A function that XLA will compile is being traced.
     checks_numerics_since: Stack | None = None
 
 
@@ -224,7 +225,9 @@ class TracedFunction(Model):
                 return apply(self.python_function, positional, named)
 
             made_before = state.variables_made
-            with replacing(state, library_depth=0):
+            settings = state.state(FunctionSettings)
+            is_compiling = settings.is_compiling or bool(self.compiled_)
+            with replacing(state, library_depth=0), replacing(settings, is_compiling=is_compiling):
                 traced = trace_function(self.name_, body, inputs, autograph=self.autograph_)
                 # The trace that makes variables holds their initializers, and is not the one that runs.
                 if state.variables_made > made_before and not self.traces_ and state.outermost.is_eager:

@@ -64,6 +64,7 @@ class Variable(Operand):
     initializer: Value = None
     initial_value: Value = None
     constraint: Value = None
+    check_update_: Callable[[str], None] | None = None  # A strategy's check, given the op of each assignment.
 
     def __new__(cls, /, *arguments: Value, **keywords: Value) -> Value:
         if cls not in (Variable, VariableV1, ResourceVariable, RefVariable):
@@ -73,7 +74,7 @@ class Variable(Operand):
             given["use_resource"] = cls is not RefVariable
         if arguments and arguments[-1] is MORE:
             return Unknown("a variable")
-        return make_variable(**given | keywords)
+        return make_variable(**{"aggregation": None} | given | keywords)
 
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         pass
@@ -155,6 +156,8 @@ class Variable(Operand):
     def update_(
         self, ref_op: str, resource_op: str, *values: Value, name: Value, read: Value = True
     ) -> Value:
+        if self.check_update_ is not None:
+            self.check_update_(resource_op)
         if not self.is_resource_:
             updated = emit(ref_op, self.handle_, *values, name=name)
             return updated.op if read is False else updated

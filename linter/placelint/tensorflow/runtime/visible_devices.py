@@ -42,6 +42,8 @@ class DeviceConfiguration:
     splits: dict[tuple[str, int], int | None] = field(default_factory=dict)
     is_lost: bool = False  # It was told something that the analysis could not follow.
     is_remote: bool = False  # Eager code has joined a cluster.
+    own_task: DeviceName | None = None  # Its place in that cluster, if that is the declared one.
+    may_be_remote: bool = False  # A launcher may have made it one task of a cluster.
     has_xla_devices: bool = False  # The eager context was told to list them.
     was_asked: bool = False  # The program looked at the hardware.
 
@@ -130,11 +132,28 @@ def remote_devices(
     return _with_xla(cluster_devices(hardware, own_task, filters, state.version), requests), False
 
 
+def _joined_devices(own_task: DeviceName, requests: Collection[DeviceName]) -> tuple[DeviceSet, bool]:
+    """The declared cluster. A process outside it has the job `client`'s devices, or the local ones."""
+    cluster, assumed = remote_devices(own_task, (), requests)
+    tasks = [device for device in cluster.devices if device.job != "client"]
+    if own_task != LOCALHOST:
+        return DeviceSet(tuple(tasks), own_task), assumed
+    own = [device.overlay(LOCALHOST) for device in cluster.devices if device[:3] == ("client", 0, 0)]
+    if not own:
+        local, assumed = machine_devices(logical_counts(), requests)
+        own = list(local.devices)
+    return DeviceSet(tuple(dict.fromkeys([*own, *tasks])), LOCALHOST), assumed
+
+
 def eager_devices(requests: Iterable[DeviceName]) -> tuple[DeviceSet, bool]:
     state = runtime()
     requests = list(requests)
     # An unknown caller may have joined a cluster, which matters only to code that names a job.
     names_a_job = any(request.job not in (None, LOCALHOST.job) for request in requests)
-    if state.state(DeviceConfiguration).is_remote or (state.assumptions.has_unknown_caller and names_a_job):
+    configuration = state.state(DeviceConfiguration)
+    if configuration.own_task is not None and not configuration.is_lost:
+        return _joined_devices(configuration.own_task, requests)
+    may_be_remote = state.assumptions.has_unknown_caller or configuration.may_be_remote
+    if configuration.is_remote or (may_be_remote and names_a_job):
         return ample_devices(requests, state.version, cluster=True), True
     return machine_devices(logical_counts(), requests)

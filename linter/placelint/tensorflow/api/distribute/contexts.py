@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from placelint.graph.devices import UNKNOWN
 from placelint.interpreter.modelling import Model, Value
+from placelint.source import Stack
+from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Tensor
 
 if TYPE_CHECKING:
     from placelint.tensorflow.api.distribute.strategies import Strategy
+
+
+@dataclass
+class ReplicaRun:
+    """One call of `strategy.run`."""
+
+    stack: Stack
+    graph: GraphBuilder  # The one in which the replicas start.
+    # What each replica has given to reductions so far.
+    contributions: defaultdict[int, list[Tensor]] = field(default_factory=lambda: defaultdict(list))
 
 
 @dataclass(frozen=True)
@@ -27,6 +41,7 @@ class StrategyContext(Model):
     replica: int | None = None  # None across replicas.
     creates: bool = False  # It is the one that `strategy.scope()` opened.
     is_update: bool = False  # Inside `extended.update`, which works on one replica's copies.
+    run: ReplicaRun | None = field(default=None, compare=False)
 
     def __call__(self, create: Value, /, **options: Value) -> Value:
         if not self.creates:
@@ -37,6 +52,12 @@ class StrategyContext(Model):
 def context() -> StrategyContext | None:
     creators = runtime().variable_creators
     return next((each for each in reversed(creators) if isinstance(each, StrategyContext)), None)
+
+
+def running_replica() -> StrategyContext | None:
+    """The context, if it is a replica's."""
+    now = context()
+    return None if now is None or now.replica is None or now.is_update else now
 
 
 def creating_with(creator: Value) -> AbstractContextManager[None]:

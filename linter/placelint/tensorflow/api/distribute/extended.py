@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
-from placelint.graph.devices import UNKNOWN
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     MachineFact,
@@ -15,7 +14,6 @@ from placelint.interpreter.modelling import (
     Unknown,
     Value,
     apply,
-    current,
     more,
 )
 from placelint.tensorflow.api.distribute.contexts import (
@@ -23,12 +21,20 @@ from placelint.tensorflow.api.distribute.contexts import (
     context,
     creating_with,
     may_be_in_unseen_strategy,
+    running_replica,
 )
-from placelint.tensorflow.api.distribute.values import MirroredVariable, reduced, regroup, select
-from placelint.tensorflow.runtime.placing import reject
+from placelint.tensorflow.api.distribute.misuse import (
+    is_mixed_with_current,
+    require_cross_replica,
+    require_scope,
+    synchronise,
+    was_made_by,
+)
+from placelint.tensorflow.api.distribute.misuse import require_made_by as require_made_by
+from placelint.tensorflow.api.distribute.reductions import all_reduced, combined, reduced
+from placelint.tensorflow.api.distribute.values import MirroredVariable, regroup, select
 from placelint.tensorflow.runtime.scopes import Scope, colocated, on_device, under_unknown_scope
-from placelint.tensorflow.runtime.variables import Variable
-from placelint.trace import Rejection
+from placelint.trace import Made
 
 if TYPE_CHECKING:
     from placelint.tensorflow.api.distribute.strategies import Strategy
@@ -40,34 +46,6 @@ def invoke(function: Value, args: Value, kwargs: Value, replica: int = 0, first:
     keywords = kwargs if isinstance(kwargs, dict) else {} if kwargs is None else {ANY_KEYWORDS: None}
     keywords = {key if isinstance(key, str) else ANY_KEYWORDS: value for key, value in keywords.items()}
     return apply(function, [*first, *arguments], select(replica, keywords))
-
-
-def was_made_by(strategy: Strategy, variable: Value) -> bool | None:
-    """Whether a variable was made under a strategy's scope, or None if that is unknown."""
-    if not isinstance(variable, Variable):
-        return None
-    maker = getattr(variable, "strategy_", None)
-    if maker is not None:
-        return maker is strategy
-    return None if variable.handle_.node_.requested.job == UNKNOWN else strategy.is_default_
-
-
-def require_made_by(strategy: Strategy, variable: Value, user: str) -> None:
-    """TensorFlow rejects a variable that was made outside the strategy's scope."""
-    if not strategy.is_default_ and strategy.is_seen_ and was_made_by(strategy, variable) is False:
-        rejection = Rejection("outside-strategy", current().stack(), user, variable.handle_.node_)
-        reject(rejection, ValueError("The variable was not created in this strategy's scope"))
-
-
-def is_mixed_with_current(strategy: Strategy) -> bool:
-    """Whether another strategy is in force, which TensorFlow rejects."""
-    now = context()
-    if now is None or now.strategy is strategy:
-        return False
-    if now.strategy.is_seen_ and strategy.is_seen_:
-        text = f"{strategy.shown_} is used inside the scope of {now.strategy.shown_}"
-        reject(Rejection("mixed-strategies", current().stack(), text), RuntimeError("Mixing strategies"))
-    return True
 
 
 class _Beside(Model):
@@ -101,33 +79,41 @@ class Extended(Model):
         return (home,) if home else self.worker_devices
 
     def variable_created_in_scope(self, v: Value) -> bool | Unknown:
-        verdict = was_made_by(self.strategy_, v) if self.strategy_.is_seen_ else None
+        verdict = was_made_by(self.strategy_, v)
         return Unknown("a variable's strategy") if verdict is None else verdict
 
-    def beside_(self, variable: Value, user: str) -> AbstractContextManager[None]:
-        """New variables go where this one is. `user` names the caller in messages."""
+    def beside_(self, variable: Value, user: str, made: Made | None = None) -> AbstractContextManager[None]:
+        """New variables go where this one is. `user` names the caller, and `made` holds the strategy."""
         strategy = self.strategy_
-        if is_mixed_with_current(strategy) or not strategy.is_seen_:
+        if is_mixed_with_current(strategy, made):
             return under_unknown_scope()
         if strategy.is_default_:
             return under_unknown_scope() if may_be_in_unseen_strategy() else colocated(variable)
-        if context() is not None:
-            require_made_by(strategy, variable, user)
+        if not (
+            require_made_by(strategy, variable, user) and require_scope(strategy, user) and strategy.is_seen_
+        ):
+            return under_unknown_scope()
         return creating_with(_Beside(variable))
 
     def colocate_vars_with(self, colocate_with_variable: Value) -> Scope:
         manager = self.beside_(colocate_with_variable, "`colocate_vars_with`")
         return Scope(lambda: manager)
 
-    def updating_(self, variable: Value) -> AbstractContextManager[None]:
+    @contextmanager
+    def updating_(self, variable: Value) -> Iterator[None]:
         """Surrounds one replica's change to a variable."""
-        strategy = self.strategy_
-        if not strategy.is_seen_:
-            return under_unknown_scope()
-        if context() is None and isinstance(variable, MirroredVariable):
-            # Outside `run`, each copy is updated by itself. They place alike, so only the first is followed.
-            return self.on_copy_(variable, 0)
-        return on_device(strategy.home_) if strategy.home_ else nullcontext()
+        strategy, replica = self.strategy_, running_replica()
+        if context() is None and strategy.is_seen_ and isinstance(variable, MirroredVariable):
+            # Outside `run`, each copy is updated by itself. The last is the one that may be far from a slot.
+            with self.on_copy_(variable, len(variable.values) - 1):
+                yield
+        elif replica is None:
+            with strategy.update_scope_():
+                yield
+        else:
+            update = StrategyContext(replica.strategy, replica.replica, is_update=True)
+            with replica.strategy.update_scope_(), creating_with(update):
+                yield
 
     @contextmanager
     def on_copy_(self, variable: MirroredVariable, replica: int) -> Iterator[None]:
@@ -138,6 +124,7 @@ class Extended(Model):
     def update(
         self, var: Value, fn: Value, args: Value = (), kwargs: Value = None, group: Value = True
     ) -> Value:
+        synchronise("`extended.update`")
         results = []
         if isinstance(var, MirroredVariable):
             for replica, copy in enumerate(var.values):
@@ -151,14 +138,18 @@ class Extended(Model):
     def call_for_each_replica(self, fn: Value, args: Value = (), kwargs: Value = None) -> Value:
         return self.strategy_.run(fn, args, kwargs)
 
-    def reduce_to(self, reduce_op: Value, value: Value, *_: Value, **__: Value) -> Value:
-        return reduced(value)
+    def reduce_to(self, reduce_op: Value, value: Value, destinations: Value, options: Value = None) -> Value:
+        require_cross_replica(self.strategy_, "`reduce_to`")
+        return reduced(self.strategy_, value, destinations)
 
     def batch_reduce_to(
         self, reduce_op: Value, value_destination_pairs: Value, *_: Value, **__: Value
     ) -> list[Value] | Unknown:
+        require_cross_replica(self.strategy_, "`batch_reduce_to`")
         pairs = value_destination_pairs
-        return [reduced(pair[0]) for pair in pairs] if isinstance(pairs, list | tuple) else Unknown("tensors")
+        if not isinstance(pairs, list | tuple):
+            return Unknown("tensors")
+        return [reduced(self.strategy_, pair[0], pair[1]) for pair in pairs]
 
     def read_var(self, v: Value) -> Value:
         return v.read_value()
@@ -190,11 +181,14 @@ class ReplicaContext(Model):
             yield
 
     def merge_call(self, merge_fn: Value, args: Value = (), kwargs: Value = None) -> Value:
+        synchronise("`merge_call`", even_under_xla=True)
         with self.across_replicas_():
             return select(self.replica_, invoke(merge_fn, args, kwargs, first=[self.strategy]))
 
     def all_reduce(self, reduce_op: Value, value: Value, options: Value = None) -> Value:
-        return value if self.strategy.is_default_ else reduced(value)
+        synchronise("`all_reduce`")
+        return value if self.strategy.is_default_ else all_reduced(value)
 
     def all_gather(self, value: Value, axis: Value, options: Value = None) -> Value:
-        return reduced(value)
+        synchronise("`all_gather`")
+        return combined(value)

@@ -1,12 +1,13 @@
-"""Strategies: where each puts variables, and where it runs replicas."""
+"""What all strategies share: their scope, running replicas, and the default strategy."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
+from types import MethodType
 
-from placelint.graph.hardware import LOCALHOST
 from placelint.interpreter.modelling import (
     MachineFact,
     Model,
@@ -14,11 +15,12 @@ from placelint.interpreter.modelling import (
     Value,
     call,
     current,
-    is_vague,
     more,
     unknown_from,
 )
+from placelint.source import Stack
 from placelint.tensorflow.api.distribute.contexts import (
+    ReplicaRun,
     StrategyContext,
     context,
     creating_with,
@@ -28,60 +30,25 @@ from placelint.tensorflow.api.distribute.extended import (
     Extended,
     ReplicaContext,
     invoke,
-    is_mixed_with_current,
 )
+from placelint.tensorflow.api.distribute.misuse import (
+    check_update,
+    is_mixed_with_current,
+    require_cross_replica,
+)
+from placelint.tensorflow.api.distribute.reductions import combined, reduced
 from placelint.tensorflow.api.distribute.values import (
     DistributedValues,
-    MirroredVariable,
-    reduced,
     regroup,
     select,
 )
-from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.scopes import Scope, colocated, named, on_device, under_unknown_scope
+from placelint.tensorflow.runtime.scopes import Scope, named, on_device, under_unknown_scope
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.variables import Variable
-from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration, logical_counts
-
-_HOST = LOCALHOST._replace(type="CPU", id=0)
-_MOST_REPLICAS = 64
-
-
-def _full_names(devices: Value) -> list[str] | None:
-    """None unless every device is known and on this machine."""
-    state = runtime()
-    if (
-        not state.outermost.is_eager
-        or state.state(DeviceConfiguration).is_remote
-        or may_be_in_unseen_strategy()
-    ):
-        return None
-    if not isinstance(devices, list | tuple) or not 0 < len(devices) <= _MOST_REPLICAS:
-        return None
-    names = []
-    for device in devices:
-        text = device.name if getattr(type(device), "is_logical_", False) else device
-        if not isinstance(text, str) or is_vague(text):
-            return None
-        parsed = state.parse_device(text)
-        if parsed is None:
-            with on_device(text):  # Entering the scope reports the malformed name.
-                return None
-        if parsed.job not in (None, LOCALHOST.job):
-            return None
-        names.append(str(_HOST.overlay(parsed)))
-    return names
-
-
-def _local_devices() -> list[str]:
-    """Every GPU, or every CPU if there is no GPU. Empty if the number is unknown."""
-    counts = logical_counts(for_guard=True)
-    cpus, gpus = counts["CPU"], counts.gpus
-    kind, count = ("CPU", cpus) if gpus == 0 else ("GPU", gpus)
-    return [f"/device:{kind}:{index}" for index in range(count or 0)]
+from placelint.trace import StrategyUse
 
 
 @models("python.distribute.distribute_lib.StrategyBase", "distribute.Strategy", subclasses=True)
@@ -92,9 +59,42 @@ class Strategy(Model):
     devices_: Sequence[str] | None = None  # One a replica.
     home_: str | None = None  # Where variables go, if they are not mirrored.
     is_default_ = False
+    is_modelled_ = False  # Its class is known, and so are the rules that it enforces, if not its devices.
+    mirrors_ = False
+    has_replica_threads_ = False
+    cross_device_ops_: Value = None
+    asked_for_at_: Stack | None = None  # The latest `get_strategy` that returned it.
+    use_: StrategyUse
 
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         pass
+
+    def settle_(self, devices: Sequence[str] | None) -> None:
+        """Ends the constructor of a modelled strategy. `devices` is None if they are unknown."""
+        state = runtime()
+        self.devices_, self.is_modelled_ = devices, True
+        self.use_ = StrategyUse(self.shown_, current().stack(), self.mirrors_)
+        state.trace.strategies.append(self.use_)
+        if state.outermost.is_eager:
+            state.startup.start()
+
+    @property
+    def may_be_all_gpus_(self) -> bool:
+        return all("GPU" in device for device in self.devices_ or ())
+
+    @contextmanager
+    def on_own_device_(self, device: str) -> Iterator[None]:
+        with on_device(device):
+            frame = runtime().graph.devices
+            if self.is_modelled_ and frame is not None and frame.scope is not None:
+                self.use_.device_scopes.add(frame.scope)
+            yield
+
+    def update_scope_(self) -> AbstractContextManager[None]:
+        """Where an optimizer's update of one variable runs."""
+        if not self.is_seen_:
+            return under_unknown_scope()
+        return on_device(self.home_) if self.home_ else nullcontext()
 
     @property
     def is_seen_(self) -> bool:
@@ -133,7 +133,15 @@ class Strategy(Model):
         )
 
     def scope(self) -> Scope:
-        return Scope(self.entered_)
+        return Scope(self.opened_by_user_)
+
+    @contextmanager
+    def opened_by_user_(self) -> Iterator[Strategy]:
+        if self.is_modelled_ and not self.is_default_ and current().stack() not in self.use_.scopes:
+            self.use_.scopes.append(current().stack())
+        require_cross_replica(self, "`scope`")
+        with self.entered_():
+            yield self
 
     def create_(self, create: Value, colocate_with: Value = None, **options: Value) -> Value:
         """Makes a variable under the strategy's scope. `create` is the next variable creator."""
@@ -143,47 +151,58 @@ class Strategy(Model):
     def variable_device_(self, beside: Value) -> AbstractContextManager[None]:
         if self.home_ is None:
             return under_unknown_scope()
-        return on_device(beside.device if isinstance(beside, Variable) else self.home_)
+        return on_device(beside.device) if isinstance(beside, Variable) else self.on_own_device_(self.home_)
 
     def claim_(self, variable: Value) -> Value:
         """Notes that this strategy made the variable."""
         if isinstance(variable, Variable):
             vars(variable)["strategy_"] = self
+            if self.is_modelled_:
+                self.use_.variables.add(variable.handle_.node_)
         return variable
 
     def run(self, fn: Value, args: Value = (), kwargs: Value = None, options: Value = None) -> Value:
+        if not require_cross_replica(self, "`strategy.run`") and self.is_modelled_:
+            with under_unknown_scope():
+                return Strategy().start_replicas_(fn, args, kwargs)
         if self.is_default_:
             return invoke(fn, args, kwargs)
         with self.entered_():
-            if self.devices_ is None:
-                with creating_with(StrategyContext(self, 0)):
-                    return map_leaves(
-                        lambda leaf: leaf if leaf is None else unknown_from("a replica's result", leaf),
-                        invoke(fn, args, kwargs),
-                    )
-            return self.replicate_(fn, args, kwargs)
+            return self.start_replicas_(fn, args, kwargs)
+
+    def start_replicas_(self, fn: Value, args: Value, kwargs: Value) -> Value:
+        run = ReplicaRun(current().stack(), runtime().graph)
+        if self.devices_ is not None:
+            return self.replicate_(run, fn, args, kwargs)
+        with creating_with(StrategyContext(self, 0, run=run)):
+            return map_leaves(
+                lambda leaf: leaf if leaf is None else unknown_from("a replica's result", leaf),
+                invoke(fn, args, kwargs),
+            )
 
     experimental_run_v2 = run
 
-    def replicate_(self, fn: Value, args: Value, kwargs: Value) -> Value:
+    def replicate_(self, run: ReplicaRun, fn: Value, args: Value, kwargs: Value) -> Value:
         """Calls the function once for each replica, under that replica's device."""
         results = []
         made: defaultdict[str, list[Value]] = defaultdict(list)
         for replica, device in enumerate(self.devices_ or ()):
             with (
-                creating_with(StrategyContext(self, replica)),
+                creating_with(StrategyContext(self, replica, run=run)),
                 creating_with(_Sharer(made, is_first=not replica)),
-                on_device(device),
+                self.on_own_device_(device),
                 named(f"replica_{replica}") if replica else nullcontext(),
             ):
                 results.append(invoke(fn, args, kwargs, replica))
         return regroup(results)
 
     def reduce(self, reduce_op: Value, value: Value, axis: Value = None) -> Value:
-        return reduced(value)
+        require_cross_replica(self, "`strategy.reduce`")
+        return reduced(self, value)
 
     def gather(self, value: Value, axis: Value) -> Value:
-        return reduced(value)
+        require_cross_replica(self, "`strategy.gather`")
+        return combined(value)
 
     def experimental_local_results(self, value: Value) -> tuple[Value, ...]:
         if isinstance(value, DistributedValues):
@@ -209,7 +228,7 @@ class Strategy(Model):
 
     def experimental_distribute_values_from_function(self, value_fn: Value) -> Value:
         if self.devices_ is None:
-            return reduced(call(value_fn, _Position(self, Unknown("a replica's number"))))
+            return combined(call(value_fn, _Position(self, Unknown("a replica's number"))))
         return regroup([call(value_fn, _Position(self, replica)) for replica in range(len(self.devices_))])
 
 
@@ -248,80 +267,36 @@ class _Sharer(Model):
         return 0
 
 
-class _ManyDevices(Strategy):
-    """A strategy that may have several replicas. A `tf.function` given to `run` is traced around all."""
+class ThreadedStrategy(Strategy):
+    """A strategy that runs each replica in a thread. A `tf.function` given to `run` is traced around all."""
 
-    def replicate_(self, fn: Value, args: Value, kwargs: Value) -> Value:
-        is_on_gpus = all("GPU" in device for device in self.devices_ or ())
-        if not isinstance(fn, TracedFunction) or (fn.compiled_ and is_on_gpus):
-            return super().replicate_(fn, args, kwargs)
-        # One function holds every replica.
+    has_replica_threads_ = True
+
+    def start_replicas_(self, fn: Value, args: Value, kwargs: Value) -> Value:
+        start = super().start_replicas_
+        traced, bound = (fn.__func__, (fn.__self__,)) if isinstance(fn, MethodType) else (fn, ())
+        if not isinstance(traced, TracedFunction) or (traced.compiled_ and self.may_be_all_gpus_):
+            return start(fn, args, kwargs)
         clones = vars(self).setdefault("clones_", {})
-        if fn not in clones:
-            replicate = super().replicate_
-            clones[fn] = TracedFunction(lambda *given: replicate(fn.python_function, *given))
-            clones[fn].name_ = fn.name_
-        return clones[fn](args, kwargs)
+        key = (traced, *map(id, bound))
+        if key not in clones:
+            body = MethodType(traced.python_function, *bound) if bound else traced.python_function
+            clones[key] = TracedFunction(lambda *given: start(body, *given), autograph=traced.autograph_)
+            clones[key].name_ = traced.name_
+        return clones[key](args, kwargs)
 
-
-@models("distribute.MirroredStrategy", "contrib.distribute.MirroredStrategy")
-class MirroredStrategy(_ManyDevices):
-    """Keeps a copy of each variable on each device, and runs a replica on each."""
-
-    def __init__(self, devices: Value = None, *_arguments: Value, **_keywords: Value) -> None:
-        self.devices_ = _full_names(_local_devices() if devices is None or devices in ([], ()) else devices)
-
-    def create_(self, create: Value, colocate_with: Value = None, **options: Value) -> Value:
-        if self.devices_ is None:
-            return super().create_(create, **options)
-        copies: list[Variable] = []
-        for replica, device in enumerate(self.devices_):
-            if copies:
-                options["name"] = f"{copies[0].handle_.node_.name}/replica_{replica}/"
-                options["initial_value"] = opaque(dtype=copies[0].dtype_)
-            with on_device(device):
-                copy = self.claim_(create(**options))
-            if not isinstance(copy, Variable):
-                return copy
-            copies.append(copy)
-        return MirroredVariable().hold_(copies)
-
-
-@models("distribute.OneDeviceStrategy")
-class OneDeviceStrategy(Strategy):
-    """Puts the variables and the only replica on one device."""
-
-    def __init__(self, device: Value) -> None:
-        self.devices_ = _full_names([device])
-        self.home_ = self.devices_[0] if self.devices_ else None
-
-
-@models("distribute.experimental.CentralStorageStrategy")
-class CentralStorageStrategy(_ManyDevices):
-    """Keeps one copy of each variable: on the CPU, or with the replica if there is only one."""
-
-    def __init__(self, compute_devices: Value = None, parameter_device: Value = None) -> None:
-        if compute_devices is None:
-            compute_devices = _local_devices()
-            compute_devices = compute_devices[:1] if "CPU" in "".join(compute_devices) else compute_devices
-        devices = _full_names(compute_devices)
-        if devices and parameter_device is None:
-            parameter_device = devices[0] if len(devices) == 1 else str(_HOST)
-        homes = _full_names([parameter_device])
-        if devices and homes:
-            self.devices_, self.home_ = devices, homes[0]
-
-    @contextmanager
-    def variable_device_(self, beside: Value) -> Iterator[None]:
-        with colocated(None, True), super().variable_device_(beside):
-            yield
+    def guard_(self, variable: Value, options: Mapping[str, Value]) -> Value:
+        """Has each assignment to a new variable checked against the context in which it is made."""
+        if isinstance(variable, Variable):
+            variable.check_update_ = partial(check_update, self, variable, "aggregation" in options)
+        return variable
 
 
 class _DefaultStrategy(Strategy):
     """The one in force outside any scope, which places nothing."""
 
     devices_ = ("",)
-    is_default_ = True
+    is_default_ = is_modelled_ = True
 
 
 def current_strategy() -> Strategy:
@@ -333,7 +308,9 @@ def current_strategy() -> Strategy:
 
 @models("distribute.get_strategy")
 def _get_strategy() -> Strategy:
-    return current_strategy()
+    strategy = current_strategy()
+    strategy.asked_for_at_ = current().stack()
+    return strategy
 
 
 @models("distribute.has_strategy")
@@ -368,11 +345,3 @@ def _set_strategy(strategy: Value) -> None:
     if strategy is not None:
         chosen = strategy if isinstance(strategy, Strategy) else Strategy()
         state.variable_creators += [] if chosen.is_default_ else [StrategyContext(chosen, creates=True)]
-
-
-@models("distribute.CrossDeviceOps", subclasses=True)
-class _CrossDeviceOps(Model):
-    """A way to reduce across devices, such as `NcclAllReduce`. Its ops are not followed."""
-
-    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
-        pass

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from placelint.graph.devices import UNSET, parse_python
 from placelint.interpreter.modelling import Model, Unknown, Value, collect
 from placelint.tensorflow.api.distribute.contexts import context
-from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import on_device
 from placelint.tensorflow.runtime.state import runtime
-from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
+from placelint.tensorflow.runtime.tensors import Operation, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable, Variable
 
 
@@ -78,6 +77,8 @@ class MirroredVariable(VariableWrapper, DistributedValues):
         return next((copy for copy, place in places if place[3:] == here[3:]), copies[0])
 
     def update_(self, ref_op: str, resource_op: str, *values: Value, **options: Value) -> Value:
+        if self.check_update_ is not None:
+            self.check_update_(resource_op)
         now = context()
         if now is not None and now.replica is not None:
             return super().update_(ref_op, resource_op, *values, **options)
@@ -111,17 +112,3 @@ def regroup(results: Sequence[Value]) -> Value:
         return first if isinstance(first, Unknown) or all(each is first for each in row) else PerReplica(row)
 
     return map_leaves(join, results[0])
-
-
-def reduced(structure: Value) -> Value:
-    """The replicas' values combined. Which devices do the work is up to the cross-device ops."""
-
-    def combine(leaf: Value) -> Tensor | None:
-        parts = leaf.values if isinstance(leaf, PerReplica) else (leaf,)
-        if parts[0] is None:
-            return None
-        return opaque(
-            *parts, dtype=getattr(parts[0], "dtype_", None) if isinstance(parts[0], Operand) else None
-        )
-
-    return map_leaves(combine, structure)

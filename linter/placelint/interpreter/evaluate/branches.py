@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from placelint.interpreter.evaluate.expressions import assign, evaluate, leads_to_goal, test
 from placelint.interpreter.objects.loops import Jump
 from placelint.interpreter.state.frames import Frame
@@ -42,7 +44,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
         elif position == len(arms) - 1 and (aborts(otherwise) or _is_last_way_out(node, block, siblings)):
             verdict = test(condition, frame, True, forced=True) or _excuse(condition, frame)
         else:
-            verdict = test(condition, frame, _prefers(node, block, frame))
+            is_way_past = bool(block) and type(block[-1]) is tree.Return and _falls_to_a_raise(node, siblings)
+            verdict = test(condition, frame, is_way_past or _prefers(node, block, frame))
         if verdict is False:
             continue
         if verdict is not True:
@@ -77,6 +80,12 @@ def _is_last_way_out(node: tree.If, block: Block, siblings: Block) -> bool:
         and type(block[-1]) in _LEAVES
         and aborts(siblings)
     )
+
+
+def _falls_to_a_raise(node: tree.If, siblings: Block) -> bool:
+    """Whether only other tests lie between the statement and a `raise`, as in a chain of accepted types."""
+    later = takewhile(lambda statement: statement is not node, reversed(siblings[:-1]))
+    return not node.otherwise and aborts(siblings) and all(type(each) is tree.If for each in later)
 
 
 def _prefers(node: tree.If, block: Block, frame: Frame) -> bool:

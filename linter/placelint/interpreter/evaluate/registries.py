@@ -13,9 +13,19 @@ from placelint.interpreter.values import Value, is_open, is_user_class
 _DEPTH = 3  # A class holds a registry object, which holds its table.
 
 
+def _holds_only_code(value: Value, depth: int) -> bool:
+    if isinstance(value, dict) or type(value) in (list, set):
+        members = dict.values(value) if isinstance(value, dict) else value
+        return depth > 0 and all(_holds_only_code(each, depth - 1) for each in members)
+    return callable(value)
+
+
 def _tables_in(value: Value, depth: int) -> Iterator[Value]:
-    holds_only_code = isinstance(value, dict) and all(map(callable, dict.values(value)))
-    if holds_only_code or (type(value) in (list, set) and not value):
+    if isinstance(value, dict) and _holds_only_code(value, _DEPTH):
+        yield value
+        for member in list(dict.values(value)) if depth else ():
+            yield from _tables_in(member, depth - 1) if type(member) in (dict, list, set) else ()
+    elif type(value) in (list, set) and _holds_only_code(value, 1):
         yield value
     if depth and is_user_class(value if isinstance(value, type) else type(value)):
         owner = type if isinstance(value, type) else object

@@ -10,6 +10,7 @@ from placelint.interpreter.evaluate.device_loops import is_skipped
 from placelint.interpreter.evaluate.expressions import assign, evaluate, test
 from placelint.interpreter.evaluate.handlers import run_try
 from placelint.interpreter.evaluate.imports import run_import, run_import_from
+from placelint.interpreter.evaluate.loop_arms import allow_for_other_arms
 from placelint.interpreter.evaluate.patterns import run_match
 from placelint.interpreter.objects import attributes, items, operators
 from placelint.interpreter.objects.calls import apply
@@ -131,7 +132,10 @@ def _for(node: tree.For, frame: Frame) -> Value:
     frame.node = node.iterable
     if is_skipped(node, node.target, node.iterable, iterable, frame):
         iterable = ()
-    return _after_loop(run_loop(frame.machine, iterable, one_pass), node.otherwise, frame, yields_before)
+    ending = run_loop(frame.machine, iterable, one_pass)
+    if not ending.complete:
+        allow_for_other_arms(node, frame)
+    return _after_loop(ending, node.otherwise, frame, yields_before)
 
 
 def _while(node: tree.While, frame: Frame) -> Value:

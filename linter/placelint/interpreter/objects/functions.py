@@ -15,7 +15,7 @@ from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, more, sources_of
 from placelint.interpreter.values.origins import Parameter
-from placelint.source import HOLE
+from placelint.source import HOLE, Site
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR_POSITIONAL, Code, Def, Lambda
 from placelint.syntax.unit import Unparsable
 
@@ -27,6 +27,7 @@ ANY_KEYWORDS = HOLE
 
 # Iteration catches this around `__next__`, as an `except` clause would.
 _AROUND_NEXT = (Handler((StopIteration,)),)
+_MOST_WRAPPERS = 3
 _MORES = repeat(MORE)
 _DECLARATION = re.compile(r"^\s*(global|nonlocal) ", re.MULTILINE)
 
@@ -141,10 +142,24 @@ class Function:
         except Unparsable as problem:
             self.module.report_unparsable(problem)
             return None
-        self._calls: list[int] = self.module.machine.activations.setdefault(self.site, [])
+        # One decorator's wrappers of different functions do not recurse when they call each other.
+        self._calls: list[int] = self.module.machine.activations.setdefault(
+            (self.site, self._wrapped_site()), []
+        )
         self._names = [name for name, kind, _ in self.parameters if kind <= POSITIONAL]
         self._arity = len(self._names) if len(self._names) == len(self.parameters) else -1
         return self._code
+
+    def _wrapped_site(self) -> Site:
+        """Where the function is that this one wraps, through every layer."""
+        inner = self
+        for _ in range(_MOST_WRAPPERS if self.enclosing else 0):
+            captured = () if inner.enclosing is None else inner.enclosing.variables.values()
+            candidates = (inner.attributes.get("__wrapped__"), *captured)
+            inner = next(
+                (each for each in candidates if type(each) is Function and each.site != inner.site), inner
+            )
+        return inner.site
 
     def _give_up(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
         self.module.machine.spend(0)

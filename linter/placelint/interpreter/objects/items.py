@@ -83,6 +83,7 @@ def get_builtin_item(container: Value, index: Value) -> Value:
                 found = _any_of(table, index)
                 return picked_from_table(found, table) if isinstance(found, Unknown) else found
         elif not _is_certain(container, index):
+            current().importer.ask_what_was_registered(container)
             return unknown_from("an item of an open sequence", container)
         elif (watcher := current().index_watchers.get(id(container))) and (
             item := watcher(index)

@@ -25,7 +25,8 @@ class DecisionPath(Budget):
         self._decided_at: dict[int, Site] = {}
         self.assumed: list[Unknown] = []  # Every condition that was decided or forced, in order.
         self.guesses = 0  # Decisions, and loops of unknown length.
-        self.activations: dict[Site, list[int]] = {}  # For each call in progress, `guesses` at its start.
+        # For each call in progress, `guesses` at its start; by the function and the one that it wraps.
+        self.activations: dict[tuple[Site, Site], list[int]] = {}
         self.presumptions: dict[Site, str] = {}  # Each with a clause that says what was presumed.
         self.hardware_guards: dict[Site, None] = {}  # Those passed that may have asked about the machine.
         self.machine_questions: set[Site] = set()  # Decisions and presumptions that may be about it.

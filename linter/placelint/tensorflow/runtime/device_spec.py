@@ -103,3 +103,17 @@ def text_of(device: Value) -> str:
     return (
         device.to_string() if isinstance(device, DeviceSpec) else device if isinstance(device, str) else HOLE
     )
+
+
+@models("python.distribute.device_util.canonicalize")
+def _canonicalize(d: Value, default: Value = None) -> Value:
+    """The name with every field filled in, from `default` and then from the first local CPU."""
+    name = DeviceName(
+        job="localhost" if runtime().outermost.is_eager else None, replica=0, task=0, type="CPU", id=0
+    )
+    for given in (d,) if default is None else (default, d):
+        parsed = None if HOLE in text_of(given) else runtime().parse_device(text_of(given))
+        if parsed is None:
+            return HOLE
+        name = name.overlay(parsed)
+    return DeviceSpec.of_(name).to_string()

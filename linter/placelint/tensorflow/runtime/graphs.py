@@ -128,6 +128,10 @@ class Graph(Model):
             else self.graph_.shared.collections.setdefault(name, [])
         )
 
+    def get_all_collection_keys(self) -> list[Value]:
+        shared = self.graph_.shared
+        return [key for key in shared.collections if isinstance(key, str)] + [more()] * shared.is_open
+
     def clear_collection(self, name: Value) -> None:
         if _is_key(name):
             self.graph_.shared.collections.pop(name, None)

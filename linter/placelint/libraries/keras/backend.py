@@ -41,6 +41,11 @@ def _set_floatx(value: Value) -> None:
     runtime().state(KerasSettings).floatx = value
 
 
+@in_keras("backend.set_image_data_format")
+def _set_image_data_format(data_format: Value) -> None:
+    runtime().state(KerasSettings).image_data_format = data_format
+
+
 @in_keras("mixed_precision.Policy", "mixed_precision.experimental.Policy")
 class _Policy(Model):
     """Names the dtypes in which layers compute and keep their weights, as "mixed_float16" does."""

@@ -22,6 +22,7 @@ _DEFAULTS = {
     "optimizer": "rmsprop",
     "loss": None,
     "metrics": None,
+    "weighted_metrics": None,
     "run_eagerly": False,
     "steps_per_execution": 1,
     "jit_compile": "auto",
@@ -83,7 +84,11 @@ class Compilable(Layer):
             self.optimizer_ = self.optimizer_from_(given["optimizer"])
             if runtime().outermost.is_eager:
                 self.tracker_ = api(f"{keras.package}.metrics.Mean")(name="loss")
-        self.loss_, self.wanted_metrics_, self.made_metrics_ = given["loss"], leaves(given["metrics"]), None
+        self.loss_, self.wanted_metrics_, self.made_metrics_ = (
+            given["loss"],
+            leaves([given["metrics"], given["weighted_metrics"]]),
+            None,
+        )
         self.run_eagerly_, self.steps_per_execution_ = given["run_eagerly"], given["steps_per_execution"]
         self.functions_ = {}
         self.jit_compile = given["jit_compile"]

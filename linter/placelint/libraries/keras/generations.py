@@ -44,12 +44,6 @@ class Generation(NamedTuple):
     functional_name: str | None
 
     # --- Particular layers
-    # Random and recurrent layers keep a seed in a variable, which the constructor makes.
-    has_seed_variables: bool
-    # What a depthwise convolution calls its kernel.
-    depthwise_kernel_name: str
-    # A recurrent layer's weights are in a name scope of its cell.
-    cells_have_name_scope: bool
     # In eager code on a machine with a GPU, `Embedding` makes its table on the CPU.
     eager_embedding_is_on_cpu: bool
     # `Embedding(weights=...)` makes its table in the constructor.
@@ -72,8 +66,8 @@ class Generation(NamedTuple):
     builds_optimizer_in_init_scope: bool
     # `update_step` is passed the learning rate.
     update_step_takes_rate: bool
-    # `OptimizerV2`'s Adagrad uses the V2 ops, which take an epsilon.
-    adagrad_has_epsilon: bool
+    # A schedule's latest rate is kept in a variable, which the optimizer's constructor makes.
+    keeps_scheduled_rate: bool
     # `Metric.update_state` returns its last assignment.
     update_state_returns_op: bool
 
@@ -110,9 +104,6 @@ KERAS_1_15: Final = Generation(
     input_is_placeholder=True,
     casts_inputs=False,
     functional_name=None,
-    has_seed_variables=False,
-    depthwise_kernel_name="depthwise_kernel",
-    cells_have_name_scope=False,
     eager_embedding_is_on_cpu=True,
     embedding_weights_build_at_once=False,
     embedding_reads_whole_table=False,
@@ -123,9 +114,16 @@ KERAS_1_15: Final = Generation(
     slots_follow_own_strategy=False,
     builds_optimizer_in_init_scope=True,
     update_step_takes_rate=False,
-    adagrad_has_epsilon=False,
+    keeps_scheduled_rate=False,
     update_state_returns_op=True,
-    compile_parameters=("optimizer", "loss", "metrics"),
+    compile_parameters=(
+        "optimizer",
+        "loss",
+        "metrics",
+        "loss_weights",
+        "sample_weight_mode",
+        "weighted_metrics",
+    ),
     compiles_in_strategy=True,
     builds_in_strategy=False,
     chooses_xla_itself=False,
@@ -140,12 +138,11 @@ KERAS_2: Final = KERAS_1_15._replace(
     marks_built_after_build=True,
     input_is_placeholder=False,
     casts_inputs=True,
-    cells_have_name_scope=True,
     eager_embedding_is_on_cpu=False,
     keeps_lookup_tables=True,
     optimizers_in_graphs="optimizers.legacy",
     optimizers_compile_updates=True,
-    adagrad_has_epsilon=True,
+    keeps_scheduled_rate=True,
     compile_parameters=(
         *("optimizer", "loss", "metrics", "loss_weights", "weighted_metrics"),
         *("run_eagerly", "steps_per_execution", "jit_compile"),
@@ -162,8 +159,6 @@ KERAS_3: Final = KERAS_2._replace(
     builds_before_calling=True,
     model_build_runs_call=False,
     functional_name="functional",
-    has_seed_variables=True,
-    depthwise_kernel_name="kernel",
     embedding_weights_build_at_once=True,
     embedding_reads_whole_table=True,
     embedding_has_input_shape=False,
@@ -172,6 +167,7 @@ KERAS_3: Final = KERAS_2._replace(
     slots_follow_own_strategy=True,
     builds_optimizer_in_init_scope=False,
     update_step_takes_rate=True,
+    keeps_scheduled_rate=False,
     update_state_returns_op=False,
     compile_parameters=(
         *("optimizer", "loss", "loss_weights", "metrics", "weighted_metrics"),

@@ -14,10 +14,13 @@ from placelint.interpreter.modelling import (
     Parameter,
     Unknown,
     Value,
+    apply,
     current,
     is_user_class,
 )
 from placelint.libraries.keras.generations import Generation, generation_of
+from placelint.libraries.keras.recorded import NO_FACTS, facts_for
+from placelint.libraries.keras.settings import KerasSettings
 from placelint.source import HOLE
 from placelint.tensorflow import catalog
 from placelint.tensorflow.api.module import snake_case
@@ -49,6 +52,12 @@ def _generation_in(package: str) -> Generation:
     return generation_of(state.version, member.target if member else "")
 
 
+def as_keywords(given: Value) -> dict[str, Value]:
+    """The keywords that `**given` passes."""
+    pairs = dict.items(given) if isinstance(given, dict) else ()
+    return {key if isinstance(key, str) else ANY_KEYWORDS: value for key, value in pairs}
+
+
 def real_bases(cls: type) -> tuple[str, ...]:
     """The catalog's ids of the real class and its bases."""
     version, target = getattr(cls, "origin_", ("", ""))
@@ -73,12 +82,19 @@ class KerasObject(Model, metaclass=_RealHierarchy):
 
     origin_ = ("2.22", "")  # The version of TensorFlow, and the catalog's id of the real class.
     options_: Mapping[str, Value] = {}
+    facts_ = NO_FACTS  # What real Keras was seen to do with those options.
+    given_: tuple[Sequence[Value], Mapping[str, Value]] = ((), {})  # The arguments as they were passed.
 
     def configure_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
         known = catalog.load(self.origin_[0])
         signature = next(filter(None, map(known.signature, real_bases(type(self)))), None)
-        given = defaults(signature) | bind(signature, arguments, keywords) if signature else {}
-        self.options_ = {**keywords, **given}
+        usual = defaults(signature) if signature else {}
+        given = usual | bind(signature, arguments, keywords) if signature else {}
+        self.options_, self.given_ = {**keywords, **given}, (arguments, keywords)
+        options = dict(self.options_)
+        if options.get("data_format", NOTHING) is None:
+            options["data_format"] = runtime().state(KerasSettings).image_data_format
+        self.facts_ = facts_for(self.origin_[0], real_bases(type(self)), options, usual)
 
     def option_(self, name: str, default: Value = None) -> Value:
         found = self.options_.get(name, NOTHING)
@@ -108,6 +124,10 @@ class KerasObject(Model, metaclass=_RealHierarchy):
 
     def get_config(self) -> Unknown:
         return Unknown("a configuration")
+
+    @classmethod
+    def from_config(cls, config: Value, *_: Value, **__: Value) -> Value:
+        return apply(cls, [], as_keywords(config) if isinstance(config, dict) else {ANY_KEYWORDS: config})
 
 
 class StatelessObject(KerasObject):

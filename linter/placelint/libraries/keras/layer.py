@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import groupby
 
 from placelint.interpreter.modelling import (
     MORE,
@@ -20,6 +21,8 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.recorded import RecordedWeight
+from placelint.libraries.keras.recorded_ops import through_recorded_ops
 from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
 from placelint.libraries.keras.symbolic import is_symbolic, record_call
 from placelint.libraries.keras.weight_owner import WeightOwner
@@ -30,19 +33,16 @@ from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, opaque
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
+from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.scopes import init_scope, named, replacing, under_unknown_scope
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.variables import Variable
 
-_COMPILABLE = tuple(
-    f"keras.src.layers.{package}."
-    for package in (
-        *("activations", "attention", "convolutional", "core", "merging", "normalization", "pooling"),
-        *("regularization", "reshaping"),
-    )
-)
+_START_AT_ONE = ("gamma", "moving_variance")
+# The classes that users derive from, which make nothing themselves.
+_BASES = ("Layer", "Model", "Network", "RNNCell", "LayerRNNCell", "AbstractRNNCell")
 
 
 @dataclass
@@ -54,7 +54,7 @@ class CallContext:
 
 @in_keras("layers.Layer", subclasses=True)
 class Layer(WeightOwner, Tracked):
-    """`keras.layers.Layer`, and each of the library's layers that has no model of its own."""
+    """`keras.layers.Layer`, and each of the library's layers that needs no more than its record."""
 
     built: Value = False
     trainable: Value = True
@@ -64,10 +64,14 @@ class Layer(WeightOwner, Tracked):
     has_losses_ = False
     penalized_: Sequence[Weight] = ()  # The weights that have a regularizer.
     updates_: Sequence[Value] = ()
+    table_: Tensor | None = None  # A lookup layer's.
+    seed_generator: SeedGenerator | None = None
+    is_unrecorded_ = False
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
         self.trainable = self.option_("trainable", True)
+        self.replay_constructor_()
         self.set_up_()
         if self.is_lazy_ and not is_on_another_backend(self.generation_):
             for use in runtime().open_scopes:
@@ -78,15 +82,67 @@ class Layer(WeightOwner, Tracked):
         if parameter_names(build):
             cls.build = _building(build)  # type: ignore[method-assign]
 
+    def replay_constructor_(self) -> None:
+        facts = self.facts_
+        self.is_lazy_ |= any(each.stage == "build" for each in facts.weights())
+        self.has_unseen_weights_ = "weight" in facts.doubtful
+        if "refuses_xla" in facts.sure:
+            self.supports_jit = False
+        elif "refuses_xla" in facts.doubtful:
+            self.supports_jit = Unknown(f"whether XLA can compile {self.kind_}")
+        if any(each.uses_table for each in facts.ops("inference")):
+            with init_scope(), named(self.name_), internal():
+                self.table_ = sketch("HashTableV2", [], "resource", "hash_table")
+        self.replay_weights_("constructor")
+
+    def replay_weights_(self, stage: str) -> None:
+        if stage in self.facts_.names("seed"):
+            with named("seed_generator"):
+                self.seed_generator = SeedGenerator()
+        weights = [each for each in self.facts_.weights() if each.stage == stage]
+        for scope, inside in groupby(weights, lambda each: each.path.rpartition("/")[0]):
+            with named(scope) if scope else nullcontext():
+                for each in inside:
+                    name = each.path.rpartition("/")[2]
+                    vars(self)[each.attribute or name] = self.parameter_(name, each)
+
+    def parameter_(self, name: str, recorded: RecordedWeight) -> Weight:
+        """A weight that takes its settings from the constructor's `NAME_initializer` and the like."""
+        option = name.removesuffix("_kernel")
+        usual = "glorot_uniform" if "kernel" in name else "ones" if name in _START_AT_ONE else "zeros"
+        return self.weight_(
+            name,
+            shape=Unknown(Shape()),
+            dtype=None if recorded.dtype == "float32" else recorded.dtype,
+            initializer=self.options_.get(f"{option}_initializer", usual),
+            regularizer=self.options_.get(f"{option}_regularizer"),
+            trainable=recorded.trainable,
+        )
+
     def set_up_(self) -> None:
         """The rest of a library class's constructor."""
-        if self.kind_ in ("Layer", "Model", "Network", "RNNCell", "LayerRNNCell", "AbstractRNNCell"):
-            return
-        self.has_unseen_weights_ = True
-        # Keras 3 keeps XLA only from some of its preprocessing and recurrent layers, and their holders.
-        holds_others = any(name.startswith(("layer", "cell")) for name in self.options_)
-        if holds_others or not self.origin_[1].startswith(_COMPILABLE):
+        if self.kind_ not in _BASES and not self.facts_.is_own:
+            self.is_unrecorded_ = self.has_unseen_weights_ = True
             self.supports_jit = Unknown(f"whether XLA can compile {self.kind_}")
+
+    def recipe_(self) -> Callable[[], Value] | None:
+        """The means to make a layer like this one with new weights, if its configuration is in sight."""
+        if self.overrides_("__init__") or self.overrides_("from_config") or self.is_unrecorded_:
+            return None
+        given = [list(self.given_[0]), dict(self.given_[1])]
+        inner = {id(leaf): leaf.recipe_() for leaf in leaves(given) if isinstance(leaf, Layer)}
+        makers = {key: make for key, make in inner.items() if make is not None}
+        if len(makers) < len(inner) or self.has_unseen_weights_:
+            return None
+        cls, trainable = type(self), self.trainable
+
+        def make() -> Value:
+            made = apply(cls, *map_leaves(lambda leaf: makers.get(id(leaf), lambda: leaf)(), given))
+            if isinstance(made, Layer):
+                made.trainable = trainable
+            return made
+
+        return make
 
     def _escape_(self) -> None:
         for layer in self.flattened_():
@@ -205,7 +261,7 @@ class Layer(WeightOwner, Tracked):
         self.built = True
 
     def make_weights_(self) -> None:
-        pass
+        self.replay_weights_("build")
 
     @contextmanager
     def building_(self) -> Iterator[None]:
@@ -218,11 +274,47 @@ class Layer(WeightOwner, Tracked):
             yield
 
     def call(self, inputs: Value = None, *arguments: Value, **keywords: Value) -> Value:
-        if not self.has_unseen_weights_:
+        if self.kind_ in _BASES:
             return inputs
-        return library_result(
-            f"tensorflow.keras.{self.kind_}", stand_in_op(self.kind_, inputs, *arguments, certain=False)
+        if not self.facts_.is_own:
+            self.note_no_record_()
+        facts, given = self.facts_, [inputs, *arguments, *keywords.values()]
+        weights = [weight for weight, each in zip(self.made_, facts.weights(), strict=False) if each.is_read]
+        returned = next(iter(facts.names("returns")), "float32" if weights else None)
+        if returned is None and "float" not in (dtype_of(leaves(inputs)) or "float"):
+            given = [opaque(given)]  # Only floating inputs were recorded, and a layer may cast others.
+        dtype = self.result_dtype_ if returned == "float32" else returned
+        outputs = stand_in_op(self.kind_, given, weights, dtype=dtype, certain=bool(weights))
+        if facts.is_own and "tensor" in facts.sure:
+            return outputs
+        return library_result(f"tensorflow.keras.{self.kind_}", outputs)
+
+    def note_no_record_(self) -> None:
+        current().lose_sight(
+            f"There is no record of the layer `{self.kind_}`, so its weights and ops were not checked.",
+            "Check by hand that it has kernels on its device, and in XLA if it is compiled.",
         )
+
+    @property
+    def result_dtype_(self) -> str | None:
+        return dtype_name(self.compute_dtype)
+
+    def with_recorded_ops_(self, arguments: Sequence[Value], training: Value) -> Sequence[Value]:
+        """The arguments of `call`, once the first has been through the ops that cannot run everywhere."""
+        first = arguments[0] if arguments else None
+        if not isinstance(first, Operand | Unknown) or not self.is_as_recorded_():
+            return arguments
+        dtype = self.result_dtype_ if self.made_ else dtype_of(first)
+        dtype = dtype if "float" in (dtype or "") else None
+        training = bool(training) if isinstance(training, int) else training
+        return [
+            through_recorded_ops(self.kind_, self.facts_, first, training, dtype, self.table_),
+            *arguments[1:],
+        ]
+
+    def is_as_recorded_(self) -> bool:
+        """Whether its `call` is the one in the record, which may be a base's."""
+        return self.facts_.is_own
 
     def in_scope_(self) -> AbstractContextManager[object]:
         return named(self.name_)
@@ -273,7 +365,7 @@ class Layer(WeightOwner, Tracked):
             self.build_once_(arguments, keywords)
             if self.overrides_("call"):
                 return apply(self.call, arguments, keywords)
-            return self.call(*arguments, **keywords)
+            return self.call(*self.with_recorded_ops_(arguments, training), **keywords)
 
     def build_once_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
         if isinstance(self.built, Unknown) or not self.built:

@@ -47,6 +47,8 @@ def _dense_gradients(node: Node, incoming: Value, certain: bool) -> list[Tensor]
     dtypes = [given.dtype and given.dtype.removesuffix("_ref") for given in node.inputs]
     name = f"{node.op}Grad"
     back = add_node(name, [convert(incoming)], dtypes, name, None, certain=certain)
+    if certain or node.op == "Loss":  # These are not linear, so their gradients are no constants.
+        back.attrs["reads"] = node.inputs
     return [output_of(back, position) for position in range(len(dtypes))]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from placelint.interpreter.modelling import Value, call
 from placelint.libraries.keras.keras_object import StatelessObject, in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.recorded_ops import through_recorded_ops
 from placelint.tensorflow.runtime.emitting import dtype_of
 from placelint.tensorflow.runtime.tensors import Tensor
 
@@ -26,6 +27,8 @@ class Loss(StatelessObject):
     """A loss object, which reduces what its `call` gives for each example."""
 
     def call(self, y_true: Value, y_pred: Value) -> Tensor:
+        if self.facts_.is_own:
+            y_pred = through_recorded_ops(self.kind_, self.facts_, y_pred, False, dtype_of(y_pred))
         return some_loss(y_true, y_pred)
 
     def __call__(self, y_true: Value, y_pred: Value, sample_weight: Value = None) -> Value:

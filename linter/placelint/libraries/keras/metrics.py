@@ -5,6 +5,7 @@ from __future__ import annotations
 from placelint.interpreter.modelling import MORE, ElementType, Unknown, Value, apply, call
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.recorded_ops import through_recorded_ops
 from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.weight_owner import WeightOwner
 from placelint.libraries.keras.weights import Weight
@@ -16,19 +17,6 @@ from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.variables import Variable
 
-_CONFUSION = ("true_positives", "false_positives", "true_negatives", "false_negatives")
-# By the first of a class and its bases that is listed.
-_VARIABLES = {
-    "Sum": ("total",),
-    "Mean": ("total", "count"),
-    "Precision": ("true_positives", "false_positives"),
-    "Recall": ("true_positives", "false_negatives"),
-    "AUC": _CONFUSION,
-    "SensitivitySpecificityBase": _CONFUSION,
-    "_ConfusionMatrixConditionCount": ("accumulator",),
-    "RootMeanSquaredError": ("total", "count"),
-}
-
 
 @in_keras("metrics.Metric", subclasses=True)
 class Metric(WeightOwner, Tracked):
@@ -38,12 +26,13 @@ class Metric(WeightOwner, Tracked):
         super().__init__(*arguments, **keywords)
         if self.option_("dtype") is None:
             self.dtype_policy_ = runtime().state(KerasSettings).floatx
-        names = next((_VARIABLES[kind] for kind in self.kinds_() if kind in _VARIABLES), ())
-        if self.options_.get("multi_label", False) is not False:
-            names = ()
-        self.has_unseen_weights_ = not names and self.kind_ != "Metric"
-        for name in names:
-            vars(self)[name] = self.weight_(name, initializer="zeros")
+        facts = self.facts_
+        weights = [each for each in facts.weights() if each.stage == "constructor"]
+        is_whole = weights and len(weights) == len(facts.weights()) and "weight" not in facts.doubtful
+        self.has_unseen_weights_ = not is_whole and self.kind_ != "Metric"
+        for each in weights:
+            name, dtype = each.path.rpartition("/")[2], None if each.dtype == "float32" else each.dtype
+            vars(self)[each.attribute or name] = self.weight_(name, dtype=dtype, initializer="zeros")
 
     def add_weight(self, /, *arguments: Value, **keywords: Value) -> Weight:
         """Its later parameters are not in the order of a layer's."""
@@ -74,6 +63,8 @@ class Metric(WeightOwner, Tracked):
         function = self.options_.get("fn")
         if function is not None:
             arguments = (call(function, *arguments[:2]),)
+        if self.facts_.is_own and arguments and self.facts_.ops("inference"):
+            arguments = (through_recorded_ops(self.kind_, self.facts_, opaque(arguments), False, None),)
         with internal():
             step = stand_in_op(self.kind_, arguments, keywords, dtype=dtype_name(self.dtype), certain=False)
             updates = [each.assign_add(step) for each in self.made_ if isinstance(each, Variable)]

@@ -17,14 +17,17 @@ from placelint.interpreter.modelling import (
     call,
     collect,
     current,
+    get_attribute,
     get_item,
+    is_user_class,
     more,
 )
 from placelint.libraries.keras.builtin_layers import ModelledLayer, layer_models
-from placelint.libraries.keras.generations import Generation
+from placelint.libraries.keras.generations import Generation, generation_of
 from placelint.libraries.keras.keras_object import in_each_keras, in_keras
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.optimizers import BaseOptimizer
 from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.symbolic import (
     LayerCall,
@@ -37,6 +40,7 @@ from placelint.libraries.keras.symbolic import (
 from placelint.libraries.keras.training import Trainer
 from placelint.libraries.keras.weights import trace_and_discard
 from placelint.source import HOLE
+from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, emit, opaque
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
@@ -76,14 +80,86 @@ class _InputLayer(ModelledLayer):
     built = True
 
 
+class SavedModels:
+    """The models that this run has saved, each as the means to restore it, compiled or not."""
+
+    def __init__(self) -> None:
+        self._by_place: list[tuple[Value, Callable[[bool], Value] | None]] = []
+
+    def add(self, place: Value, restore: Callable[[bool], Value] | None) -> None:
+        self._by_place.append((place, restore))
+
+    def find(self, place: Value) -> Callable[[bool], Value] | None:
+        """What was last saved under that path, or as that text."""
+        is_known = isinstance(place, str) and HOLE not in place
+        for saved, restore in reversed(self._by_place):
+            if saved is place or (is_known and isinstance(saved, str) and saved == place):
+                return restore
+        return None
+
+
+class _Network(Trainer):
+    """What every kind of model shares: it can be saved, and made from a configuration."""
+
+    def save(self, filepath: Value = None, *_: Value, **__: Value) -> None:
+        make, was_built = self.recipe_(), self.built is True
+        optimizer, loss = self.optimizer_, self.loss_
+        keeps_xla = isinstance(filepath, str) and filepath.endswith(".keras") and self.uses_xla_ is not None
+        settings = {"jit_compile": self.uses_xla_} if keeps_xla else {}
+
+        def restore(compiles: bool) -> Value:
+            assert make is not None
+            model = make()
+            if was_built and isinstance(model, _Sequential):
+                model.build()
+            if compiles and isinstance(optimizer, BaseOptimizer):
+                copied = Unknown("an optimizer")
+                if not optimizer.overrides_("__init__"):
+                    copied = apply(type(optimizer), *optimizer.given_)
+                call(get_attribute(model, "compile"), optimizer=copied, loss=loss, **settings)
+            return model
+
+        runtime().state(SavedModels).add(filepath, None if make is None else restore)
+
+    def to_json(self, **_: Value) -> Unknown:
+        text, make = Unknown("a model's configuration"), self.recipe_()
+        runtime().state(SavedModels).add(text, None if make is None else lambda _: make())
+        return text
+
+    to_yaml = to_json
+
+    @classmethod
+    def from_config(cls, config: Value, *arguments: Value, **keywords: Value) -> Value:
+        if is_user_class(cls):
+            return super().from_config(config, *arguments, **keywords)
+        return unseen_model(generation_of(*cls.origin_), "comes from a configuration")
+
+
+def unseen_model(generation: Generation, source: str, *, is_built: bool = False) -> Value:
+    """A model whose layers are out of sight. All its weights are placed alike, so one stands for them."""
+    current().lose_sight(
+        f"A model {source}, so its variables were checked but its layers were not.",
+        "Check the program that builds that model on the same hardware.",
+    )
+    model = api(f"{generation.package}.Model")(name=HOLE)
+    model.is_open_ = model.has_unseen_weights_ = model.built = True
+    # A configuration makes no weight if it lacks the shape of the input.
+    if is_built or current().decide(Unknown("whether the model knows the shape of its input"), True):
+        body = model.body_ = api(f"{generation.package}.layers.Layer")(name=HOLE)
+        body.built = True
+        body.weight_("weights", shape=Unknown(Shape()))
+    return model
+
+
 @in_keras("Model", subclasses=True)
-class _Model(Trainer):
+class _Model(_Network):
     """`keras.Model`: the user's subclass, or a functional model, which repeats the calls that defined it."""
 
     calls_: Sequence[LayerCall] | None = None  # A functional model's.
     ends_: tuple[Value, Value] = (None, None)  # Its inputs and its outputs.
     is_open_ = False  # Code that was not followed may have added layers between the ends.
     is_being_called_ = False
+    body_: Layer | None = None  # Stands for all the layers of a model that was loaded.
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(
@@ -98,10 +174,13 @@ class _Model(Trainer):
 
     def parts_(self) -> Iterable[Value]:
         called = [made.layer for made in self.calls_ or ()]
-        return [*called, *([more()] if self.is_open_ else []), *super().parts_()]
+        return [*called, *filter(None, [self.body_]), *([more()] if self.is_open_ else []), *super().parts_()]
 
     @property
     def layers(self) -> Value:
+        if self.body_ is not None:
+            self.body_.trainable = Unknown("whether a layer is trainable")
+            return Unknown("a model's layers", (self,))
         if self.calls_ is None:
             return self.sublayers_()
         if self.is_chain_(self.calls_):
@@ -110,6 +189,27 @@ class _Model(Trainer):
         for made in self.calls_:  # The program may freeze any of them unseen.
             made.layer.trainable = Unknown("whether a layer is trainable")
         return Unknown("a model's layers", (self,))
+
+    def recipe_(self) -> Callable[[], Value] | None:
+        calls, (inputs, outputs) = self.calls_, self.ends_
+        if calls is None or self.is_open_ or is_user_class(type(self)):
+            return None
+        recipes = {id(made.layer): made.layer.recipe_() for made in calls}
+        makers = {key: make for key, make in recipes.items() if make is not None}
+        if len(makers) < len(recipes):
+            return None
+
+        def make() -> Value:
+            copies = {key: each() for key, each in makers.items()}
+            fresh = map_leaves(lambda leaf: _input(self.generation_, dtype_of(leaf)), inputs)
+            known: dict[Node, Value] = {}
+            _match(inputs, fresh, known)
+            for made in calls:
+                arguments, keywords = _replayed([list(made.arguments), dict(made.keywords)], known)
+                _match(made.outputs, apply(copies[id(made.layer)], arguments, keywords), known)
+            return type(self)(fresh, _replayed(outputs, known))
+
+        return make
 
     def outputs_(self) -> Value:
         return super().outputs_() if self.calls_ is None else self.ends_[1]
@@ -144,7 +244,8 @@ class _Model(Trainer):
             and not self.is_being_called_
             and self.overrides_("call")
         ):
-            trace_and_discard(lambda: call(self.call, Unknown("a batch")), defers_weights=False)
+            given = {"training": False} if "training" in parameter_names(self.call) else {}
+            trace_and_discard(lambda: call(self.call, Unknown("a batch"), **given), defers_weights=False)
         self.built = True
 
     def build_for_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
@@ -153,7 +254,8 @@ class _Model(Trainer):
 
     def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
         if self.calls_ is None:
-            return Unknown("a model's outputs", (stand_in_op("Model", inputs, certain=False),))
+            weights = self.body_.made_ if self.body_ else ()
+            return Unknown("a model's outputs", (stand_in_op("Model", inputs, weights, certain=False),))
         known: dict[Node, Value] = {}
         _match(self.ends_[0], inputs, known)
         for made in self.calls_:
@@ -193,7 +295,7 @@ def _replayed(structure: Value, known: Mapping[Node, Value]) -> Value:
 
 
 @in_keras("Sequential", subclasses=True)
-class _Sequential(Trainer):
+class _Sequential(_Network):
     """`keras.Sequential`. Once it knows the shape of its input, it builds each layer as that is added."""
 
     stack_: list[Value] = ()  # type: ignore[assignment]
@@ -225,6 +327,19 @@ class _Sequential(Trainer):
         current().resizing(self.stack_)
         self.tip_ = None if self.tip_ is None else _input(self.generation_, Unknown(ElementType()))
         return self.stack_.pop() if self.stack_ else Unknown("a layer")
+
+    def recipe_(self) -> Callable[[], Value] | None:
+        recipes = [layer.recipe_() if isinstance(layer, Layer) else None for layer in self.stack_]
+        makers = [make for make in recipes if make is not None]
+        if len(makers) < len(recipes) or self.may_be_built_ or is_user_class(type(self)):
+            return None
+        is_shaped = self.tip_ is not None
+
+        def make() -> Value:
+            first = [_input(self.generation_, Unknown(ElementType()))] if is_shaped else []
+            return type(self)([*first, *(each() for each in makers)])
+
+        return make
 
     def start_from_(self, first: Value) -> None:
         """A first layer that knows the shape of its input makes the model build as it grows."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 
 from placelint.interpreter.modelling import Unknown, Value, call, collect, get_attribute
-from placelint.libraries.keras.optimizers import BaseOptimizer, is_set, is_surely_trained, known_pairs
+from placelint.libraries.keras.optimizers import BaseOptimizer, is_surely_trained, known_pairs
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
@@ -21,21 +21,6 @@ from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tenso
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.variables import Variable
 
-_SCATTER = "ResourceScatterAdd"
-# For each: its hyperparameters, its slots, and the ops of a dense and of a sparse update.
-_KINDS = {
-    "SGD": ("momentum", "", "ResourceApplyGradientDescent", _SCATTER),
-    "Adam": ("beta_1 beta_2", "m v", "ResourceApplyAdam", _SCATTER),
-    "Adamax": ("beta_1 beta_2", "m v", "ResourceApplyAdaMax", _SCATTER),
-    "RMSprop": ("momentum rho", "rms", "AssignVariableOp", _SCATTER),
-    "Adagrad": ("", "accumulator", "ResourceApplyAdagradV2", "ResourceSparseApplyAdagradV2"),
-    "Adadelta": ("rho", "accum_grad accum_var", "ResourceApplyAdadelta", "ResourceSparseApplyAdadelta"),
-}
-_WITH_MOMENTUM = {
-    "SGD": ("momentum", "momentum", "ResourceApplyKerasMomentum", "ResourceSparseApplyKerasMomentum"),
-    "RMSprop": ("momentum rho", "rms momentum", "ResourceApplyRMSProp", "ResourceSparseApplyRMSProp"),
-}
-
 
 @models(
     "tf_keras.optimizers.legacy.Optimizer",
@@ -50,13 +35,13 @@ class OptimizerV2(BaseOptimizer):
         self.strategy_: Strategy = current_strategy()
         self.hypers_: dict[str, Weight | None] = {}
         self.counter_: Value = None
-        momentum = self.options_.get("momentum", 0)
-        plain = type(momentum) in (int, float) and not any(
-            self.options_.get(each) is not None and self.options_[each] is not False
-            for each in ("centered", "amsgrad")
+        facts = self.facts_
+        self.is_recorded_ = (
+            facts.is_own
+            and not facts.doubtful
+            and all(len(facts.names(kind)) == 1 for kind in ("dense", "sparse"))
+            and not self.overrides_("_resource_apply_dense")
         )
-        table = _WITH_MOMENTUM if is_set(momentum) else _KINDS
-        self.plan_ = table.get(self.kind_) if plain and not self.overrides_("_resource_apply_dense") else None
 
     def in_strategy_(self) -> AbstractContextManager[object]:
         return self.strategy_.entered_() if context() is None else nullcontext()
@@ -87,11 +72,11 @@ class OptimizerV2(BaseOptimizer):
 
     def create_weights_(self, variables: list[Variable]) -> None:
         _ = self.iterations
-        if self.plan_ is None:
+        if not self.is_recorded_:
             may_have_made_variables()
             return
         with self.in_strategy_():
-            for name in () if self.hypers_ else sorted(["decay", "learning_rate", *self.plan_[0].split()]):
+            for name in () if self.hypers_ else self.facts_.names("hyperparameter"):
                 given = (
                     self.options_.get("lr", self.options_.get(name, 0))
                     if name == "learning_rate"
@@ -101,7 +86,7 @@ class OptimizerV2(BaseOptimizer):
                     may_have_made_variables()
                 self.hypers_[name] = self.variable_(name, None) if isinstance(given, int | float) else None
             strategy = current_strategy()
-            for name in self.plan_[1].split():
+            for name in self.facts_.names("slot"):
                 for variable in variables:
                     slots = self.slots_.setdefault(id(variable), {})
                     if name not in slots:
@@ -133,11 +118,10 @@ class OptimizerV2(BaseOptimizer):
 
     def update_(self, gradient: Value, variable: Variable) -> Tensor | list[Operation]:
         state, extended = runtime(), current_strategy().extended
-        if self.plan_ is None or not variable.is_resource_:
+        if not self.is_recorded_ or not variable.is_resource_:
             return opaque(gradient)
         is_sparse = isinstance(gradient, IndexedSlices)
-        op = self.plan_[3 if is_sparse else 2]
-        op = op if self.generation_.adagrad_has_epsilon else op.removesuffix("V2")
+        (op,) = self.facts_.names("sparse" if is_sparse else "dense")
         attrs = {"T": variable.dtype_, "dtype": variable.dtype_, "Tindices": "int32"}
         kernels = None if is_uncertain(gradient) else state.catalog.kernels(op, attrs)
         value = convert(gradient.values if is_sparse else gradient)

@@ -36,23 +36,6 @@ from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.variables import Variable
 from placelint.tensorflow.runtime.visible_devices import physical_counts
 
-_MOMENTS = ("momentum", "velocity")
-_SLOTS = {
-    "SGD": (),
-    "Adam": _MOMENTS,
-    "AdamW": _MOMENTS,
-    "Nadam": _MOMENTS,
-    "Lamb": _MOMENTS,
-    "Lion": ("momentum",),
-    "Adamax": ("momentum", "norm"),
-    "RMSprop": ("velocity",),
-    "Adagrad": ("accumulator",),
-    "Adadelta": ("accumulated_grad", "accumulated_delta_var"),
-    "Ftrl": ("accumulator", "linear"),
-}
-# The updates of these correct for the number of steps taken.
-_COUNTING = ("Adam", "AdamW", "Nadam", "Lamb", "Adamax")
-
 
 def is_set(option: Value) -> bool:
     """Whether an option such as `momentum` is certainly on."""
@@ -137,6 +120,8 @@ class KerasOptimizer(BaseOptimizer):
         with named(self.name) if self.generation_.owners_name_their_weights else nullcontext():
             self.iterations = self._iterations = self.variable_("iteration", "int64")
             self.rate_ = self.variable_("learning_rate", None) if isinstance(rate, int | float) else rate
+            is_kept = isinstance(rate, LearningRateSchedule) and self.generation_.keeps_scheduled_rate
+            self.scheduled_rate_ = self.variable_("current_learning_rate", None) if is_kept else None
         wanted = self.generation_.optimizers_compile_updates and self.option_("jit_compile", True)
         self.uses_xla_: Value = sees_gpu() if wanted is True else wanted
         self.compiled_step_ = TracedFunction(
@@ -165,11 +150,6 @@ class KerasOptimizer(BaseOptimizer):
 
     lr = _learning_rate = learning_rate
 
-    def slot_names_(self) -> list[str]:
-        names = [*_SLOTS.get(self.kind_, ())]
-        extras = {"momentum": "momentum", "centered": "average_gradient", "amsgrad": "velocity_hat"}
-        return names + [name for option, name in extras.items() if is_set(self.options_.get(option))]
-
     def build(self, var_list: Value = (), **keywords: Value) -> None:
         if self.built is True:
             return
@@ -179,7 +159,8 @@ class KerasOptimizer(BaseOptimizer):
         with named(self.name):
             for variable in variables:
                 slots = {
-                    name: self.add_variable_from_reference(variable, name) for name in self.slot_names_()
+                    name: self.add_variable_from_reference(variable, name)
+                    for name in self.facts_.names("slot")
                 }
                 self.slots_[_key(variable)] = slots
         self.built = True
@@ -213,12 +194,16 @@ class KerasOptimizer(BaseOptimizer):
             self.built = True
         if isinstance(self.rate_, LearningRateSchedule):
             call(self.rate_, self.iterations)
+        compiled: set[tuple[type, str | None, str]] = set()
         with named(self.name), internal():
             for gradient, variable in pairs:
                 if is_surely_trained(gradient, variable):
                     with self.strategy_.extended.updating_(variable):
                         uses_xla = self.generation_.optimizers_compile_updates and self.uses_xla_
-                        step = self.compiled_step_ if uses_xla else self.step_
+                        # Keras compiles an update for each variable. Those on one device compile alike.
+                        sort = (type(variable), variable.dtype_, str(variable.device))
+                        step = self.compiled_step_ if uses_xla and sort not in compiled else self.step_
+                        compiled.add(sort)
                         step(_dense(gradient, variable), variable)
             call(find_attribute(self.iterations, "assign_add"), 1)
         return self.iterations
@@ -232,8 +217,8 @@ class KerasOptimizer(BaseOptimizer):
                 *([self.learning_rate] if self.generation_.update_step_takes_rate else []),
             )
             return
-        counter = self.iterations if self.kind_ in _COUNTING else None
-        rate = self.rate_ if isinstance(self.rate_, Variable) else None
+        counter = self.iterations if "counts" in self.facts_.sure else None
+        rate = self.rate_ if isinstance(self.rate_, Variable) else self.scheduled_rate_
         change = stand_in_op(self.kind_, gradient, rate, counter, dtype=variable.dtype_, certain=False)
         for slot in self.slots_.get(_key(variable), {}).values():
             slot.assign_add(change)

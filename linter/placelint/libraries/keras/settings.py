@@ -16,6 +16,7 @@ class KerasSettings:
     """What `keras.backend` and `keras.mixed_precision` have been told."""
 
     floatx: Value = "float32"
+    image_data_format: Value = "channels_last"
     policy: Value = None
     session: Value = None
     # While Keras 3 traces a layer only to build it: returns to the scopes in which that began.

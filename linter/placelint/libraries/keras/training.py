@@ -143,10 +143,13 @@ class Trainer(Compilable):
     def compute_loss(
         self, x: Value = None, y: Value = None, y_pred: Value = None, *_: Value, **__: Value
     ) -> Tensor:
-        losses = [each for each in leaves(self.loss_) if callable(each) and not isinstance(each, Unknown)]
-        if len(losses) == 1 and isinstance(y_pred, Operand):
+        given, outputs = leaves(self.loss_), leaves(y_pred)
+        losses = [each for each in given if callable(each) and not isinstance(each, Unknown)]
+        if len(given) == len(losses) == 1 and isinstance(y_pred, Operand):
             return stand_in_op("Loss", call(losses[0], y, y_pred), self.losses, certain=False)
-        return some_loss(y, [y_pred, *self.losses])
+        # Keras pairs losses with outputs by name or by position, so each may get any of them.
+        terms = [call(each, Unknown("a batch"), opaque(outputs)) for each in losses]
+        return some_loss(y, [y_pred, *terms, *self.losses])
 
     def compiled_loss(self, y: Value, y_pred: Value, *_: Value, **__: Value) -> Tensor:
         return Trainer.compute_loss(self, None, y, y_pred)

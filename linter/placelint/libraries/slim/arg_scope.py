@@ -19,7 +19,7 @@ from placelint.interpreter.modelling import (
     collect,
     find_attribute,
 )
-from placelint.libraries.keras.builtin_layers import as_keywords
+from placelint.libraries.keras.keras_object import as_keywords
 from placelint.tensorflow.runtime.namespace import LibraryFunction
 from placelint.tensorflow.runtime.registry import as_written, models, takes_arguments_as_written
 from placelint.tensorflow.runtime.scopes import Scope, replacing

@@ -18,7 +18,7 @@ from placelint.interpreter.modelling import (
     is_open,
     more,
 )
-from placelint.libraries.keras.builtin_layers import as_keywords
+from placelint.libraries.keras.keras_object import as_keywords
 from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, update_average, usual_op
 from placelint.libraries.keras.tf_layers.layers import initializer_for, weight_dtype
 from placelint.libraries.slim.arg_scope import in_slim, with_arg_scope

@@ -6,8 +6,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from placelint.interpreter.modelling import Unknown, Value, call, more, unknown_from
-from placelint.libraries.keras.builtin_layers import BatchNormalization, Dropout, KernelLayer, Weightless
+from placelint.libraries.keras.builtin_layers import (
+    BatchNormalization,
+    Dropout,
+    KernelLayer,
+    ModelledLayer,
+    Weightless,
+)
 from placelint.libraries.keras.layer import Layer
+from placelint.libraries.keras.recorded import RecordedWeight
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.module import snake_case
 from placelint.tensorflow.api.variable_scope import get_variable, variable_scope
@@ -17,7 +24,7 @@ from placelint.tensorflow.runtime.emitting import dtype_of
 from placelint.tensorflow.runtime.graphs import add_to_collection
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.scopes import named
+from placelint.tensorflow.runtime.scopes import named, replacing
 from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.variables import Variable
 
@@ -105,6 +112,9 @@ class ScopedLayer(Layer):
         super().updated_(updates)
         self.collect_("update_ops", updates)
 
+    def is_as_recorded_(self) -> bool:
+        return isinstance(self, ModelledLayer)  # It derives from the Keras layer of its name.
+
     def as_input_(self, leaf: Value) -> Value:
         return leaf
 
@@ -123,12 +133,12 @@ class ScopedLayer(Layer):
 class _BatchNormalization(ScopedLayer, BatchNormalization):
     """Its moving averages are never partitioned, and it updates them even if it is not trainable."""
 
-    def make_averages_(self) -> None:
+    def parameter_(self, name: str, recorded: RecordedWeight) -> Weight:
+        if recorded.trainable:
+            return super().parameter_(name, recorded)
         self._set_scope()
-        scope = self._scope
-        partitioner, scope.partitioner = scope.partitioner, None
-        super().make_averages_()
-        scope.partitioner = partitioner
+        with replacing(self._scope, partitioner=None):
+            return super().parameter_(name, recorded)
 
     def is_frozen_(self) -> bool:
         return False

@@ -1,0 +1,85 @@
+"""Models and layers that come from a file, a configuration or another model.
+
+Their variables are made where they are loaded, under the scopes that are open there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from placelint.interpreter.modelling import Declined, Value, call, get_attribute, is_open
+from placelint.libraries.keras.generations import Generation
+from placelint.libraries.keras.keras_object import in_each_keras
+from placelint.libraries.keras.layer import Layer
+from placelint.libraries.keras.networks import SavedModels, unseen_model
+from placelint.tensorflow.runtime.state import api, runtime
+
+_MODULES = ("layers", "optimizers", "optimizers.schedules", "losses", "metrics")
+
+
+def _load_model(generation: Callable[[], Generation]) -> Callable[..., Value]:
+    def load(filepath: Value = None, compile: Value = True) -> Value:
+        restore = runtime().state(SavedModels).find(filepath)
+        if restore is None:
+            return unseen_model(generation(), "is loaded from a file", is_built=True)
+        return restore(compile is True)
+
+    return load
+
+
+def _model_from_text(generation: Callable[[], Generation]) -> Callable[..., Value]:
+    def build(json_string: Value = None, yaml_string: Value = None) -> Value:
+        restore = runtime().state(SavedModels).find(yaml_string if json_string is None else json_string)
+        return unseen_model(generation(), "comes from a configuration") if restore is None else restore(False)
+
+    return build
+
+
+def _clone_model(generation: Callable[[], Generation]) -> Callable[..., Value]:
+    def clone(model: Value = None, clone_function: Value = None, **options: Value) -> Value:
+        if clone_function is not None or options.get("call_function") is not None:
+            raise Declined("the copy may share the layers of the original")
+        make = model.recipe_() if isinstance(model, Layer) and options.get("input_tensors") is None else None
+        if make is not None:
+            return make()
+        is_functional = getattr(model, "calls_", None) is not None
+        return unseen_model(generation(), "is a copy of another", is_built=is_functional)
+
+    return clone
+
+
+def _deserialize(modules: tuple[str, ...], generation: Callable[[], Generation]) -> Callable[..., Value]:
+    def deserialize(config: Value = None, identifier: Value = None, custom_objects: Value = None) -> Value:
+        recipe = identifier if config is None else config
+        name = dict.get(recipe, "class_name") if isinstance(recipe, dict) else None
+        if not isinstance(name, str) or is_open(recipe) or "build_config" in recipe:
+            raise Declined("the class is unknown, or it is built as well")
+        if name in ("Functional", "Model", "Sequential"):
+            return unseen_model(generation(), "comes from a configuration")
+        cls = _class_named(name, modules, generation(), {} if custom_objects is None else custom_objects)
+        return call(get_attribute(cls, "from_config"), dict.get(recipe, "config", {}))
+
+    return deserialize
+
+
+def _class_named(name: str, modules: tuple[str, ...], generation: Generation, custom: Value) -> Value:
+    if not isinstance(custom, dict) or is_open(custom):
+        raise Declined("a custom object may have that name")
+    if name in custom:
+        return custom[name]
+    package = generation.package
+    for module in modules:
+        path = f"{package}.{module}.{name}"
+        if runtime().catalog.resolve(f"tensorflow.{path}" if package.startswith("compat") else path):
+            return api(path)
+    raise Declined("Keras has no class of that name")
+
+
+in_each_keras("models.load_model", _load_model)
+in_each_keras("models.model_from_json", _model_from_text)
+in_each_keras("models.model_from_yaml", _model_from_text)
+in_each_keras("models.clone_model", _clone_model)
+in_each_keras("utils.deserialize_keras_object", partial(_deserialize, _MODULES))
+for _module in _MODULES:
+    in_each_keras(f"{_module}.deserialize", partial(_deserialize, (_module,)))

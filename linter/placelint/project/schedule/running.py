@@ -19,6 +19,7 @@ from placelint.project.projects import Project
 from placelint.project.results import Failure
 from placelint.project.schedule.loader import Observation, ProjectLoader
 from placelint.project.schedule.planning import Task
+from placelint.project.schedule.settings_notes import with_settings_notes
 from placelint.project.schedule.stack_memory import in_one_chunk
 
 Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
@@ -137,6 +138,7 @@ def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Analysed 
         report = in_one_chunk(partial(check, job_for(task, loader), loader, instantiate(rules)))
     except Exception as error:
         return failure_from(task.path, error)
+    report = with_settings_notes(report, loader.observations, project.files)
     return _Analysed(report, loader.observations, loader.holders)
 
 

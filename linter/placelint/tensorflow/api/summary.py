@@ -82,7 +82,19 @@ class Writer(Model):
     add_run_metadata = init = flush = close = reopen = nothing
 
     def as_default(self, step: Value = None) -> Scope:
-        return Scope(lambda: _recording(self, writer=self))
+        return Scope(self.as_default_)
+
+    @contextmanager
+    def as_default_(self) -> Iterator[Writer]:
+        """Leaving the scope flushes. A write inside it already has the same effect on a compiled function."""
+        graph = runtime().graph
+        start = len(graph.nodes)
+        with _recording(writer=self):
+            yield self
+        is_first_use = graph.is_function and all(node.op != "WriteSummary" for node in graph.nodes[start:])
+        if is_first_use and self.resource_ is not None:
+            with _on_host():
+                sketch_action("FlushSummaryWriter", [self.resource_])
 
     def set_as_default(self, step: Value = None) -> None:
         runtime().state(_Recording).writer = self
@@ -101,12 +113,12 @@ class _Recording:
 
 
 @contextmanager
-def _recording(entered: Writer | None = None, **changes: Value) -> Iterator[Writer | None]:
+def _recording(**changes: Value) -> Iterator[None]:
     recording = runtime().state(_Recording)
     before = {name: getattr(recording, name) for name in changes}
     vars(recording).update(changes)
     try:
-        yield entered
+        yield
     finally:
         vars(recording).update(before)
 

@@ -15,8 +15,13 @@ COMPILED: Final = "_XlaMustCompile"
 # Their results depend only on shapes, which are known by the time that a function runs.
 _READ_ONLY_SHAPES = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike", "VariableShape"})
 _READS = frozenset({"ReadVariableOp", "ResourceGather", "ResourceGatherNd"})
-# Nothing waits for these, so one whose result is unused does not keep a nested function alive.
+# Nothing waits for these, so one whose result is unused may be dropped from a nested function.
 _UNORDERED = ("Random", "Multinomial", "TruncatedNormal", "ParameterizedTruncatedNormal", "CudnnRNN")
+# An op is folded only if the shape of its result is known first. An inlined function's ops skip that test.
+_SHAPED_BY_VALUES = (
+    *("Segment", "SparseSegment", "UniqueWithCounts"),
+    *("StringSplit", "RaggedRange", "PyFuncStateless"),
+)
 _MOST_EXPANDED = 200_000
 
 
@@ -62,6 +67,7 @@ class _Expansion:
         self.body, self.call, self.outer = body, call, outer
         given = [] if call is None else call.inputs[call.op in BRANCHES :]
         self.given = dict(zip(body.arguments, given, strict=False))
+        self.is_inlined = call is not None and call.op in CALLS
         self.inner: dict[Node, list[_Expansion]] = {}
         self.varying: dict[Node, Certainty] = {}
         self.effects: list[Node] = []  # The ops that are kept though nothing uses them.
@@ -71,7 +77,9 @@ class _Expansion:
         node = output.node
         if node.op in CALLS and node in self.inner:
             (callee,) = self.inner[node]
-            return callee.varies(callee.body.results[output.position])
+            varies = callee.varies(callee.body.results[output.position])
+            # Shape inference stops at a call, so what follows one may not be folded.
+            return varies if self.is_inlined else max(varies, Certainty.MAYBE)
         return self.varying.get(node, Certainty.NO if node.op == "Const" else Certainty.MAYBE)
 
 
@@ -82,6 +90,7 @@ class _Pruner:
         self._is_compiled = is_compiled
         self._expanded = 0
         self._pending: list[tuple[_Expansion, Node, int | None, Certainty]] = []
+        self._stateful: dict[Function, bool] = {}
         self._kept: dict[Node, Certainty] = {}
 
     def prune(self, body: Function) -> dict[Node, Certainty]:
@@ -119,16 +128,27 @@ class _Pruner:
             if self._expanded > _MOST_EXPANDED:
                 current().hit_limit(f"a function expands to more than {_MOST_EXPANDED} ops")
             elif self._is_compiled or not node.attrs.get(COMPILED):
-                inner = here.inner[node] = [self._expand(each, node, here) for each in node.functions]
-                if any(each.effects for each in inner):
-                    here.effects.append(node)
-            elif any(map(_has_effects, node.functions)):
+                here.inner[node] = [self._expand(each, node, here) for each in node.functions]
+            if any(map(self._is_stateful, node.functions)):
                 here.effects.append(node)
         elif node.stateful:
             varies = Certainty.SURELY
             if node.op not in _READS and (here.outer is None or not node.op.startswith(_UNORDERED)):
                 here.effects.append(node)
+        elif not here.is_inlined and node.op.startswith(_SHAPED_BY_VALUES):
+            varies = Certainty.SURELY
+        elif not here.is_inlined and node.op == "RaggedTensorToTensor":  # Its shape may be given.
+            varies = max(varies, Certainty.MAYBE)
         here.varying[node] = varies
+
+    def _is_stateful(self, body: Function) -> bool:
+        """Even reading a variable keeps the branch, the loop or the call that does it."""
+        if body not in self._stateful:
+            self._stateful[body] = any(
+                any(map(self._is_stateful, node.functions)) if node.functions else node.stateful
+                for node in body.nodes
+            )
+        return self._stateful[body]
 
     def _need(self, where: _Expansion, output: Output, certainty: Certainty) -> None:
         self._pending.append((where, output.node, output.position, certainty))
@@ -172,15 +192,6 @@ class _Pruner:
         may_be_skipped = node.op in BRANCHES and not self._is_compiled
         for inner in where.inner.get(node, ()):
             self._need_all(inner, min(certainty, Certainty.MAYBE) if may_be_skipped else certainty)
-
-
-def _has_effects(body: Function) -> bool:
-    return any(
-        any(map(_has_effects, node.functions))
-        if node.functions
-        else node.stateful and node.op not in _READS and not node.op.startswith(_UNORDERED)
-        for node in body.nodes
-    )
 
 
 def every_op(body: Function) -> Iterator[Node]:

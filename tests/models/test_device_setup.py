@@ -31,6 +31,7 @@ STARTERS = [
     "tf.function(lambda: None)()",
     "tf.convert_to_tensor([1])",
     "tf.zeros([1])",
+    "tf.TensorArray(tf.float32, 2)",
 ]
 BYSTANDERS = [
     "tf.distribute.get_strategy()",

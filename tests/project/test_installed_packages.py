@@ -116,9 +116,25 @@ def test_a_librarys_own_ops_get_no_warnings(tmp_path):
     assert not result.findings
 
 
-@pytest.mark.parametrize("body", ["print 'old'\n", "def on(device):\n    on(device)\n    on(device)\n"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "print 'old'\n",
+        "def on(device):\n    on(device)\n    on(device)\n",
+        "def on(device):\n    raise ValueError\n",
+    ],
+)
 def test_a_library_that_cannot_be_followed_is_a_blind_spot(tmp_path, body):
     result = lint(tmp_path, {f"{SITE}/towers.py": "import tensorflow\n" + body})
     spots = [spot for spot in result.blind_spots if "installed package `towers`" in spot.reason]
     assert {(os.path.basename(spot.path), spot.line) for spot in spots} == {("main.py", 4)}
-    assert not result.incomplete
+    assert not result.coverage.incomplete
+
+
+def test_a_librarys_own_check_does_not_hide_the_rest(tmp_path):
+    library = "import tensorflow\ndef on(device):\n    raise ValueError\n"
+    assert lint(
+        tmp_path, {f"{SITE}/towers.py": library, "main.py": PROGRAM + "tf.device('gpu0').__enter__()"}
+    ).errors
+    handled = "import towers, tensorflow as tf\ntry: towers.on(0)\nexcept ValueError: tf.ones([1])"
+    assert not lint(tmp_path, {"main.py": handled}).blind_spots

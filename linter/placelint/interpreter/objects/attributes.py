@@ -238,7 +238,7 @@ def _function_attribute(function: Value, name: str) -> Value:
         return tuple(function.defaults[name] for name in positional if name in function.defaults) or None
     if name == "__code__":
         return CodeObject(function)
-    absent = Unknown(name) if name.startswith("__") and name != "__wrapped__" else NOTHING
+    absent = Unknown(name) if name.startswith("__") and hasattr(_function_attribute, name) else NOTHING
     return function.attributes.get(name, absent)
 
 

@@ -13,7 +13,7 @@ from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.objects.unseen_writes import is_setting
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame, Handler
-from placelint.interpreter.values import MORE, NOTHING, Unknown, Value, more, sources_of
+from placelint.interpreter.values import MORE, NOTHING, Exit, Unknown, Value, more, sources_of
 from placelint.interpreter.values.origins import Parameter
 from placelint.source import HOLE, Site
 from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR_POSITIONAL, Code, Def, Lambda
@@ -118,11 +118,29 @@ class Function:
         calls.append(machine.guesses)
         try:
             machine.execute(code.body, frame)
+        except Exception as error:
+            if not self._gets_past(error, frame):
+                raise
+            unknown = self._give_up(arguments, keywords)
+            return None if self.name == "__init__" else unknown
         finally:
             calls.pop()
             machine.depth -= 1
             machine.frame, frame.caller = frame.caller, None
         return frame.result
+
+    def _gets_past(self, error: Exception, frame: Frame) -> bool:
+        """An installed package's own checks may trip on what the analysis lost, so they end only the call."""
+        machine, package = frame.machine, self.module.source.installed_in
+        is_way_in = frame.caller is not None and not frame.caller.module.source.installed_in
+        # Python's protocols, such as iteration, expect exceptions of the other special methods.
+        is_protocol = self.name.startswith("__") and self.name not in ("__init__", "__call__")
+        if not package or not is_way_in or is_protocol or error is not machine.raised_by_installed:
+            return False
+        if isinstance(error, Exit | StopIteration) or machine.recovers_from(error):
+            return False
+        machine.lose_package(package, f"it raises {type(error).__name__} here")
+        return True
 
     def forget_what_it_assigns(self) -> None:
         """Unseen code got hold of it, and may call it at any time."""

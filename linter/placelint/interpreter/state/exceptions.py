@@ -31,6 +31,7 @@ class Raising(DecisionPath):
         super().__init__(plan, steps)
         self.aborted_by: Exception | None = None
         self.awaited: Exception | None = None  # The latest that a model asked `recovers_from` about.
+        self.raised_by_installed: Exception | None = None  # The latest that an installed package raised.
         self.handling: list[Exception] = []
         self.faults: list[Gap] = []  # Where a model raised an exception that it did not mean to.
         self._raised_at: dict[int, tuple[Site, Exception]] = {}  # Holding it keeps its id in use.
@@ -43,6 +44,8 @@ class Raising(DecisionPath):
     def throw(self, error: Exception) -> NoReturn:
         """Raises an exception in the user's program."""
         object.__getattribute__(error, "__dict__")[_THROWN] = True
+        if self.installed_package and id(error) not in self._raised_at:
+            self.raised_by_installed = error
         self.last_site = self._raised_at.setdefault(id(error), (self.site(), error))[0]
         raise error
 

@@ -86,9 +86,7 @@ class ProjectLoader:
         """The files and the folders in a folder that holds some of the project's code."""
         entries = None
         real = (
-            next(filter(self._is_project_folder, self._readings(folder)), None)
-            if folder.strip(HOLE)
-            else None
+            next(filter(self._is_code_folder, self._readings(folder)), None) if folder.strip(HOLE) else None
         )
         if real is not None:
             files, folders = self._project.files.listing(real)
@@ -155,6 +153,12 @@ class ProjectLoader:
             above = self._project.folders_above(self._path)
             for start in above if HOLE in text else (above[0], self._project.root):
                 yield os.path.realpath(os.path.join(start, tail.replace("\\", "/")))
+
+    def _is_code_folder(self, folder: str) -> bool:
+        """The project's, or one in an installed package that is being followed."""
+        packages = filter(None, map(self._locate, self._installed))
+        is_installed = any(is_within(folder, top) for package in packages for top in package.folders)
+        return is_installed or self._is_project_folder(folder)
 
     def _is_project_folder(self, folder: str) -> bool:
         return is_within(folder, self._project.root) and os.path.isdir(folder)

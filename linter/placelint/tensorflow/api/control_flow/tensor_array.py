@@ -74,6 +74,7 @@ class TensorArray(Model):
         self.follows_writes_ = colocate_with_first_write_call is not False
         self.first_written_: list[Tensor] = []  # Shared by all that derive from this array.
         if self.is_eager_:
+            runtime().startup.start()
             self.flow = opaque()
         elif flow is not None:
             self.handle, self.flow = None if handle is None else convert(handle, "resource"), convert(flow)

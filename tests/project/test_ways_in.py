@@ -175,3 +175,51 @@ def test_a_probe_for_a_tpu_raises_where_there_is_none(probe, devices, severity):
     assert [each.severity for each in support.check(program, devices, as_library=False).findings] == [
         severity
     ]
+
+
+def test_a_catch_all_with_a_logger_of_its_own_hides_nothing():
+    program = """
+class Log:
+    def print3(self, text):
+        for word in ("at", "some", "length") * 5:
+            with open("log.txt", "a") as file: file.write(word + text)
+log = Log()
+try: work("gpu0")
+except Exception as error: log.print3(str(error))
+log.print3("Finished.")
+"""
+    assert support.errors(WORK + program, "cpu=1", as_library=False) == ["malformed-device"]
+
+
+@pytest.mark.parametrize(
+    "prelude",
+    [
+        # A parser whose first pass takes the header.
+        """
+rows, has_header = [], False
+for line in open("table.star"):
+    if line.startswith("_"): has_header = True
+    elif has_header: rows.append(line)
+if len(rows) <= 0: exit()
+work("gpu0")
+""",
+        # Wrappers from one decorator, with undecided conditions between them.
+        """
+import random
+def layer(function):
+    def wrapper(*arguments):
+        if random.random() > 0.5: print()
+        return function(*arguments)
+    return wrapper
+@layer
+def inner(): work("gpu0")
+@layer
+def middle(): inner()
+@layer
+def outer(): middle()
+outer()
+""",
+    ],
+)
+def test_the_program_is_followed_past(prelude):
+    assert support.errors(WORK + prelude, "cpu=1", as_library=False) == ["malformed-device"]

@@ -150,7 +150,7 @@ def _is_an_ending(clause: tree.Except) -> bool:
     return all(last_name(each) in _ENDINGS for each in named)
 
 
-def _is_a_report(statement: tree.Statement) -> bool:
+def is_a_report(statement: tree.Statement) -> bool:
     match statement:
         case tree.Expr(value=tree.Call(function=callee)):
             return _REPORTS.fullmatch(last_name(callee) or "") is not None
@@ -163,13 +163,13 @@ def _leaves(statement: tree.Statement) -> bool:
 
 def _only_reports(block: Block) -> bool:
     return any(isinstance(each, tree.Expr) for each in block) and all(
-        _is_a_report(each) or _leaves(each) for each in block
+        is_a_report(each) or _leaves(each) for each in block
     )
 
 
 def _ends_with_a_call(block: Block) -> bool:
     """The call may be to a helper that exits."""
-    return bool(block) and isinstance(block[-1], tree.Expr) and not _is_a_report(block[-1])
+    return bool(block) and isinstance(block[-1], tree.Expr) and not is_a_report(block[-1])
 
 
 def _gives_up(block: Block) -> bool:
@@ -177,7 +177,7 @@ def _gives_up(block: Block) -> bool:
     if aborts(block):
         return True
     skips = bool(block) and (_leaves(block[-1]) or isinstance(block[-1], tree.Continue))
-    return skips and all(map(_is_a_report, block[:-1]))
+    return skips and all(map(is_a_report, block[:-1]))
 
 
 def _forget_flags(handler: Block, frame: Frame) -> None:

@@ -8,7 +8,7 @@ from placelint.interpreter.evaluate.branches import run_assert, run_if
 from placelint.interpreter.evaluate.definitions import run_definition
 from placelint.interpreter.evaluate.device_loops import is_skipped
 from placelint.interpreter.evaluate.expressions import assign, evaluate, test
-from placelint.interpreter.evaluate.handlers import run_try
+from placelint.interpreter.evaluate.handlers import is_a_report, run_try
 from placelint.interpreter.evaluate.imports import run_import, run_import_from
 from placelint.interpreter.evaluate.loop_arms import allow_for_other_arms
 from placelint.interpreter.evaluate.patterns import run_match
@@ -41,6 +41,10 @@ def execute(block: Block, frame: Frame) -> Value:
 
 
 def _expression(node: tree.Expr, frame: Frame) -> None:
+    if frame.machine.attempts.has_caught and is_a_report(node):
+        with frame.machine.attempts.reporting():
+            evaluate(node.value, frame)
+        return
     if isinstance(node.value, tree.Bool):  # `a or b()` as a statement is an `if`.
         *conditions, action = node.value.operands
         stops_at = node.value.operator == "or"

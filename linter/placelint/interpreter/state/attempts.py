@@ -62,6 +62,25 @@ class Attempts:
                 counts = work, machine.unseen_calls, machine.steps_left
                 self._catches.append(Catch(attempt, only_reports, names_the_failure, tuple(errors), *counts))
 
+    @property
+    def has_caught(self) -> bool:
+        return bool(self._catches)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Surrounds a statement that only logs. However long its logger takes, that is not carrying on."""
+        machine, caught = self._machine, len(self._catches)
+        unseen_calls, steps_left = machine.unseen_calls, machine.steps_left
+        before = self._catches[:caught]
+        yield
+        self._catches[:caught] = [
+            each._replace(
+                unseen_calls=each.unseen_calls + machine.unseen_calls - unseen_calls,
+                steps_left=each.steps_left + machine.steps_left - steps_left,
+            )
+            for each in before
+        ]
+
     def last_catch(self, *, is_whole_program: bool) -> Catch | None:
         """The catch after which the finished run did no more work, if there is one."""
         return next((each for each in reversed(self._catches) if self._ends(each, is_whole_program)), None)

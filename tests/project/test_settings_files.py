@@ -73,3 +73,19 @@ def test_hparams_take_the_values_that_they_parse(cards, expected):
         tf.Session(config=tf.ConfigProto(allow_soft_placement=hparams.soft)).run(total)
     """
     assert errors(program, "cpu=1,gpu=1", "1.15") == expected
+
+
+@pytest.mark.parametrize("read", ["open('x.json')", "yaml.safe_load(text)", "parser.get('run', 'card')"])
+def test_reading_what_is_unknown_may_raise(read):
+    program = f"""
+        import configparser, yaml, tensorflow as tf
+        text, parser, device = input(), configparser.ConfigParser(), "auto"
+        parser.read("x.ini")
+        try:
+            {read}
+        except Exception:
+            device = "/cpu:0"
+        with tf.device(device):
+            tf.ones([2]) * 2
+    """
+    assert errors(program, "cpu=1,gpu=1") == []

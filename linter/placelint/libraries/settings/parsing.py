@@ -66,6 +66,8 @@ def load(
 ) -> Value:
     """What the library's `function` returns for the text. The parser raises ValueError, and it `error`."""
     machine = current()
+    if text is None or HOLE in text:
+        machine.unseen_calls += 1  # It may raise.
     if text is None:
         return library_result(function)
     machine.spend(len(text) // 100)

@@ -103,6 +103,7 @@ class RawConfigParser(Model):
         if is_vague([arguments, keywords]):
             return library_result(f"configparser.ConfigParser.{name}")
         if self._unseen is not None:
+            current().unseen_calls += 1  # It may raise.
             return self._unseen.derive((name, *map(to_text, arguments)))
         self._references_left = _MOST_REFERENCES * (50 if name == "items" else 1)
         try:

@@ -97,6 +97,8 @@ class File(Model):
 def open_file(file: Value, mode: Value = "r", *_others: Value, **_options: Value) -> File | Unknown:
     """`open`, and the functions that stand in for it."""
     path = path_text(file)
+    if not isinstance(mode, str) or mode not in ("r", "rb", "rt") or not is_present(path):
+        current().unseen_calls += 1  # It may raise, and a handler may be waiting for that.
     if not isinstance(mode, str) or set(mode) - set("rbtU"):
         current().files.note_write(path)
     elif posixpath.splitext(path)[1] in (*_AMBIGUOUS_SUFFIXES, ".py") or is_settings_file(path):

@@ -57,6 +57,7 @@ def load_json(
     """`load` and `loads`."""
     text = text_of(s)
     if text is None or options.keys() - {"encoding"}:
+        current().unseen_calls += 1  # It may raise.
         return unknown_from(Imported("json.loads").result(), None if isinstance(s, File) else s)
     data = load(text, "JSON", json.loads, "json.loads")
     if object_pairs_hook is not None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from placelint.analysis.coverage import CoverageTally
 from placelint.analysis.paths import run_to_the_end
@@ -60,7 +59,7 @@ class Explorer:
         run, taken = run_to_the_end(entry, assumptions, plan)
         if run.machine.importer.is_a_survey and self._has_news(run):
             # A survey runs modules out of order, so no finding rests on it.
-            entry = replace(entry, imports_all=True)
+            entry.imports_all = True
             run, taken = run_to_the_end(entry, assumptions, plan)
         self.coverage.add(run)
         self.called |= run.machine.called

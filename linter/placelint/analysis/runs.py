@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.state import Assumptions, Runtime
 from placelint.trace import Trace
 
 
-@dataclass(frozen=True)
+@dataclass
 class Entry:
     """Where a run starts: the file's top level, or something to do once it has been imported."""
 
@@ -26,7 +26,7 @@ class Entry:
     project: ProjectView
     call: Callable[[Module], object] | None = None
     is_named_test: bool = False  # The user asked for it, so it gets a program's effort.
-    imports_all: bool = False
+    imports_all: bool = False  # Set once a survey has proved too little, to spare the later runs one.
 
 
 @dataclass
@@ -48,6 +48,7 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
         survey = _run(entry, assumptions, plan, is_a_survey=True)
         if not survey.machine.importer.needs_every_import and survey.machine.steps_left >= 0:
             return survey
+        entry.imports_all = True
     return _run(entry, assumptions, plan, is_a_survey=False)
 
 

@@ -8,7 +8,8 @@ nearest-neighbour resizing fails only in training.
 
 It fails in a branch that is never taken, in a nested function with `jit_compile=False`, and under a CPU
 scope. It does not fail for an op with no side effect whose result is unused, or whose inputs are all
-constants. If either depends on code that was not followed, the finding is a warning.
+constants and whose result has a known shape. If either depends on code that was not followed, the finding
+is a warning.
 
 Keras 3 compiles `fit`, `evaluate` and `predict` by default when it sees a GPU, so the same code works on a
 machine without one. With no hardware declared, that failure is a warning.

@@ -54,7 +54,14 @@ def _chain(
         inputs = [value, table] if each.uses_table and table is not None else [value]
         kernels = catalog.kernels(each.op, attrs) or None
         node = add_node(
-            each.op, inputs, [value.dtype_], each.op, kernels, attrs={**attrs, **extras}, internal=True
+            each.op,
+            inputs,
+            [value.dtype_],
+            each.op,
+            kernels,
+            attrs={**attrs, **extras},
+            internal=True,
+            exact=True,
         )
         node.attrs["gradient"] = lambda incoming: [incoming[0], None]
         value = output_of(node)

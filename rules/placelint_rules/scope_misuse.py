@@ -60,7 +60,8 @@ class ScopeMisuse(Rule):
             use = Label(rejection.stack.site, f"{user} needs it to belong to the strategy")
             found.setdefault(made.statement_for(strategy), _outside(made, strategy, use))
         for call in trace.compiled_calls:
-            if cause := made_outside(call, trace):
+            cause = made_outside(call, trace)
+            if cause and all(outsider.strategy is not cause[1] for outsider in trace.outsiders):
                 use = Label(call.stack.site, f"the replica on {call.device.short} has no copy of it to use")
                 found.setdefault(cause[0].statement_for(cause[1]), _outside(*cause, use))
         yield from found.values()

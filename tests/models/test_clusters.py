@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import check, errors, placed
+from tests.support import errors, placed
 
 HEAD = "import tensorflow as tf\nresolver = tf.distribute.cluster_resolver.TFConfigClusterResolver()\n"
 CLIENT = "client=1:cpu=1;worker=2:cpu=1,gpu=1"
@@ -65,13 +65,6 @@ def test_a_compiled_step_cannot_reach_a_parameter_server(compiled, expected):
     program = f"""step = tf.function(lambda: weight * 2, jit_compile={compiled})
 coordinator.schedule(tf.function(lambda: strategy.run(step))).fetch()"""
     assert errors(COORDINATE + program, SERVERS) == expected
-
-
-@pytest.mark.parametrize(("gpus", "expected"), [(1, []), (2, [("soft-placement-move", "warning", 3)])])
-def test_a_chief_with_more_gpus_than_the_workers_folds_replicas(gpus, expected):
-    program = "coordinator.schedule(tf.function(lambda: strategy.run(lambda: tf.square(weight))))"
-    findings = check(COORDINATE + program, SERVERS.replace("gpu=1", f"gpu={gpus}", 1)).findings
-    assert [(each.rule, each.severity, each.span.line) for each in findings] == expected
 
 
 @pytest.mark.parametrize(

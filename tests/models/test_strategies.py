@@ -31,7 +31,10 @@ def nested(statement):
     ("strategy", "gpus", "expected"),
     [
         *((MIRRORED, 2, CONTEXT), (MIRRORED, 1, CONTEXT), ("MirroredStrategy()", 0, CONTEXT)),
-        *(("MultiWorkerMirroredStrategy()", 1, CONTEXT), ("experimental.CentralStorageStrategy()", 2, CONTEXT)),
+        *(
+            ("MultiWorkerMirroredStrategy()", 1, CONTEXT),
+            ("experimental.CentralStorageStrategy()", 2, CONTEXT),
+        ),
         (ONE_DEVICE, 2, []),
     ],
 )
@@ -46,7 +49,10 @@ def test_a_replica_cannot_synchronise_in_a_nested_function(strategy, gpus, expec
         (f"class A:\n  @tf.function\n  def f(self): {MERGE}\ns.run(A().f)", []),
         (f"@tf.function(jit_compile=True)\ndef f(): {MERGE}\ntf.function(lambda: s.run(f))()", CONTEXT),
         (f"def f(): tf.cond(tf.ones([]) > 0, lambda: {MERGE}, lambda: None)\ns.run(f)", []),
-        (f"@tf.function\ndef f(): tf.cond(tf.ones([]) > 0, lambda: {MERGE}, lambda: None)\ns.run(f)", CONTEXT),
+        (
+            f"@tf.function\ndef f(): tf.cond(tf.ones([]) > 0, lambda: {MERGE}, lambda: None)\ns.run(f)",
+            CONTEXT,
+        ),
         (f"@tf.function\ndef f():\n  if tf.random.uniform([]) > 0: {MERGE}\ns.run(f)", CONTEXT),
         (f"@tf.function\ndef f():\n  for _ in tf.range(2): {MERGE}\ns.run(f)", CONTEXT),
         (f"@tf.function\ndef f():\n  for _ in range(2): {MERGE}\ns.run(f)", []),
@@ -97,3 +103,70 @@ def test_reductions_are_ops_with_edges_across_devices():
 def test_an_absent_gpu_folds_onto_another(gpus, expected):
     text = program("with s.scope(): v = tf.Variable(1.0)", 'MirroredStrategy(["GPU:0", "GPU:1"])')
     assert [(each.rule, each.span.line) for each in check(text, f"cpu=1,gpu={gpus}").findings] == expected
+
+
+APPLY = "o.apply_gradients([(tf.ones([]), v)])"
+FIT = "m.fit(x, y, verbose=0)"
+LOSS = "keras.losses.MeanSquaredError"
+DECORATED = f"""class A(keras.Sequential):
+  @tf.function
+  def train_step(self, data): return super().train_step(data)
+with s.scope(): m = A([keras.Input((2,)), keras.layers.Dense(1)]); m.compile("sgd", "mse")
+{FIT}"""
+
+
+@pytest.mark.parametrize(
+    ("body", "in_keras_2", "in_keras_3"),
+    [
+        (f"with s.scope(): v = tf.Variable(1.0); o = keras.optimizers.SGD(); {APPLY}", CONTEXT, CONTEXT),
+        (
+            "with s.scope(): v = tf.Variable(1.0); o = keras.optimizers.SGD()\n" + nested(APPLY),
+            CONTEXT,
+            CONTEXT,
+        ),
+        (
+            f"v = tf.Variable(1.0)\nwith s.scope(): o = keras.optimizers.SGD()\ns.run(lambda: {APPLY})",
+            SCOPE,
+            SCOPE,
+        ),
+        ("with s.scope(): e = keras.metrics.Mean()\ne.update_state(1.0)", CONTEXT, []),
+        ("with s.scope(): e = keras.metrics.Mean()\n" + nested("e.update_state(1.0)"), [], []),
+        (f"s.run(lambda: {LOSS}()(y, y))", CONTEXT, []),
+        (f's.run(lambda: {LOSS}(reduction="sum")(y, y))', [], []),
+        (f'with s.scope(): m = net(); m.compile("sgd", {LOSS}())\n{FIT}', [], []),
+        (DECORATED, CONTEXT, []),
+        (f'o = keras.optimizers.SGD()\nwith s.scope(): m = net(); m.compile(o, "mse")\n{FIT}', SCOPE, []),
+        (f'o = keras.optimizers.Adam()\nwith s.scope(): m = net(); m.compile(o, "mse")\n{FIT}', SCOPE, SCOPE),
+        (f'm = net()\nwith s.scope(): m.compile("adam", "mse")\n{FIT}', SCOPE, SCOPE),
+        (
+            f'e = keras.metrics.MeanAbsoluteError()\nwith s.scope(): m = net(); m.compile("sgd", "mse", metrics=[e])\n{FIT}',  # noqa: E501
+            SCOPE,
+            [],
+        ),
+    ],
+)
+def test_keras(body, in_keras_2, in_keras_3):
+    assert (verdict(body, keras="tf_keras"), verdict(body)) == (in_keras_2, in_keras_3)
+
+
+@pytest.mark.parametrize(("strategy", "expected"), [(MIRRORED, CONTEXT), (ONE_DEVICE, [])])
+def test_keras_3_accumulates_in_a_condition(strategy, expected):
+    compiled = 'm.compile(keras.optimizers.SGD(gradient_accumulation_steps=2), "mse")'
+    assert verdict(f"with s.scope(): m = net(); {compiled}\n{FIT}", strategy=strategy) == expected
+
+
+@pytest.mark.parametrize("keras", ["keras", "tf_keras"])
+@pytest.mark.parametrize(
+    ("outside", "inside", "named"),
+    [
+        ("o = keras.optimizers.Adam()", "m = net()", "the optimizer `o`"),
+        ("m = net()", "o = keras.optimizers.Adam()", "the model"),
+        ('m = keras.models.load_model("m.keras")', "o = keras.optimizers.Adam()", "the model `m`"),
+    ],
+)
+def test_the_statement_to_move_is_named_and_moving_it_helps(keras, outside, inside, named):
+    rest = f'with s.scope(): {inside}; m.compile(o, "mse")\n{FIT}'
+    text = program(f"{outside}\n{rest}", keras=keras)
+    (finding,) = check(text, "cpu=1,gpu=2").findings
+    assert finding.message.startswith(f"{named} is made outside") and "main.py:5" in finding.help
+    assert verdict(f"with s.scope(): {outside}\n{rest}", keras=keras) == []

@@ -49,7 +49,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
         if verdict is False:
             continue
         if verdict is not True:
-            return _run_both(node, frame, siblings, position)
+            with machine.staging(verdict):
+                return _run_both(node, frame, siblings, position)
         if len(machine.decisions) == decided_before:
             return machine.execute(block, frame)
         guesses, work_before = machine.assumed[assumed_before:], (machine.growth, machine.milestones)

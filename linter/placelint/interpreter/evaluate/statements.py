@@ -136,7 +136,8 @@ def _for(node: tree.For, frame: Frame) -> Value:
     frame.node = node.iterable
     if is_skipped(node, node.target, node.iterable, iterable, frame):
         iterable = ()
-    ending = run_loop(frame.machine, iterable, one_pass)
+    with frame.machine.staging(iterable):
+        ending = run_loop(frame.machine, iterable, one_pass)
     if not ending.complete:
         allow_for_other_arms(node, frame)
     return _after_loop(ending, node.otherwise, frame, yields_before)

@@ -18,6 +18,7 @@ from placelint.interpreter.state.library import Library
 from placelint.interpreter.state.path import known_truth
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import (
+    Staged,
     Value,
     active,
 )
@@ -63,6 +64,7 @@ class Machine(Raising, Journals):
         self.generators: set[Pausable] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
         self.processes_started = 0
+        self.staged_depth = 0  # How many open conditions and loops are left to run time.
         self.commands = 1  # How many a user could have chosen among.
         self.renewals_left = self.steps_renewed = self._milestones_at_renewal = 0
         self.has_open_containers = False
@@ -74,6 +76,16 @@ class Machine(Raising, Journals):
         self.milestones = 0
         self.executions = 0
         self._identities: dict[int, tuple[int, Value]] = {}
+
+    @contextmanager
+    def staging(self, condition: object) -> Iterator[None]:
+        """Surrounds what a condition or a loop's iterable controls, in case that is left to run time."""
+        step = isinstance(condition, Staged) and condition._is_staged_()
+        self.staged_depth += step
+        try:
+            yield
+        finally:
+            self.staged_depth -= step
 
     @property
     def work(self) -> int:

@@ -6,16 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 
 from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Parameter, Unknown, Value, call, current
+from placelint.libraries.keras.distribution import require_metric_in
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.metrics import Metric
 from placelint.libraries.keras.optimizers import sees_gpu
 from placelint.libraries.keras.settings import uses_tensorflow
 from placelint.source import Site
 from placelint.tensorflow.api.distribute.contexts import context
-from placelint.tensorflow.api.distribute.extended import require_made_by
+from placelint.tensorflow.api.distribute.misuse import Owner, Owners, require_made_by
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.state import api, runtime
+from placelint.trace import Made
 
 _OPTIMIZERS = ("SGD", "Adam", "AdamW", "Adamax", "Nadam", "RMSprop", "Adagrad", "Adadelta", "Ftrl", "Lion")
 _DEFAULTS = {
@@ -65,6 +67,8 @@ class Compilable(Layer):
     def set_up_(self) -> None:
         strategy = current_strategy()
         self.strategy_ = None if strategy.is_default_ else strategy
+        self.made_at_ = Made("model", current().stack())
+        runtime().state(Owners).append(Owner(self.made_at_, strategy, lambda: self.weights))
         self.compiled_at_ = (current().site(), True)
 
     @property
@@ -77,8 +81,12 @@ class Compilable(Layer):
         defaults = {name: Unknown(Parameter(name)) for name in _DEFAULTS} if is_open else _DEFAULTS
         given = {**defaults, **by_name(keras.compile_parameters, arguments, keywords)}
         if keras.compiles_in_strategy and self.built is True:
-            for weight in self.weights:
-                require_made_by(current_strategy(), weight, "`compile`")
+            strategy = current_strategy()
+            if not all(require_made_by(strategy, weight, "`compile`") for weight in self.weights):
+                self.strategy_ = strategy  # What follows is checked as it will be once that is put right.
+        for metric in leaves(given["metrics"]) if keras.compile_checks_metrics else ():
+            if isinstance(metric, Metric):
+                require_metric_in(self.distribute_strategy, self.made_at_, metric.variables)
         enters = keras.compiles_in_strategy and not context()
         with self.distribute_strategy.entered_() if enters else nullcontext():
             self.optimizer_ = self.optimizer_from_(given["optimizer"])

@@ -7,23 +7,32 @@ from collections.abc import Iterable, Sequence
 from placelint.interpreter.modelling import Value
 from placelint.tensorflow.api.distribute.contexts import context, running_replica
 from placelint.tensorflow.api.distribute.misuse import (
+    check_apply_gradients,
     is_surely_outside_replicas,
     is_under_xla,
     refuse,
+    reject_outsider,
     require_made_by,
+    was_made_by,
 )
 from placelint.tensorflow.api.distribute.reductions import all_reduced
 from placelint.tensorflow.api.distribute.strategies import Strategy
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.variables import Variable
 from placelint.trace import Made
 
 
-def require_metric_in(strategy: Strategy, variables: Iterable[Value]) -> None:
+def require_metric_in(strategy: Strategy, model: Made, variables: Iterable[Value]) -> None:
     """Keras 2's `compile` takes only metrics of the model's own strategy."""
     for variable in variables:
-        if isinstance(variable, Variable):
-            require_made_by(strategy, variable, "`compile`", Made("metric", variable.handle_.node_.stack))
+        if was_made_by(strategy, variable) is not False:
+            continue
+        if strategy.is_default_:
+            reject_outsider(model, variable.strategy_, variable, "`compile`")
+        else:
+            reject_outsider(Made("metric", variable.handle_.node_.stack), strategy, variable, "`compile`")
+        return
 
 
 def check_summed_metric(variables: Iterable[Value]) -> None:
@@ -47,22 +56,29 @@ def check_loss_reduction(name: str, reduction: Value) -> None:
 
 def begin_updates(
     own: Strategy, made: Made, pairs: Sequence[Sequence[Value]], state: Iterable[Value]
-) -> None:
+) -> bool:
     """`apply_gradients` sums the replicas' gradients, and has the strategy update each variable.
 
     `own` is the strategy under which the optimizer was made, and `state` is the optimizer's variables.
+    False if there is no replica to do it in.
     """
+    check_apply_gradients()
     replica = running_replica()
     if replica is None and context() is not None:
-        return
+        return False
     strategy = own if replica is None else replica.strategy
     if replica is not None:
-        all_reduced([gradient for gradient, _ in pairs] if len(strategy.devices_ or ()) > 1 else [])
+        all_reduced(
+            [each for each, _ in pairs if isinstance(each, Tensor)]
+            if len(strategy.devices_ or ()) > 1
+            else []
+        )
         if own is not strategy:
             owners = runtime().trace.owners
             owners.update((each.handle_.node_, made) for each in state if isinstance(each, Variable))
     if strategy.mirrors_ and not (replica is not None and is_under_xla()):
         all(require_made_by(strategy, variable, "the optimizer") for _, variable in pairs)
+    return True
 
 
 def check_accumulation(steps: Value) -> None:

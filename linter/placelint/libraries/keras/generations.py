@@ -89,6 +89,18 @@ class Generation(NamedTuple):
     # `steps_per_epoch=0` and `steps=0` mean all the data, not none of it.
     zero_steps_means_all: bool
 
+    # --- Strategies
+    # `compile` refuses a metric that was made under another strategy than the model.
+    compile_checks_metrics: bool
+    # A mirrored metric's variables are summed on read, so only a replica can add to them.
+    metrics_need_replica: bool
+    # Under a strategy, a loss object will not average over the batch unless Keras itself calls it.
+    losses_refuse_batch_mean: bool
+    # `train_step` and its kin go straight to `strategy.run`, so one that is a `tf.function` is not nested.
+    passes_step_to_run: bool
+    # With `gradient_accumulation_steps`, the update is inside a `cond`.
+    accumulates_in_cond: bool
+
 
 KERAS_1_15: Final = Generation(
     package="compat.v1.keras",
@@ -131,10 +143,17 @@ KERAS_1_15: Final = Generation(
     jit_setter_discards_functions=True,
     trains_in_session=True,
     zero_steps_means_all=False,
+    compile_checks_metrics=False,
+    metrics_need_replica=False,
+    losses_refuse_batch_mean=True,
+    passes_step_to_run=False,
+    accumulates_in_cond=False,
 )
 # As it has been since 2.11, when its optimizers were rewritten.
 KERAS_2: Final = KERAS_1_15._replace(
     package="tf_keras",
+    compile_checks_metrics=True,
+    metrics_need_replica=True,
     marks_built_after_build=True,
     input_is_placeholder=False,
     casts_inputs=True,
@@ -180,6 +199,11 @@ KERAS_3: Final = KERAS_2._replace(
     jit_setter_discards_functions=False,
     trains_in_session=False,
     zero_steps_means_all=True,
+    compile_checks_metrics=False,
+    metrics_need_replica=False,
+    losses_refuse_batch_mean=False,
+    passes_step_to_run=True,
+    accumulates_in_cond=True,
 )
 
 # For each version of TensorFlow, by how the catalog's id of a class begins. The first match counts.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import MORE, ElementType, Unknown, Value, apply, call
+from placelint.libraries.keras.distribution import check_summed_metric
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.recorded_ops import through_recorded_ops
@@ -60,6 +61,8 @@ class Metric(WeightOwner, Tracked):
     weights = variables
 
     def update_state(self, /, *arguments: Value, **keywords: Value) -> Value:
+        if self.generation_.metrics_need_replica:
+            check_summed_metric(self.made_)
         function = self.options_.get("fn")
         if function is not None:
             arguments = (call(function, *arguments[:2]),)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 
 from placelint.interpreter.modelling import Unknown, Value, call, collect, get_attribute
+from placelint.libraries.keras.distribution import begin_updates
 from placelint.libraries.keras.optimizers import BaseOptimizer, is_surely_trained, known_pairs
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
-from placelint.tensorflow.api.distribute.extended import require_made_by
+from placelint.tensorflow.api.distribute.misuse import require_made_by
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import gradients, is_uncertain
 from placelint.tensorflow.runtime.dtypes import dtype_object
@@ -100,6 +101,7 @@ class OptimizerV2(BaseOptimizer):
         pairs = [
             (gradient, variable) for gradient, variable in given if is_surely_trained(gradient, variable)
         ]
+        begin_updates(current_strategy(), self.made_at_, pairs, self.made_)
         with named(self.name):
             with init_scope():
                 if any(

@@ -17,6 +17,7 @@ from placelint.interpreter.modelling import (
     get_attribute,
     more,
 )
+from placelint.libraries.keras.distribution import begin_updates, check_accumulation
 from placelint.libraries.keras.keras_object import KerasObject, automatic_name, in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.schedules import LearningRateSchedule
@@ -35,6 +36,7 @@ from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.variables import Variable
 from placelint.tensorflow.runtime.visible_devices import physical_counts
+from placelint.trace import Made
 
 
 def is_set(option: Value) -> bool:
@@ -70,6 +72,7 @@ class BaseOptimizer(KerasObject):
         name = self.option_("name")
         self.name = automatic_name(self) if name is None else name
         self.slots_: dict[int, dict[str, Weight]] = {}
+        self.made_at_ = Made("optimizer", current().stack())
 
     def _escape_(self) -> None:
         self.may_be_built_ = True
@@ -172,7 +175,7 @@ class KerasOptimizer(BaseOptimizer):
             return Unknown("an optimizer's variable")
         strategy = self.strategy_ if self.generation_.slots_follow_own_strategy else current_strategy()
         own = variable.name.removesuffix(":0") if not isinstance(variable, KerasVariable) else variable.path
-        with strategy.extended.beside_(variable, "the optimizer"):
+        with strategy.extended.beside_(variable, "the optimizer", self.made_at_):
             return self.variable_(f"{own.replace('/', '_')}_{name}", dtype_object(variable.dtype_))
 
     def apply_gradients(self, grads_and_vars: Value, *_: Value, **__: Value) -> Weight:
@@ -194,6 +197,11 @@ class KerasOptimizer(BaseOptimizer):
             self.built = True
         if isinstance(self.rate_, LearningRateSchedule):
             call(self.rate_, self.iterations)
+        trained = [pair for pair in pairs if is_surely_trained(*pair)]
+        if not begin_updates(self.strategy_, self.made_at_, trained, self.made_):
+            return self.iterations
+        if self.generation_.accumulates_in_cond:
+            check_accumulation(self.option_("gradient_accumulation_steps"))
         compiled: set[tuple[type, str | None, str]] = set()
         with named(self.name), internal():
             for gradient, variable in pairs:

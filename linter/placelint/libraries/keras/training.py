@@ -20,7 +20,7 @@ from placelint.libraries.keras.backend import get_session
 from placelint.libraries.keras.callbacks import CallbackList, logs
 from placelint.libraries.keras.compiling import Compilable, by_name, setting
 from placelint.libraries.keras.layer_ops import stand_in_op
-from placelint.libraries.keras.losses import some_loss
+from placelint.libraries.keras.losses import Loss, some_loss
 from placelint.libraries.keras.metrics import Metric
 from placelint.libraries.keras.optimizer_v2 import OptimizerV2
 from placelint.libraries.keras.optimizers import BaseOptimizer, KerasOptimizer, is_set
@@ -145,6 +145,9 @@ class Trainer(Compilable):
     ) -> Tensor:
         given, outputs = leaves(self.loss_), leaves(y_pred)
         losses = [each for each in given if callable(each) and not isinstance(each, Unknown)]
+        for loss in losses:
+            if isinstance(loss, Loss):
+                loss._allow_sum_over_batch_size = True
         if len(given) == len(losses) == 1 and isinstance(y_pred, Operand):
             return stand_in_op("Loss", call(losses[0], y, y_pred), self.losses, certain=False)
         # Keras pairs losses with outputs by name or by position, so each may get any of them.
@@ -261,6 +264,8 @@ class Trainer(Compilable):
             call(getattr(self, name), data)
 
         def on_replicas(function: _Step) -> _Step:
+            if function is step and self.generation_.passes_step_to_run:
+                return lambda data: self.distribute_strategy.run(getattr(self, name), (data,))
             return lambda data: self.distribute_strategy.run(function, (data,))
 
         def traced(function: _Step, compiled: tuple[Site, bool] | None = None) -> TracedFunction:

@@ -25,6 +25,7 @@ class ReplicaRun:
 
     stack: Stack
     graph: GraphBuilder  # The one in which the replicas start.
+    staged_depth: int  # How many conditions and loops on tensors were already open.
     # What each replica has given to reductions so far.
     contributions: defaultdict[int, list[Tensor]] = field(default_factory=lambda: defaultdict(list))
 

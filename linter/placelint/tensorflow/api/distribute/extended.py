@@ -26,11 +26,11 @@ from placelint.tensorflow.api.distribute.contexts import (
 from placelint.tensorflow.api.distribute.misuse import (
     is_mixed_with_current,
     require_cross_replica,
+    require_made_by,
     require_scope,
     synchronise,
     was_made_by,
 )
-from placelint.tensorflow.api.distribute.misuse import require_made_by as require_made_by
 from placelint.tensorflow.api.distribute.reductions import all_reduced, combined, reduced
 from placelint.tensorflow.api.distribute.values import MirroredVariable, regroup, select
 from placelint.tensorflow.runtime.scopes import Scope, colocated, on_device, under_unknown_scope

@@ -47,14 +47,18 @@ def was_made_by(strategy: Strategy, variable: Value) -> bool | None:
     return None if variable.handle_.node_.requested.job == UNKNOWN else strategy.is_default_
 
 
-def require_made_by(strategy: Strategy, variable: Value, user: str, made: Made | None = None) -> bool:
+def require_made_by(strategy: Strategy, variable: Value, user: str) -> bool:
     """TensorFlow rejects a variable that was made outside the strategy's scope. False if it does."""
     if strategy.is_default_ or was_made_by(strategy, variable) is not False:
         return True
+    reject_outsider(_owner_of(variable, strategy), strategy, variable, user)
+    return False
+
+
+def reject_outsider(made: Made, strategy: Strategy, variable: Variable, user: str) -> None:
     rejection = Rejection("outside-strategy", current().stack(), user, variable.handle_.node_)
     reject(rejection, ValueError("The variable was not created in this strategy's scope"))
-    blame(made or _owner_of(variable, strategy), strategy, rejection)
-    return False
+    blame(made, strategy, rejection)
 
 
 def blame(made: Made, strategy: Strategy, rejection: Rejection) -> None:
@@ -132,23 +136,28 @@ def synchronise(call: str, *, even_under_xla: bool = False) -> None:
     replica, state = running_replica(), runtime()
     if replica is None or replica.run is None or not replica.strategy.has_replica_threads_:
         return
-    if not state.graph.is_function or state.graph is replica.run.graph:
+    is_nested = state.graph is not replica.run.graph or current().staged_depth > replica.run.staged_depth
+    if not state.graph.is_function or not is_nested:
         return
     if is_under_xla() and replica.strategy.may_be_all_gpus_ and not even_under_xla:
         return
     refuse("nested-graph", call, replica.strategy, RuntimeError("`merge_call` called in a new graph"))
 
 
-def applying_gradients() -> AbstractContextManager[None]:
-    """An optimizer needs a replica, which waits for the others. Its own assignments then wait no more."""
+def check_apply_gradients() -> None:
+    """Under a strategy an optimizer needs a replica, which then waits for the others."""
     now = context()
     if now is not None and now.replica is None:
         error = RuntimeError("`apply_gradients` cannot be called in cross-replica context")
         refuse("outside-replica", "`apply_gradients`", now.strategy, error)
     synchronise("`apply_gradients`")
-    return (
-        nullcontext() if now is None or now.replica is None else creating_with(replace(now, is_update=True))
-    )
+
+
+def applying_gradients() -> AbstractContextManager[None]:
+    """Surrounds an optimizer's work, whose own assignments wait for no other replica."""
+    check_apply_gradients()
+    replica = running_replica()
+    return nullcontext() if replica is None else creating_with(replace(replica, is_update=True))
 
 
 def is_surely_outside_replicas() -> bool:

@@ -102,7 +102,7 @@ def _tf_config() -> tuple[Value, Value, Value]:
         jobs = {job.name: [HOLE] * job.tasks for job in hardware.jobs if job.name != "client"}
         return jobs, *unknown[1:]
     text = environ.read("TF_CONFIG")
-    if text is NOTHING:
+    if text is NOTHING and hardware is not None:
         return {}, None, None
     try:
         config = json.loads(text) if isinstance(text, str) else None
@@ -155,8 +155,6 @@ def _connect_to_cluster(
     is_named = isinstance(job_name, str) and type(task_index) is int
     if not isinstance(given, ClusterSpec | Resolver) or not is_named or cluster_device_filters is not None:
         join_cluster(None)
-        return
-    if (given.cluster_spec() if isinstance(given, Resolver) else given).jobs_ == {}:
         return
     if not isinstance(given, Resolver) or make_master_device_default is False or given.master() == "":
         join_cluster(DeviceName(job_name, 0, task_index))

@@ -171,7 +171,7 @@ class Strategy(Model):
             return self.start_replicas_(fn, args, kwargs)
 
     def start_replicas_(self, fn: Value, args: Value, kwargs: Value) -> Value:
-        run = ReplicaRun(current().stack(), runtime().graph)
+        run = ReplicaRun(current().stack(), runtime().graph, current().staged_depth)
         if self.devices_ is not None:
             return self.replicate_(run, fn, args, kwargs)
         with creating_with(StrategyContext(self, 0, run=run)):

@@ -127,13 +127,13 @@ def test_accepted(text):
     assert said(text) == []
 
 
-@pytest.mark.parametrize("imports_much", [False, True])
-def test_the_start_is_labelled_across_imports(imports_much):
+@pytest.mark.parametrize("is_surveyed", [False, True])
+def test_the_start_is_labelled_across_imports(is_surveyed):
     files = {
         "main.py": f"import anchors\n{HEAD}{GROW}",
         "anchors.py": f"import tensorflow as tf\nA = {START}",
     }
-    (finding,) = check(files, None if imports_much else TWO, imports_much=imports_much).findings
+    (finding,) = check(files, None if is_surveyed else TWO, is_surveyed=is_surveyed).findings
     assert [(span.path, span.line) for span in finding.related][:1] == [("/anchors.py", 2)]
 
 
@@ -187,3 +187,10 @@ def test_index(text, is_missing):
 def test_an_index_feeds_what_is_needed():
     report = check(HEAD + "config.set_visible_devices(gpus[3], 'GPU')\n" + START)
     assert (report.findings, report.needs) == ((), "cpu=1,gpu=4")
+
+
+@pytest.mark.parametrize(
+    "text", ["config.list_physical_devices('GPU')[1]", "config.set_visible_devices(gpus, 'GPU')"]
+)
+def test_cards_are_not_hidden_once_they_have_been_listed(text):
+    assert said(f"import os\n{START}os.environ['CUDA_VISIBLE_DEVICES'] = '0'\n{text}") == []

@@ -53,6 +53,7 @@ def watch_indices(devices: list[Value], kind: str, most: int | None) -> None:
         state.trace.device_indices.append(DeviceIndex(machine.stack(), listed_at, kind, needed, present))
         return Unknown(MachineFact("a device")) if needed > length else NOTHING
 
-    # A function that nothing calls may be called only where the devices are there.
-    if not state.assumptions.has_unknown_caller:
+    state.startup.look_at_cards()
+    # A function that nothing calls, for one, may be called only where the devices are there.
+    if state.startup.is_followed:
         machine.index_watchers[id(devices)] = item

@@ -102,6 +102,7 @@ def _known(value: Value) -> object:
 
 
 def _cards() -> tuple[_Card, ...] | None:
+    runtime().startup.look_at_cards()
     counts = physical_counts(for_guard=True)
     if None in counts.values():
         return None

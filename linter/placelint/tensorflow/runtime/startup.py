@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
-from placelint.interpreter.modelling import NOTHING, Effect, Imported, Unknown, current
+from placelint.interpreter.modelling import NOTHING, Effect, Imported, Unknown, Value, current
 from placelint.source import Site, Stack
 from placelint.trace import SetupFailure, Trace
 
@@ -15,8 +15,9 @@ _MOST_UNSEEN_CALLS = 8
 class Startup:
     """Only what certainly starts the runtime counts, so unseen code is never taken to have started it."""
 
-    def __init__(self, trace: Trace, *, is_fresh: bool) -> None:
-        self._trace = trace
+    def __init__(self, trace: Trace, variable: Callable[[str], Value], *, is_fresh: bool) -> None:
+        self._trace, self._variable = trace, variable
+        self._card_listings: list[Value] = []
         self.started_at: Stack | None = None
         self.is_followed = is_fresh  # Every setting since the process began was seen.
         # What each setter was last given: NOTHING if that is unknown, and None or absent if it never ran.
@@ -28,12 +29,23 @@ class Startup:
         if self.started_at is not None:
             return
         machine = current()
+        self.look_at_cards()
         if self.refusal is not None and self.saw_every_setting():
             error = ValueError("Memory growth cannot differ between GPU devices")
             if machine.recovers_from(error):
                 machine.throw(error)
             self._trace.setup_failures.append(self.refusal._replace(started_at=machine.stack()))
         self.started_at = machine.stack()
+
+    def look_at_cards(self) -> None:
+        """CUDA reads `CUDA_VISIBLE_DEVICES` once, so a later change leaves the process's cards in doubt."""
+        listing = self._variable("CUDA_VISIBLE_DEVICES")
+        self._card_listings = self._card_listings or [listing]
+        first = self._card_listings[0]
+        is_same = first is listing or (
+            isinstance(first, str) and isinstance(listing, str) and first == listing
+        )
+        self.is_followed &= is_same
 
     def is_too_late_for(self, setting: Hashable, value: object) -> bool:
         """TensorFlow accepts the value that a setting already has, at any time."""

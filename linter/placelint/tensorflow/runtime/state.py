@@ -61,7 +61,7 @@ class Runtime:
         self.switches = Switches(python.environ.get, has_legacy_keras=self.behaviour.has_legacy_keras_switch)
         self.api = api  # Finds what a path below `tensorflow`, such as "nn.relu", stands for.
         self.trace = Trace(self.version, assumptions.hardware)
-        self.startup = Startup(self.trace, is_fresh=not assumptions.has_unknown_caller)
+        self.startup = Startup(self.trace, python.environ.get, is_fresh=not assumptions.has_unknown_caller)
         self.graphs: list[GraphBuilder] = []
         self.entered: list[GraphBuilder] = []
         self._suspended_at_entry: list[int] = []

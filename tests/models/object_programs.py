@@ -15,7 +15,7 @@ from tools.compare.referee import ask
 from tools.compare.writing import Program
 
 FOLDER = Path(__file__).parent / "programs" / "objects"
-TOPICS = ("columns", "distribute", "generators", "indirect", "keras", "layers", "sparse")
+TOPICS = ("columns", "distribute", "generators", "indirect", "keras", "layers", "recorded", "sparse")
 IMPORTS = {"k2": "import tf_keras as keras", "k3": "import keras"}
 CHOICE = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 VARIABLES = ("VariableV2", "VarHandleOp")

@@ -34,6 +34,7 @@ _ENTRIES = {
     "optimizers.experimental": keras_training.optimizer_entry,
     "optimizers.legacy": keras_training.optimizer_entry,
 }
+_TOO_SLOW = ("AugMix",)  # One call takes minutes to trace.
 
 
 def _packages() -> Iterator[Any]:
@@ -54,7 +55,11 @@ def _classes() -> dict[str, tuple[type, Callable[[type], Any]]]:
             module = reduce(lambda owner, name: getattr(owner, name, None), path.split("."), package)
             for name in dir(module) if module else ():
                 cls = getattr(module, name, None)
-                if inspect.isclass(cls) and "keras" in cls.__module__ and not name.startswith("_"):
+                if (
+                    inspect.isclass(cls)
+                    and "keras" in cls.__module__
+                    and not name.startswith(("_", *_TOO_SLOW))
+                ):
                     module_name = re.sub(r"^tensorflow\.python\.", "", plain_name(cls.__module__))
                     found[f"{module_name}.{cls.__qualname__}"] = (cls, entry)
     return found

@@ -31,6 +31,10 @@ STARTERS = [
     "tf.function(lambda: None)()",
     "tf.convert_to_tensor([1])",
     "tf.zeros([1])",
+    "tf.distribute.MirroredStrategy()",
+    "tf.distribute.OneDeviceStrategy('/gpu:0')",
+    "tf.distribute.MultiWorkerMirroredStrategy()",
+    "tf.distribute.experimental.CentralStorageStrategy()",
     "tf.TensorArray(tf.float32, 2)",
 ]
 BYSTANDERS = [
@@ -194,3 +198,10 @@ def test_an_index_feeds_what_is_needed():
 )
 def test_cards_are_not_hidden_once_they_have_been_listed(text):
     assert said(f"import os\n{START}os.environ['CUDA_VISIBLE_DEVICES'] = '0'\n{text}") == []
+
+
+@pytest.mark.parametrize(
+    ("made", "starts"), [("Sequential()", True), ("Model()", True), ("layers.Dropout(0.5)", False)]
+)
+def test_keras_2(made, starts):
+    assert said(f"import tf_keras\ntf_keras.{made}\n{THREADS}") == [("device-setup", "error")] * starts

@@ -15,6 +15,8 @@ class Generation(NamedTuple):
     package: str
     # KERAS_BACKEND may put it on JAX or PyTorch, where it makes no TensorFlow op.
     has_backends: bool
+    # A model's constructor makes its step counters, which starts the eager runtime.
+    models_start_runtime: bool
 
     # --- Weights
     # A weight is a `keras.Variable` around TensorFlow's variable, and only those are tracked.
@@ -103,6 +105,7 @@ class Generation(NamedTuple):
 
 
 KERAS_1_15: Final = Generation(
+    models_start_runtime=False,
     package="compat.v1.keras",
     has_backends=False,
     wraps_variables=False,
@@ -151,6 +154,7 @@ KERAS_1_15: Final = Generation(
 )
 # As it has been since 2.11, when its optimizers were rewritten.
 KERAS_2: Final = KERAS_1_15._replace(
+    models_start_runtime=True,
     package="tf_keras",
     compile_checks_metrics=True,
     metrics_need_replica=True,
@@ -168,6 +172,7 @@ KERAS_2: Final = KERAS_1_15._replace(
     ),
 )
 KERAS_3: Final = KERAS_2._replace(
+    models_start_runtime=False,
     package="keras",
     has_backends=True,
     wraps_variables=True,

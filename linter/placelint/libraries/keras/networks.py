@@ -101,6 +101,11 @@ class SavedModels:
 class _Network(Trainer):
     """What every kind of model shares: it can be saved, and made from a configuration."""
 
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        super().__init__(*arguments, **keywords)
+        if self.generation_.models_start_runtime and runtime().graph.is_eager:
+            runtime().startup.start()
+
     def save(self, filepath: Value = None, *_: Value, **__: Value) -> None:
         make, was_built = self.recipe_(), self.built is True
         optimizer, loss = self.optimizer_, self.loss_

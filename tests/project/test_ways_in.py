@@ -76,6 +76,7 @@ def test_what_an_import_does_is_seen_however_many_there_are(folder, others, devi
         "for each in pkgutil.walk_packages(__path__, 'zoo.'): __import__(each.name)",
         "for it in pkgutil.iter_modules([os.path.dirname(__file__)]): __import__('zoo', fromlist=[it[1]])",
         "try: import_module('zoo.registry.register')\nexcept ImportError: import zoo.last",
+        "for it in os.listdir(os.path.dirname(__file__)): it[0] == '_' or import_module('zoo.' + it[:-3])",
         "try: import zoo.absent\nexcept Exception: import zoo.last",
     ],
 )
@@ -189,6 +190,15 @@ except Exception as error: log.print3(str(error))
 log.print3("Finished.")
 """
     assert support.errors(WORK + program, "cpu=1", as_library=False) == ["malformed-device"]
+
+
+@pytest.mark.parametrize(("device", "is_finished"), [("'/cpu:%d' % tower", True), ("'/cpu:0'", False)])
+def test_steps_are_renewed_only_while_the_graph_gains_scopes(monkeypatch, device, is_finished):
+    monkeypatch.setattr("placelint.interpreter.state.limits.PROGRAM_STEPS", 1_500)
+    tower = f"with tf.device({device}): [abs(each) for each in range(300)]\n"
+    program = "import tensorflow as tf\n" + "".join(f"tower = {n}\nbuild()\n" for n in range(8))
+    report = support.check(f"def build():\n    {tower}{program}", as_library=False)
+    assert (not report.incomplete) is is_finished
 
 
 @pytest.mark.parametrize(

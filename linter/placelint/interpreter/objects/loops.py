@@ -67,7 +67,8 @@ class Progress:
         allowed = limits.IDLE_STEPS_ON_UNKNOWNS if is_blind else limits.IDLE_STEPS
         allowed = limits.IDLE_STEPS_WHILE_RUNNING if is_running else allowed
         spent = self._steps_left - machine.steps_left
-        if self._idle_passes == 1 or spent <= min(allowed, machine.steps_left // 4):
+        in_reserve = machine.steps_left + machine.renewals_left * limits.PROGRAM_STEPS
+        if self._idle_passes == 1 or spent <= min(allowed, in_reserve // 4):
             return False
         # A loop that trains, reads or waits is always cut short, and what it computes was never known.
         if not is_running and not is_blind and machine.frame.generator is None:

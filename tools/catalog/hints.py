@@ -93,6 +93,7 @@ _HINTS = {
     r"ragged_gather_ops\.gather": _call({"params": Data(kind="ragged"), "indices": _LENGTHS}, 2)._replace(
         fixed=("axis", "batch_dims")  # The linter uses this template for rows only.
     ),
+    r"from_value_rowids": _call({"values": Data(), "value_rowids": Data("int64", 1)}, 1),
     r"ngrams": _call({"data": Data(kind="ragged"), "ngram_width": 2}, 2, dtype="string"),
     r"row_splits_to_segment_ids": _call({"splits": Data()}, 1, dtype="int64"),
     r"segment_ids_to_row_splits": _call({"segment_ids": Data()}, 1, dtype="int64"),
@@ -113,9 +114,6 @@ _HINTS = {
 _RAGGED = Data(kind="ragged")
 # Functions that hand ragged arguments to other code, and a call in which they do.
 _DISPATCHING = {
-    "ops.array_ops.where_v2": _call(
-        {"condition": Data("bool", kind="ragged"), "x": _RAGGED, "y": _RAGGED}, 2
-    ),
     "ops.array_ops.boolean_mask_v2": _call({"tensor": _RAGGED, "mask": Data("bool", 1)}, 2),
 }
 

@@ -18,8 +18,8 @@ _MACHINE_SPECIFIC = re.compile(r"site-packages|^/(tmp|home|root|usr)\b")
 _LONGEST_CONSTANT = 200
 # Methods are not recorded, but for these, which are traced as functions are.
 _RAGGED_METHODS = (
-    "bounding_shape", "from_sparse", "from_tensor", "nrows", "row_lengths", "to_sparse", "to_tensor",
-    "value_rowids",
+    "bounding_shape", "from_sparse", "from_tensor", "from_value_rowids", "nrows", "row_lengths",
+    "to_sparse", "to_tensor", "value_rowids",
 )  # fmt: skip
 
 

@@ -141,6 +141,7 @@ def _flat(dtype: str, call: Call, fill: int) -> Any:
 
 
 def _sparse(value: Data, rank: int, call: Call, fill: int) -> Any:
+    rank = max(rank, 1)  # A sparse scalar crashes some ops' shape functions.
     indices = tf.compat.v1.placeholder(tf.int64, [None, None if call.known == "nothing" else rank])
     if call.known in ("batchless", "rank", "nothing"):
         shape = tf.compat.v1.placeholder(tf.int64, indices.shape[1:])

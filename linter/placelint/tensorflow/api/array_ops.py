@@ -7,7 +7,7 @@ from typing import overload
 
 from placelint.interpreter.modelling import MORE, NOTHING, Unknown, Value, is_open, is_vague, unknown_from
 from placelint.tensorflow.api.constant_op import constant_of
-from placelint.tensorflow.runtime.composites import Composite
+from placelint.tensorflow.runtime.composites import first_ragged
 from placelint.tensorflow.runtime.emitting import (
     as_name,
     convert,
@@ -19,7 +19,6 @@ from placelint.tensorflow.runtime.emitting import (
 )
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
-from placelint.tensorflow.runtime.state import api
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable
 
@@ -91,10 +90,10 @@ def _shape_n(input: Value, name: Value = None, out_type: Value = None) -> Value:
 def _gather(
     params: Value, indices: Value, name: Value = None, axis: Value = None, batch_dims: Value = 0
 ) -> Value:
-    if not isinstance(params, Composite):
+    if first_ragged([params]) is None:
         return gather(params, indices, name, axis, batch_dims)
     if all(each is None or (type(each) is int and each == 0) for each in (axis, batch_dims)):
-        return api("python.ops.ragged.ragged_gather_ops.gather")(params, indices, name=name)
+        return params.rows_(indices, name=name)
     return unknown_from("a part of a ragged tensor", params)
 
 

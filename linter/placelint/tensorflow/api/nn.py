@@ -14,6 +14,8 @@ from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable, Variable
 
+_COMBINERS = {None: "Mean", "mean": "Mean", "sqrtn": "SqrtN"}
+
 
 def _shards(params: Value) -> list[Value] | None:
     """The parts of a table, or None if any is unknown."""
@@ -65,6 +67,7 @@ def embedding_lookup_sparse(
     sp_weights: Value = None,
     name: Value = None,
     allow_fast_lookup: Value = False,
+    combiner: Value = "sum",
 ) -> Tensor:
     if allow_fast_lookup is not False:
         return opaque(params, sp_ids, dtype=dtype_of(params))
@@ -72,7 +75,8 @@ def embedding_lookup_sparse(
         ids = convert(getattr(sp_ids, "values", Unknown("ids")), "int64")
         rows = embedding_lookup(params, ids)
         dtype = rows.dtype_
-        op = "SparseSegmentSum" if sp_weights is None else "SegmentSum"
+        combined = _COMBINERS.get(combiner, "Sum") if isinstance(combiner, str | None) else "Sum"
+        op = f"SparseSegment{combined}" if sp_weights is None else "SegmentSum"
         is_sure = not isinstance(sp_weights, Unknown) and dtype == "float32"
         return with_dense_gradient(sketch(op, [rows], dtype, scope, sure=is_sure, T=dtype))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from placelint.interpreter.modelling import TensorValue, Unknown, Value, more, unknown_from
 from placelint.tensorflow.runtime.composites import VALUES, Composite, flattened
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
-from placelint.tensorflow.runtime.emitting import absent, constant, convert
+from placelint.tensorflow.runtime.emitting import absent, constant, convert, opaque
 from placelint.tensorflow.runtime.namespace import value_of
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
@@ -15,10 +15,10 @@ from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 
 
-def _recorded(name: str) -> Callable[..., Value]:
+def _recorded(name: str, owner: str = "RaggedTensor") -> Callable[..., Value]:
     def method(*arguments: Value, **keywords: Value) -> Value:
         state = runtime()
-        member = state.catalog.resolve(f"tensorflow.RaggedTensor.{name}")
+        member = state.catalog.resolve(f"tensorflow.{owner}.{name}")
         assert member is not None
         return value_of(state.version, member)(*arguments, **keywords)
 
@@ -28,6 +28,12 @@ def _recorded(name: str) -> Callable[..., Value]:
 def _partitioned(values: Value, *_: Value, **__: Value) -> RaggedTensor:
     """The ops that check a row partition, or turn it into splits, are left out."""
     return RaggedTensor.of_(absent(None), convert(flattened(values)))
+
+
+def _from_value_rowids(values: Value, *arguments: Value, **keywords: Value) -> RaggedTensor:
+    """The template has the ops that count each row's values, but does not settle the result."""
+    counted = _recorded("from_value_rowids")(flattened(values), *arguments, **keywords)
+    return RaggedTensor.of_(opaque(counted), convert(flattened(values)))
 
 
 def _elementwise(name: str) -> Callable[..., Value]:
@@ -47,12 +53,14 @@ class RaggedTensor(Composite):
         self.parts_ = _partitioned(values).parts_
 
     from_row_splits = from_row_lengths = from_row_starts = from_row_limits = staticmethod(_partitioned)
-    from_value_rowids = from_uniform_row_length = staticmethod(_partitioned)
+    from_uniform_row_length = staticmethod(_partitioned)
+    from_value_rowids = staticmethod(_from_value_rowids)
     from_tensor = staticmethod(_recorded("from_tensor"))
     from_sparse = staticmethod(_recorded("from_sparse"))
     to_tensor, to_sparse = _recorded("to_tensor"), _recorded("to_sparse")
     nrows, bounding_shape = _recorded("nrows"), _recorded("bounding_shape")
     row_lengths, value_rowids = _recorded("row_lengths"), _recorded("value_rowids")
+    rows_ = _recorded("gather", "python.ops.ragged.ragged_gather_ops")
 
     __add__ = __radd__ = _elementwise("__add__")
     __sub__, __rsub__ = _elementwise("__sub__"), _elementwise("__rsub__")

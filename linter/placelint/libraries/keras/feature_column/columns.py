@@ -18,7 +18,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.keras.generations import generation_of
 from placelint.tensorflow.api.lookup import KeyValueTensorInitializer, StaticHashTable
-from placelint.tensorflow.api.sparse import SparseTensor, to_dense
+from placelint.tensorflow.api.sparse import SparseTensor
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import absent, opaque, opaque_op
 from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient
@@ -166,7 +166,7 @@ class _Indicator(DenseColumn):
         ids = self.categorical_column.sparse_(inputs)
         if isinstance(self.categorical_column, _Weighted):
             return opaque_op(ids.values, dtype="float32")
-        return _one_hot(to_dense(ids))
+        return _one_hot(api("sparse.to_dense")(ids))
 
 
 class EmbeddingColumn(DenseColumn):

@@ -256,7 +256,8 @@ def _reader(op: str) -> type[Dataset]:
 
     def read(self: Dataset, filenames: Value, *_: Value, **__: Value) -> None:
         names = filenames.variant_ if isinstance(filenames, Dataset) else convert(filenames, "string")
-        self.variant_, self.element_ = sketch(op, [names], "variant"), absent("string")
+        # The op that reads is in a function, which is mapped over the names.
+        self.variant_, self.element_ = sketch("FlatMapDataset", [names], "variant", op), absent("string")
 
     return type(op, (Dataset,), {"__init__": read})
 
@@ -339,5 +340,11 @@ def _transformation(op: str) -> Callable[[], _Transformation]:
     return lambda: lambda dataset: _transformed(as_dataset(dataset), op)
 
 
+def _reshaping(op: str) -> Callable[[], _Transformation]:
+    return lambda: lambda dataset: as_dataset(dataset).then_(op, elements.unknown())
+
+
+for _name in ("group_by_window", "scan"):
+    models(f"data.experimental.{_name}", f"contrib.data.{_name}")(_reshaping(_RESHAPING_STAGES[_name]))
 for _name, _op in {**_STAGES, "shuffle_and_repeat": "ShuffleAndRepeatDataset"}.items():
     models(f"data.experimental.{_name}", f"contrib.data.{_name}")(_transformation(_op))

@@ -186,7 +186,10 @@ class Log:
             with open("log.txt", "a") as file: file.write(word + text)
 log = Log()
 try: work("gpu0")
-except Exception as error: log.print3(str(error))
+except Exception:
+    import traceback
+    text = traceback.format_exc()
+    log.print3(text)
 log.print3("Finished.")
 """
     assert support.errors(WORK + program, "cpu=1", as_library=False) == ["malformed-device"]

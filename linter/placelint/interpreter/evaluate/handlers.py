@@ -17,6 +17,7 @@ from placelint.syntax.walk import last_name
 _REPORTS = re.compile(
     r"_*(p?print\w*|log\w*|debug|info|warn\w*|error|exception|critical|write|flush|close|request_stop)"
 )
+_PREPARES_A_REPORT = frozenset({"exc_info", "format_exc", "format_exception", "open"})
 # These end a loop or a session in the ordinary way, after the body has done its work.
 _ENDINGS = frozenset({"KeyboardInterrupt", "SystemExit", "StopIteration", "OutOfRangeError"})
 _SUCCEEDS = "`{}` does not raise"
@@ -154,6 +155,8 @@ def is_a_report(statement: tree.Statement) -> bool:
     match statement:
         case tree.Expr(value=tree.Call(function=callee)):
             return _REPORTS.fullmatch(last_name(callee) or "") is not None
+        case tree.Assign(value=tree.Call(function=callee)):
+            return last_name(callee) in _PREPARES_A_REPORT
     return isinstance(statement, (tree.Import, tree.ImportFrom))
 
 

@@ -92,6 +92,8 @@ def test_certain_steps_are_made_with_the_predicted_dtypes(version):
 
 
 def agrees(replay, predicted, real):
+    if isinstance(predicted, Results) and predicted.kind == "sparse":
+        return real == {"sparse": replay.dtype(predicted.items[1])}
     if isinstance(predicted, Results):
         items = predicted.items
         if not isinstance(real, list) or len(real) != len(items):

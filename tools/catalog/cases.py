@@ -25,12 +25,7 @@ def entries(target: str, function: Any, ops: Limited) -> dict[str, Any] | None:
     if not general:
         return None
     made = {f"template:{target}": general}
-    ragged = hints.ragged_call(target)
-    if ragged:
-        call = ragged
-        selectors = {name: [value] for name, value in call.arguments.items() if value.kind == "ragged"}
-    else:
-        selectors = _selectors(tracer, call, ops.narrow)
+    selectors = _selectors(tracer, call, ops.narrow)
     numbers: dict[str, int] = {}  # Values that make the same ops share a case.
     table = {}
     for values in product(*selectors.values()) if selectors else ():

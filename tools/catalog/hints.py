@@ -111,17 +111,6 @@ _HINTS = {
 }
 
 
-_RAGGED = Data(kind="ragged")
-# Functions that hand ragged arguments to other code, and a call in which they do.
-_DISPATCHING = {
-    "ops.array_ops.boolean_mask_v2": _call({"tensor": _RAGGED, "mask": Data("bool", 1)}, 2),
-}
-
-
-def ragged_call(target: str) -> Call | None:
-    return _DISPATCHING.get(target)
-
-
 def calls(target: str, parameters: Container[str]) -> list[Call]:
     return [
         call._replace(arguments={name: value for name, value in call.arguments.items() if name in parameters})

@@ -34,6 +34,8 @@ _PLACEHOLDERS = {
 def _described(value: Any) -> Any:
     if isinstance(value, tf.Tensor):
         return {"tensor": value.dtype.name}
+    if isinstance(value, tf.SparseTensor):
+        return {"sparse": value.dtype.name}
     if isinstance(value, tf.DType):
         return {"dtype": value.name}
     if isinstance(value, (list, tuple)):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tools.compare.compiled_programs import compiled_program
 from tools.compare.eager_programs import eager_program
 from tools.compare.graph_programs import graph_program
 from tools.compare.running import run
@@ -19,6 +20,10 @@ def assert_agrees(comparison):
 @pytest.mark.parametrize("version", ["1.15", "2.22"])
 def test_graph_programs(version, engine_only):
     assert_agrees(run([graph_program(version, seed) for seed in SEEDS], engine_only=engine_only))
+
+
+def test_compiled_programs():
+    assert_agrees(run([compiled_program(seed) for seed in SEEDS]))
 
 
 def test_eager_programs():

@@ -11,13 +11,12 @@ from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.metrics import Metric
 from placelint.libraries.keras.optimizers import sees_gpu
 from placelint.libraries.keras.settings import uses_tensorflow
-from placelint.source import Site
 from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.distribute.misuse import Owner, Owners, require_made_by
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.state import api, runtime
-from placelint.trace import Made
+from placelint.trace import Made, XlaChoice
 
 _OPTIMIZERS = ("SGD", "Adam", "AdamW", "Adamax", "Nadam", "RMSprop", "Adagrad", "Adadelta", "Ftrl", "Lion")
 _DEFAULTS = {
@@ -55,7 +54,7 @@ class Compilable(Layer):
     tracker_: Metric | None = None  # The running mean of the loss.
     strategy_: Strategy | None = None
     uses_xla_: bool | Unknown | None = None  # None until `compile` or the first step settles it.
-    compiled_at_: tuple[Site, bool] | None = None  # Where XLA was chosen, and whether by Keras itself.
+    compiled_at_: XlaChoice | None = None
     functions_: Mapping[str, Callable[[Value], object]] = {}  # By stage: "train", "test" or "predict".
     steps_per_execution_: Value = 1
     run_eagerly_: Value = False
@@ -69,7 +68,7 @@ class Compilable(Layer):
         self.strategy_ = None if strategy.is_default_ else strategy
         self.made_at_ = Made("model", current().stack())
         runtime().state(Owners).append(Owner(self.made_at_, strategy, lambda: self.weights))
-        self.compiled_at_ = (current().site(), True)
+        self.compiled_at_ = XlaChoice(current().site(), True, "model")
 
     @property
     def distribute_strategy(self) -> Strategy:
@@ -119,7 +118,7 @@ class Compilable(Layer):
     @jit_compile.setter
     def jit_compile(self, wanted: Value) -> None:
         before, self.uses_xla_ = self.uses_xla_, self.resolve_xla_(wanted)
-        self.compiled_at_ = (current().site(), isinstance(wanted, str))
+        self.compiled_at_ = XlaChoice(current().site(), isinstance(wanted, str), "model")
         if self.generation_.jit_setter_discards_functions and self.uses_xla_ is not before:
             self.functions_ = {}
 

@@ -36,7 +36,7 @@ from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.variables import Variable
 from placelint.tensorflow.runtime.visible_devices import physical_counts
-from placelint.trace import Made
+from placelint.trace import Made, XlaChoice
 
 
 def is_set(option: Value) -> bool:
@@ -128,7 +128,7 @@ class KerasOptimizer(BaseOptimizer):
         wanted = self.generation_.optimizers_compile_updates and self.option_("jit_compile", True)
         self.uses_xla_: Value = sees_gpu() if wanted is True else wanted
         self.compiled_step_ = TracedFunction(
-            self.step_, compiled=(current().site(), "jit_compile" not in keywords)
+            self.step_, compiled=XlaChoice(current().site(), "jit_compile" not in keywords, "optimizer")
         )
         self.compiled_step_.name_ = f"{self.kind_}.update_step"
 
@@ -140,7 +140,7 @@ class KerasOptimizer(BaseOptimizer):
     def jit_compile(self, wanted: Value) -> None:
         """Unlike the constructor's argument, this holds even on a machine with no GPU."""
         self.uses_xla_ = wanted
-        self.compiled_step_.compiled_ = (current().site(), False)
+        self.compiled_step_.compiled_ = XlaChoice(current().site(), False, "optimizer")
 
     @property
     def learning_rate(self) -> Variable | Tensor:

@@ -63,6 +63,8 @@ def _chain(
             internal=True,
             exact=True,
         )
+        definition = catalog.op(each.op)
+        node.stateful = definition is not None and definition.stateful
         node.attrs["gradient"] = lambda incoming: [incoming[0], None]
         value = output_of(node)
     return value

@@ -51,6 +51,8 @@ class _Recurrent(_Cell):
             and sees_gpu() is True
         ):
             inputs = stand_in_op("CudnnRNNV3", inputs)
+            inputs.node_.stateful = True
+            inputs.node_.is_certain = self.result_dtype_ in ("float16", "float32")
         return super().call(inputs, *arguments, **keywords)
 
     def results_(self, outputs: Tensor) -> Tensor | Sequence[Tensor | list[Tensor]]:

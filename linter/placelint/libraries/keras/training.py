@@ -27,19 +27,19 @@ from placelint.libraries.keras.optimizers import BaseOptimizer, KerasOptimizer, 
 from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
 from placelint.libraries.keras.weights import trace_and_discard
 from placelint.libraries.numpy import Array
-from placelint.source import Site
 from placelint.tensorflow.api.gradients import backpropagate
 from placelint.tensorflow.api.module import distinct
 from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, opaque
-from placelint.tensorflow.runtime.nest import leaves
+from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.scopes import named, under_unknown_scope
 from placelint.tensorflow.runtime.state import api, internal, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 from placelint.tensorflow.runtime.unseen_code import note_use
+from placelint.trace import XlaChoice
 
 _Step: TypeAlias = Callable[[Value], object]
 _FIT = (
@@ -63,6 +63,15 @@ def _batch(data: Value) -> Value:
         dtype = dtype_name(data.dtype_name) if isinstance(data, Array) else dtype_of(data)
         return opaque(dtype="float32" if dtype == "float64" and isinstance(data, Array) else dtype)
     return Unknown("a batch")
+
+
+def _as_argument(leaf: Value) -> Value:
+    """Whatever a batch holds enters a traced step as tensors, so nothing made from it is a constant."""
+    if not isinstance(leaf, Unknown) or leaf is MORE or not runtime().graph.is_function:
+        return leaf
+    marker = opaque()
+    marker.node_.attrs["varies"] = True
+    return Unknown(leaf.origin, (*leaf.sources, marker))
 
 
 def unpacked(data: Value) -> tuple[Value, Value]:
@@ -260,15 +269,17 @@ class Trainer(Compilable):
     def function_for_(self, stage: str) -> _Step:
         name = f"{stage}_step"
 
-        def step(data: Value) -> None:
-            call(getattr(self, name), data)
+        def step(data: Value) -> Value:
+            return call(getattr(self, name), map_leaves(_as_argument, data))
 
         def on_replicas(function: _Step) -> _Step:
             if function is step and self.generation_.passes_step_to_run:
-                return lambda data: self.distribute_strategy.run(getattr(self, name), (data,))
+                return lambda data: self.distribute_strategy.run(
+                    getattr(self, name), (map_leaves(_as_argument, data),)
+                )
             return lambda data: self.distribute_strategy.run(function, (data,))
 
-        def traced(function: _Step, compiled: tuple[Site, bool] | None = None) -> TracedFunction:
+        def traced(function: _Step, compiled: XlaChoice | None = None) -> TracedFunction:
             made = TracedFunction(function, compiled=compiled)
             made.name_ = name
             return made

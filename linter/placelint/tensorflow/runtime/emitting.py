@@ -97,9 +97,15 @@ def opaque(*inputs: Value, dtype: str | None = None) -> Tensor:
     node = Node(HOLE, OPAQUE, current().stack(), [], (dtype,), None, ANYWHERE, internal=True)
     # These are no edges for the placer: they only tell gradients and pruning what may be needed.
     node.attrs["sources"] = wires
+    if wires and all(isinstance(given, Unknown) and _is_shape(given) for given in inputs):
+        node.attrs["is_shape"] = True
     if not graph.is_eager:
         graph.nodes.append(node)
     return tensor(graph, Output(node))
+
+
+def _is_shape(value: Unknown) -> bool:
+    return any(step.last_name in ("shape", "get_shape", "ndim", "dtype") for step in value.origin.chain())
 
 
 def absent(dtype: str | None) -> Tensor:

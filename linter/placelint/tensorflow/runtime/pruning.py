@@ -43,7 +43,7 @@ def survivors(body: Function, *, is_compiled: bool) -> dict[Node, Certainty]:
 
 def _edges(node: Node) -> Iterator[tuple[Output, Certainty]]:
     """The values that an op reads."""
-    if node.op not in _READ_ONLY_SHAPES:
+    if node.op not in _READ_ONLY_SHAPES and "is_shape" not in node.attrs:
         sure = Certainty.MAYBE if node.op == OPAQUE else Certainty.SURELY
         yield from ((given, sure) for given in node.inputs)
         yield from ((given, Certainty.SURELY) for given in node.attrs.get("reads", ()))
@@ -122,7 +122,7 @@ class _Pruner:
         inputs = [here.varies(given) for given, _ in _edges(node)]
         varies = max(inputs, default=Certainty.NO)
         if node.op == OPAQUE:
-            varies = max(varies, Certainty.MAYBE)
+            varies = max(varies, Certainty.SURELY if node.attrs.get("varies") else Certainty.MAYBE)
         elif node.op in CALLS | BRANCHES | LOOPS:
             varies = max(varies, Certainty.MAYBE)
             if self._expanded > _MOST_EXPANDED:

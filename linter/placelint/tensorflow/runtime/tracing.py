@@ -11,7 +11,7 @@ from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.modelling import PRIMITIVES, Model, Unknown, Value, apply, current, sources_of
 from placelint.libraries.numpy import Array
 from placelint.placement.ops import EVERY_KERNEL
-from placelint.source import Site, Stack
+from placelint.source import Stack
 from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import add_node, argument, captured, convert, opaque, output_of
@@ -107,18 +107,12 @@ def _as_result(leaf: Value) -> Value:
     return captured(convert(leaf)) if isinstance(leaf, Operand) or type(leaf) in (bool, int, float) else leaf
 
 
-def call_traced(
-    traced: Traced, inputs: Sequence[Tensor], compiled: XlaChoice | tuple[Site, bool] | None = None
-) -> Value:
+def call_traced(traced: Traced, inputs: Sequence[Tensor], compiled: XlaChoice | None = None) -> Value:
     """Adds the call, and runs it if the code is eager."""
     body, given = traced.function, [*inputs, *traced.captures]
     dtypes = [result.dtype for result in body.results]
     op = "StatefulPartitionedCall"
-    attrs = (
-        {COMPILED: compiled if isinstance(compiled, XlaChoice) else XlaChoice(*compiled, "model")}
-        if compiled
-        else {}
-    )
+    attrs = {COMPILED: compiled} if compiled else {}
     call = add_node(op, given, dtypes, op, EVERY_KERNEL, functions=(body,), attrs=attrs)
     outputs = [output_of(call, position) for position in range(len(dtypes))]
     if runtime().graph.is_eager:
@@ -157,7 +151,7 @@ class TracedFunction(Model):
         self,
         function: Value,
         *,
-        compiled: XlaChoice | tuple[Site, bool] | None = None,
+        compiled: XlaChoice | None = None,
         autograph: bool = True,
     ) -> None:
         self.python_function = self.__wrapped__ = function

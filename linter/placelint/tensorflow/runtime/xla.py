@@ -89,9 +89,10 @@ def _ops(body: Function, kinds: Sequence[str], *, skips_resources: bool) -> list
     for node in filter(kept.__contains__, suspects):
         if any(given.node in tainted for given in node.inputs if given.dtype == "string"):
             tainted.add(node)
-        elif node.is_certain and holds(kept[node], node, "`{}` is needed and is not a constant"):
-            found[node] = None
+        elif node.is_certain:
             tainted.add(node)
+            if holds(kept[node], node, "`{}` is needed and is not a constant"):
+                found[node] = None
     lines = {node.stack.site for node in found}
     for node in filter(kept.__contains__, suspects):
         if not node.is_certain and node not in tainted and node.stack.site not in lines:

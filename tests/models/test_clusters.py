@@ -86,3 +86,13 @@ os.environ["TF_CONFIG"] = json.dumps({"cluster": {"worker": ["a:1", "b:1", "c:1"
 strategy = tf.distribute.MultiWorkerMirroredStrategy()
 with strategy.scope(): tf.Variable(1.0, name=f"of_{strategy.num_replicas_in_sync}")"""  # noqa: E501
     assert placed(HEAD + program, "worker=3:cpu=1,gpu=2")["of_6"] == "/job:worker/task:1/GPU:0"
+
+
+@pytest.mark.parametrize(("job", "expected"), [("chief", ["no-kernel"]), ("worker", [])])
+def test_only_a_sessions_own_task_must_have_some_kernel(job, expected):
+    program = f"""tf.compat.v1.disable_eager_execution()
+server = tf.distribute.Server(resolver.cluster_spec(), "chief", 0)
+with tf.device("/job:{job}/task:0"):
+    tf.raw_ops.CudnnRNNParamsSize(num_layers=1, num_units=1, input_size=1, T=tf.float32, S=tf.int32)
+tf.compat.v1.Session(server.target).run(tf.no_op())"""
+    assert errors(HEAD + program, "chief=1:cpu=1;worker=1:cpu=1") == expected

@@ -64,13 +64,13 @@ def test_an_unknown_layer_may_keep_keras_from_compiling():
     [
         ("tf.distribute.MirroredStrategy()", ["scope-misuse"]),
         ("tf.distribute.TPUStrategy(cluster.resolver())", []),
-        ("tf.distribute.MultiWorkerMirroredStrategy()", []),
-        ("tf.distribute.ParameterServerStrategy(cluster.resolver())", []),
-        ('tf.distribute.MirroredStrategy(["/job:worker/task:0", "/job:worker/task:1"])', []),
+        ("tf.distribute.MultiWorkerMirroredStrategy()", ["scope-misuse"]),
+        ("tf.distribute.ParameterServerStrategy(cluster.resolver())", ["scope-misuse"]),
+        ("tf.distribute.MirroredStrategy(cluster.devices())", ["scope-misuse"]),
         ("cluster.strategy()", []),
     ],
 )
-def test_only_a_local_strategy_can_give_an_error(strategy, expected):
+def test_only_a_strategy_of_a_known_class_can_give_an_error(strategy, expected):
     program = f"""
         import tensorflow as tf
         import cluster

@@ -170,3 +170,9 @@ def test_the_statement_to_move_is_named_and_moving_it_helps(keras, outside, insi
     (finding,) = check(text, "cpu=1,gpu=2").findings
     assert finding.message.startswith(f"{named} is made outside") and "main.py:5" in finding.help
     assert verdict(f"with s.scope(): {outside}\n{rest}", keras=keras) == []
+
+
+@pytest.mark.parametrize(("aggregation", "expected"), [("mean", CONTEXT), ("none", [])])
+def test_a_keras_variable_passes_its_aggregation_on(aggregation, expected):
+    made = f'with s.scope(): v = keras.Variable(1.0, aggregation="{aggregation}")\n'
+    assert verdict(made + nested("v.assign_add(1.0)")) == expected

@@ -82,7 +82,10 @@ class _StrategyWriter(Writer):
         ]
 
     def loop(self) -> None:
-        with self.block(f"{self.decorator(0.3)}def replica()"):
+        decorator = self.decorator(0.3)
+        # In eager code a condition on a computed tensor is undecided, so a failure under it only warns.
+        self.condition = "tf.random.uniform([]) < 2" if decorator else "True"
+        with self.block(f"{decorator}def replica()"):
             for _ in range(self.pick(1, 2)):
                 self.nested(self.in_replica)
             self.line("return tf.ones([])")
@@ -123,8 +126,8 @@ class _StrategyWriter(Writer):
                 body: 5,
                 partial(inside, f"def {name}()", f"{name}()"): 1,
                 partial(inside, f"@tf.function\ndef {name}()", f"{name}()"): 1.5,
-                partial(inside, f"def {name}()", f"tf.cond(tf.ones([]) > 0, {name}, lambda: None)"): 1,
-                partial(inside, "if tf.random.uniform([]) < 2"): 1,
+                partial(inside, f"def {name}()", f"tf.cond(tf.constant(True), {name}, lambda: None)"): 1,
+                partial(inside, f"if {self.condition}"): 1,
                 partial(inside, "for _ in tf.range(2)"): 1,
                 partial(inside, "for _ in range(2)"): 1,
             }

@@ -16,7 +16,7 @@ from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import constant, dtype_of, opaque
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import replacing
-from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.tracing import trace_function
 from placelint.tensorflow.runtime.variables import ScratchGraphs, Variable, make_variable
@@ -36,7 +36,7 @@ class KerasVariable(VariableWrapper):
         dtype: Value = None,
         trainable: Value = True,
         name: Value = None,
-        **_options: Value,
+        **options: Value,
     ) -> None:
         if is_on_another_backend(KERAS_3):
             raise Declined("the variable is not TensorFlow's")
@@ -51,6 +51,10 @@ class KerasVariable(VariableWrapper):
         made = _make_variable(name, shape, dtype, initializer if is_drawn else "zeros", trainable)
         if not isinstance(made, Variable):
             raise Declined("a variable creator returned something else than a variable")
+        aggregation = options.get("aggregation", "none")
+        is_named = isinstance(aggregation, str) and aggregation in ("mean", "sum", "only_first_replica")
+        if is_named and "synchronization" not in options:
+            vars(made)["aggregation"] = api(f"VariableAggregation.{aggregation.upper()}")
         self.wrap_(made, name)
 
     def wrap_(self, variable: Variable, name: Value) -> KerasVariable:

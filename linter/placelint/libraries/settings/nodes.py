@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Self
 
 from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
+    Declined,
     Plain,
     Unknown,
     Value,
@@ -49,6 +50,7 @@ class Node(Plain):
 
     def __getitem__(self, key: Value) -> Value:
         entries = stored(self)
+        _require_hashable(key)
         if is_open(entries) and not is_vague(key) and key not in entries:
             entries[key] = Unknown(f"the setting {key}")
         return self._read(get_builtin_item(entries, key))
@@ -60,6 +62,7 @@ class Node(Plain):
         self[name] = value
 
     def __delitem__(self, key: Value) -> None:
+        _require_hashable(key)
         stored(self).pop(key, None)
 
     def __contains__(self, key: Value) -> Value:
@@ -108,3 +111,8 @@ def as_dict(value: Value) -> Value:
     if isinstance(value, Node):
         return {key: key if key is MORE else as_dict(value[key]) for key in value}
     return type(value)(map(as_dict, value)) if type(value) in (list, tuple) else value
+
+
+def _require_hashable(key: Value) -> None:
+    if not isinstance(key, Hashable):
+        raise Declined("a setting's name cannot be a list or a dictionary")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import ExitStack
 
-from placelint.interpreter.modelling import ElementType, Unknown, Value, is_open, more, sources_of
+from placelint.interpreter.modelling import Declined, ElementType, Unknown, Value, is_open, more, sources_of
 from placelint.tensorflow.catalog import Json, Ref, Results, Template, TemplateStep
-from placelint.tensorflow.runtime.composites import VALUES, Composite, part_of
+from placelint.tensorflow.runtime.composites import VALUES, Composite, first_ragged, part_of
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.emitting import (
     Outputs,
@@ -36,6 +36,8 @@ def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value
     dtype = _driving_dtype(case, arguments)
     template = catalog.template(case, dtype)
     assert template is not None
+    if first_ragged(given.values()) is not None and not _takes_composites(template):
+        raise Declined("TensorFlow has other ops for a ragged tensor")
     own_name = as_name(arguments.get("name", arguments.get("scope")), template.default_name or "")
     with ExitStack() as scopes:
         if template.scope is not None:
@@ -50,6 +52,11 @@ def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value
     if template.collection and collection is not None:
         api("compat.v1.add_to_collection")(collection, result)
     return result
+
+
+def _takes_composites(template: Template) -> bool:
+    refs = (step_input for step in template.steps for step_input in step.inputs)
+    return any(each[0] == "part" for ref in refs for each in (ref if isinstance(ref, list) else [ref]))
 
 
 def _as_choice(value: Value) -> Json:

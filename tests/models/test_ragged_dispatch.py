@@ -1,0 +1,26 @@
+"""TensorFlow sends a ragged tensor to other ops than a dense one, so a dense template says nothing of it."""
+
+import pytest
+
+import placelint
+
+PROGRAM = """
+import tensorflow as tf
+
+@tf.function(jit_compile=True)
+def smallest(values):
+    return tf.reduce_min({}, axis=1)
+
+smallest(tf.ones([6]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("argument", "lines"),
+    [("tf.RaggedTensor.from_row_splits(values, [0, 2, 6])", [6]), ("tf.reshape(values, [2, 3])", [])],
+)
+def test_ops_that_were_not_recorded_are_a_blind_spot(argument, lines, tmp_path):
+    (tmp_path / "main.py").write_text(PROGRAM.format(argument))
+    result = placelint.check(tmp_path / "main.py", devices="cpu=1", tensorflow="2.22", cache=False)
+    assert [spot.line for spot in result.blind_spots] == lines
+    assert all("reduce_min" in spot.reason for spot in result.blind_spots)

@@ -24,7 +24,7 @@ from placelint.analysis.callers import Caller, call_owners
 from placelint.analysis.jobs import AnalysisJob
 from placelint.analysis.runs import Entry, run
 from placelint.analysis.scopes import definitions
-from placelint.interpreter.evaluate.modules import Found, Module
+from placelint.interpreter.evaluate.modules import Found, SourceModule
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import was_thrown
 from placelint.interpreter.state.plan import Plan
@@ -100,7 +100,7 @@ class Sweep:
         for site, reason in set(machine.faults):
             self.faults.setdefault(re.sub(r"'\w*'|\d+", "_", reason)[:120], []).append(str(site))
 
-    def _call_everything(self, module: Module) -> None:
+    def _call_everything(self, module: SourceModule) -> None:
         try:
             functions = list(definitions(module.unit))
         except Unparsable:

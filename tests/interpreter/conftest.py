@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from placelint.interpreter.evaluate.modules import Found, Module
+from placelint.interpreter.evaluate.modules import Found, SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import current
@@ -83,7 +83,9 @@ class Run:
         )
         self.shown = []
         machine.builtins = {**machine.builtins, "show": lambda *values: self.shown.extend(values)}
-        main = machine.importer.modules["__main__"] = Module(machine, "__main__", self.loader.find("main"))
+        main = machine.importer.modules["__main__"] = SourceModule(
+            machine, "__main__", self.loader.find("main")
+        )
         with running(machine):
             main.run()
 

@@ -11,7 +11,7 @@ import pytest
 from cli.harness import CLEAN, CONFLICT
 from placelint.api import Options, Workspace
 from placelint.server.answering import Analyst
-from placelint.server.interrupting import Attempt
+from placelint.server.interrupting import Effort
 from placelint.server.questions import Check, Refusal, Snapshot
 from tools.benchmark.editor_client import Client
 
@@ -88,7 +88,7 @@ def test_an_edit_ends_the_work_on_the_text_before_it(unruly, start):
 def test_a_withdrawn_question_stops_inside_the_interpreter(folder):
     folder.write({"main.py": CLEAN + "for a in range(900):\n    for b in range(900):\n        a + b\n"})
     check = Check(Snapshot(1, Options(cache=False), {}), str(folder.path / "main.py"))
-    analyst, attempt, handler = Analyst(), Attempt(), signal.getsignal(signal.SIGINT)
+    analyst, attempt, handler = Analyst(), Effort(), signal.getsignal(signal.SIGINT)
     attempt.stop_if_withdrawn = mock.Mock(wraps=attempt.stop_if_withdrawn)
     withdrawing = Thread(target=attempt.withdraw)
     # The first call comes just before the analysis starts.

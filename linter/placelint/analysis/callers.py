@@ -12,10 +12,10 @@ from types import MethodType
 from placelint.analysis.jobs import EntryCall
 from placelint.analysis.scopes import Owners
 from placelint.analysis.test_runner import TestRun, class_that_runs, forget_the_machine
-from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.objects.attributes import Guarded, find_attribute
 from placelint.interpreter.objects.calls import apply
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
 from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.state.machine import Machine, current, was_thrown
 from placelint.interpreter.values import NOTHING, Unknown, Value, is_user_class, more
@@ -53,7 +53,7 @@ def _attempt(action: Callable[[], Value]) -> Value:
 
 
 def _arguments(
-    function: Function, given: list[Value], use_defaults: bool
+    function: UserFunction, given: list[Value], use_defaults: bool
 ) -> tuple[list[Value], dict[str, Value]]:
     """A value for each parameter that is not given: an unknown, or its default if that is wanted."""
     arguments, keywords = list(given), {}
@@ -88,14 +88,14 @@ def _instance_of(cls: Value, use_defaults: bool) -> Value:
     constructor = _constructor(cls)
     arguments: list[Value] = [None]
     keywords: dict[str, Value] = {} if isinstance(constructor, Guarded) else {ANY_KEYWORDS: None}
-    if isinstance(constructor, Function):
+    if isinstance(constructor, UserFunction):
         arguments, keywords = _arguments(constructor, arguments, use_defaults)
     instance = _attempt(lambda: apply(cls, arguments[1:], keywords))
     current().aborted_by = None
     return instance if isinstance(instance, cls) else Unknown(Parameter("self"))
 
 
-def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
+def call_owners(module: SourceModule, owners: Owners, caller: Caller) -> None:
     """Calls each of some nested functions in turn, unless the one around it already has."""
     machine = current()
     cls: Value = None
@@ -123,7 +123,7 @@ def call_owners(module: Module, owners: Owners, caller: Caller) -> None:
         cls = None
 
 
-def _call(function: Function, cls: Value, node: Def, use_defaults: bool) -> None:
+def _call(function: UserFunction, cls: Value, node: Def, use_defaults: bool) -> None:
     decorators = set(map(last_name, walk(node.decorators)))
     receiver: list[Value] = []
     if cls is not None and "staticmethod" not in decorators:
@@ -139,7 +139,9 @@ def _call(function: Function, cls: Value, node: Def, use_defaults: bool) -> None
         _attempt(partial(_advance, result))
 
 
-def _run_test(module: Module, function: Function, cls: Value, node: Def, use_defaults: bool) -> None:
+def _run_test(
+    module: SourceModule, function: UserFunction, cls: Value, node: Def, use_defaults: bool
+) -> None:
     member = find_attribute(module if cls is None else cls, node.name)
     is_bound = cls is not None and not any(last_name(each) == "staticmethod" for each in node.decorators)
     if not callable(member) or isinstance(member, MethodType):
@@ -172,7 +174,7 @@ def _call_other_methods(instance: Value, cls: type) -> None:
     _forget_state(instance, cls)
     for name, method in list(vars(cls).items()):
         is_public = not name.startswith("_") or name == "__call__"
-        if is_public and isinstance(method, Function) and method.site not in current().called:
+        if is_public and isinstance(method, UserFunction) and method.site not in current().called:
             _attempt(partial(method.invoke, *_arguments(method, [instance], False)))
     current().aborted_by = None
 
@@ -183,7 +185,7 @@ def _forget_state(instance: Value, cls: type) -> None:
         method.site.text
         for base in filter(is_user_class, cls.__mro__)
         for name, member in vars(base).items()
-        if name != "__init__" and isinstance(method := getattr(member, "fset", None) or member, Function)
+        if name != "__init__" and isinstance(method := getattr(member, "fset", None) or member, UserFunction)
     ]
     assigned = set(re.findall(r"\.(\w+)\s*(?:,[^=\n(]*|[-+*/|]?)=(?!=)", "\n".join(texts)))
     own: Value = vars(instance)
@@ -193,7 +195,7 @@ def _forget_state(instance: Value, cls: type) -> None:
             own[name] = Unknown(Parameter("self").attribute(name))
 
 
-def call_named(module: Module, call: EntryCall) -> None:
+def call_named(module: SourceModule, call: EntryCall) -> None:
     """Calls an entry that the user named. The arguments that they left out take their defaults."""
     target: Value = module
     for name in call.function.split("."):
@@ -204,7 +206,7 @@ def call_named(module: Module, call: EntryCall) -> None:
             return
     keywords = dict(call.keywords)
     function = target.__func__ if isinstance(target, MethodType) else target
-    if isinstance(function, Function):
+    if isinstance(function, UserFunction):
         for name, kind, default in function.parameters[len(call.arguments) + (function is not target) :]:
             if default is None and kind not in (VAR_POSITIONAL, VAR_KEYWORD):
                 keywords.setdefault(name, Unknown(Parameter(name)))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from placelint.analysis.jobs import AnalysisJob, ProjectView
-from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import Machine
@@ -24,7 +24,7 @@ class Entry:
 
     job: AnalysisJob
     project: ProjectView
-    call: Callable[[Module], object] | None = None
+    call: Callable[[SourceModule], object] | None = None
     is_named_test: bool = False  # The user asked for it, so it gets a program's effort.
     imports_all: bool = False  # Set once a survey has proved too little, to spare the later runs one.
 
@@ -65,7 +65,7 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     machine.renewals_left = 0 if is_lazy else limits.RENEWALS
     machine.supplies_empty_inputs = assumptions.supplies_empty_flags
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]
-    module = Module(machine, "__main__" if entry.call is None else job.module, job.found, package)
+    module = SourceModule(machine, "__main__" if entry.call is None else job.module, job.found, package)
     machine.importer.modules[module.name] = module
     with running(machine), finishing_threads():
         if entry.call is None:

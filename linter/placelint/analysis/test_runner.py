@@ -7,16 +7,16 @@ from contextlib import nullcontext
 from itertools import accumulate
 
 from placelint.interpreter.evaluate.definitions import Decorated
-from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     NOTHING,
     Entered,
-    Function,
     Generator,
     Parameter,
     Unknown,
     UnknownBase,
+    UserFunction,
     Value,
     apply,
     current,
@@ -46,13 +46,13 @@ def forget_the_machine() -> None:
     configuration.is_lost = configuration.is_remote = True
 
 
-def _function_in(value: Value) -> Function | None:
+def _function_in(value: Value) -> UserFunction | None:
     value = getattr(value, "__func__", value) if not isinstance(value, Unknown) else value
-    functions = [layer for layer in layers_of(value) if isinstance(layer, Function)]
+    functions = [layer for layer in layers_of(value) if isinstance(layer, UserFunction)]
     return functions[-1] if functions else None
 
 
-def class_that_runs(module: Module, cls: Value, test: str) -> Value:
+def class_that_runs(module: SourceModule, cls: Value, test: str) -> Value:
     """A mixin's tests run as part of a class that inherits them, with that class's fixtures."""
     if not isinstance(cls, type) or hasattr(cls, "skipTest"):
         return cls
@@ -70,7 +70,7 @@ class TestRun:
     __test__ = False
 
     def __init__(
-        self, module: Module, function: Function, member: Value, cls: Value, instance: Value
+        self, module: SourceModule, function: UserFunction, member: Value, cls: Value, instance: Value
     ) -> None:
         self._module, self._function, self._member = module, function, member
         self._cls, self._instance = cls, instance
@@ -172,7 +172,7 @@ class TestRun:
         )
         members: list[tuple[Value, str]] = []
         for module in (*found, self._module):
-            if isinstance(module, Module) and "fixture" in module.source.text:
+            if isinstance(module, SourceModule) and "fixture" in module.source.text:
                 module.ensure_run()
                 decorated = [
                     node for node in _statements(module) if isinstance(node, Def) and node.decorators
@@ -181,7 +181,9 @@ class TestRun:
         if isinstance(self._cls, type) and isinstance(self._instance, self._cls):
             for base in filter(is_user_class, reversed(self._cls.__mro__)):
                 members += [
-                    (self._instance, name) for name, each in vars(base).items() if isinstance(each, Function)
+                    (self._instance, name)
+                    for name, each in vars(base).items()
+                    if isinstance(each, UserFunction)
                 ]
         for owner, name in members:
             member = find_attribute(owner, name)
@@ -189,7 +191,7 @@ class TestRun:
                 if isinstance(mark, Fixture):
                     yield mark.name if isinstance(mark.name, str) else name, (mark, member)
 
-    def _fixtures_for(self, function: Function) -> dict[str, Value]:
+    def _fixtures_for(self, function: UserFunction) -> dict[str, Value]:
         names = [name for name, _, default in function.parameters if default is None]
         return {name: self._fixture(name) for name in names if name in self._fixtures or name in self._values}
 
@@ -212,7 +214,7 @@ class TestRun:
         return next(result, None)
 
 
-def _statements(module: Module) -> Block:
+def _statements(module: SourceModule) -> Block:
     try:
         return module.unit.body
     except Unparsable:

@@ -12,7 +12,7 @@ from placelint.interpreter.objects.attributes import (
 from placelint.interpreter.objects.calls import apply, call, fold, pure
 from placelint.interpreter.objects.containers import attempt, entries, update
 from placelint.interpreter.objects.context_managers import Entered, Leave, enter
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function, bind
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction, bind
 from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.objects.introspection import builtin_getattr, is_instance
 from placelint.interpreter.objects.items import (
@@ -100,7 +100,6 @@ __all__ = [
     "Endless",
     "Entered",
     "Exit",
-    "Function",
     "Generator",
     "Imported",
     "Item",
@@ -121,6 +120,7 @@ __all__ = [
     "Unknown",
     "UnknownBase",
     "Unmodelled",
+    "UserFunction",
     "Value",
     "active",
     "apply",

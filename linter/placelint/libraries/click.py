@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
     Declined,
-    Function,
     Model,
+    UserFunction,
     Value,
     apply,
     call,
@@ -15,23 +15,23 @@ from placelint.interpreter.modelling import (
     is_vague,
 )
 from placelint.libraries import commands
-from placelint.libraries.commands import Parameter, declared, running_context
+from placelint.libraries.commands import CommandParameter, declared, running_context
 from placelint.libraries.namespaces import LibraryModule, no_decoration
 from placelint.libraries.packages import PythonLibrary
 
 _PARAMETERS = "click parameters"  # Not an identifier, so the user's code cannot collide with it.
 
 
-def _parameters_of(function: Value) -> list[Parameter]:
+def _parameters_of(function: Value) -> list[CommandParameter]:
     """They are kept on the innermost function, where every wrapper of it finds them."""
-    while type(function) is not Function:
+    while type(function) is not UserFunction:
         if not isinstance(function, Model) or "__wrapped__" not in vars(function):
             raise Declined("the function is unknown")
         function = vars(function)["__wrapped__"]
     wrapped = function.attributes.get("__wrapped__")
-    if _PARAMETERS not in function.attributes and isinstance(wrapped, Function | Passing):
+    if _PARAMETERS not in function.attributes and isinstance(wrapped, UserFunction | Passing):
         function.attributes[_PARAMETERS] = _parameters_of(wrapped)
-    parameters: list[Parameter] = function.attributes.setdefault(_PARAMETERS, [])
+    parameters: list[CommandParameter] = function.attributes.setdefault(_PARAMETERS, [])
     return parameters
 
 

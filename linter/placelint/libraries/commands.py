@@ -21,13 +21,13 @@ from placelint.interpreter.modelling import (
     set_attribute,
 )
 from placelint.libraries.stdlib.argparse import command_line
-from placelint.libraries.stdlib.command_lines import Syntax, split_as_optparse
+from placelint.libraries.stdlib.command_lines import Spelling, split_as_optparse
 
 _TRUE = ("1", "true", "t", "yes", "y", "on")
 
 
 @dataclass
-class Parameter:
+class CommandParameter:
     """An option, or with no flags an argument. `settings` are click's keywords."""
 
     name: str
@@ -125,7 +125,7 @@ class Command(Model):
         self, name: Value = None, commands: Value = None, callback: Value = None, **settings: Value
     ) -> None:
         self.name, self.callback = name, callback
-        self.parameters_: list[Parameter] = []
+        self.parameters_: list[CommandParameter] = []
         self.commands: dict[Value, Value] = dict(commands) if isinstance(commands, dict) else {}
         self._chains = settings.get("chain") is True
         self._runs_alone = settings.get("invoke_without_command") is True
@@ -173,7 +173,7 @@ class Command(Model):
     ) -> tuple[dict[str, Value], list[str] | None]:
         options = [each for each in self.parameters_ if each.flags]
         syntax = [
-            Syntax([*each.flags, *each.negations], 0 if each.is_switch else each.settings.get("nargs", 1))
+            Spelling([*each.flags, *each.negations], 0 if each.is_switch else each.settings.get("nargs", 1))
             for each in options
         ]
         split = None if words is None else split_as_optparse(syntax, words, interspersed=not stops_early)
@@ -198,11 +198,11 @@ class Command(Model):
                 )
         return {each.name: values[each.name] for each in self._exposed()}, rest
 
-    def _exposed(self) -> list[Parameter]:
+    def _exposed(self) -> list[CommandParameter]:
         return [each for each in self.parameters_ if each.settings.get("expose_value") is not False]
 
 
-def declared(declarations: list[str], settings: dict[str, Value]) -> Parameter:
+def declared(declarations: list[str], settings: dict[str, Value]) -> CommandParameter:
     """The parameter that words such as `"-g", "--gpus/--no-gpus", "name"` declare."""
     pairs = [each.partition("/") for each in declarations if each.lstrip().startswith(("-", "/"))]
     flags = [on.strip() for on, _, _ in pairs if on.strip()]
@@ -210,4 +210,4 @@ def declared(declarations: list[str], settings: dict[str, Value]) -> Parameter:
     name = next((each for each in declarations if each[:1].isidentifier()), None)
     if name is None or not flags:
         name = (name or "".join(long_first[:1])).lstrip("-").replace("-", "_").lower()
-    return Parameter(name, flags, settings, [off.strip() for _, _, off in pairs if off])
+    return CommandParameter(name, flags, settings, [off.strip() for _, _, off in pairs if off])

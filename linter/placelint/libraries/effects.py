@@ -30,7 +30,6 @@ _ASKS = Effect.ASKS_THE_MACHINE | Effect.MAY_DESCRIBE_MACHINE
 _ANYONES = (
     _MAKES_VARIABLES | Effect.MAY_WRITE_ARGUMENTS | Effect.MAY_SWALLOW_FAILURES | Effect.MAY_BE_ABSTRACT
 )
-_RUNS_OTHER_CODE = _ANYONES | Effect.RUNS_OTHER_CODE
 _THIRD_PARTY = _ANYONES & ~Effect.MAY_BE_ABSTRACT | Effect.MAY_DESCRIBE_MACHINE
 
 # The longest path that matches wins. `package:name` is a member of that name anywhere in the package, and
@@ -52,8 +51,9 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
     # The name of the system, or Python's version, says nothing of the devices.
     (_INERT, "platform.python_version platform.system"),
     (Effect.MAY_BE_ABSTRACT, "abc collections enum numbers six types typing"),
+    # These run other code, or hand back objects that could be anyone's.
     (
-        _RUNS_OTHER_CODE,
+        _ANYONES,
         """
         builtins.eval builtins.exec concurrent contextlib functools imp importlib joblib.Parallel
         joblib.delayed multiprocessing:Pool multiprocessing:Process multiprocessing:ThreadPool pkgutil pydoc

@@ -8,12 +8,12 @@ from types import MethodType
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     NOTHING,
-    Function,
     Imported,
     Lazy,
     Namespace,
     Setting,
     Unknown,
+    UserFunction,
     Value,
     apply,
     call,
@@ -48,15 +48,15 @@ def _is_flag(word: str) -> bool:
     return word.startswith("--") or (word.startswith("-") and word[1:2].isalpha())
 
 
-def _function_of(component: Value) -> tuple[Function, int] | None:
+def _function_of(component: Value) -> tuple[UserFunction, int] | None:
     """What a call runs, and how many of its parameters are already bound."""
     is_bound = isinstance(component, type | MethodType)
     inner = find_attribute(component, "__init__") if isinstance(component, type) else component
     inner = inner.__func__ if type(inner) is MethodType else inner
-    while type(inner) is Function and type(inner.attributes.get("__wrapped__")) is Function:
+    while type(inner) is UserFunction and type(inner.attributes.get("__wrapped__")) is UserFunction:
         inner = inner.attributes["__wrapped__"]
         current().spend(1)
-    return (inner, int(is_bound)) if type(inner) is Function else None
+    return (inner, int(is_bound)) if type(inner) is UserFunction else None
 
 
 def _take_flags(words: list[str], names: list[str], *, takes_any: bool) -> tuple[dict[str, Value], list[str]]:
@@ -124,12 +124,12 @@ def _members(component: Value) -> dict[Value, Value]:
 
 
 def _is_defined_in(value: Value, module: Namespace) -> bool:
-    return isinstance(value, Function | type) and find_attribute(value, "__module__") == module.name
+    return isinstance(value, UserFunction | type) and find_attribute(value, "__module__") == module.name
 
 
 def _commands(component: Value, depth: int = _DEEPEST_GROUP) -> list[Value]:
     """The functions and classes below a component."""
-    if isinstance(component, Function | MethodType | type):
+    if isinstance(component, UserFunction | MethodType | type):
         return [component]
     members = _members(component).items() if depth else ()
     public = [each for name, each in members if isinstance(name, str) and not name.startswith("_")]
@@ -153,7 +153,7 @@ def _fire(component: Value = None, command: Value = None, *_arguments: Value, **
     words = words[: words.index("--")] if words and "--" in words else words
     while not isinstance(component, Unknown):
         machine.spend(10)
-        if isinstance(component, Function | MethodType | type):
+        if isinstance(component, UserFunction | MethodType | type):
             is_class = isinstance(component, type)
             component, words = _call_with(component, words)
             if not is_class and not words:

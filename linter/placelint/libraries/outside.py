@@ -23,7 +23,7 @@ from placelint.libraries.launch import Launch
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
 from placelint.tensorflow.runtime import unknown_calls
-from placelint.tensorflow.runtime.namespace import LibraryModule
+from placelint.tensorflow.runtime.namespace import CatalogModule
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import Assumptions, Runtime
 
@@ -56,9 +56,9 @@ class Libraries:
             self._python.environ.get,
             sets_variables=assumptions.has_rank_variables,
         )
-        self._modules: dict[str, LibraryModule] = {}
+        self._modules: dict[str, CatalogModule] = {}
         # TensorFlow's own code does not use the public names, so it never sees a patch of one.
-        self._unpatched_modules: dict[str, LibraryModule] = {}
+        self._unpatched_modules: dict[str, CatalogModule] = {}
         self._paths: dict[str, Value] = {}
 
     @cached_property
@@ -68,14 +68,14 @@ class Libraries:
     def _api(self, path: str) -> Value:
         if path not in self._paths:
             top, *names = (path if path.startswith(("keras.", "tf_")) else f"tensorflow.{path}").split(".")
-            value = LibraryModule(top, self._unpatched_modules)
+            value = CatalogModule(top, self._unpatched_modules)
             for name in names:
                 value = get_attribute(value, name)
             self._paths[path] = value
         return self._paths[path]
 
-    def _package(self, name: str) -> LibraryModule:
-        return self._modules.setdefault(name, LibraryModule(name, self._modules))
+    def _package(self, name: str) -> CatalogModule:
+        return self._modules.setdefault(name, CatalogModule(name, self._modules))
 
     def module(self, name: str, *, shadowed: bool) -> Value:
         if (

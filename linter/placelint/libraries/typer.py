@@ -7,17 +7,17 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
     NOTHING,
-    Function,
     Imported,
     Model,
     Unknown,
+    UserFunction,
     Value,
     apply,
     call,
     exit_program,
     find_attribute,
 )
-from placelint.libraries.commands import Command, Parameter, declared, running_context
+from placelint.libraries.commands import Command, CommandParameter, declared, running_context
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 
@@ -41,7 +41,7 @@ def _last_name(node: ast.expr) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
 
 
-def _annotations(function: Function) -> dict[str, ast.expr]:
+def _annotations(function: UserFunction) -> dict[str, ast.expr]:
     """The lowered tree has none, so they are read from the text."""
     try:
         definition = ast.parse(function.site.text).body[0]
@@ -64,7 +64,7 @@ def _from_annotation(marker: ast.Call, default: Value) -> Option:
     return (Argument if _last_name(marker.func) == "Argument" else Option)(default, *flags, **settings)
 
 
-def _parameter(function: Function, name: str, annotation: ast.expr | None) -> Parameter:
+def _parameter(function: UserFunction, name: str, annotation: ast.expr | None) -> CommandParameter:
     info, is_list = function.defaults.get(name, ...), False
     while isinstance(annotation, ast.BinOp | ast.Subscript):
         if isinstance(annotation, ast.BinOp):  # `int | None`.
@@ -86,12 +86,12 @@ def _parameter(function: Function, name: str, annotation: ast.expr | None) -> Pa
     default = None if info.default_ is ... else info.default_
     settings = {**info.settings_, "type": kind, "default": default, "required": info.default_ is ...}
     if (callback := settings.pop("callback", None)) is not None:
-        takes_one = type(callback) is Function and len(callback.parameters) == 1
+        takes_one = type(callback) is UserFunction and len(callback.parameters) == 1
         settings["callback"] = lambda _context, _parameter, value: (
             call(callback, value) if takes_one else Unknown(Imported("typer.callback"))
         )
     if isinstance(info, Argument):
-        return Parameter(name, [], {**settings, "nargs": -1 if is_list else 1})
+        return CommandParameter(name, [], {**settings, "nargs": -1 if is_list else 1})
     flag, is_switch = name.lower().replace("_", "-"), kind is bool or (kind is None and type(default) is bool)
     flags = info.declarations_ or [f"--{flag}/--no-{flag}" if is_switch else f"--{flag}"]
     return declared([*flags, name], {**settings, "is_flag": is_switch, "multiple": is_list})
@@ -99,10 +99,12 @@ def _parameter(function: Function, name: str, annotation: ast.expr | None) -> Pa
 
 def _command(callback: Value, **settings: Value) -> Command:
     function = callback
-    while isinstance(inner := find_attribute(function, "__wrapped__"), Function) and inner is not function:
+    while (
+        isinstance(inner := find_attribute(function, "__wrapped__"), UserFunction) and inner is not function
+    ):
         function = inner
     command = Command(callback=callback, **settings)
-    if type(function) is Function:
+    if type(function) is UserFunction:
         annotations = _annotations(function)
         contexts = [name for name, each in annotations.items() if _last_name(each) == "Context"]
         names = [name for name, _, _ in function.parameters if name not in contexts]

@@ -17,7 +17,7 @@ from placelint.project.files.disk import folders_up, is_within
 from placelint.project.files.file_system import Memory
 from placelint.project.files.python_environment import default_environment, open_environment
 from placelint.project.index.discovery import Walker, find_root
-from placelint.project.index.imports import ImportGraph, Resolver
+from placelint.project.index.imports import ImportGraph, ImportResolver
 from placelint.project.index.indexed_files import IndexedFiles
 from placelint.project.index.installed_packages import InstalledPackages
 from placelint.project.index.mentions import Mentions
@@ -49,7 +49,7 @@ class Project:
         self.settings = Settings(self.config, options, rules)
         self.workers = options.jobs or _cores()
         self.files = IndexedFiles(root, context.cache, context.memory, context.buffers, self.workers)
-        self.resolver = Resolver(self.files, self.config.source_roots)
+        self.resolver = ImportResolver(self.files, self.config.source_roots)
         python = options.python or self.config.python
         self.environment = open_environment(python) if python else default_environment(root)
         self.installed = (

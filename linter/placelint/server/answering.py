@@ -13,7 +13,7 @@ from placelint.project.files.documents import is_notebook
 from placelint.project.results import Sources
 from placelint.project.schedule.running import failure_from
 from placelint.server.annotations import Annotations
-from placelint.server.interrupting import Attempt, Withdrawn
+from placelint.server.interrupting import Effort, Withdrawn
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Question, Refusal, Snapshot
 
 _MOST_PROGRAMS_TRIED = 4
@@ -30,7 +30,7 @@ class Analyst:
     def forget_placements(self) -> None:
         self._annotations.clear()
 
-    def answer(self, question: Question, attempt: Attempt) -> Answer:
+    def answer(self, question: Question, attempt: Effort) -> Answer:
         try:
             with attempt:
                 return self._answer(question, attempt)
@@ -43,7 +43,7 @@ class Analyst:
             print(failure.traceback, file=sys.stderr)
             return Refusal(f"internal error: {failure.reason}")
 
-    def _answer(self, question: Question, attempt: Attempt) -> Answer:
+    def _answer(self, question: Question, attempt: Effort) -> Answer:
         self._adopt(question.snapshot)
         if isinstance(question, Check):
             progress = attempt.stop_if_withdrawn

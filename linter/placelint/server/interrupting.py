@@ -15,7 +15,7 @@ class Withdrawn(BaseException):
     """Nobody is waiting for the answer any more."""
 
 
-class Attempt:
+class Effort:
     """The work on one question."""
 
     def __init__(self) -> None:

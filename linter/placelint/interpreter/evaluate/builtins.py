@@ -30,8 +30,8 @@ from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
-    Closing,
     Exit,
+    GeneratorClosed,
     Interrupt,
     Model,
     Namespace,
@@ -294,7 +294,7 @@ BUILTINS: dict[str, Value] = {
     **{function.__name__: pure(function) for function in (chr, ord, bin, hex, oct, divmod)},
     **iterable_builtins.FUNCTIONS,
     "SystemExit": Exit,
-    "GeneratorExit": Closing,
+    "GeneratorExit": GeneratorClosed,
     "KeyboardInterrupt": Interrupt,
     "NotImplemented": NotImplemented,
     "Ellipsis": Ellipsis,

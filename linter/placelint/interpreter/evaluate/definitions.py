@@ -16,7 +16,7 @@ from placelint.interpreter.objects.attributes import is_visible_class
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import Entered
 from placelint.interpreter.objects.escaped_code import FINALIZER
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
@@ -125,7 +125,7 @@ def _define_class(node: tree.Class, frame: Frame) -> Value:
     return _decorate(cls, decorators, frame)
 
 
-def _hashing(method: Function) -> Value:
+def _hashing(method: UserFunction) -> Value:
     """Python's own containers need an integer."""
 
     def compute(instance: Value) -> Value:
@@ -135,7 +135,7 @@ def _hashing(method: Function) -> Value:
     return compute
 
 
-def _intercepting(method: Function) -> Value:
+def _intercepting(method: UserFunction) -> Value:
     """The interpreter's own questions, such as `isinstance`, must not run the user's hook."""
 
     def get(instance: Value, name: str) -> Value:
@@ -158,11 +158,11 @@ def make_class(
         namespace[FINALIZER] = body["__del__"]
     namespace["__module__"] = ModuleName(namespace.get("__module__", ""))
     for special, wrapper in _IMPLICITLY_WRAPPED.items():
-        if type(namespace.get(special)) is Function:
+        if type(namespace.get(special)) is UserFunction:
             namespace[special] = wrapper(namespace[special])
-    if type(namespace.get("__hash__")) is Function:
+    if type(namespace.get("__hash__")) is UserFunction:
         namespace["__hash__"] = _hashing(namespace["__hash__"])
-    if type(namespace.get("__getattribute__")) is Function and not any(map(_is_metaclass, bases)):
+    if type(namespace.get("__getattribute__")) is UserFunction and not any(map(_is_metaclass, bases)):
         namespace["__getattribute__"] = _intercepting(namespace["__getattribute__"])
     options = dict(keywords)
     metaclass = options.pop("metaclass", type)

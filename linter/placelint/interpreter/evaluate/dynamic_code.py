@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from placelint.interpreter.evaluate.expressions import evaluate
-from placelint.interpreter.evaluate.modules import Found, Module
+from placelint.interpreter.evaluate.modules import Found, SourceModule
 from placelint.interpreter.objects.globals import Globals
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame
@@ -20,17 +20,17 @@ from placelint.syntax.walk import walk_scope
 _LONGEST_EXPRESSION = 2_000
 
 
-def module_at(path: str, name: Value) -> Module | None:
+def module_at(path: str, name: Value) -> SourceModule | None:
     """A new module, not yet run, for the project's file at that path."""
     unit = current().files.find(path)
     return (
         None
         if unit is None
-        else Module(current(), name if isinstance(name, str) else HOLE, Found(unit, False))
+        else SourceModule(current(), name if isinstance(name, str) else HOLE, Found(unit, False))
     )
 
 
-def run_module(module: Module) -> None:
+def run_module(module: SourceModule) -> None:
     """Unlike an import, nothing stops a file from running itself again."""
     machine = current()
     if machine.depth >= limits.CALL_DEPTH:
@@ -52,7 +52,7 @@ def execute_file_text(text: Value, scope: Value, local_scope: Value) -> bool:
     if unit is None:
         return False
     frame = machine.frame
-    module = Module(machine, frame.module.name, Found(unit, False), frame.module.package)
+    module = SourceModule(machine, frame.module.name, Found(unit, False), frame.module.package)
     target = scope if local_scope is None else local_scope
     if target is None and frame.variables is frame.module.variables:
         target = Globals(frame.module)
@@ -75,10 +75,10 @@ def execute_file_text(text: Value, scope: Value, local_scope: Value) -> bool:
         return False
 
 
-class _EveryGlobal(Module):
+class _EveryGlobal(SourceModule):
     """Lends all of a module's names to code that runs with other locals."""
 
-    def __init__(self, lender: Module) -> None:
+    def __init__(self, lender: SourceModule) -> None:
         vars(self).update(vars(lender))
 
     def exports(self, name: str) -> bool:

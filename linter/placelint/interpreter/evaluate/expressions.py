@@ -8,7 +8,7 @@ from placelint.interpreter.evaluate.device_loops import is_skipped
 from placelint.interpreter.objects import attributes, dispatch, items, operators, strings
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.containers import entries
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
 from placelint.interpreter.objects.generators import Generator
 from placelint.interpreter.objects.iteration import collect, iterate, unpack
 from placelint.interpreter.objects.loops import run_loop
@@ -237,9 +237,9 @@ def _f_string(node: tree.FString, frame: Frame) -> str:
     )
 
 
-def make_function(node: tree.Def | tree.Lambda, frame: Frame) -> Function:
+def make_function(node: tree.Def | tree.Lambda, frame: Frame) -> UserFunction:
     defaults = {name: evaluate(default, frame) for name, _, default in node.parameters if default is not None}
-    return Function(node, frame, defaults)
+    return UserFunction(node, frame, defaults)
 
 
 def _comprehension(node: tree.Comprehension, frame: Frame) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 
-from placelint.interpreter.evaluate.modules import Module
+from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.objects.attributes import find_attribute
 from placelint.interpreter.objects.unseen_writes import is_setting
 from placelint.interpreter.state.frames import Frame
@@ -55,10 +55,10 @@ def _member(module: Value, name: str, frame: Frame) -> Value:
             return Unknown(Imported(f"{module.name}.{name}") if isinstance(module, Namespace) else name)
         return value
 
-    is_put_off = type(module) is Module and (module.is_lazy or not module.has_run)
+    is_put_off = type(module) is SourceModule and (module.is_lazy or not module.has_run)
     if is_put_off and not frame.handlers and not frame.is_class_body:
         child = module.submodule(name)
-        if type(child) is Module:
+        if type(child) is SourceModule:
             machine.importer.start(child)
         return Lazy(fetch)
     return fetch()
@@ -75,18 +75,18 @@ def _import_all(module: Value, frame: Frame) -> None:
     elif isinstance(module, Namespace):
         defined = (
             set(_DEFINITION.findall(module.source.text))
-            if type(module) is Module and not module.has_run
+            if type(module) is SourceModule and not module.has_run
             else ()
         )
         for name in [name for name in frame.variables if not name.startswith("_")]:
-            if type(module) is not Module or module.has_run:
+            if type(module) is not SourceModule or module.has_run:
                 if module.exports(name):
                     frame.variables[name] = module.get(name)
             elif name in defined:
                 frame.variables[name] = _rebound(module, name, frame.variables[name])
 
 
-def _rebound(module: Module, name: str, old: Value) -> Lazy:
+def _rebound(module: SourceModule, name: str, old: Value) -> Lazy:
     return Lazy(
         lambda: module.get(name) if module.exports(name) else old.force() if type(old) is Lazy else old
     )

@@ -47,7 +47,7 @@ class Loader(Protocol):
         """The project's module of that dotted name."""
 
 
-class Module(Namespace):
+class SourceModule(Namespace):
     def __init__(self, machine: Machine, name: str, found: Found, package: str | None = None) -> None:
         super().__init__(name)
         self.machine = machine
@@ -254,7 +254,7 @@ class Importer:
             found = self._loader.find(name)
             if found is None:
                 return NOTHING
-            self.modules[name] = Module(self._machine, name, found)
+            self.modules[name] = SourceModule(self._machine, name, found)
         return self.modules[name]
 
     def absolute(self, name: str, level: int, package: str) -> str:
@@ -294,10 +294,14 @@ class Importer:
         child = parent.submodule(name) if isinstance(parent, Namespace) else NOTHING
         if child is not NOTHING:
             return child
-        child = self.modules.get(f"{parent.name}.{name}", NOTHING) if type(parent) is Module else NOTHING
+        child = (
+            self.modules.get(f"{parent.name}.{name}", NOTHING) if type(parent) is SourceModule else NOTHING
+        )
         child = find_attribute(parent, name) if child is NOTHING else child
         # A module's functions, classes and constants cannot be imported as if they were modules.
-        return NOTHING if type(parent) is Module and not isinstance(child, Namespace | Unknown) else child
+        return (
+            NOTHING if type(parent) is SourceModule and not isinstance(child, Namespace | Unknown) else child
+        )
 
     def fail_to_import(self, error: ImportError) -> Value:
         """A module of the project is absent. With no handler for that, it is taken to be generated."""
@@ -311,7 +315,7 @@ class Importer:
 
         An installed module always waits until one of its names is needed, so most of a library is never read.
         """
-        if type(module) is Module and not module.has_run and not module.source.installed_in:
+        if type(module) is SourceModule and not module.has_run and not module.source.installed_in:
             if not self._is_lazy:
                 module.run()
             elif self.is_a_survey:
@@ -320,7 +324,7 @@ class Importer:
                 module.ensure_run()
         return module
 
-    def _run_acting_modules(self, module: Module) -> None:
+    def _run_acting_modules(self, module: SourceModule) -> None:
         """Of all that importing the module would run, runs those that do more than define names."""
         frame = self._machine.frame
         is_nested = frame.module.is_lazy and frame.variables is frame.module.variables
@@ -332,7 +336,7 @@ class Importer:
         self._is_catching_up = True
         try:
             for acting in map(self.project_module, names or ()):
-                if type(acting) is Module:
+                if type(acting) is SourceModule:
                     acting.ensure_run()
         finally:
             self._is_catching_up = False

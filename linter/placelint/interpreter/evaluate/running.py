@@ -21,11 +21,13 @@ from placelint.interpreter.values import Exit, OutOfBudget, ProcessEnd, active
 _RECURSION_LIMIT = 8_000
 
 
-class Project(Loader, FileReader, Protocol):
+class ReachableFiles(Loader, FileReader, Protocol):
     """The modules and the other files that a run can reach."""
 
 
-def new_machine(library: Library, loader: Project, plan: Plan, budget: int, *, lazy_imports: bool) -> Machine:
+def new_machine(
+    library: Library, loader: ReachableFiles, plan: Plan, budget: int, *, lazy_imports: bool
+) -> Machine:
     machine = Machine(library, plan, budget)
     machine.importer = Importer(machine, loader, lazy=lazy_imports)
     machine.files = ProjectFiles(loader)

@@ -21,7 +21,7 @@ from types import (
     WrapperDescriptorType,
 )
 
-from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.objects.patches import patch_class
 from placelint.interpreter.objects.unseen_writes import allow_for_write, forget_settings
 from placelint.interpreter.state.faults import fault_in_model
@@ -87,7 +87,7 @@ class Guarded:
 class CodeObject(Model):
     """A function's `__code__`, which programs read to learn its parameters."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: UserFunction) -> None:
         named = [name for name, kind, _ in function.parameters if kind <= POSITIONAL]
         self.co_name, self.co_argcount, self.co_varnames = function.name, len(named), (*named, more())
 
@@ -118,7 +118,7 @@ def find_attribute(owner: Value, name: str) -> Value:
         if name == "update":
             allow_for_write(owner, NOTHING)
         return owner.derive_attribute(name)
-    if kind is Function or kind is MethodType or kind is FunctionType:
+    if kind is UserFunction or kind is MethodType or kind is FunctionType:
         return _function_attribute(owner, name)
     if kind not in _SIMPLE and not is_visible(owner.__self__ if kind is super else owner):
         if name in ("__next__", "__iter__") and hasattr(owner, "__next__"):
@@ -253,7 +253,7 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
         elif owner is not MORE:
             owner.derived.pop(("[]", name), None)  # An attribute and an item are often the same thing.
             machine.store(owner.derived, name, value)
-    elif type(owner) is Function:
+    elif type(owner) is UserFunction:
         machine.store(owner.attributes, name, value)
     elif not is_writable(owner):
         if isinstance(owner, type):

@@ -8,7 +8,7 @@ from types import FunctionType, MethodType
 
 from placelint.interpreter.objects import escaped_code, unseen_writes
 from placelint.interpreter.objects.attributes import Guarded, is_visible
-from placelint.interpreter.objects.functions import ANY_KEYWORDS, Function
+from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.faults import fault_in_model
 from placelint.interpreter.state.machine import Gap, current, was_thrown
@@ -48,9 +48,9 @@ def call(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
 
 def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
     kind = type(callee)
-    if kind is Function:
+    if kind is UserFunction:
         return callee.invoke(arguments, keywords)
-    if kind is MethodType and type(callee.__func__) is Function:
+    if kind is MethodType and type(callee.__func__) is UserFunction:
         return callee.__func__.invoke((callee.__self__, *arguments), keywords)
     machine = active.machine
     machine.steps_left -= 1

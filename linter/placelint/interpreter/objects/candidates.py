@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from types import MethodType
 
-from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.values import Unknown, Value, is_open
 
 CANDIDATES = object()  # The key in `Unknown.derived` of what finds them, and says if there are no others.
@@ -22,6 +22,6 @@ def picked_from_table(found: Unknown, table: Value, default: Iterable[Value] = (
     return found
 
 
-def function_of(value: Value) -> Function | None:
+def function_of(value: Value) -> UserFunction | None:
     function = value.__func__ if type(value) is MethodType else value
-    return function if type(function) is Function else None
+    return function if type(function) is UserFunction else None

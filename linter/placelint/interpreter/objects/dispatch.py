@@ -8,7 +8,7 @@ from types import MethodType
 
 from placelint.interpreter.objects import attributes
 from placelint.interpreter.objects.candidates import CANDIDATES, MOST_LOOKED_AT, function_of
-from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.state.machine import current
 from placelint.interpreter.values import Lazy, Namespace, Unknown, Value, is_open, is_user_class
 from placelint.interpreter.values.containers import may_equal
@@ -68,7 +68,7 @@ def resolve(callee: Unknown) -> Value:
     return callee
 
 
-def _forget_writes(function: Function, receiver: Value) -> None:
+def _forget_writes(function: UserFunction, receiver: Value) -> None:
     """Makes unknown the globals that the function assigns, and the attributes of its receiver."""
     function.forget_what_it_assigns()
     if receiver is None or not isinstance(function.node, tree.Def) or not function.parameters:

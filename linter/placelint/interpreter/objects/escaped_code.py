@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from types import MethodType
 
 from placelint.interpreter.objects.attributes import Guarded
-from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.objects.unseen_writes import forget_settings
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import Plain, Value, more
@@ -22,7 +22,7 @@ def allow_for_callbacks(given: Iterable[Value]) -> None:
     """Unseen code got hold of these values, and may call any that is a function."""
     callbacks = [value for value in given if _is_callback(value)]
     for callback in callbacks:
-        if type(callback) is Function:
+        if type(callback) is UserFunction:
             callback.forget_what_it_assigns()
     machine = current()
     if callbacks and not machine.presume(machine.site(), "`{}` does not call the function that it is given"):
@@ -34,15 +34,15 @@ def allow_for_finalizer(instance: Value) -> None:
     """Python calls `__del__` when the last reference goes, and the analysis counts no references."""
     finalizer = next((vars(cls)[FINALIZER] for cls in type(instance).__mro__ if FINALIZER in vars(cls)), None)
     machine = current()
-    if type(finalizer) is Function and not machine.presume(machine.site(), "`{}` is not finalized first"):
+    if type(finalizer) is UserFunction and not machine.presume(machine.site(), "`{}` is not finalized first"):
         _run(MethodType(finalizer, instance))
 
 
 def _is_callback(value: Value) -> bool:
     kind = type(value)
     if kind is MethodType:
-        return type(value.__func__) in (Function, Guarded)
-    return kind is Function or kind is Guarded or (issubclass(kind, Plain) and callable(value))
+        return type(value.__func__) in (UserFunction, Guarded)
+    return kind is UserFunction or kind is Guarded or (issubclass(kind, Plain) and callable(value))
 
 
 def _run(callback: Value) -> None:

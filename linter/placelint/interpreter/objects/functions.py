@@ -20,7 +20,7 @@ from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY, VAR
 from placelint.syntax.unit import Unparsable
 
 if TYPE_CHECKING:
-    from placelint.interpreter.evaluate.modules import Module
+    from placelint.interpreter.evaluate.modules import SourceModule
 
 # As a keyword, it stands for `**` of an unknown mapping: any parameter may have been passed.
 ANY_KEYWORDS = HOLE
@@ -32,7 +32,7 @@ _MORES = repeat(MORE)
 _DECLARATION = re.compile(r"^\s*(global|nonlocal) ", re.MULTILINE)
 
 
-class Function:
+class UserFunction:
     __slots__ = (
         "_arity",
         "_calls",
@@ -53,7 +53,7 @@ class Function:
         self.node = node
         self._code: Code | None = None
         self._has_run = False
-        self.module: Module = frame.module
+        self.module: SourceModule = frame.module
         self.enclosing = frame.closure()
         self.name: str = node.name if isinstance(node, Def) else "<lambda>"
         self.parameters = node.parameters
@@ -175,7 +175,7 @@ class Function:
             captured = () if inner.enclosing is None else inner.enclosing.variables.values()
             candidates = (inner.attributes.get("__wrapped__"), *captured)
             inner = next(
-                (each for each in candidates if type(each) is Function and each.site != inner.site), inner
+                (each for each in candidates if type(each) is UserFunction and each.site != inner.site), inner
             )
         return inner.site
 

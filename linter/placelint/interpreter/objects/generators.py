@@ -10,7 +10,7 @@ from greenlet import getcurrent, greenlet
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.state.journal import Journal
-from placelint.interpreter.values import MORE, Closing, Model, OutOfBudget, Unknown, Value, more
+from placelint.interpreter.values import MORE, GeneratorClosed, Model, OutOfBudget, Unknown, Value, more
 
 
 class Coroutine:
@@ -101,8 +101,8 @@ class Generator(Model):
 
     def close(self) -> None:
         if self.__coroutine.started and not self.__coroutine.finished:
-            with suppress(Closing):
-                self.__coroutine.resume(None, Closing())
+            with suppress(GeneratorClosed):
+                self.__coroutine.resume(None, GeneratorClosed())
         self.__coroutine.finished = True
 
     def _is_open_(self) -> bool:

@@ -9,11 +9,11 @@ from placelint.interpreter.objects.containers import entries
 from placelint.interpreter.values import MORE, NOTHING, Lazy, Model, Unknown, Value, is_vague, more
 
 if TYPE_CHECKING:
-    from placelint.interpreter.evaluate.modules import Module
+    from placelint.interpreter.evaluate.modules import SourceModule
 
 
 class Globals(Model):
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: SourceModule) -> None:
         self._module = module
 
     def get(self, name: Value, default: Value = None) -> Value:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from placelint.interpreter.objects.attributes import is_visible
 from placelint.interpreter.objects.candidates import picked_from_table
-from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.objects.iteration import collect
 from placelint.interpreter.objects.unseen_writes import allow_for_write
 from placelint.interpreter.state.machine import current
@@ -39,7 +39,7 @@ def is_builtin(container: Value, method: str) -> bool:
     supplied = getattr(type(container), method, None)
     return (
         isinstance(container, _BUILTIN)
-        and type(supplied) is not Function
+        and type(supplied) is not UserFunction
         and not hasattr(supplied, "__code__")
     )
 

@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from placelint.interpreter.objects.attributes import get_attribute, is_visible
-from placelint.interpreter.objects.functions import Function
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.objects.items import get_item
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import current
@@ -78,7 +78,7 @@ def format_value(value: Value, spec: str = "", conversion: str | None = None) ->
     if conversion:
         value = to_text(value, conversion)
     own_way = getattr(type(value), "__format__", None)
-    if type(own_way) is Function:
+    if type(own_way) is UserFunction:
         text = own_way(value, spec)
         return text if isinstance(text, str) else HOLE
     if not spec:

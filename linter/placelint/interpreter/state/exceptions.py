@@ -12,8 +12,8 @@ from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.state.path import DecisionPath
 from placelint.interpreter.state.plan import Plan
 from placelint.interpreter.values import (
-    Closing,
     Exit,
+    GeneratorClosed,
     Interrupt,
     Unknown,
     Value,
@@ -99,6 +99,6 @@ def was_thrown(error: BaseException) -> bool:
 
 
 def catches(classes: tuple[type, ...], error: Exception) -> bool:
-    if isinstance(error, Exit | Closing | Interrupt):
+    if isinstance(error, Exit | GeneratorClosed | Interrupt):
         classes = tuple(cls for cls in classes if cls is not Exception)
     return any(cls in type(error).__mro__ for cls in classes)

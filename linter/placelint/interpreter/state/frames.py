@@ -9,7 +9,7 @@ from placelint.source import Site, Stack
 from placelint.syntax.tree import Code, Syntax
 
 if TYPE_CHECKING:
-    from placelint.interpreter.evaluate.modules import Module
+    from placelint.interpreter.evaluate.modules import SourceModule
     from placelint.interpreter.objects.generators import Coroutine
     from placelint.interpreter.state.machine import Machine
 
@@ -45,7 +45,7 @@ class Frame:
 
     def __init__(
         self,
-        module: Module,
+        module: SourceModule,
         variables: dict[str, Value],
         enclosing: Frame | None = None,
         code: Code | None = None,

@@ -28,7 +28,7 @@ from placelint.syntax.tree import Block
 if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import Importer
     from placelint.interpreter.objects.attributes import Guarded
-    from placelint.interpreter.objects.functions import Function
+    from placelint.interpreter.objects.functions import UserFunction
 
 __all__ = ["Gap", "Library", "Machine", "catches", "current", "known_truth", "was_thrown"]
 
@@ -58,7 +58,7 @@ class Machine(Raising, Journals):
         self.probes = 0  # Imports and calls whose success depends on the machine.
         self.declined: list[Gap] = []  # Calls that their models do not cover.
         self.unknown_calls: Counter[str] = Counter()
-        self.functions: dict[Site, Function] = {}  # The latest that each `def` or `lambda` made.
+        self.functions: dict[Site, UserFunction] = {}  # The latest that each `def` or `lambda` made.
         self.classes: dict[Site, Value] = {}
         self.called: set[Site] = set()
         self.generators: set[Pausable] = set()

@@ -16,7 +16,7 @@ from placelint.interpreter.values.containers import (
     may_equal,
 )
 from placelint.interpreter.values.library_objects import Model, ModuleName, Plain, Staged, is_user_class
-from placelint.interpreter.values.signals import Closing, Exit, Interrupt, OutOfBudget, ProcessEnd
+from placelint.interpreter.values.signals import Exit, GeneratorClosed, Interrupt, OutOfBudget, ProcessEnd
 from placelint.interpreter.values.unknown import (
     MORE,
     Unknown,
@@ -32,8 +32,8 @@ __all__ = [
     "MORE",
     "NOTHING",
     "PRIMITIVES",
-    "Closing",
     "Exit",
+    "GeneratorClosed",
     "Interrupt",
     "Lazy",
     "Model",

@@ -15,7 +15,6 @@ class Effect(Flag):
     SHUFFLES = auto()  # Reorders the list that it is given.
     MAY_DESCRIBE_MACHINE = auto()
     ASKS_THE_MACHINE = auto()  # Whether it succeeds, too, depends on the machine.
-    RUNS_OTHER_CODE = auto()  # Or hands back objects that could be anyone's.
     MAY_SWALLOW_FAILURES = auto()  # As a context manager or decorator.
     EXPECTS_FAILURE = auto()  # As a context manager.
     MAKES_PROPERTY = auto()  # As a decorator.

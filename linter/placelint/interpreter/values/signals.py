@@ -20,7 +20,7 @@ class Exit(Exception):
         return self.args[0] if self.args else None
 
 
-class Closing(Exception):
+class GeneratorClosed(Exception):
     """The user's GeneratorExit."""
 
 

@@ -8,10 +8,10 @@ from contextlib import nullcontext
 from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
-    Function,
     Model,
     TensorValue,
     Unknown,
+    UserFunction,
     Value,
     call,
     collect,
@@ -93,7 +93,7 @@ class _LearningRateScheduler(Callback):
 
     def on_epoch_begin(self, epoch: Value = None, logs: Value = None) -> None:
         schedule = self.option_("schedule")
-        takes_rate = not isinstance(schedule, Function) or len(schedule.parameters) > 1
+        takes_rate = not isinstance(schedule, UserFunction) or len(schedule.parameters) > 1
         call(schedule, epoch, *([Unknown(TensorValue())] if takes_rate else []))
 
     def runs_users_code_(self) -> bool:

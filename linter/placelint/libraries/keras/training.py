@@ -8,9 +8,9 @@ from typing import TypeAlias
 
 from placelint.interpreter.modelling import (
     MORE,
-    Function,
     TensorValue,
     Unknown,
+    UserFunction,
     Value,
     call,
     current,
@@ -182,7 +182,7 @@ class Trainer(Compilable):
         if isinstance(wanted, Metric):
             return wanted
         made: Metric = api(f"{self.generation_.package}.metrics.Mean")()
-        if isinstance(wanted, Function):
+        if isinstance(wanted, UserFunction):
             made.options_ = {**made.options_, "fn": wanted}
         return made
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
     NOTHING,
-    Function,
     Imported,
     Model,
     Unknown,
+    UserFunction,
     Value,
     apply,
     call,
@@ -28,7 +28,7 @@ from placelint.interpreter.modelling import (
     to_text,
 )
 from placelint.libraries.namespaces import LibraryModule, nothing
-from placelint.libraries.settings.gin_syntax import Reference, statements
+from placelint.libraries.settings.gin_syntax import GinReference, statements
 from placelint.libraries.settings.parsing import report_malformed, text_of
 from placelint.libraries.stdlib.contextlib import NullContext
 from placelint.libraries.stdlib.functools import Wrapper
@@ -49,7 +49,7 @@ def _selects(selector: str, name: str) -> bool:
 def _positional_names(target: Value) -> list[str]:
     while type(target) is Wrapper:
         target = target.__wrapped__
-    return [name for name, _, _ in target.parameters] if type(target) is Function else []
+    return [name for name, _, _ in target.parameters] if type(target) is UserFunction else []
 
 
 class _Scope(Model):
@@ -152,7 +152,7 @@ class _Config:
 
     def _evaluate(self, value: Value, depth: int = 0) -> Value:
         current().spend(1)
-        if type(value) is Reference:
+        if type(value) is GinReference:
             return self._follow(value.text, depth) if depth < _MOST_DEPTH else Unknown("a gin macro")
         if type(value) is dict:
             return {self._evaluate(k, depth): self._evaluate(item, depth) for k, item in value.items()}
@@ -222,7 +222,7 @@ class _Config:
             if start is not object.__init__:
                 target.__init__ = Wrapper(self._supplying(start, full, _positional_names(start)), start)
             configured = target
-        elif type(target) in (Function, Wrapper):
+        elif type(target) in (UserFunction, Wrapper):
             configured = Wrapper(self._supplying(target, full, _positional_names(target)), target)
         else:
             names = _positional_names(target.__init__)[1:] if is_class else []
@@ -234,7 +234,7 @@ class _Config:
         def outer(name_or_fn: Value = None, module: Value = None, *_: Value, **__: Value) -> Value:
             def decorate(target: Value, name: Value = None) -> Value:
                 configured = self.register(target, name, module, in_place=in_place)
-                return configured if in_place and type(target) in (Function, Wrapper) else target
+                return configured if in_place and type(target) in (UserFunction, Wrapper) else target
 
             is_named = name_or_fn is None or isinstance(name_or_fn, str)
             return (lambda target: decorate(target, name_or_fn)) if is_named else decorate(name_or_fn)
@@ -244,7 +244,7 @@ class _Config:
 
 def _refers(value: Value) -> bool:
     parts = value.values() if type(value) is dict else value if type(value) in (list, tuple) else ()
-    return type(value) is Reference or any(map(_refers, parts))
+    return type(value) is GinReference or any(map(_refers, parts))
 
 
 def gin_module(_library: PythonLibrary) -> LibraryModule:

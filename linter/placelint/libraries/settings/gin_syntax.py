@@ -14,13 +14,13 @@ _TOKEN = re.compile(rf"{_STRING}|#.*|\\\n|[@%][\w./]+(?:\(\))?|[^\s\"'#@%()\[\]{
 _BINDING = re.compile(r"([\w./]+)\s*=(.*)", re.DOTALL)
 
 
-class Reference(NamedTuple):
+class GinReference(NamedTuple):
     """`@scope/name`, `@name()` or `%name`, as written."""
 
     text: str
 
 
-class Statement(NamedTuple):
+class GinStatement(NamedTuple):
     kind: str  # "bind", "include" or "import".
     name: str
     value: object = None
@@ -45,7 +45,7 @@ def _logical_lines(text: str) -> Iterator[str]:
 
 def _value(node: ast.expr) -> object:
     if isinstance(node, ast.Call) and len(node.args) == 1:
-        return Reference(str(ast.literal_eval(node.args[0])))
+        return GinReference(str(ast.literal_eval(node.args[0])))
     if isinstance(node, ast.List | ast.Tuple):
         return (list if isinstance(node, ast.List) else tuple)(map(_value, node.elts))
     if isinstance(node, ast.Dict):
@@ -62,7 +62,7 @@ def _parse_value(text: str) -> object:
 
 
 @lru_cache(maxsize=64)
-def statements(text: str) -> tuple[Statement, ...]:
+def statements(text: str) -> tuple[GinStatement, ...]:
     """Raises ValueError."""
     found, block, block_indent = [], "", 0
     for line in filter(None, _logical_lines(text)):
@@ -70,13 +70,13 @@ def statements(text: str) -> tuple[Statement, ...]:
         block = block if indent > block_indent else ""
         first, _, rest = line.partition(" ")
         if binding := _BINDING.fullmatch(line):
-            found.append(Statement("bind", block + binding[1], _parse_value(binding[2])))
+            found.append(GinStatement("bind", block + binding[1], _parse_value(binding[2])))
         elif re.fullmatch(r"[\w./]+:", line):
             block, block_indent = line[:-1] + ".", indent
         elif first == "include":
-            found.append(Statement("include", str(_parse_value(rest))))
+            found.append(GinStatement("include", str(_parse_value(rest))))
         elif first in ("import", "from"):
-            found.append(Statement("import", re.sub(r"\s+import\s+", ".", rest).strip().partition(" ")[0]))
+            found.append(GinStatement("import", re.sub(r"\s+import\s+", ".", rest).strip().partition(" ")[0]))
         else:
             raise ValueError(f"`{line[:60]}` is not a binding")
     return tuple(found)

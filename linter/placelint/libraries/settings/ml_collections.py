@@ -22,7 +22,7 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.absl.flag_values import Flag, with_flag_files
 from placelint.libraries.namespaces import LibraryModule
-from placelint.libraries.settings.nodes import Node, as_dict, forget, stored
+from placelint.libraries.settings.nodes import SettingsNode, as_dict, forget, stored
 from placelint.libraries.stdlib.contextlib import NullContext
 from placelint.libraries.stdlib.source_files import load_source
 from placelint.source import HOLE
@@ -50,11 +50,13 @@ class FieldReference(Model):
     __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _computed
 
 
-class ConfigDict(Node):
+class ConfigDict(SettingsNode):
     """`ConfigDict`, and its frozen kind. It lists its keys in sorted order."""
 
     def __init__(self, initial_dictionary: Value = None, *_others: Value, **_options: Value) -> None:
-        source = stored(initial_dictionary) if isinstance(initial_dictionary, Node) else initial_dictionary
+        source = (
+            stored(initial_dictionary) if isinstance(initial_dictionary, SettingsNode) else initial_dictionary
+        )
         for key, value in entries({} if source is None else source):
             self[key] = value
 

@@ -23,17 +23,17 @@ from placelint.interpreter.modelling import (
 )
 
 
-def stored(node: Node) -> dict[Value, Value]:
+def stored(node: SettingsNode) -> dict[Value, Value]:
     """The entries as they were written. They are the object's attributes, so unseen code can forget them."""
     entries: dict[Value, Value] = object.__getattribute__(node, "__dict__")
     return entries
 
 
-def forget(node: Node) -> None:
+def forget(node: SettingsNode) -> None:
     forget_items(stored(node))
 
 
-class Node(Plain):
+class SettingsNode(Plain):
     """A mapping whose keys are attributes too."""
 
     def _read(self, value: Value) -> Value:
@@ -102,13 +102,13 @@ def _copied(value: Value) -> Value:
     current().spend(1)
     if type(value) in (list, tuple):
         return type(value)(map(_copied, value))
-    return value.__deepcopy__() if isinstance(value, Node) else value
+    return value.__deepcopy__() if isinstance(value, SettingsNode) else value
 
 
 def as_dict(value: Value) -> Value:
     """Plain containers, with every value worked out."""
     current().spend(1)
-    if isinstance(value, Node):
+    if isinstance(value, SettingsNode):
         return {key: key if key is MORE else as_dict(value[key]) for key in value}
     return type(value)(map(as_dict, value)) if type(value) in (list, tuple) else value
 

@@ -22,7 +22,7 @@ from placelint.interpreter.modelling import (
     to_text,
 )
 from placelint.libraries.namespaces import LibraryModule, nothing
-from placelint.libraries.settings.nodes import Node, as_dict, forget, stored
+from placelint.libraries.settings.nodes import SettingsNode, as_dict, forget, stored
 from placelint.libraries.settings.parsing import text_at
 from placelint.libraries.settings.yaml import load_yaml
 from placelint.libraries.stdlib.contextlib import NullContext
@@ -41,7 +41,7 @@ def _unresolved() -> Unknown:
     return Unknown("a setting that OmegaConf works out")
 
 
-class DictConfig(Node):
+class DictConfig(SettingsNode):
     """A mapping that knows its parent, from which references are resolved. Its lists are plain lists."""
 
     __slots__ = ("_parent",)
@@ -124,7 +124,7 @@ def _raw_entries(source: Value) -> list[tuple[Value, Value]]:
     if _is_structured(source):
         source = call(source) if isinstance(source, type) else source
         return entries(source if isinstance(source, Unknown) else vars(source))
-    return entries(stored(source) if isinstance(source, Node) else {} if source is None else source)
+    return entries(stored(source) if isinstance(source, SettingsNode) else {} if source is None else source)
 
 
 def nested(path: str, value: Value) -> Value:
@@ -206,7 +206,7 @@ def _from_dotlist(dotlist: Value) -> DictConfig:
 
 def _as_written(value: Value) -> Value:
     current().spend(1)
-    if isinstance(value, Node):
+    if isinstance(value, SettingsNode):
         return {key: _as_written(item) for key, item in stored(value).items()}
     return list(map(_as_written, value)) if type(value) is list else value
 

@@ -27,10 +27,10 @@ from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib import argparse_actions
 from placelint.libraries.stdlib.argparse_actions import REMAINDER, SUPPRESS, Action, Arguments
-from placelint.libraries.stdlib.command_lines import Split, Syntax, known_words, split_as_argparse
+from placelint.libraries.stdlib.command_lines import Spelling, Split, known_words, split_as_argparse
 
 _MOST_NESTED_FILES = 8
-_COMMAND = Syntax((), "A...")  # `argparse.PARSER`: a subcommand's name, and all that follows it.
+_COMMAND = Spelling((), "A...")  # `argparse.PARSER`: a subcommand's name, and all that follows it.
 
 
 def command_line(args: Value) -> list[str] | None:
@@ -186,7 +186,7 @@ class ArgumentParser(Model):
             return Split([], [])
         if words is None:
             return None
-        arguments = [Syntax(action.option_strings, action.nargs) for action in self._actions]
+        arguments = [Spelling(action.option_strings, action.nargs) for action in self._actions]
         if is_vague(arguments):
             return None
         arguments += [] if self._commands is None else [_COMMAND]

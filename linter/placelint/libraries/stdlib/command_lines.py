@@ -14,7 +14,7 @@ from typing import NamedTuple, NoReturn
 from placelint.interpreter.modelling import Value, current, is_vague
 
 
-class Syntax(NamedTuple):
+class Spelling(NamedTuple):
     """How one argument is written."""
 
     flags: Sequence[str]  # Empty for a positional argument.
@@ -59,7 +59,7 @@ class _OptionParser(optparse.OptionParser):
 
 
 def split_as_argparse(
-    arguments: Sequence[Syntax], words: list[str], *, prefixes: str, abbreviates: bool, intermixed: bool
+    arguments: Sequence[Spelling], words: list[str], *, prefixes: str, abbreviates: bool, intermixed: bool
 ) -> Split | None:
     """None if the parser would refuse the words. Required arguments may be missing."""
     current().spend(4 * len(arguments) + len(words) * (len(words) + len(arguments)) // 20)
@@ -88,7 +88,7 @@ def split_as_argparse(
         return None
 
 
-def split_as_optparse(options: Sequence[Syntax], words: list[str], *, interspersed: bool) -> Split | None:
+def split_as_optparse(options: Sequence[Spelling], words: list[str], *, interspersed: bool) -> Split | None:
     """None if the parser would refuse the words."""
     current().spend(4 * len(options) + len(words) * len(options) // 20)
     matches: list[MatchedArgument] = []

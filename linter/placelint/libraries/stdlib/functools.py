@@ -11,9 +11,9 @@ from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
     Declined,
-    Function,
     Plain,
     Unknown,
+    UserFunction,
     Value,
     apply,
     call,
@@ -121,7 +121,7 @@ def _single_dispatch(function: Value, position: int = 0) -> Value:
     registered: list[tuple[Value, Value]] = []
 
     def register(cls: Value, func: Value = None) -> Value:
-        if func is None and type(cls) is Function:
+        if func is None and type(cls) is UserFunction:
             cls, func = _annotated_class(cls, position), cls
         if func is None:
             return lambda func: register(cls, func)
@@ -143,7 +143,7 @@ def _single_dispatch(function: Value, position: int = 0) -> Value:
     return wrapper
 
 
-def _annotated_class(function: Function, position: int) -> Value:
+def _annotated_class(function: UserFunction, position: int) -> Value:
     """The lowered tree keeps no annotations, so a simple one is read from the source."""
     name = function.parameters[position][0]
     found = re.search(rf"[(,]\s*{name}\s*:\s*([\w.]+)\s*[,)=]", function.site.text)

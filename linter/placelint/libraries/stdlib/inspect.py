@@ -10,12 +10,12 @@ from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
     Declined,
-    Function,
     Generator,
     Imported,
     Model,
     Namespace,
     Unknown,
+    UserFunction,
     Value,
     bind,
     builtin_getattr,
@@ -129,7 +129,7 @@ def _parameters(callee: Value, *, as_called: bool) -> list[Parameter] | None:
     is_bound = isinstance(callee, type) or type(callee) is MethodType
     function = callee.__init__ if isinstance(callee, type) else callee  # type: ignore[misc]
     function = function.__func__ if type(function) is MethodType else function
-    if type(function) is not Function or "__signature__" in function.attributes:
+    if type(function) is not UserFunction or "__signature__" in function.attributes:
         return None
     if as_called and "__wrapped__" in function.attributes:
         inner = _parameters(function.attributes["__wrapped__"], as_called=True)
@@ -149,7 +149,7 @@ def _signature(callee: Value, **_options: Value) -> Value:
 def _call_arguments(callee: Value, /, *arguments: Value, **keywords: Value) -> Value:
     if type(callee) is MethodType:
         callee, arguments = callee.__func__, (callee.__self__, *arguments)
-    if type(callee) is not Function:
+    if type(callee) is not UserFunction:
         return library_result("inspect.getcallargs")
     try:
         return bind(callee.parameters, callee.defaults, arguments, keywords)
@@ -203,7 +203,7 @@ def inspect_module(_library: PythonLibrary) -> LibraryModule:
             "getmembers": _members,
             "getfullargspec": _specification(*full),
             "isclass": _is_a(type),
-            "isfunction": _is_a(Function, Wrapper, type(unchanged)),
+            "isfunction": _is_a(UserFunction, Wrapper, type(unchanged)),
             "isgenerator": _is_a(Generator),
             "ismethod": _is_a(MethodType),
             "ismodule": _is_a(Namespace),

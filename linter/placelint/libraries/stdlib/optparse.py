@@ -31,7 +31,7 @@ from placelint.libraries.stdlib.argparse_actions import (
     make_action,
     value_of,
 )
-from placelint.libraries.stdlib.command_lines import Split, Syntax, split_as_optparse
+from placelint.libraries.stdlib.command_lines import Spelling, Split, split_as_optparse
 
 _ACTIONS = ("store", "store_true", "store_false", "store_const", "append", "append_const", "count")
 
@@ -114,7 +114,7 @@ class OptionParser(Model):
         self.allow_interspersed_args = False
 
     def _split(self, words: list[str] | None) -> Split | None:
-        options = [Syntax(action.option_strings, action.nargs) for _, action in self._options]
+        options = [Spelling(action.option_strings, action.nargs) for _, action in self._options]
         if words is None or (words and is_vague(options)):
             return None
         split = split_as_optparse(options, words, interspersed=bool(self.allow_interspersed_args))

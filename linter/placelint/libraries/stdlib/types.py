@@ -6,10 +6,10 @@ from types import FunctionType, MethodType
 
 from placelint.interpreter.modelling import (
     ANY_KEYWORDS,
-    Function,
     Generator,
     Namespace,
     Plain,
+    UserFunction,
     Value,
     equal,
     forget_attributes,
@@ -45,7 +45,7 @@ class ModuleType(Plain, metaclass=Abstract):
 
 
 def types_module(_library: PythonLibrary) -> LibraryModule:
-    function = covering("FunctionType", Function, FunctionType, Wrapper)
+    function = covering("FunctionType", UserFunction, FunctionType, Wrapper)
     method = covering("MethodType", MethodType)
     method.__new__ = lambda _, function, instance: MethodType(function, instance)  # type: ignore[assignment,method-assign]
     return LibraryModule(

@@ -7,9 +7,9 @@ from itertools import islice
 
 from placelint.interpreter.modelling import (
     NOTHING,
-    Function,
     Model,
     Unknown,
+    UserFunction,
     Value,
     find_attribute,
     is_user_class,
@@ -37,7 +37,7 @@ class TestMark(Model):
         if isinstance(test, type) and is_user_class(test):
             type.__setattr__(test, _MARKS, [*marks_of(test), self])
         for layer in layers_of(test):
-            if isinstance(layer, Function):
+            if isinstance(layer, UserFunction):
                 layer.attributes[_MARKS] = [*layer.attributes.get(_MARKS, ()), self]
         return test
 
@@ -59,5 +59,5 @@ class ExpectedFailure(TestMark):
 def marks_of(test: Value) -> list[TestMark]:
     if isinstance(test, type):
         return list(getattr(test, _MARKS, ())) if is_user_class(test) else []
-    functions = [layer for layer in layers_of(test) if isinstance(layer, Function)]
+    functions = [layer for layer in layers_of(test) if isinstance(layer, UserFunction)]
     return [mark for function in functions for mark in function.attributes.get(_MARKS, ())]

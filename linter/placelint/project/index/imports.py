@@ -39,7 +39,7 @@ class Home(NamedTuple):
     is_in_package: bool
 
 
-class Resolver:
+class ImportResolver:
     def __init__(self, files: IndexedFiles, source_roots: Sequence[str]) -> None:
         self._files = files
         self._roots = (files.root, os.path.join(files.root, "src"), *source_roots)
@@ -147,7 +147,7 @@ class Resolver:
 class ImportGraph:
     """Which files may import which, judged from their text."""
 
-    def __init__(self, files: IndexedFiles, resolver: Resolver, paths: Sequence[str]) -> None:
+    def __init__(self, files: IndexedFiles, resolver: ImportResolver, paths: Sequence[str]) -> None:
         self._files = files
         self._resolver = resolver
         self._paths = paths

@@ -11,7 +11,7 @@ from placelint.project.files.cache import key_for
 from placelint.project.files.disk import is_within, read_text_if_any
 from placelint.project.files.file_system import Files, settled_status
 from placelint.project.files.python_environment import PythonEnvironment
-from placelint.project.index.imports import Location, Resolver
+from placelint.project.index.imports import ImportResolver, Location
 
 # An import inside a function or a `try` is how a package offers optional support, so it does not count.
 _IMPORTS_TENSORFLOW = re.compile(r"(?m)^(?:import|from) +(?:tensorflow\w*|keras|tf_keras|tf_slim)\b")
@@ -19,7 +19,7 @@ _MOST_FILES_TO_SAMPLE = 200
 
 
 class InstalledPackages:
-    def __init__(self, environment: PythonEnvironment, files: Files, resolver: Resolver) -> None:
+    def __init__(self, environment: PythonEnvironment, files: Files, resolver: ImportResolver) -> None:
         self._environment = environment
         self._files = files
         self._resolver = resolver

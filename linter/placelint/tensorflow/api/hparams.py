@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from placelint.interpreter.modelling import Unknown, Value, call, entries, is_vague
-from placelint.libraries.settings.nodes import Node, forget, stored
+from placelint.libraries.settings.nodes import SettingsNode, forget, stored
 from placelint.libraries.stdlib.json import load_json
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.registry import models
@@ -20,7 +20,7 @@ def _as_type_of(old: Value, word: str) -> Value:
 
 
 @models("contrib.training.HParams")
-class HParams(Node):
+class HParams(SettingsNode):
     """Its settings are attributes."""
 
     def __init__(self, hparam_def: Value = None, model_structure: Value = None, **named: Value) -> None:

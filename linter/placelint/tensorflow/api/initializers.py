@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Function, Model, Value, call, is_user_class
+from placelint.interpreter.modelling import Model, UserFunction, Value, call, is_user_class
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import constant, emit, emit_tensor, opaque
 from placelint.tensorflow.runtime.registry import models
@@ -48,7 +48,7 @@ def initial_value(initializer: Value, shape: Value, dtype: Value) -> Value:
         return emit_tensor("RandomUniform", [0], dtype=dtype) if is_random else constant(None, name, "zeros")
     if isinstance(initializer, type):
         initializer = call(initializer)
-    function = initializer if isinstance(initializer, Function) else None
+    function = initializer if isinstance(initializer, UserFunction) else None
     if function is not None and (shape is None or not function.parameters):
         return call(function)
     takes_all = function is not None or is_user_class(type(initializer))

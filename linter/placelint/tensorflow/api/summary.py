@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from placelint.interpreter.modelling import MORE, Function, Model, Unknown, Value, call, collect
+from placelint.interpreter.modelling import MORE, Model, Unknown, UserFunction, Value, call, collect
 from placelint.libraries.namespaces import nothing
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.emitting import as_name, constant, convert, opaque
@@ -157,7 +157,7 @@ def _write_tensor(name: Value = None, data: Value = None, tensor: Value = None) 
 
 def _may_record(condition: Value) -> bool:
     """A tensor makes a `cond`, which holds the op whichever way it goes."""
-    value = call(condition) if isinstance(condition, Function) else condition
+    value = call(condition) if isinstance(condition, UserFunction) else condition
     if isinstance(value, Tensor):
         return value.constant_ is not False
     return isinstance(value, Operand) or bool(value)

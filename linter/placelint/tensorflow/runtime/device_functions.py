@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import MethodType
 
 from placelint.graph.nodes import DeviceScope, Node
-from placelint.interpreter.modelling import Function, Unknown, Value, call
+from placelint.interpreter.modelling import Unknown, UserFunction, Value, call
 from placelint.source import HOLE
 from placelint.syntax import tree
 from placelint.syntax.walk import walk
@@ -19,15 +19,15 @@ from placelint.trace import DeviceFunctionUse
 VARIABLE_TYPES = ("Variable", "VariableV2", "VarHandleOp")
 
 
-def _users_function(target: Value) -> Function | None:
+def _users_function(target: Value) -> UserFunction | None:
     for _ in range(8):
-        if isinstance(target, Function | Unknown):
+        if isinstance(target, UserFunction | Unknown):
             break
         if isinstance(target, MethodType):
             target = target.__func__
         else:
             target = vars(type(target)).get("__call__") if not hasattr(target, "func") else target.func
-    return target if isinstance(target, Function) else None
+    return target if isinstance(target, UserFunction) else None
 
 
 def describe(target: Value) -> str:
@@ -68,7 +68,7 @@ def _note_blind_spot(use: DeviceFunctionUse, target: Value, node: Node, answer: 
         use.variables.append(node)
 
 
-def _body(function: Function) -> tree.Block | tree.Lambda:
+def _body(function: UserFunction) -> tree.Block | tree.Lambda:
     return (
         function.module.unit.code(function.node).body
         if isinstance(function.node, tree.Def)
@@ -76,14 +76,14 @@ def _body(function: Function) -> tree.Block | tree.Lambda:
     )
 
 
-def _strings_in_reach(function: Function, target: Value) -> set[str]:
+def _strings_in_reach(function: UserFunction, target: Value) -> set[str]:
     """The strings in the function, and in the lists and attributes that it names."""
     found: list[Value] = []
     owner = target.__self__ if isinstance(target, MethodType) else target
     for node in walk(_body(function)):
         if isinstance(node, tree.Const):
             found.append(node.value)
-        elif isinstance(node, tree.Attribute) and not isinstance(owner, Function):
+        elif isinstance(node, tree.Attribute) and not isinstance(owner, UserFunction):
             found.append(getattr(owner, "__dict__", {}).get(node.name, vars(type(owner)).get(node.name)))
         elif isinstance(node, tree.Name):
             frame = function.enclosing
@@ -96,7 +96,7 @@ def _strings_in_reach(function: Function, target: Value) -> set[str]:
     return {value for value in found + nested if isinstance(value, str)}
 
 
-def _matches_loosely(function: Function, op: str) -> bool:
+def _matches_loosely(function: UserFunction, op: str) -> bool:
     """Whether a test such as `op.type.startswith("Variable")` may catch the op."""
     for node in walk(_body(function)):
         match node:

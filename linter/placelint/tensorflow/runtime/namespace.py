@@ -38,10 +38,10 @@ _KERAS_2 = {
 }
 
 
-class LibraryModule(Namespace):
+class CatalogModule(Namespace):
     """A module of TensorFlow, Keras or slim, whose members the catalog supplies as they are asked for."""
 
-    def __init__(self, name: str, modules: dict[str, LibraryModule]) -> None:
+    def __init__(self, name: str, modules: dict[str, CatalogModule]) -> None:
         super().__init__(name)
         self._modules = modules
 
@@ -86,7 +86,7 @@ class LibraryModule(Namespace):
         python = runtime().python
         if dotted.endswith(".flags"):
             return python.flags_module
-        module = self._modules.setdefault(dotted, LibraryModule(dotted, self._modules))
+        module = self._modules.setdefault(dotted, CatalogModule(dotted, self._modules))
         if dotted.endswith(".app"):
             module.variables["run"] = python.app_module.get("run")
         return module

@@ -125,8 +125,8 @@ class Operand(Staged):
     def numpy(self) -> Unknown:
         return Unknown(TensorValue())
 
-    def ref(self) -> Reference:
-        return Reference(self)
+    def ref(self) -> TensorReference:
+        return TensorReference(self)
 
     experimental_ref = ref
 
@@ -134,7 +134,7 @@ class Operand(Staged):
         return run_in_session(self, feed_dict, session)
 
 
-class Reference(Model):
+class TensorReference(Model):
     """What `ref()` returns: a hashable stand-in for a tensor or a variable."""
 
     def __init__(self, target: Operand) -> None:
@@ -144,7 +144,7 @@ class Reference(Model):
         return self.target_
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Reference) and other.target_ is self.target_
+        return isinstance(other, TensorReference) and other.target_ is self.target_
 
     def __hash__(self) -> int:
         return hash(self.target_)

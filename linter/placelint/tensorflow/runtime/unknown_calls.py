@@ -10,11 +10,11 @@ from placelint.interpreter.modelling import (
     MORE,
     Described,
     Effect,
-    Function,
     Model,
     Origin,
     Result,
     Unknown,
+    UserFunction,
     Value,
     current,
 )
@@ -53,7 +53,7 @@ def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Mo
         unsettle_devices([node for graph in state.graphs for node in graph.nodes])
     is_tensorflow = callee.origin.is_within("tensorflow")
     builds = any(isinstance(source, Operand) for source in sources) or (
-        is_tensorflow and any(isinstance(value, Function) for value in given)
+        is_tensorflow and any(isinstance(value, UserFunction) for value in given)
     )
     if builds and Effect.MAY_MAKE_VARIABLES in current().library.effects_of(callee.origin):
         may_have_made_variables()

@@ -11,7 +11,7 @@ from enum import Flag, auto
 from itertools import islice
 from typing import NamedTuple
 
-from placelint.interpreter.modelling import Function, Model, Origin, Unknown, Value, current
+from placelint.interpreter.modelling import Model, Origin, Unknown, UserFunction, Value, current
 from placelint.source import Site, Stack
 from placelint.tensorflow.runtime.eager import eager_soft
 from placelint.tensorflow.runtime.state import runtime
@@ -69,7 +69,7 @@ def _given(arguments: Sequence[Value]) -> Contact:
     for value in (part for argument in arguments for part in _parts(argument)):
         if isinstance(value, Operand):
             contact |= Contact.TENSOR
-        elif isinstance(value, Function):
+        elif isinstance(value, UserFunction):
             contact |= Contact.FUNCTION
         elif isinstance(value, Model) and any(base.__name__ in _RUNNABLE for base in type(value).__mro__):
             contact |= Contact.RUNNABLE

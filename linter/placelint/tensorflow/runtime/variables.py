@@ -10,8 +10,8 @@ from placelint.interpreter.modelling import (
     MORE,
     NOTHING,
     Declined,
-    Function,
     Unknown,
+    UserFunction,
     Value,
     call,
     current,
@@ -320,7 +320,7 @@ def _add_upkeep(variable: Variable, value: Tensor, caching_device: Value) -> Non
     variable.initial_value = value
     if runtime().graph.is_eager:
         emit("AssignVariableOp", handle, value)
-        if isinstance(caching_device, Function):
+        if isinstance(caching_device, UserFunction):
             with on_device(caching_device):  # Eager code refuses a device function.
                 pass
         return

@@ -11,7 +11,7 @@ from placelint.source import HOLE
 from placelint.tensorflow.api.device_setup import configure_collectives
 from placelint.tensorflow.api.distribute.extended import invoke
 from placelint.tensorflow.api.distribute.resolvers import (
-    Resolver,
+    ResolverModel,
     SimpleClusterResolver,
     TFConfigClusterResolver,
     declared_task,
@@ -62,7 +62,7 @@ class MultiWorkerMirroredStrategy(Mirroring):
     def __init__(self, cluster_resolver: Value = None, communication_options: Value = None) -> None:
         resolver = TFConfigClusterResolver() if cluster_resolver is None else cluster_resolver
         self.cluster_resolver = resolver
-        is_known = isinstance(resolver, Resolver)
+        is_known = isinstance(resolver, ResolverModel)
         own = (resolver.own_task_ or declared_task("worker", "chief")) if is_known else None
         devices = full_names(_worker_devices(resolver, own))
         if is_known and resolver.spec_.jobs_ == {}:
@@ -118,7 +118,7 @@ class ParameterServerStrategy(ThreadedStrategy):
         devices = _worker_devices(cluster_resolver, own)
         self.settle_(devices if full_names(devices) else None)
         join_cluster(own)
-        if isinstance(cluster_resolver, Resolver):
+        if isinstance(cluster_resolver, ResolverModel):
             self.servers_ = cluster_resolver.tasks_in_("ps")
         self.turn_ = 0 if self.servers_ else None
         if self.partitions_:

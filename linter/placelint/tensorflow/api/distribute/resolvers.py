@@ -18,7 +18,7 @@ from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 _CLUSTER = MachineFact("the cluster")
 
 
-class Resolver(Model):
+class ResolverModel(Model):
     """Says which jobs a cluster has, and which task this process is."""
 
     spec_: ClusterSpec
@@ -48,7 +48,7 @@ class Resolver(Model):
 
 
 @models("distribute.cluster_resolver.SimpleClusterResolver")
-class SimpleClusterResolver(Resolver):
+class SimpleClusterResolver(ResolverModel):
     """Answers with what it was given."""
 
     def __init__(
@@ -73,7 +73,7 @@ class SimpleClusterResolver(Resolver):
 
 
 @models("distribute.cluster_resolver.TFConfigClusterResolver")
-class TFConfigClusterResolver(Resolver):
+class TFConfigClusterResolver(ResolverModel):
     """Reads `TF_CONFIG`. If the program does not set it, a declared cluster's launcher does."""
 
     def __init__(
@@ -153,10 +153,14 @@ def _connect_to_cluster(
 ) -> None:
     given, state = cluster_spec_or_resolver, runtime()
     is_named = isinstance(job_name, str) and type(task_index) is int
-    if not isinstance(given, ClusterSpec | Resolver) or not is_named or cluster_device_filters is not None:
+    if (
+        not isinstance(given, ClusterSpec | ResolverModel)
+        or not is_named
+        or cluster_device_filters is not None
+    ):
         join_cluster(None)
         return
-    if not isinstance(given, Resolver) or make_master_device_default is False or given.master() == "":
+    if not isinstance(given, ResolverModel) or make_master_device_default is False or given.master() == "":
         join_cluster(DeviceName(job_name, 0, task_index))
     elif isinstance(given, TFConfigClusterResolver) and (master := given.own_task_):
         # TensorFlow opens the master's device scope, and never leaves it.

@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from types import MethodType
 
 from placelint.interpreter.modelling import (
-    Function,
     Imported,
     Model,
     TensorValue,
     Unknown,
+    UserFunction,
     Value,
     apply,
     call,
@@ -86,7 +86,7 @@ def _call_with_declared(function: Value, *arguments: Value, **offered: Value) ->
     """Passes only the keywords that the function names and that no `partial` has bound."""
     inner, bound = function, set()
     for _ in range(_MOST_WRAPPERS):
-        if isinstance(inner, Function | Unknown):
+        if isinstance(inner, UserFunction | Unknown):
             break
         if isinstance(inner, MethodType):
             inner = inner.__func__
@@ -95,7 +95,7 @@ def _call_with_declared(function: Value, *arguments: Value, **offered: Value) ->
             inner = inner.func
         else:
             inner = getattr(inner, "__wrapped__", None) or vars(type(inner)).get("__call__")
-    declared = {parameter[0] for parameter in inner.parameters} if isinstance(inner, Function) else set()
+    declared = {parameter[0] for parameter in inner.parameters} if isinstance(inner, UserFunction) else set()
     wanted = (declared - bound) | {"features"}
     return apply(function, arguments, {name: value for name, value in offered.items() if name in wanted})
 

@@ -105,8 +105,7 @@ def test_source_roots_may_be_patterns(folder):
     ]
 
 
-def test_a_setting_that_is_not_utf_8_is_refused(folder):
-    outcome = folder.write({"placelint.toml": 'exclude = ["café"]'.encode("cp1252")}).run("check")
-    assert outcome.status == 2
-    assert "`exclude`" in outcome.err
-    assert "save the file as UTF-8" in outcome.err
+def test_a_setting_in_the_old_windows_code_page_keeps_its_value(folder):
+    files = {"café/broken.py": "import tensorflow as tf\nwith tf.device('/gpu0'): tf.constant(1)\n"}
+    assert folder.write(files).run("check").status == 1
+    assert folder.write({"placelint.toml": 'exclude = ["café"]'.encode("cp1252")}).run("check").status == 0

@@ -225,8 +225,6 @@ def _table(value: object) -> dict[str, object]:
 def _string(value: object) -> str:
     if not isinstance(value, str) or "\0" in value:
         raise UsageError(f"expected a string, not {value!r}")
-    if "\N{REPLACEMENT CHARACTER}" in value:
-        raise UsageError(f"{value!r} is not valid UTF-8; save the file as UTF-8")
     return value
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import errno
 import io
 import os
@@ -43,11 +44,20 @@ def read_bytes(path: str) -> bytes:
         return file.readall()
 
 
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    """Release 0.1.0 read settings that Windows had saved in its old code page, so they must still open."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("placelint.cp1252", _as_cp1252)
+
+
 def decode_text(data: bytes) -> str:
     """Decodes a file that is not Python: UTF-8, or the UTF-16 and UTF-32 that pip and JSON also take."""
     from json import detect_encoding
 
-    return io.TextIOWrapper(io.BytesIO(data), detect_encoding(data), errors="replace").read()
+    return io.TextIOWrapper(io.BytesIO(data), detect_encoding(data), errors="placelint.cp1252").read()
 
 
 def read_text(path: str) -> str:

@@ -96,7 +96,8 @@ for text in HUGE_VALUES:
 for text in HOPELESS_PROGRAMS:
     print(text, flush=True)
     Run(PRELUDE + text, budget=100_000)
-assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 500_000
+# `getrusage` would count the memory of the process that started this one.
+assert int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]) < 500_000
 """
 
 

@@ -26,7 +26,7 @@ def index_text() -> str:
         f"{member.target} {each.module.removeprefix('placelint.')}\n"
         for version in catalog.versions()
         for each in registry.registrations
-        for member in filter(None, map(catalog.load(version).resolve, registry.spellings(each.path)))
+        for member in filter(None, each.members(catalog.load(version)))
     }
     return "".join(sorted(rows))
 

@@ -61,7 +61,8 @@ def _classes() -> dict[str, tuple[type, Callable[[type], Any]]]:
                     and not name.startswith(("_", *_TOO_SLOW))
                 ):
                     module_name = re.sub(r"^tensorflow\.python\.", "", plain_name(cls.__module__))
-                    found[f"{module_name}.{cls.__qualname__}"] = (cls, entry)
+                    # On 2.10 the stale `tensorflow.python.keras` has the same ids, and the public class wins.
+                    found.setdefault(f"{module_name}.{cls.__qualname__}", (cls, entry))
     return found
 
 

@@ -32,31 +32,39 @@ class PlacerRules(NamedTuple):
     colocates_inlined_plumbing: bool
 
 
+_V1_15: Final = PlacerRules(
+    bare_device_types=("CPU", "GPU"),
+    has_plugin_devices=False,
+    lists_xla_devices=True,
+    avoids_xla_devices=False,
+    prefers_own_task=False,
+    resource_edges_need_specialisation=True,
+    ties_dataset_edges=False,
+    keeps_variants_on_host=False,
+    identity_follows_input=False,
+    inlined_ops_inherit_whole_device=False,
+    colocates_inlined_plumbing=False,
+)
+_V2_22: Final = PlacerRules(
+    bare_device_types=("CPU", "GPU", "TPU", "CUSTOM", "EPU"),
+    has_plugin_devices=True,
+    lists_xla_devices=False,
+    avoids_xla_devices=True,
+    prefers_own_task=True,
+    resource_edges_need_specialisation=False,
+    ties_dataset_edges=True,
+    keeps_variants_on_host=True,
+    identity_follows_input=True,
+    inlined_ops_inherit_whole_device=True,
+    colocates_inlined_plumbing=True,
+)
+_V2_4: Final = _V2_22._replace(has_plugin_devices=False)
+
 PLACER_RULES: Final = {
-    "1.15": PlacerRules(
-        bare_device_types=("CPU", "GPU"),
-        has_plugin_devices=False,
-        lists_xla_devices=True,
-        avoids_xla_devices=False,
-        prefers_own_task=False,
-        resource_edges_need_specialisation=True,
-        ties_dataset_edges=False,
-        keeps_variants_on_host=False,
-        identity_follows_input=False,
-        inlined_ops_inherit_whole_device=False,
-        colocates_inlined_plumbing=False,
-    ),
-    "2.22": PlacerRules(
-        bare_device_types=("CPU", "GPU", "TPU", "CUSTOM", "EPU"),
-        has_plugin_devices=True,
-        lists_xla_devices=False,
-        avoids_xla_devices=True,
-        prefers_own_task=True,
-        resource_edges_need_specialisation=False,
-        ties_dataset_edges=True,
-        keeps_variants_on_host=True,
-        identity_follows_input=True,
-        inlined_ops_inherit_whole_device=True,
-        colocates_inlined_plumbing=True,
-    ),
+    "1.15": _V1_15,
+    "2.4": _V2_4,
+    "2.10": _V2_22,
+    "2.15": _V2_22,
+    "2.19": _V2_22,
+    "2.22": _V2_22,
 }

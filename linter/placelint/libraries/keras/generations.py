@@ -171,6 +171,13 @@ KERAS_2: Final = KERAS_1_15._replace(
         *("run_eagerly", "steps_per_execution", "jit_compile"),
     ),
 )
+# Up to 2.15 `tf.keras` is Keras 2. Each is given by how it differs from the next.
+KERAS_2_15: Final = KERAS_2._replace(package="compat.v2.keras")
+KERAS_2_10: Final = KERAS_2_15._replace(optimizers_in_graphs="optimizers")
+KERAS_2_4: Final = KERAS_2_10._replace(
+    eager_embedding_is_on_cpu=True,
+    compile_parameters=KERAS_2.compile_parameters[:-1],
+)
 KERAS_3: Final = KERAS_2._replace(
     models_start_runtime=False,
     package="keras",
@@ -214,6 +221,10 @@ KERAS_3: Final = KERAS_2._replace(
 # For each version of TensorFlow, by how the catalog's id of a class begins. The first match counts.
 GENERATIONS: Final = {
     "1.15": {"": KERAS_1_15},
+    "2.4": {"": KERAS_2_4},
+    "2.10": {"": KERAS_2_10},
+    "2.15": {"": KERAS_2_15},
+    "2.19": {"keras.src.": KERAS_3, "": KERAS_2},
     "2.22": {"keras.src.": KERAS_3, "": KERAS_2},
 }
 

@@ -25,7 +25,7 @@ from placelint.source import HOLE
 from placelint.tensorflow import catalog
 from placelint.tensorflow.api.module import snake_case
 from placelint.tensorflow.runtime.arguments import bind, defaults
-from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.registry import models, name_in
 from placelint.tensorflow.runtime.state import runtime
 
 _Model = TypeVar("_Model")
@@ -114,10 +114,10 @@ class KerasObject(Model, metaclass=_RealHierarchy):
     @property
     def kind_(self) -> str:
         """The name of the library's class."""
-        return self.origin_[1].rpartition(".")[2]
+        return name_in(self.origin_[1])
 
     def kinds_(self) -> list[str]:
-        return [target.rpartition(".")[2] for target in real_bases(type(self))]
+        return [name_in(target) for target in real_bases(type(self))]
 
     def overrides_(self, method: str) -> bool:
         return any(is_user_class(cls) and method in vars(cls) for cls in type(self).__mro__)

@@ -1,4 +1,4 @@
-"""OptimizerV2, the optimizer of TensorFlow 1.15 and `tf_keras.optimizers.legacy`: one op a variable."""
+"""OptimizerV2, the optimizer up to TensorFlow 2.10 and then in `optimizers.legacy`: one op a variable."""
 
 from __future__ import annotations
 
@@ -24,9 +24,12 @@ from placelint.tensorflow.runtime.variables import Variable
 
 
 @models(
+    "tensorflow.keras.optimizers.Optimizer",
+    "tensorflow.keras.optimizers.legacy.Optimizer",
     "tf_keras.optimizers.legacy.Optimizer",
     "python.keras.optimizer_v2.optimizer_v2.OptimizerV2",
     subclasses=True,
+    real_name="OptimizerV2",
 )
 class OptimizerV2(BaseOptimizer):
     """It makes its counter, hyperparameters and slots at the first update, not in the constructor."""

@@ -112,7 +112,13 @@ class _Variables(list[Weight]):
         return list(self)
 
 
-@models("keras.optimizers.Optimizer", "tf_keras.optimizers.Optimizer", subclasses=True)
+@models(
+    "keras.optimizers.Optimizer",
+    "tf_keras.optimizers.Optimizer",
+    "tensorflow.keras.optimizers.experimental.Optimizer",
+    subclasses=True,
+    real_name="Optimizer",
+)
 class KerasOptimizer(BaseOptimizer):
     """An optimizer of Keras 3, or of Keras 2 since 2.11. Its constructor makes its counter and its rate."""
 

@@ -37,13 +37,16 @@ def read_hardware(spec: str) -> Hardware:
 
 
 def read_version(text: str) -> str:
-    version = re.fullmatch(r"(1|1\.15|2|2\.22)(?:(?<=\d\d)\.\d+)?", text.strip())
-    if version is None:
-        nearest = OLD_VERSION if text.strip().startswith("1") else NEW_VERSION
+    from placelint.tensorflow.catalog import versions
+
+    release = re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", text.strip())
+    version = {"1": OLD_VERSION, "2": NEW_VERSION}.get(release, release)
+    if version not in versions():
+        nearest = OLD_VERSION if release.startswith("1") else NEW_VERSION
         raise UsageError(
-            f"TensorFlow `{text}` is not one of {OLD_VERSION} and {NEW_VERSION}; did you mean `{nearest}`?"
+            f"TensorFlow `{text}` is not one of {', '.join(versions())}; did you mean `{nearest}`?"
         )
-    return OLD_VERSION if version[1].startswith("1") else NEW_VERSION
+    return version
 
 
 def read_arguments(arguments: str | Sequence[str]) -> tuple[str, ...]:

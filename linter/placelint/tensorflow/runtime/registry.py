@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from placelint.interpreter.modelling import Model
-from placelint.tensorflow.catalog import Catalog
+from placelint.tensorflow.catalog import Catalog, Member
 
 # A function or a class; or, for one of TensorFlow's ready-made objects, an instance.
 Registered: TypeAlias = Callable[..., object] | Model
@@ -32,6 +32,14 @@ class Registration(NamedTuple):
     model: Registered
     covers_subclasses: bool
     module: str  # The one to import for it.
+    real_name: str | None = None
+
+    def members(self, catalog: Catalog) -> list[Member | None]:
+        """What each spelling of the path leads to in one version, if the model is for that."""
+        return [
+            member if member and self.real_name in (None, name_in(member.target)) else None
+            for member in map(catalog.resolve, spellings(self.path))
+        ]
 
 
 registrations: list[Registration] = []
@@ -49,18 +57,19 @@ class _Table:
 _tables: defaultdict[Catalog, _Table] = defaultdict(_Table)
 
 
-def models(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
+def models(*paths: str, subclasses: bool = False, real_name: str | None = None) -> Callable[[_Model], _Model]:
     """Registers a function or class for paths below `tensorflow`, `keras`, `tf_keras` or `tf_slim`.
 
     A path with no `compat` in it also covers its `compat.v1` and `compat.v2` forms. A function is passed,
     by name, those of the real function's arguments that it declares. With `subclasses`, the class instead
-    becomes the base of each subclass of the path that has no model of its own.
+    becomes the base of each subclass of the path that has no model of its own. Where versions give one
+    path to different things, `real_name` says which is meant, by the name in its definition.
     """
 
     def register(model: _Model) -> _Model:
         module = _module_being_imported()
         registrations.extend(
-            Registration(path, cast("Registered", model), subclasses, module) for path in paths
+            Registration(path, cast("Registered", model), subclasses, module, real_name) for path in paths
         )
         return model
 
@@ -82,14 +91,19 @@ def model_for(catalog: Catalog, target: str, *, as_base: bool = False) -> Regist
         importlib.import_module(f"placelint.{module}")
     resolved = _tables[catalog]
     table = resolved.models
-    for path, model, subclasses, _ in registrations[resolved.registrations_read :]:
-        for position, spelling in enumerate(spellings(path)):
-            member = catalog.resolve(spelling)
+    for each in registrations[resolved.registrations_read :]:
+        path, model, subclasses = each.path, each.model, each.covers_subclasses
+        for position, member in enumerate(each.members(catalog)):
             # A path that is spelt out wins over one that is implied.
             if member and ((member.target, subclasses) not in table or ("compat." in path and not position)):
                 table[member.target, subclasses] = model
     resolved.registrations_read = len(registrations)
     return table.get((target, as_base))
+
+
+def name_in(target: str) -> str:
+    """The name in a catalog's id, without the number that tells two alike ids apart."""
+    return target.rpartition(".")[2].partition("#")[0]
 
 
 def spellings(path: str) -> list[str]:

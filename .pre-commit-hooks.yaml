@@ -10,7 +10,8 @@
     | \.(?i:json|ya?ml|toml|ini|cfg|conf|config|gin|env|pbtxt|prototxt|textproto|flags|args)$
     | (^|/)(\.?placelint\.toml|pyproject\.toml|setup\.cfg|Pipfile)$
     | (^|/)([^/]*requirements|constraints)[^/]*\.(txt|in)$
-    | (^|/)(environment|conda)[^/]*\.ya?ml$
+    | (^|/)requirements/[^/]*\.(txt|in|pip)$
+    | (^|/)(uv|poetry|pdm|Pipfile)\.lock$
   # One run sees all the changed files, so a program that imports several is checked once.
   require_serial: true
   minimum_pre_commit_version: "2.9.2"

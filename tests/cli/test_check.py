@@ -30,7 +30,7 @@ def test_exit_status(folder):
     [
         (["check", "absent.py"], "absent.py: no such file"),
         (["check", "--devices", "gpus=2"], "did you mean 'gpu'"),
-        (["check", "--tensorflow", "2.9"], "did you mean `2.22`"),
+        (["check", "--tensorflow", "1.9"], "did you mean `1.15`"),
         (["check", "--select", "no-kernal"], "did you mean `no-kernel`"),
         (["check", "--output-format", "sarf"], "did you mean `sarif`"),
         (["check", "--device", "gpu=1"], "did you mean `--devices`"),

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cli.harness import CLEAN, CONFLICT, HEADER, IMPORTER, Folder, on_device
+from placelint.analysis.jobs import Report
 from placelint.api import Options, Workspace
 from placelint.project.files import file_system as files
 from placelint.project.index import mentions
@@ -108,7 +109,7 @@ def test_damaged_entries_are_misses(folder):
 def test_a_cache_that_came_with_a_repository_hides_nothing(folder, monkeypatch):
     folder.write({"train.py": CONFLICT})
     with monkeypatch.context() as forging:
-        forging.setattr(running, "_plain", lambda report: ())
+        forging.setattr(running, "_plain", lambda report: tuple(Report(judged_as=("2.22",))))
         folder.found("--cache-dir", ".cache")
     assert folder.found("--cache-dir", ".cache") == []
     os.rename(".cache", "../committed")

@@ -3,15 +3,23 @@ import os
 import pytest
 
 from placelint.api import Workspace
+from placelint.project.index.keras_versions import ONLY_IN_KERAS_2, ONLY_IN_KERAS_3
 from placelint.project.schedule.planning import Planner
+from placelint.releases import NEWEST, UNDECIDED
+from placelint.tensorflow import catalog
+from placelint.tensorflow.judges import judges_of
 
 PLAIN = "import tensorflow as tf\n"
 
 
-def version(folder, files):
+def stated(folder, files):
     folder.write({"main.py": PLAIN, **files})
     project = Workspace()._open(["main.py"], None)[0]
     return Planner(project).single_task(os.path.abspath("main.py")).version
+
+
+def version(folder, files):
+    return judges_of(stated(folder, files)).first
 
 
 @pytest.mark.parametrize(
@@ -49,7 +57,7 @@ def test_requirements_that_ask_for_1(folder, name, text):
     ],
 )
 def test_requirements_that_do_not(folder, text):
-    assert version(folder, {"requirements.txt": text}) == "2.22"
+    assert version(folder, {"requirements.txt": text}) != "1.15"
 
 
 @pytest.mark.parametrize(
@@ -103,7 +111,69 @@ def test_code_that_runs_on_2(folder, code):
     assert version(folder, {"main.py": code, **others}) == "2.22"
 
 
-def test_the_configuration_wins(folder):
+LOCK = '[[package]]\nname = "tensorflow"\nversion = "2.13.1"\n'
+WHEEL = "https://example.org/cpu/tensorflow_cpu-2.9.1-cp39-cp39-manylinux2010_x86_64.whl"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("uv.lock", LOCK, "2.13.1"),
+        ("poetry.lock", LOCK.replace("tensorflow", "tensorflow-macos"), "2.13.1"),
+        ("Pipfile.lock", '{"default": {"tensorflow": {"version": "==2.8.0"}}}', "2.8.0"),
+        ("requirements.txt", "tensorflow>=2.4,<2.16  # not 1.15", "2.15"),
+        ("requirements.txt", "\ufefftensorflow[and-cuda]~=2.15.0\r\n", "2.15"),
+        ("requirements.txt", "tensorflow==2.12.0 \\\n  --hash=sha256:00", "2.12.0"),
+        ("requirements.txt", "tensorflow>=2.4", NEWEST),
+        ("requirements.txt", "tensorflow", UNDECIDED),
+        ("requirements.txt", "tensorflow\nkeras<3", "2.15"),
+        ("requirements.txt", "tf-nightly==2.17.0.dev20240301", "2.17.0"),
+        ("requirements.txt", WHEEL, "2.9.1"),
+        ("requirements.txt", f"tensorflow @ {WHEEL}", "2.9.1"),
+        ("requirements.txt", "tensorflow-macos==2.13; sys_platform=='darwin'\ntensorflow==2.11", "2.11"),
+        ("requirements/base.txt", "intel-tensorflow==2.10.*", "2.10"),
+        ("conda-gpu.yml", "dependencies:\n- pip:\n  - tensorflow-gpu==2.1.0rc1", "2.1.0"),
+        ("setup.cfg", "[options]\ninstall_requires =\n  tensorflow<2.11", "2.10"),
+        ("setup.py", "V = '2.6'\nNEEDS = [f'tensorflow=={V}']\nsetup(install_requires=NEEDS)", "2.6"),
+        ("setup.py", "setup(description='Port of a TensorFlow 1.15 model')", UNDECIDED),
+        ("pyproject.toml", '[project]\ndescription = "Port of a TensorFlow 1.15 model"', UNDECIDED),
+        ("pyproject.toml", '[project.optional-dependencies]\ngpu = ["tensorflow==2.14.*"]', "2.14"),
+        ("pyproject.toml", '[tool.poetry.dependencies]\ntensorflow = "~2.12"', "2.12"),
+        ("placelint.toml", "tensorflow = 2.10", "2.10"),
+    ],
+)
+def test_what_a_file_says(folder, name, text, expected):
+    assert stated(folder, {name: text}) == expected
+
+
+def test_the_order_of_the_sources(folder):
+    record = ".venv/lib/python3.11/site-packages/tensorflow_cpu-2.16.2.dist-info/METADATA"
+    installed = {".venv/pyvenv.cfg": "", record: "Name: tensorflow-cpu\nVersion: 2.16.2\n"}
+    assert stated(folder, {"main.py": PLAIN + "tf.keras.optimizers.legacy.Adam()"}) == "2.15"
+    assert stated(folder, {"requirements.txt": "-r pins/all.txt", "pins/all.txt": "tensorflow==2.9"}) == "2.9"
+    assert stated(folder, {"uv.lock": LOCK}) == "2.13.1"
+    assert stated(folder, installed) == "2.16.2"
     assert (
-        version(folder, {"main.py": PLAIN + "tf.Session()", "placelint.toml": "tensorflow = 2.22"}) == "2.22"
+        stated(folder, {"main.py": PLAIN + "tf.Session()", "placelint.toml": "tensorflow = 2.22"}) == "2.22"
     )
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("model.fit_generator(tf.keras.x)", "2.15"),
+        ("from tensorflow.keras.layers import Dense, LocallyConnected1D", "2.15"),
+        ("tf.keras.optimizers.Adam(lr=0.1)", "2.15"),
+        ("from keras import layers, ops", NEWEST),
+        ("try:\n    tf.keras.optimizers.legacy\nexcept AttributeError:\n    pass", UNDECIDED),
+        ("import tf_keras as keras\nkeras.optimizers.legacy.Adam()", UNDECIDED),
+    ],
+)
+def test_the_keras_that_code_is_written_for(folder, code, expected):
+    assert stated(folder, {"main.py": PLAIN + code}) == expected
+
+
+@pytest.mark.parametrize("path", [*ONLY_IN_KERAS_2, *ONLY_IN_KERAS_3])
+def test_a_sign_of_one_keras_is_absent_from_the_other(path):
+    having = [each for each in ("2.15", "2.22") if catalog.load(each).resolve(f"tensorflow.keras.{path}")]
+    assert having == ["2.15" if path in ONLY_IN_KERAS_2 else "2.22"]

@@ -8,7 +8,7 @@ import libcst
 import pytest
 
 from cli.harness import CLEAN, CONFLICT, IMPORTER
-from placelint.analysis import checking
+from placelint.analysis import versions
 from placelint.project import workers
 from placelint.project.index import indexed_files
 
@@ -37,10 +37,10 @@ def segfault():
     ("fault", "jobs", "cause"), [(segfault, "2", "SIGSEGV"), (lambda: 1 / 0, "1", "ZeroDivisionError")]
 )
 def test_an_internal_error_names_its_file_and_spares_the_rest(folder, monkeypatch, fault, jobs, cause):
-    real = checking.check
+    real = versions.check_on_version
     monkeypatch.setattr(workers.threading, "active_count", lambda: 1)
     monkeypatch.setattr(
-        checking, "check", lambda job, *rest: fault() if job.module == "p1" else real(job, *rest)
+        versions, "check_on_version", lambda job, *rest: fault() if job.module == "p1" else real(job, *rest)
     )
     outcome = folder.write(PROGRAMS).run("check", "--jobs", jobs, "--output-format", "json")
     assert outcome.status == 2
@@ -48,7 +48,7 @@ def test_an_internal_error_names_its_file_and_spares_the_rest(folder, monkeypatc
     assert cause in outcome.err
     assert [finding["path"] for finding in outcome.json["findings"]] == ["p3.py", "p5.py"]
     assert [gap["path"] for gap in outcome.json["coverage"]["incomplete"]] == ["p1.py"]
-    monkeypatch.setattr(checking, "check", real)
+    monkeypatch.setattr(versions, "check_on_version", real)
     assert len(folder.found()) == 3
 
 

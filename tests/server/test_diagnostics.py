@@ -130,6 +130,13 @@ def test_the_configuration_reloads_with_no_word_from_the_editor(editor):
     assert "did you mean `devices`?" in editor.diagnostics("main.py")[0].message
 
 
+def test_a_new_lock_rechecks_with_no_word_from_the_editor(editor):
+    (editor.root / "placelint.toml").write_text('devices = "cpu=1"\n')
+    assert not editor.edit("main.py", on_device('"/job:ps" if tf.__version__ == "2.15.7" else "/cpu:0"'))
+    (editor.root / "uv.lock").write_text('[[package]]\nname = "tensorflow"\nversion = "2.15.7"\n')
+    editor.wait_for(lambda: editor.diagnostics("main.py"))
+
+
 def test_the_editors_settings_win_and_can_change(start):
     client = start({"devices": "cpu=1"}, arguments=["--devices", "cpu=1,gpu=2"])
     assert found(client.edit("main.py", on_device('"/gpu:1"'))) == [(2, "missing-device")]

@@ -20,6 +20,10 @@ _NEEDS_FLAGS = "The program gets here only if it is given flags. Name them with 
 
 
 def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Report:
+    return explored(job, project, rules).report()
+
+
+def explored(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Explorer:
     assert job.found.unit is not None
     explorer = Explorer(job.found.unit, rules)
     declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not job.is_declared)
@@ -40,4 +44,4 @@ def check(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> Repo
         explorer.coverage.note_entry(run)
     if job.as_library:
         UncalledFunctions(job, project, explorer, has_run=has_run).check()
-    return explorer.coverage.report(tuple(explorer.findings.values()))
+    return explorer

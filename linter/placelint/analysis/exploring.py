@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from placelint.analysis.coverage import CoverageTally
+from placelint.analysis.jobs import Report
 from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.verdicts import Judge, Key, demoted, findings_of
+from placelint.analysis.version_signs import VersionSigns
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.findings import Finding
 from placelint.rule import Rule
@@ -26,6 +28,10 @@ class Explorer:
         self.coverage = CoverageTally(unit)
         self.findings: dict[Key, Finding] = {}
         self.called: set[Site] = set()
+        self.signs = VersionSigns()
+
+    def report(self) -> Report:
+        return self.coverage.report(tuple(self.findings.values()))
 
     def explore(self, entry: Entry, assumptions: Assumptions, doubt: str = "") -> Run:
         """Follows each of the program's commands, and returns the run that got furthest."""
@@ -62,6 +68,7 @@ class Explorer:
             entry.imports_all = True
             run, taken = run_to_the_end(entry, assumptions, plan)
         self.coverage.add(run)
+        self.signs.add(run)
         self.called |= run.machine.called
         self.coverage.mark_discarded(run.trace)
         # A run with no doubt may confirm an error that an earlier one could only warn of.

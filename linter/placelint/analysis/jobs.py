@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from placelint.messages.blind_spots import Followed, Suspect
 from placelint.messages.findings import Finding, Omission
+from placelint.releases import NEWEST
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -49,7 +50,7 @@ class AnalysisJob(NamedTuple):
 
     module: str  # The name that the project imports it by.
     found: Found
-    version: str
+    version: str  # One of the modelled versions of TensorFlow.
     hardware: Hardware | None = None
     arguments: tuple[str, ...] = ()
     as_program: bool = True  # Judge `python FILE ARGS`.
@@ -57,6 +58,7 @@ class AnalysisJob(NamedTuple):
     calls: tuple[EntryCall, ...] = ()
     is_surveyed: bool = False  # Nobody named the program or said how it runs, so its imports may wait.
     as_tests: bool = False  # Also run each of its tests.
+    stated_version: str = NEWEST  # The one that the project uses, in the form of `placelint.releases`.
 
     @property
     def is_declared(self) -> bool:
@@ -83,3 +85,4 @@ class Report(NamedTuple):
     needs_are_certain: bool = False  # The program was seen to ask for just those devices, on any machine.
     followed: Followed | None = None
     suspects: tuple[Suspect, ...] = ()
+    judged_as: tuple[str, ...] = ()  # The modelled versions that judged it. The rest is from the first.

@@ -56,6 +56,7 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     job = entry.job
     assert job.found.unit is not None
     arguments = None if assumptions.has_unknown_caller else job.arguments
+    assumptions = assumptions._replace(release=job.stated_version if "." in job.stated_version else "")
     library = Libraries(assumptions, arguments, job.found.unit.source.shown)
     is_fragment = assumptions.has_unknown_caller and not entry.is_named_test
     budget = limits.FUNCTION_STEPS if is_fragment else limits.PROGRAM_STEPS

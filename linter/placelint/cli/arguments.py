@@ -24,7 +24,7 @@ def add_analysis_options(parser: ArgumentParser) -> None:
         type=names,
         help="use only this configured hardware",
     )
-    add("--tensorflow", metavar="VERSION", help="1.15 or 2.22; by default, inferred from the project")
+    add("--tensorflow", metavar="VERSION", help="1.15 or any 2.x; by default, inferred from the project")
     add(
         "--python",
         metavar="ENV",

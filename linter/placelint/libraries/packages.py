@@ -31,6 +31,7 @@ _FILE_OF = {
     **dict.fromkeys(("addict", "attrdict", "box", "bunch", "easydict", "munch"), "settings.attribute_dicts"),
     **dict.fromkeys(("toml", "tomli", "tomllib"), "settings.toml"),
     **dict.fromkeys(("ruamel", "ruamel_yaml", "yaml"), "settings.yaml"),
+    **dict.fromkeys(("distutils", "looseversion", "packaging", "pkg_resources"), "version_numbers"),
     "codecs": "stdlib.io",
     "ConfigParser": "stdlib.configparser",
     "imp": "stdlib.source_files",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from placelint.messages.findings import Finding, Omission
 from placelint.output.blind_spots import blind_spot_lines
 from placelint.output.terminal import Style, counted, printable
+from placelint.output.versions import version_lines
 from placelint.project.results import Result, Sources
 
 _MOST_PROGRAMS = 5
@@ -36,6 +37,7 @@ def summary(
         yield from omission_lines("skipped", coverage.skipped, result.sources, style)
         for name, count in coverage.unknown_calls[:_MOST_UNKNOWN_CALLS]:
             yield f"{style.paint('not modelled:', 'faint')} {printable(name)} ({counted(count, 'call')})"
+    yield from version_lines(result, style)
     yield from _programs(result, style)
     yield f"{_verdict(result, style)} {_scopes(result, style)}"
 

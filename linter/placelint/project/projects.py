@@ -21,7 +21,7 @@ from placelint.project.index.imports import ImportGraph, ImportResolver
 from placelint.project.index.indexed_files import IndexedFiles
 from placelint.project.index.installed_packages import InstalledPackages
 from placelint.project.index.mentions import Mentions
-from placelint.project.index.requirements import is_requirements_file
+from placelint.project.versions.dependency_files import folder_decided_by
 from placelint.settings_files import MOST_SETTINGS_BYTES, is_settings_file
 
 
@@ -149,6 +149,8 @@ def _target(given: str | os.PathLike[str], context: Invocation) -> str:
     if not os.fspath(given) or not (os.path.lexists(given) or path in context.buffers):
         raise UsageError(f"{os.fspath(given)}: no such file or folder")
     folder, name = os.path.split(path)
-    if name in CONFIG_NAMES or (is_requirements_file(name) and not name.endswith(".py")):
+    if name in CONFIG_NAMES:
         return folder
-    return path
+    if name.endswith(".py") or is_settings_file(name):  # It is checked, or any program may read it.
+        return path
+    return folder_decided_by(path) or path

@@ -65,6 +65,15 @@ class Program(NamedTuple):
     needs: str  # The least hardware that has every device it asks for, or "".
 
 
+class VersionUse(NamedTuple):
+    """Private. The TensorFlow that a file was found to use, and the modelled versions that stood for it."""
+
+    stated: str  # In the form of `placelint.releases`.
+    source: str  # Where that came from, in words, or "".
+    judged_as: tuple[str, ...]
+    path: str
+
+
 class Failure(NamedTuple):
     """An internal error: placelint's fault, or a rule's."""
 
@@ -86,6 +95,7 @@ class Result(NamedTuple):
     rules: Mapping[str, RuleInfo]
     sight: Mapping[Program, Sight] = MappingProxyType({})  # For each of `programs`.
     error_on_blind_spot: bool = False  # As configured.
+    versions: tuple[VersionUse, ...] = ()
 
     @property
     def blind_spots(self) -> tuple[BlindSpot, ...]:

@@ -12,12 +12,14 @@ from lsprotocol import types
 
 from placelint.project.config.config_file import CONFIG_NAMES
 from placelint.project.files.disk import folders_up
+from placelint.project.versions.dependency_files import LOCK_FILES, deciding_files
 from placelint.server.session import EditorSession
 from placelint.settings_files import SETTINGS_SUFFIXES
 
 _PATTERNS: Final = (
     *("*.py", "*.ipynb", ".gitignore", "*baseline*.json"),
-    *("*requirements*.txt", "setup.cfg", "Pipfile", "environment.y*ml"),
+    *("*requirements*.txt", "constraints*.txt", "requirements/*", "*.in", "Pipfile", *LOCK_FILES),
+    *("*tensorflow*-info/METADATA", "tf_nightly*-info/METADATA"),
     *CONFIG_NAMES,
     *(f"*{suffix}" for suffix in SETTINGS_SUFFIXES),
 )
@@ -40,7 +42,9 @@ class ConfigurationWatch:
 
     def look(self) -> None:
         """Call it when a document opens too, before the check that reads its configuration."""
-        now = {path: _status(path) for path in _configuration_files(self._session, self._root)}
+        folders = {each for path in self._session.documents for each in folders_up(os.path.dirname(path))}
+        now = {path: _status(path) for path in self._configuration_files(folders)}
+        now |= {folder: [(path, _status(path)) for path in deciding_files(folder)] for folder in folders}
         if any(status != self._seen.get(path, status) for path, status in now.items()):
             self._session.recheck()
         self._seen = now
@@ -50,12 +54,10 @@ class ConfigurationWatch:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             self.look()
 
-
-def _configuration_files(session: EditorSession, root: str) -> Iterable[str]:
-    if named := session.settings.options.config:
-        return [os.path.join(root, named)]
-    folders = {folder for path in session.documents for folder in folders_up(os.path.dirname(path))}
-    return (os.path.join(folder, name) for folder in folders for name in CONFIG_NAMES)
+    def _configuration_files(self, folders: Iterable[str]) -> Iterable[str]:
+        if named := self._session.settings.options.config:
+            return [os.path.join(self._root, named)]
+        return (os.path.join(folder, name) for folder in folders for name in CONFIG_NAMES)
 
 
 def _status(path: str) -> object:

@@ -38,6 +38,16 @@ _PROJECT_KEYS = (
 _Value = TypeVar("_Value")
 
 
+class _WrittenNumber:
+    """A TOML float as it was written, so that `tensorflow = 2.10` is not 2.1."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+
 class SettingsLayer(NamedTuple):
     """Settings that lie over earlier ones. None leaves a setting as it was."""
 
@@ -97,7 +107,7 @@ def read_config(path: str, root: str, rules: Collection[str], cache: Cache) -> C
     text = read_text(path)
     with located(relative(path, os.getcwd())):
         try:
-            table = tomllib.loads(text)
+            table = tomllib.loads(text, parse_float=_WrittenNumber)
         except (ValueError, RecursionError) as problem:
             raise UsageError(f"not valid TOML: {problem}") from None
         if os.path.basename(path) == "pyproject.toml" or "tool" in table:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.analysis.jobs import EntryCall
 from placelint.project.errors import UsageError
+from placelint.releases import NEWEST, minor_of, stated_release
 
 if TYPE_CHECKING:
     from placelint.graph.hardware import Hardware
-
-OLD_VERSION: Final = "1.15"
-NEW_VERSION: Final = "2.22"
 
 _ENTRY = re.compile(
     r"(?P<module>(?:[A-Za-z]:[\\/])?[^:(]+)(?::\s*(?P<function>\w+(?:\.\w+)*)\s*(?P<call>\(.*\))?)?",
@@ -37,16 +35,13 @@ def read_hardware(spec: str) -> Hardware:
 
 
 def read_version(text: str) -> str:
-    from placelint.tensorflow.catalog import versions
-
-    release = re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", text.strip())
-    version = {"1": OLD_VERSION, "2": NEW_VERSION}.get(release, release)
-    if version not in versions():
-        nearest = OLD_VERSION if release.startswith("1") else NEW_VERSION
-        raise UsageError(
-            f"TensorFlow `{text}` is not one of {', '.join(versions())}; did you mean `{nearest}`?"
-        )
-    return version
+    """In the form of `placelint.releases`."""
+    text = text.strip()
+    release = {"1": "1.15", "1.x": "1.15", "2": NEWEST, "2.x": NEWEST}.get(text) or stated_release(text)
+    if release is None or not (release.startswith("2") or minor_of(release) == (1, 15)):
+        hint = "did you mean `1.15`?" if text.startswith(("0", "1")) else "write it as `2.15` or `2.15.1`"
+        raise UsageError(f"TensorFlow `{text}` is neither 1.15 nor a 2.x; {hint}")
+    return release
 
 
 def read_arguments(arguments: str | Sequence[str]) -> tuple[str, ...]:

@@ -27,6 +27,9 @@ class Mark:
     HAS_TOP_LEVEL_SCOPE: Final = 1 << 16
     ACTS_ON_IMPORT: Final = 1 << 17  # Its top level does more than import, define and compute constants.
     DEFINES_TESTS: Final = 1 << 18
+    NEEDS_KERAS_2: Final = 1 << 19
+    NEEDS_KERAS_3: Final = 1 << 20
+    ASKS_FOR_TF_KERAS: Final = 1 << 21  # It has Keras 2 on any TensorFlow 2.
 
 
 class Outline(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from placelint.project.index.keras_versions import keras_marks
 from placelint.project.index.outline import Mark
 from placelint.project.index.version_guards import VersionGuards
 
@@ -26,12 +27,16 @@ _COMPAT_ALIAS = re.compile(r"\n[ \t]*+(\w++) *= *\w+\.compat\.v[12] *(?=\n)")
 
 def version_marks(text: str, code: str) -> int:
     """`code` is the text without its strings and comments."""
+    guards = VersionGuards(text, code)
+    return keras_marks(text, code, guards) | _tensorflow_marks(code, guards)
+
+
+def _tensorflow_marks(code: str, guards: VersionGuards) -> int:
     if "tensorflow" not in code and "tf." not in code:
         return 0
     plain = {found[1] or "tensorflow" for found in _PLAIN_IMPORT.finditer(code)}
     compat = {*_COMPAT_IMPORT.findall(code), *_COMPAT_ALIAS.findall(code)} if "compat" in code else set()
     marks = (Mark.IMPORTS_PLAINLY if plain else 0) | (Mark.IMPORTS_COMPAT if compat else 0)
-    guards = VersionGuards(text, code)
     if ("jit_compile" in code or ".config." in code) and guards.leave_open(_ONLY_IN_2):
         marks |= Mark.NEEDS_VERSION_2
     if "contrib" in code and guards.leave_open(_CONTRIB_IMPORT):

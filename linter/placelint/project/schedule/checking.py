@@ -12,7 +12,15 @@ from placelint.messages.suppression import Suppressor
 from placelint.project.files.documents import is_notebook
 from placelint.project.index.outline import Mark
 from placelint.project.projects import Project, real_path
-from placelint.project.results import Coverage, Failure, Result, Sources, merge_findings, with_cells
+from placelint.project.results import (
+    Coverage,
+    Failure,
+    Result,
+    Sources,
+    VersionUse,
+    merge_findings,
+    with_cells,
+)
 from placelint.project.schedule.planning import Planner
 from placelint.project.schedule.running import Progress, run_tasks
 from placelint.project.schedule.sight import Lookout
@@ -34,6 +42,16 @@ class _Check:
         self.reports = [(task, outcome) for task, outcome in outcomes if isinstance(outcome, Report)]
         self.failures = [outcome for _, outcome in outcomes if isinstance(outcome, Failure)]
         self.incomplete = {*self._unreadable(), *self._unfinished()}
+        self.versions = {
+            VersionUse(
+                task.version, planner.version_sources[task.path, task.version], report.judged_as, task.path
+            )
+            for task, report in self.reports
+        }
+        self.passed_over = {
+            Omission(path, 1, f"not used to find TensorFlow's version: {problem}")
+            for path, problem in planner.versions.problems.items()
+        }
         self.ignored = self.baselined = 0
         lookout = Lookout(project, self.reports)
         self.sight, self.blind_spots = lookout.programs(), lookout.elsewhere()
@@ -125,6 +143,7 @@ def check_projects(projects: Sequence[Project], progress: Progress | None = None
         rules=projects[0].context.registry.rules,
         sight=sight,
         error_on_blind_spot=projects[0].config.error_on_blind_spot,
+        versions=tuple(sorted({use for check in checks for use in check.versions})),
     )
 
 
@@ -145,7 +164,7 @@ def _coverage(checks: Sequence[_Check]) -> Coverage:
         len(scopes),
         len(reached),
         len(resolved),
-        tuple(sorted({omission for check in checks for omission in check.incomplete})),
+        tuple(sorted({omission for check in checks for omission in check.incomplete | check.passed_over})),
         tuple(sorted(skipped)),
         tuple(sorted(calls.items(), key=lambda pair: (-pair[1], pair[0]))),
         tuple(sorted({spot for check in checks for spot in check.blind_spots})),

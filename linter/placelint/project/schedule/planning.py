@@ -7,14 +7,14 @@ import re
 from typing import NamedTuple
 
 from placelint.analysis.jobs import EntryCall, declares_a_run
-from placelint.project.config.setting_values import NEW_VERSION, OLD_VERSION, NamedEntry, read_entry
+from placelint.project.config.setting_values import NamedEntry, read_entry
 from placelint.project.config.settings import Profile
 from placelint.project.errors import UsageError, unknown_name
 from placelint.project.files.documents import is_notebook
 from placelint.project.index.imports import ImportPath
 from placelint.project.index.outline import Mark
-from placelint.project.index.requirements import required_majors
 from placelint.project.projects import Project
+from placelint.project.versions.finding import Choice, VersionFinder
 
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 
@@ -25,7 +25,7 @@ class Task(NamedTuple):
     path: str
     module: str
     search_path: ImportPath
-    version: str
+    version: str  # Of TensorFlow, in the form of `placelint.releases`.
     devices: str | None
     arguments: tuple[str, ...]
     as_program: bool
@@ -39,7 +39,8 @@ class Planner:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._files = project.files
-        self._majors: dict[str, set[int]] = {}
+        self.versions = VersionFinder(project.files, project.environment)
+        self.version_sources: dict[tuple[str, str], str] = {}  # By file and version.
 
     def tasks(self) -> dict[Task, list[str]]:
         """Each task, with the names of the profiles that ask for it."""
@@ -70,7 +71,8 @@ class Planner:
     def task(self, path: str, run: Profile) -> Task:
         """The task that runs the file as a program."""
         home = self._project.resolver.home(path)
-        version = run.tensorflow or self._version(path)
+        version, source = self._version(path, run)
+        self.version_sources[path, version] = source
         return Task(path, home.module, home.search_path, version, run.devices, run.arguments, True, False)
 
     def single_task(self, path: str) -> Task:
@@ -140,26 +142,12 @@ class Planner:
     def _has_any_scope(self) -> bool:
         return any(self._marks(path) & Mark.HAS_SCOPE for path in self._project.paths)
 
-    def _version(self, path: str) -> str:
-        """By the requirements, unless the file itself cannot run on 2; else by the nearest sign in code."""
-        majors = next(filter(None, map(self._required_majors, self._project.folders_above(path))), set())
-        if majors == {1} or self._marks(path) & Mark.NEEDS_VERSION_1:
-            return OLD_VERSION
-        if majors == {2}:
-            return NEW_VERSION
-        seen = 0
-        for file in self._project.graph.closure(path):
-            seen |= self._marks(file)
-            if seen & (Mark.NEEDS_VERSION_1 | Mark.NEEDS_VERSION_2):
-                return OLD_VERSION if seen & Mark.NEEDS_VERSION_1 else NEW_VERSION
-        is_old = seen & Mark.BORROWS_VERSION_1_NAMES and seen & Mark.IMPORTS_PLAINLY
-        return OLD_VERSION if is_old and not seen & Mark.IMPORTS_COMPAT else NEW_VERSION
-
-    def _required_majors(self, folder: str) -> set[int]:
-        if folder not in self._majors:
-            files, folders = self._files.listing(folder)
-            self._majors[folder] = required_majors(folder, [*files, *folders], self._files.cache)
-        return self._majors[folder]
+    def _version(self, path: str, run: Profile) -> Choice:
+        project = self._project
+        if run.tensorflow is None:
+            return self.versions.choose(path, project.folders_above(path), project.graph)
+        is_option = project.context.options.tensorflow is not None
+        return Choice(run.tensorflow, "--tensorflow" if is_option else "the configuration")
 
     def _entries(self, importers: set[str]) -> dict[str, list[EntryCall | None]]:
         """The options' entries, and the configured ones that the named files can affect."""

@@ -34,10 +34,12 @@ class _Analysed(NamedTuple):
 
 
 def job_for(task: Task, loader: ProjectLoader) -> AnalysisJob:
+    from placelint.tensorflow.judges import judges_of
+
     return AnalysisJob(
         task.module,
         loader.load(task.path),
-        task.version,
+        judges_of(task.version).first,
         None if task.devices is None else read_hardware(task.devices),
         task.arguments,
         task.as_program,
@@ -45,6 +47,7 @@ def job_for(task: Task, loader: ProjectLoader) -> AnalysisJob:
         task.calls,
         task.is_surveyed,
         task.as_tests,
+        task.version,
     )
 
 
@@ -85,7 +88,7 @@ def _analyse_all(
             yield index, analyse(task)
             sweeper.after_task()
         return
-    import placelint.analysis.checking  # noqa: F401 - Imported once here, and not in each forked worker.
+    import placelint.analysis.versions  # noqa: F401 - Imported once here, and not in each forked worker.
     from placelint.project.workers import Death, spread
 
     instantiate(rules)
@@ -131,11 +134,11 @@ def _shared_pieces(project: Project) -> Iterator[None]:
 
 
 def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Analysed | Failure:
-    from placelint.analysis.checking import check
+    from placelint.analysis.versions import check_on_version
 
     loader = ProjectLoader(project, task)
     try:
-        report = in_one_chunk(partial(check, job_for(task, loader), loader, instantiate(rules)))
+        report = in_one_chunk(partial(check_on_version, job_for(task, loader), loader, instantiate(rules)))
     except Exception as error:
         return failure_from(task.path, error)
     report = with_settings_notes(report, loader.observations, project.files)

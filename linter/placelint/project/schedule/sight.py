@@ -39,7 +39,7 @@ class Lookout:
         sights: dict[Program, Sight] = {}
         for task, report in self._reports:
             if task.as_program:
-                program = Program(task.path, task.version, report.needs)
+                program = Program(task.path, report.judged_as[0], report.needs)
                 spots = self._shown(self._settled(task, report.suspects))
                 other = sights.get(program, Sight(needs_are_certain=True))
                 sights[program] = Sight(

@@ -18,6 +18,7 @@ from placelint.interpreter.modelling import (
     current,
     library_result,
 )
+from placelint.source import HOLE
 from placelint.tensorflow import catalog
 from placelint.tensorflow.catalog import Catalog, Constant, Member
 from placelint.tensorflow.runtime.arguments import bind, defaults
@@ -31,6 +32,7 @@ from placelint.tensorflow.runtime.templates import replay
 from placelint.tensorflow.runtime.unseen_code import note_call
 
 _VAR_KEYWORD = 0x08
+_RELEASE_NAMES = ("__version__", "VERSION")
 _KERAS_2 = {
     "tensorflow": "tf_keras",
     "tensorflow.compat.v2": "tf_keras",
@@ -65,9 +67,20 @@ class CatalogModule(Namespace):
             )
             is_absent = is_public and not name.startswith("_") and name not in ("python", "core", "examples")
             return NOTHING if is_absent else Unknown(Imported(f"{self.name}.{name}"))
+        if name in _RELEASE_NAMES and member.kind == "constant" and self.name.startswith("tensorflow"):
+            return self._release(str(member.value))
         if member.kind != "module":
+            state.has_used_keras_3 |= member.target.startswith("keras.src.")
             return value_of(state.version, member)
         return self._module(member.target)
+
+    def _release(self, in_catalog: str) -> str:
+        """The project's own, so that its guards go as they will for it. The last number may be unknown."""
+        state = runtime()
+        release = state.assumptions.release
+        if not release or release == state.version or not in_catalog.startswith(f"{state.version}."):
+            return in_catalog
+        return release if release.count(".") == 2 else f"{release}.{HOLE}"
 
     def submodule(self, name: str) -> Value:
         """An import finds the real submodule, even if the package has rebound its name."""

@@ -41,6 +41,9 @@ class Assumptions(NamedTuple):
     starts_eager: bool | None = None  # None is the version's default.
     rank: int = 0  # Which of a launcher's processes this is, should the program ask.
     has_rank_variables: bool = False  # The launcher's variables are set, even those that have defaults.
+    release: str = (
+        ""  # The one that the project uses, if known. `version` is the modelled one that stands for it.
+    )
 
 
 class RunsFetches(Protocol):
@@ -80,6 +83,7 @@ class Runtime:
         self.sessions: list[RunsFetches] = []  # The default ones, innermost last.
         self.variable_creators: list[Value] = []
         self.variables_made = 0
+        self.has_used_keras_3 = False
         self.library_depth = 0
         self._states = ModelStates()
 

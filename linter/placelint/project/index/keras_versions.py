@@ -1,0 +1,52 @@
+"""Which Keras a file is written for, from the names that it uses."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from placelint.project.index.outline import Mark
+from placelint.project.index.version_guards import VersionGuards
+
+# Paths below `keras`. A test holds them against the catalogs.
+ONLY_IN_KERAS_2: Final = (
+    *("experimental", "estimator", "layers.experimental", "optimizers.experimental"),
+    *("layers.LocallyConnected1D", "layers.LocallyConnected2D", "layers.DenseFeatures"),
+    *("layers.AbstractRNNCell", "utils.experimental", "utils.SidecarEvaluator"),
+)
+ONLY_IN_KERAS_3: Final = (
+    *("ops", "random", "tree", "distribution", "device", "Variable", "KerasTensor", "Operation"),
+    *("utils.PyDataset", "layers.TFSMLayer", "config.backend", "config.set_dtype_policy"),
+)
+
+
+def _uses_of(paths: tuple[str, ...]) -> str:
+    """As an attribute, in the module of an import, or as a name that is imported."""
+    uses = []
+    for path in paths:
+        module, _, name = f"keras.{path}".rpartition(".")
+        uses += [rf"{re.escape(module)}(?:\.| +import +(?:\w+(?: +as +\w+)?, *)*){name}\b"]
+    return "|".join(uses)
+
+
+_KERAS_2 = re.compile(
+    rf"{_uses_of(ONLY_IN_KERAS_2)}|layers\.experimental\.preprocessing"
+    # Keras 3 keeps these names only to refuse them, or has dropped the method or the argument.
+    r"|optimizers\.legacy\b|\.(?:fit|evaluate|predict)_generator\("
+    r"|optimizers\.\w+\(\s*lr *=(?=[^=])"
+    r"|keras\.(?:engine|utils\.(?:np|generic|vis|layer|conv|data)_utils)\b"
+    r"|(?:import|from) +tensorflow_addons\b"
+)
+_KERAS_3 = re.compile(rf"{_uses_of(ONLY_IN_KERAS_3)}|(?:import|from) +keras_hub\b")
+_TF_KERAS = re.compile(r"(?:import|from) +tf_keras\b")
+
+
+def keras_marks(text: str, code: str, guards: VersionGuards) -> int:
+    """`code` is the text without its strings and comments."""
+    if "TF_USE_LEGACY_KERAS" in text or ("tf_keras" in code and _TF_KERAS.search(code)):
+        return Mark.ASKS_FOR_TF_KERAS
+    if "keras" not in code and "tensorflow_addons" not in code:
+        return 0
+    if guards.leave_open(_KERAS_3):
+        return Mark.NEEDS_KERAS_3
+    return Mark.NEEDS_KERAS_2 if guards.leave_open(_KERAS_2) else 0

@@ -1,0 +1,1 @@
+"""Finds which TensorFlow a project uses."""

@@ -1,0 +1,117 @@
+"""Chooses each file's TensorFlow: from the environment, then lock files, declarations and the API in use."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from placelint.project.files.cache import key_for
+from placelint.project.files.file_system import settled_status
+from placelint.project.files.python_environment import PythonEnvironment
+from placelint.project.index.imports import ImportGraph
+from placelint.project.index.indexed_files import IndexedFiles
+from placelint.project.index.outline import Mark
+from placelint.project.versions.allowed import DISTRIBUTIONS, FAR_FUTURE, MINORS, Allowed, narrowed
+from placelint.project.versions.dependency_files import DependencyFiles, Pin, all_of
+from placelint.releases import KERAS_3, NEWEST, UNDECIDED, minor_of, stated_release
+
+_RECORD_OF_INSTALL = re.compile(r"(?i)(?:\w+_)?(?:tensorflow|tf_nightly).*-info")
+_VERSION_1: Allowed = {minor: "" for minor in MINORS if minor < (2, 0)}
+_VERSION_2: Allowed = {minor: "" for minor in MINORS if minor >= (2, 0)}
+_WITH_KERAS_2: Allowed = {minor: "" for minor in _VERSION_2 if minor < KERAS_3}
+_WITH_KERAS_3: Allowed = {minor: "" for minor in _VERSION_2 if minor >= KERAS_3}
+
+
+class Choice(NamedTuple):
+    version: str  # In the form of `placelint.releases`.
+    source: str  # Where it came from, in words.
+
+
+class VersionFinder:
+    def __init__(self, files: IndexedFiles, environment: PythonEnvironment | None) -> None:
+        self._files = files
+        self._environment = environment
+        self._dependencies = DependencyFiles(files)
+        self._pins: dict[str, Pin] = {}
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """The files that were passed over so far, each with the reason."""
+        return self._dependencies.problems
+
+    def choose(self, path: str, folders_above: list[str], graph: ImportGraph) -> Choice:
+        """The newest release that the project allows and that the code can run on."""
+        pin = self._pin(folders_above)
+        if self._marks(path) & Mark.NEEDS_VERSION_1 and _VERSION_1.keys().isdisjoint(pin.allowed):
+            return Choice("1.15", "the API in use")
+        needed = {} if len(pin.allowed) == 1 else self._needed(path, graph, pin)
+        allowed = narrowed(pin.allowed, needed)
+        if not allowed:
+            return Choice(UNDECIDED, "")
+        minor = max(allowed)
+        is_pinned = minor == max(pin.allowed, default=None)
+        source = self._files.shown(pin.path) if pin.path else "the Python environment"
+        return Choice(
+            NEWEST if minor == FAR_FUTURE else allowed[minor] or f"{minor[0]}.{minor[1]}",
+            source if is_pinned else "the API in use",
+        )
+
+    def _pin(self, folders: list[str]) -> Pin:
+        """The nearest folder that says anything decides, and a lock further up may narrow that."""
+        if self._installed:
+            return Pin({minor_of(self._installed): self._installed})
+        if folders[0] not in self._pins:
+            pin = Pin({})
+            for folder in folders:
+                locked = self._dependencies.locked(folder)
+                pin = (
+                    all_of(pin, locked)
+                    if pin.allowed or locked.allowed
+                    else self._dependencies.declared(folder)
+                )
+            self._pins[folders[0]] = pin
+        return self._pins[folders[0]]
+
+    @cached_property
+    def _installed(self) -> str:
+        environment = self._environment
+        if environment is None:
+            return ""
+        records = [
+            os.path.join(folder, name)
+            for folder in environment.import_path
+            for names in self._files.listing(folder)
+            for name in sorted(filter(_RECORD_OF_INSTALL.fullmatch, names))
+        ]
+
+        def read() -> str:
+            versions = filter(None, map(environment.version_of, DISTRIBUTIONS))
+            return next(filter(None, map(stated_release, versions)), "")
+
+        statuses = [settled_status(path) for path in records]
+        if not records or not all(statuses):
+            return read() if records else ""
+        return self._files.cache.remember(key_for("installed TensorFlow", records, statuses), read)
+
+    def _marks(self, path: str) -> int:
+        return self._files.outline(path).marks
+
+    def _needed(self, path: str, graph: ImportGraph, pin: Pin) -> Allowed:
+        """What the code can run on, by the signs in the file and its imports. Empty if none decides."""
+        may_be_1 = not pin.allowed or min(pin.allowed) < (2, 0)
+        seen = 0
+        for file in graph.closure(path):
+            seen |= self._marks(file)
+            if may_be_1 and seen & Mark.NEEDS_VERSION_1:
+                return _VERSION_1
+            may_be_1 = may_be_1 and not seen & (Mark.NEEDS_VERSION_2 | Mark.NEEDS_KERAS_3)
+            if not may_be_1 and seen & (Mark.NEEDS_KERAS_3 | Mark.ASKS_FOR_TF_KERAS):
+                break
+        borrows = seen & Mark.BORROWS_VERSION_1_NAMES and seen & Mark.IMPORTS_PLAINLY
+        if may_be_1 and borrows and not seen & Mark.IMPORTS_COMPAT:
+            return _VERSION_1
+        if seen & Mark.NEEDS_KERAS_3:
+            return _WITH_KERAS_3
+        return _WITH_KERAS_2 if seen & Mark.NEEDS_KERAS_2 and not seen & Mark.ASKS_FOR_TF_KERAS else {}

@@ -89,5 +89,6 @@ def test_a_fault_that_only_a_replay_meets_is_incomplete(monkeypatch):
         return run, plan
 
     monkeypatch.setattr(verdicts, "run_to_the_end", faulty)
-    (omission,) = support.check(GRAPH + "with tf.device('/gpu0'):\n    tf.ones([1])" + RUN).incomplete
+    program = "tf.test.is_gpu_available()\nwith tf.device('/gpu0'):\n    tf.ones([1])"
+    (omission,) = support.check(GRAPH + program + RUN).incomplete
     assert "KeyError in a model" in omission.reason

@@ -33,6 +33,9 @@ class Library:
     def effects_of(self, origin):
         return effects_of(origin)
 
+    def may_write_files(self, callee):
+        return True
+
     def call_unknown(self, callee, arguments, keywords):
         self.unknown_calls.append(str(callee.origin))
         return Unknown(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from placelint.analysis.dependence import Dependence, dependence_of
 from placelint.analysis.paths import Variation, run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.runs import run as run_once
@@ -15,7 +16,9 @@ from placelint.messages.diagnoses import finding_from, span_of
 from placelint.messages.findings import Finding
 from placelint.rule import Rule
 from placelint.source import Site
+from placelint.tensorflow.runtime.failures import Failures
 from placelint.tensorflow.runtime.state import Assumptions
+from placelint.trace import Trace
 
 Key = tuple[str, str, int]
 _STEPS_FOR_VARIATIONS = 600_000
@@ -25,9 +28,13 @@ _FORESEEN = "The program catches this failure, reports it and does nothing more.
 
 
 def findings_of(run: Run, rules: Sequence[Rule]) -> dict[Key, Finding]:
+    return _findings_in(run.trace, rules)
+
+
+def _findings_in(trace: Trace, rules: Sequence[Rule]) -> dict[Key, Finding]:
     found: dict[Key, Finding] = {}
     for rule in rules:
-        for diagnosis in rule.check(run.trace):
+        for diagnosis in rule.check(trace):
             site = diagnosis.at.site
             key = (rule.name, site.source.path, site.line)
             # What is amiss in an installed package's own device function is not the user's to change.
@@ -50,13 +57,12 @@ def _errors(found: dict[Key, Finding]) -> list[Key]:
 
 
 class _Outcome(NamedTuple):
-    found: dict[Key, Finding]
+    """What a replay shows. One that meets every error in question goes no further."""
+
+    found: set[Key]
+    errors: set[Key]
     gives_up: bool  # The program stops for a reason of its own.
     conditions: list[Site]
-
-
-def _conditions(run: Run) -> list[Site]:
-    return list(dict.fromkeys(decision.site for decision in run.machine.decisions))
 
 
 def _affordable(run: Run) -> int:
@@ -77,27 +83,36 @@ class Judge:
         self._assumptions = assumptions
         self._rules = rules
         self._outcomes: dict[tuple[Assumptions, Plan], _Outcome] = {}
+        self._found: dict[Key, Finding] = {}
+        self._last_failure: int | None = None
 
     def confirmed(self, run: Run, plan: Plan, known: set[Key]) -> dict[Key, Finding]:
         """The run's findings, but for those `known`. An error that may not happen becomes a warning."""
         found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
         if run.foreseen_in is not None:
-            uncaught = _errors(findings_of(run.foreseen_in, self._rules))
+            uncaught = self._errors_in(run.foreseen_in.trace)
             found.update(
                 {key: demoted(found[key], _FORESEEN) for key in _errors(found) if key not in uncaught}
             )
-        if _errors(found):
-            self._try_other_arms(found, run, plan)
-        if _errors(found):
-            self._try_without_presumptions(found, run, plan)
+        if not _errors(found):
+            return found
+        dependence = dependence_of(run, set(_errors(found)), self._errors_in)
+        self._found, self._last_failure = found, dependence.failures
+        self._try_other_arms(found, run, plan, dependence.conditions)
+        self._try_without_presumptions(found, run, plan, dependence.presumptions)
         if _errors(found) and self._assumptions.hardware is not None:
-            self._allow_for_guards(found, run, plan)
-        if _errors(found) and self._assumptions.hardware is None:
+            self._allow_for_guards(found, run, plan, dependence)
+        if _errors(found) and self._assumptions.hardware is None and dependence.is_on_machine:
             self._try_other_machines(found, plan)
         return found
 
-    def _try_other_arms(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
-        conditions = _conditions(run)
+    def _errors_in(self, trace: Trace) -> set[Key]:
+        rules = [rule for rule in self._rules if rule.severity == "error"]
+        return set(_errors(_findings_in(trace, rules)))
+
+    def _try_other_arms(
+        self, found: dict[Key, Finding], run: Run, plan: Plan, conditions: list[Site]
+    ) -> None:
         seen, pending = set(conditions), deque(variations(plan, conditions))
         # The first variation flips every condition. A long program cannot afford many of the others.
         for _ in range(_affordable(run)):
@@ -115,18 +130,24 @@ class Judge:
             seen.update(uncovered)
             pending.extendleft(reversed(list(variations(variation.plan, uncovered))))
 
-    def _try_without_presumptions(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
+    def _try_without_presumptions(
+        self, found: dict[Key, Finding], run: Run, plan: Plan, sites: list[Site]
+    ) -> None:
         clauses = run.machine.presumptions
-        for variation in islice(variations(plan, list(clauses), overturns=True), _affordable(run)):
+        for variation in islice(variations(plan, sites, overturns=True), _affordable(run)):
             for key in _errors(found):
                 if not self._arises(key, variation.plan):
                     site = self._decisive(key, variation)
                     note = f"This happens only if {clauses[site].format(_quoted(site))} ({site})."
                     found[key] = demoted(found[key], note, site)
 
-    def _allow_for_guards(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
+    def _allow_for_guards(
+        self, found: dict[Key, Finding], run: Run, plan: Plan, dependence: Dependence
+    ) -> None:
         """What fails only for lack of hardware may never be reached, if a guard before it asks for that."""
-        guard = next(iter(run.machine.hardware_guards), None) or self._question_that_stops(run, plan)
+        guard = next(iter(run.machine.hardware_guards), None) or self._question_that_stops(
+            run, plan, dependence
+        )
         if guard is None:
             return
         with_any_hardware = self._outcome(self._assumptions._replace(hardware=None), plan)
@@ -134,39 +155,51 @@ class Judge:
             if key in with_any_hardware.found or with_any_hardware.gives_up:
                 continue
             is_stoppable = guard in run.machine.hardware_guards
-            if is_stoppable and key in _errors(
-                self._outcome(self._assumptions, plan._replace(stops_at=guard)).found
-            ):
+            if is_stoppable and key in self._outcome(self._assumptions, plan._replace(stops_at=guard)).errors:
                 continue
             note = (
                 f"`{_quoted(guard)}` ({guard}) may stop the program first on a machine without this hardware."
             )
             found[key] = demoted(found[key], note, guard)
 
-    def _question_that_stops(self, run: Run, plan: Plan) -> Site | None:
+    def _question_that_stops(self, run: Run, plan: Plan, dependence: Dependence) -> Site | None:
         """A condition about the machine whose other arm raises or exits, though not in plain sight."""
-        others = {site: plan.flipping(site) for site in _conditions(run)}
-        others |= {site: plan.overturning(site) for site in run.machine.presumptions}
+        others = {site: plan.flipping(site) for site in dependence.conditions}
+        others |= {site: plan.overturning(site) for site in dependence.presumptions}
         questions = [site for site in others if site in run.machine.machine_questions]
         for site in questions[: _affordable(run)]:
-            other = run_once(self._entry, self._assumptions, others[site])
+            other = run_once(
+                self._entry, self._assumptions, others[site]._replace(last_failure=self._last_failure)
+            )
             self._on_replay(other)
-            if other.machine.aborted_by is not None and not _errors(findings_of(other, self._rules)):
+            if other.machine.aborted_by is not None and not self._errors_in(other.trace):
                 return site
         return None
 
     def _outcome(self, assumptions: Assumptions, plan: Plan) -> _Outcome:
         if (assumptions, plan) not in self._outcomes:
-            run, _ = run_to_the_end(self._entry, assumptions, plan)
-            self._on_replay(run)
-            self._outcomes[assumptions, plan] = _Outcome(
-                findings_of(run, self._rules), run.machine.aborted_by is not None, _conditions(run)
-            )
+            short = self._replay(assumptions, plan._replace(last_failure=self._last_failure))
+            outcome = short or self._replay(assumptions, plan)
+            assert outcome is not None
+            self._outcomes[assumptions, plan] = outcome
         return self._outcomes[assumptions, plan]
+
+    def _replay(self, assumptions: Assumptions, plan: Plan) -> _Outcome | None:
+        """None if the plan cut the run short before it had met all the errors."""
+        run, _ = run_to_the_end(self._entry, assumptions, plan)
+        self._on_replay(run)
+        found, wanted = findings_of(run, self._rules), set(_errors(self._found))
+        errors = set(_errors(found))
+        # On another machine any error will do.
+        is_enough = bool(errors) if assumptions.has_only_those else wanted <= errors
+        if run.runtime.state(Failures).has_ended_the_run and not is_enough:
+            return None
+        met = dependence_of(run, wanted, self._errors_in)
+        return _Outcome(set(found), errors, run.machine.aborted_by is not None, met.conditions)
 
     def _arises(self, key: Key, plan: Plan) -> bool:
         outcome = self._outcome(self._assumptions, plan)
-        return key in _errors(outcome.found) or outcome.gives_up
+        return key in outcome.errors or outcome.gives_up
 
     def _decisive(self, key: Key, variation: Variation) -> Site:
         sites = variation.flipped
@@ -178,7 +211,7 @@ class Judge:
     def _try_other_machines(self, found: dict[Key, Finding], plan: Plan) -> None:
         for gpus in _OTHER_MACHINES:
             outcome = self._outcome(self._assumptions._replace(gpus=gpus, has_only_those=True), plan)
-            if not outcome.gives_up and not _errors(outcome.found):
+            if not outcome.gives_up and not outcome.errors:
                 machine = {0: "no GPU", 1: "one GPU"}.get(gpus, f"{gpus} GPUs")
                 note = f"It does not happen on a machine with {machine}."
                 if self._entry.job.hardware is None:

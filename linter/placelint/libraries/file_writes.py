@@ -23,6 +23,12 @@ _SOUNDS_LIKE_A_WRITE = re.compile(
 )
 
 
+def may_write(callee: Origin) -> bool:
+    return callee.is_within(*_COPIERS, *_MOVERS, *_SHELLS) or bool(
+        _SOUNDS_LIKE_A_WRITE.search(callee.last_name)
+    )
+
+
 def note_writes(callee: Origin, arguments: Sequence[Value]) -> None:
     files = current().files
     if callee.is_within(*_COPIERS, *_MOVERS):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from placelint.interpreter.modelling import (
     Imported,
@@ -287,6 +288,7 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
         if len(bounds) > 2 or "size" in options
         else library_result("numpy.random.randint")
     )
+    random |= {name: partial(_generator, name) for name in ("RandomState", "default_rng")}
     return LibraryModule(
         "numpy",
         {
@@ -315,6 +317,13 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
             "random": LibraryModule("numpy.random", random),
         },
     )
+
+
+def _generator(name: str, /, *_: Value, **__: Value) -> Unknown:
+    """A generator of random numbers is never None, which programs test before they make their own."""
+    generator = library_result(f"numpy.random.{name}")
+    generator.truth = True
+    return generator
 
 
 def _draw(*sizes: Value, **options: Value) -> Value:

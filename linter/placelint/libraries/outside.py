@@ -18,7 +18,7 @@ from placelint.interpreter.modelling import (
     sources_of,
 )
 from placelint.libraries.effects import effects_of, is_listed
-from placelint.libraries.file_writes import note_writes
+from placelint.libraries.file_writes import may_write, note_writes
 from placelint.libraries.launch import Launch
 from placelint.libraries.packages import PythonLibrary
 from placelint.source import Source
@@ -96,6 +96,9 @@ class Libraries:
 
     def effects_of(self, origin: Origin) -> Effect:
         return effects_of(origin)
+
+    def may_write_files(self, callee: Origin) -> bool:
+        return may_write(callee)
 
     def call_unknown(
         self, callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from placelint.interpreter.evaluate.expressions import assign, evaluate, leads_to_goal, test
+from placelint.interpreter.evaluate.idle_arms import mark_if_idle
 from placelint.interpreter.objects.loops import Jump
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import was_thrown
@@ -34,6 +35,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
     """`siblings` is the block that holds the statement, and `first` the arm to start from."""
     machine = frame.machine
     arms, otherwise = node.arms, node.otherwise
+    if machine.idle_statement is not None and machine.idle_statement.start == node.start:
+        machine.idle_statement = None  # The names in it may have other values this time.
     for position in range(first, len(arms)):
         condition, block = arms[position]
         assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
@@ -46,6 +49,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
         else:
             is_way_past = bool(block) and type(block[-1]) is tree.Return and _falls_to_a_raise(node, siblings)
             verdict = test(condition, frame, is_way_past or _prefers(node, block, frame))
+        if len(machine.decisions) > decided_before:
+            mark_if_idle(node, frame, decided_before)
         if verdict is False:
             continue
         if verdict is not True:

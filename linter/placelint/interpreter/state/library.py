@@ -30,6 +30,9 @@ class Library(Protocol):
     def effects_of(self, origin: Origin) -> Effect:
         """What an unknown of this origin can do when it is called or entered."""
 
+    def may_write_files(self, callee: Origin) -> bool:
+        """Whether a call of an unknown of this origin can make the text of a project's file unknown."""
+
     def call_unknown(
         self, callee: Unknown, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:

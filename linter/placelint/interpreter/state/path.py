@@ -30,6 +30,9 @@ class DecisionPath(Budget):
         self.presumptions: dict[Site, str] = {}  # Each with a clause that says what was presumed.
         self.hardware_guards: dict[Site, None] = {}  # Those passed that may have asked about the machine.
         self.machine_questions: set[Site] = set()  # Decisions and presumptions that may be about it.
+        self.idle_statement: Site | None = None  # The latest `if` whose arms change nothing.
+        self.idle_arms_write_files = False
+        self.weighty_presumptions: set[Site] = set()  # Those that were made outside any such `if`.
 
     def presume(self, site: Site, clause: str, *, is_about_machine: bool = False) -> bool:
         """Takes for granted what is usually so, such as that a loop runs, unless the plan overturns it.
@@ -37,9 +40,15 @@ class DecisionPath(Budget):
         Unlike the other arm of a decision, the opposite is tried only to see whether an error survives it.
         """
         self.presumptions.setdefault(site, clause)
+        if not self._is_idle(site):
+            self.weighty_presumptions.add(site)
         if is_about_machine:
             self.machine_questions.add(site)
         return site not in self.plan.overturned
+
+    def _is_idle(self, site: Site) -> bool:
+        idle = self.idle_statement
+        return idle is not None and idle.source is site.source and idle.start <= site.start < idle.end
 
     def pass_hardware_guard(self, site: Site) -> None:
         """The program would stop here if the machine lacked something, for all that the analysis can tell."""
@@ -62,7 +71,7 @@ class DecisionPath(Budget):
         if may_describe_machine(condition):
             self.machine_questions.add(site)
         outcome = self.plan.choose(site, preferred)
-        self.decisions.append(Decision(site, outcome, str(condition.origin)))
+        self.decisions.append(Decision(site, outcome, str(condition.origin), condition, self._is_idle(site)))
         self.guesses += 1
         self.assume(condition, outcome)
         return outcome
@@ -99,5 +108,7 @@ def known_truth(condition: Unknown) -> bool | None:
         if subject.equals is not NOTHING:
             return bool(subject.equals == constant)
         if subject.truth is not None and subject.truth != bool(constant):
+            subject.is_recalled = True
             return False
+    condition.is_recalled |= condition.truth is not None
     return condition.truth

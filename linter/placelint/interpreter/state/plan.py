@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from placelint.interpreter.values import Unknown
 from placelint.source import Site
 
 
@@ -25,6 +26,7 @@ class Plan(NamedTuple):
     overturned: frozenset[Site] = frozenset()  # The presumptions that turn out false.
     stops_at: Site | None = None  # A guard that the program does not get past.
     exposed: frozenset[Attempt] = frozenset()  # Their handlers are known to end the program.
+    last_failure: int | None = None  # End the run once this many of a library's calls have failed.
 
     def choose(self, site: Site, preferred: bool) -> bool:
         return preferred ^ self.inverted ^ (site in self.flipped)
@@ -43,3 +45,5 @@ class Decision(NamedTuple):
     site: Site
     outcome: bool
     cause: str
+    condition: Unknown
+    is_idle: bool = False  # It only chooses among arms that change nothing.

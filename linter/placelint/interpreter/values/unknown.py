@@ -19,7 +19,18 @@ _MOST_SOURCES = 64
 class Unknown:
     """Looking at it the same way twice gives the same Unknown, so one path treats it consistently."""
 
-    __slots__ = ("among", "derived", "equals", "implies", "negates", "origin", "receiver", "sources", "truth")
+    __slots__ = (
+        "among",
+        "derived",
+        "equals",
+        "implies",
+        "is_recalled",
+        "negates",
+        "origin",
+        "receiver",
+        "sources",
+        "truth",
+    )
 
     def __init__(self, origin: Origin | str, sources: tuple[Model, ...] = ()) -> None:
         self.origin = Described(origin) if isinstance(origin, str) else origin
@@ -28,6 +39,7 @@ class Unknown:
         self.receiver: Value = None  # The object that it is an attribute of, and a method of if called.
         self.derived: dict[Hashable, Value] = {}
         self.truth: bool | None = None
+        self.is_recalled = False  # A later condition followed from `truth`.
         self.equals: Value = NOTHING  # The constant that a decision has shown it to be.
         self.implies: tuple[Unknown, Value] | None = None
         self.negates: Unknown | None = None

@@ -166,6 +166,7 @@ class AnyFlag(Model):
 class FlagValues(Model):
     """A set of flags, such as `FLAGS`. A short name or an alias is a second key for the same flag."""
 
+    _is_record_ = True  # Reading a flag changes nothing.
     _flags: dict[str, Flag]
     _command_lines: list[list[Value]]  # Each that was parsed, without the program's name.
     _implicit: Callable[[], list[Value]] | None

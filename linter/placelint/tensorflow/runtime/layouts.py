@@ -9,6 +9,7 @@ from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import current
 from placelint.placement.ops import METADATA
 from placelint.tensorflow.runtime.errors import error_class
+from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.state import runtime
 from placelint.trace import RefusedLayout
 
@@ -37,6 +38,7 @@ def note_run(node: Node, device: DeviceName | None) -> None:
         if current().recovers_from(error):
             current().throw(error)
         runtime().trace.refused_layouts.append(RefusedLayout(node, device, current().stack()))
+        note_failure()
 
 
 def outside_branches(needed: Collection[Node]) -> set[Node]:

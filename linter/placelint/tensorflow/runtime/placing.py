@@ -12,6 +12,7 @@ from placelint.interpreter.modelling import Value, current
 from placelint.placement.placer import place
 from placelint.source import Stack
 from placelint.tensorflow.runtime.errors import error_class
+from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.state import runtime
 from placelint.trace import Execution, Rejection
 
@@ -64,6 +65,8 @@ def record(execution: Execution) -> None:
         execution.is_expected = current().recovers_from(error)
         if execution.is_expected and execution.placement.conflicts:
             current().throw(error)
+        if execution.placement.conflicts:
+            note_failure()
 
 
 def reject(rejection: Rejection, error: Exception) -> None:
@@ -71,3 +74,4 @@ def reject(rejection: Rejection, error: Exception) -> None:
     if current().recovers_from(error):
         current().throw(error)
     runtime().trace.rejections.append(rejection)
+    note_failure()

@@ -10,6 +10,7 @@ from placelint.interpreter.modelling import current
 from placelint.placement.ops import EVERY_KERNEL, FUNCTIONAL
 from placelint.tensorflow.runtime.eager import device_of
 from placelint.tensorflow.runtime.errors import error_class
+from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.pruning import COMPILED, Certainty, every_op, survivors
 from placelint.tensorflow.runtime.state import runtime
 from placelint.trace import Compilation, Uncompilable, XlaChoice
@@ -36,6 +37,8 @@ def compile_call(
         if current().recovers_from(error):
             current().throw(error)
     runtime().trace.compilations.append(Compilation(body, call.stack, device, choice, tuple(found)))
+    if found:
+        note_failure()
 
 
 def compile_gradient(call: Node, uncompilable: list[Node], results: list[Output]) -> None:

@@ -145,8 +145,10 @@ def _for(node: tree.For, frame: Frame) -> Value:
 
 def _while(node: tree.While, frame: Frame) -> Value:
     machine = frame.machine
+    verdict: bool | Staged = True
 
     def condition() -> bool | Staged | None:
+        nonlocal verdict
         frame.node = node.test
         machine.spend(1)
         assumed_before = len(machine.assumed)
@@ -158,10 +160,14 @@ def _while(node: tree.While, frame: Frame) -> Value:
             return False
         return None
 
+    def one_pass() -> Value:
+        if verdict is True:
+            return execute(node.body, frame)
+        with machine.staging(verdict):
+            return execute(node.body, frame)
+
     yields_before = frame.generator.yields if frame.generator else 0
-    ending = run_while(
-        machine, condition, lambda: execute(node.body, frame), is_counted=isinstance(node.test, tree.Compare)
-    )
+    ending = run_while(machine, condition, one_pass, is_counted=isinstance(node.test, tree.Compare))
     return _after_loop(ending, node.otherwise, frame, yields_before)
 
 

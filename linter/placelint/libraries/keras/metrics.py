@@ -42,6 +42,10 @@ class Metric(WeightOwner, Tracked):
             return Unknown("a variable")
         if not is_shape_first and len(arguments) > 2:
             arguments, keywords = arguments[:2], {"dtype": Unknown(ElementType()), **keywords}
+        elif self.generation_.metrics_need_replica and all(name.isidentifier() for name in keywords):
+            keywords = {"aggregation": "sum", "synchronization": "on_read", **keywords}
+        else:  # Any code may update it.
+            keywords = {**keywords, "aggregation": None}
         return super().add_weight(*arguments, **keywords)
 
     add_variable = add_weight

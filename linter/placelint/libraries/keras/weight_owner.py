@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from placelint.interpreter.modelling import MORE, ElementType, Unknown, Value, more
 from placelint.libraries.keras.keras_object import KerasObject, automatic_name
 from placelint.libraries.keras.settings import KerasSettings
-from placelint.libraries.keras.weights import KerasVariable, Weight, make_weight
+from placelint.libraries.keras.weights import KerasVariable, Weight, make_weight, share_among_replicas
 from placelint.tensorflow.api.module import attributes
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.state import runtime
@@ -96,6 +96,7 @@ class WeightOwner(KerasObject):
             trainable=True if trainable is None else trainable,
             partitioner=options.get("partitioner"),
         )
+        share_among_replicas(weight, options.get("aggregation"), options.get("synchronization"))
         self.made_ = [*self.made_, weight if isinstance(weight, Variable) else more()]
         return weight
 

@@ -23,6 +23,10 @@ from placelint.tensorflow.runtime.variables import ScratchGraphs, Variable, make
 
 Weight: TypeAlias = Variable | Unknown
 _Result = TypeVar("_Result")
+_REPLICA_SETTINGS = {
+    "aggregation": ("mean", "sum", "only_first_replica"),
+    "synchronization": ("auto", "on_read", "on_write"),
+}
 
 
 @models("keras.Variable")
@@ -51,10 +55,7 @@ class KerasVariable(VariableWrapper):
         made = _make_variable(name, shape, dtype, initializer if is_drawn else "zeros", trainable)
         if not isinstance(made, Variable):
             raise Declined("a variable creator returned something else than a variable")
-        aggregation = options.get("aggregation", "none")
-        is_named = isinstance(aggregation, str) and aggregation in ("mean", "sum", "only_first_replica")
-        if is_named and "synchronization" not in options:
-            vars(made)["aggregation"] = api(f"VariableAggregation.{aggregation.upper()}")
+        share_among_replicas(made, options.get("aggregation"), options.get("synchronization"))
         self.wrap_(made, name)
 
     def wrap_(self, variable: Variable, name: Value) -> KerasVariable:
@@ -84,6 +85,18 @@ class KerasVariable(VariableWrapper):
     @property
     def dtype(self) -> str | Unknown:
         return self.dtype_ or Unknown(ElementType())
+
+
+def share_among_replicas(weight: Weight, aggregation: Value, synchronization: Value) -> None:
+    """Says how replicas combine their updates. Keras 3 names the settings, and Keras 2 takes the enums."""
+    variable = weight.variable_ if isinstance(weight, KerasVariable) else weight
+    if not isinstance(variable, Variable) or aggregation is None or isinstance(synchronization, Unknown):
+        return
+    for option, given in (("aggregation", aggregation), ("synchronization", synchronization)):
+        if isinstance(given, str) and given in _REPLICA_SETTINGS[option]:
+            vars(variable)[option] = api(f"Variable{option.title()}.{given.upper()}")
+        elif given is not None:
+            vars(variable)[option] = given
 
 
 def _starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:

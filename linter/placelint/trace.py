@@ -44,6 +44,7 @@ class Rejection(NamedTuple):
         "outside-strategy",  # `variable` was made outside the strategy that uses it; `text` is the user.
         "mixed-strategies",  # `text` says which two.
         "needs-scope",  # `text` makes a strategy's variables while its scope is closed.
+        "restored-outside",  # `text` restores an optimizer's slots while their strategy's scope is closed.
     ]
     stack: Stack
     text: str = ""

@@ -8,7 +8,8 @@ TensorFlow's Python raises before anything is placed when:
 - `colocate_with` gets something that is not an op, a tensor or a variable, or gets `None` without
   `ignore_existing=True`;
 - a strategy uses a model, optimizer, metric or variable that was made or loaded outside its scope;
-- an optimizer that was made in a strategy's scope makes its slots outside it;
+- an optimizer that was made in a strategy's scope makes its slots outside it, as restoring a checkpoint
+  there does on TensorFlow 2.4;
 - two strategies are mixed, the default one included.
 
 An object made outside the scope has no copy on a replica's device, so it can also fail later, in a step that
@@ -120,6 +121,12 @@ def _diagnose(rejection: Rejection) -> Diagnosis | None:
                 f"{text} makes variables for a strategy whose scope is not open",
                 Label(site, "is outside the scope"),
                 "make this call inside `strategy.run`, or make the variables first under `strategy.scope()`.",
+            )
+        case "restored-outside":
+            return Diagnosis(
+                f"{text} restores an optimizer outside the scope of its strategy",
+                Label(site, "makes the optimizer's slots here"),
+                "move this call under the strategy's `with strategy.scope():`.",
             )
         case "mixed-strategies":
             return Diagnosis(

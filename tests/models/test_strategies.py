@@ -8,6 +8,7 @@ MIRRORED = "MirroredStrategy(cross_device_ops=tf.distribute.ReductionToOneDevice
 ONE_DEVICE = 'OneDeviceStrategy("/gpu:0")'
 CONTEXT, SCOPE = ["replica-context"], ["scope-misuse"]
 ALL_REDUCE = 'tf.distribute.get_replica_context().all_reduce("SUM", tf.ones([]))'
+ON_READ = "synchronization=tf.VariableSynchronization.ON_READ"
 MERGE = "tf.distribute.get_replica_context().merge_call(lambda _: None)"
 
 
@@ -55,6 +56,9 @@ def test_a_replica_cannot_synchronise_in_a_nested_function(strategy, gpus, expec
         ),
         (f"@tf.function\ndef f():\n  if tf.random.uniform([]) > 0: {MERGE}\ns.run(f)", CONTEXT),
         (f"@tf.function\ndef f():\n  for _ in tf.range(2): {MERGE}\ns.run(f)", CONTEXT),
+        (f"@tf.function\ndef f(i):\n  while i < 2: {MERGE}; i += 1\ns.run(f, (tf.zeros([]),))", CONTEXT),
+        (f"@tf.function\ndef f(i):\n  while i < 2: {MERGE}; i += 1\ns.run(f, (0,))", []),
+        (f"@tf.function\ndef f(i):\n  while i < 2: s.run(lambda: {MERGE}); i += 1\nf(tf.zeros([]))", []),
         (f"@tf.function\ndef f():\n  for _ in range(2): {MERGE}\ns.run(f)", []),
         (f"@tf.function\ndef f():\n  for _ in tf.range(2): s.run(lambda: {MERGE})\nf()", []),
         (f"@tf.function\ndef f():\n  with tf.init_scope(): {MERGE}\ns.run(f)", []),
@@ -176,3 +180,26 @@ def test_the_statement_to_move_is_named_and_moving_it_helps(keras, outside, insi
 def test_a_keras_variable_passes_its_aggregation_on(aggregation, expected):
     made = f'with s.scope(): v = keras.Variable(1.0, aggregation="{aggregation}")\n'
     assert verdict(made + nested("v.assign_add(1.0)")) == expected
+
+
+@pytest.mark.parametrize(
+    ("keras", "owner", "options", "expected"),
+    [
+        ("keras", "layers.Layer", 'aggregation="mean"', CONTEXT),
+        ("keras", "layers.Layer", 'aggregation="none"', []),
+        ("keras", "metrics.Mean", "", []),
+        ("tf_keras", "layers.Layer", "aggregation=tf.VariableAggregation.ONLY_FIRST_REPLICA", CONTEXT),
+        ("tf_keras", "layers.Layer", "", []),
+        ("tf_keras", "layers.Layer", f"aggregation=tf.VariableAggregation.SUM, {ON_READ}", []),
+        ("tf_keras", "metrics.Mean", "", []),
+    ],
+)
+def test_add_weight_passes_its_aggregation_on(keras, owner, options, expected):
+    made = f'with s.scope(): v = keras.{owner}().add_weight(name="v", shape=(), {options})\n'
+    assert verdict(made + nested("v.assign_add(1.0)"), keras=keras) == expected
+
+
+@pytest.mark.parametrize(("keras", "expected"), [("tf_keras", CONTEXT), ("keras", [])])
+def test_a_keras_2_metric_sums_its_own_weights_on_read(keras, expected):
+    made = 'with s.scope(): v = keras.metrics.Mean().add_weight(name="v", shape=())\n'
+    assert verdict(made + "v.assign_add(1.0)", keras=keras) == expected

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 
 from placelint.interpreter.modelling import Unknown, Value, call, collect, get_attribute
@@ -10,9 +11,10 @@ from placelint.libraries.keras.optimizers import BaseOptimizer, is_surely_traine
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
-from placelint.tensorflow.api.distribute.misuse import require_made_by
+from placelint.tensorflow.api.distribute.misuse import check_restored_slots, require_made_by
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import gradients, is_uncertain
+from placelint.tensorflow.api.train.checkpoints import Restorable
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import add_node, convert, opaque
 from placelint.tensorflow.runtime.registry import models
@@ -31,7 +33,7 @@ from placelint.tensorflow.runtime.variables import Variable
     subclasses=True,
     real_name="OptimizerV2",
 )
-class OptimizerV2(BaseOptimizer):
+class OptimizerV2(BaseOptimizer, Restorable):
     """It makes its counter, hyperparameters and slots at the first update, not in the constructor."""
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
@@ -73,6 +75,14 @@ class OptimizerV2(BaseOptimizer):
         return [
             self.apply_gradients(list(zip(self.get_gradients(loss, params), collect(params), strict=False)))
         ]
+
+    def restore_(self, variables: Iterable[Value], user: str) -> None:
+        """A checkpoint is read, which may hold slots for those variables."""
+        lacks_slots = (
+            self.is_recorded_ and self.facts_.names("slot") and not (self.slots_ or self.may_be_built_)
+        )
+        if lacks_slots and self.generation_.restores_slots_in_callers_scope:
+            check_restored_slots(variables, user)
 
     def create_weights_(self, variables: list[Variable]) -> None:
         _ = self.iterations

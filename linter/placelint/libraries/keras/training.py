@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeAlias
 
@@ -29,6 +29,7 @@ from placelint.libraries.keras.weights import trace_and_discard
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.api.gradients import backpropagate
 from placelint.tensorflow.api.module import distinct
+from placelint.tensorflow.api.train.checkpoints import Restorable
 from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, opaque
@@ -49,6 +50,7 @@ _FIT = (
 _FIT_GENERATOR = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps")
 _EVALUATE = ("batch_size", "verbose", "sample_weight", "steps", "callbacks")
 _PREDICT = ("batch_size", "verbose", "steps", "callbacks")
+_HDF5_SUFFIXES = (".h5", ".hdf5", ".keras")
 _EPOCHS_FOLLOWED = 3  # One more pass, with an unknown number, is made for all the rest.
 
 
@@ -128,7 +130,7 @@ def _function_maker(stage: str) -> Callable[..., Unknown]:
     return make
 
 
-class Trainer(Compilable):
+class Trainer(Compilable, Restorable):
     """The part of `keras.Model` that runs steps. Every batch asks for the same devices, so one is run."""
 
     stops_: Value = False
@@ -397,4 +399,14 @@ class Trainer(Compilable):
     def summary(self, *_: Value, **__: Value) -> None:
         pass
 
-    save = save_weights = load_weights = summary
+    save = save_weights = summary
+
+    def load_weights(self, filepath: Value = None, *_: Value, **__: Value) -> None:
+        is_hdf5 = isinstance(filepath, str) and filepath.endswith(_HDF5_SUFFIXES)
+        if not is_hdf5:
+            self.restore_((), "`load_weights`")
+
+    def restore_(self, _variables: Iterable[Value], user: str) -> None:
+        """A model's checkpoint holds its optimizer too."""
+        if isinstance(self.optimizer_, OptimizerV2):
+            self.optimizer_.restore_(self.trainable_weights, user)

@@ -97,6 +97,17 @@ class Tracked:
     def held_(self) -> Iterable[Value]:
         return attributes(self, in_order_of_name=True)
 
+    def contents_(self) -> list[Value]:
+        """Everything that it holds: its own first, and then that of the modules inside."""
+        found: list[Value] = []
+        seen, pending = {id(self)}, list[Tracked]([self])
+        while pending:
+            held = [item for item in pending.pop().held_() if id(item) not in seen]
+            seen.update(map(id, held))
+            found += held
+            pending += [item for item in reversed(held) if isinstance(item, Tracked)]
+        return found
+
 
 @models("Module")
 class Module(Tracked, Plain):
@@ -120,17 +131,6 @@ class Module(Tracked, Plain):
     @classmethod
     def with_name_scope(cls, method: Value) -> _InNameScope:
         return _InNameScope(method)
-
-    def contents_(self) -> list[Value]:
-        """Everything that it holds: its own first, and then that of the modules inside."""
-        found: list[Value] = []
-        seen, pending = {id(self)}, list[Tracked]([self])
-        while pending:
-            held = [item for item in pending.pop().held_() if id(item) not in seen]
-            seen.update(map(id, held))
-            found += held
-            pending += [item for item in reversed(held) if isinstance(item, Tracked)]
-        return found
 
     @property
     def variables(self) -> tuple[Value, ...]:

@@ -101,6 +101,17 @@ def require_scope(strategy: Strategy, user: str) -> bool:
     return False
 
 
+def check_restored_slots(variables: Iterable[Value], user: str) -> None:
+    """For an optimizer that makes its slots as they are restored, under whichever strategy is in force."""
+    if context() is not None or may_be_in_unseen_strategy() or not runtime().graph.is_eager:
+        return
+    makers = (getattr(each, "strategy_", None) for each in variables if isinstance(each, Variable))
+    is_distributed = any(maker is not None and maker.is_modelled_ and maker.mirrors_ for maker in makers)
+    if is_distributed and current().presume(current().site(), "`{}` finds the optimizer's state"):
+        error = ValueError("Trying to create optimizer slot variable under another scope")
+        reject(Rejection("restored-outside", current().stack(), user), error)
+
+
 def refuse(reason: ContextReason, call: str, strategy: Strategy, error: Exception) -> None:
     """TensorFlow's Python would raise `error` here, because of the context in which `call` is made."""
     if not strategy.is_modelled_:

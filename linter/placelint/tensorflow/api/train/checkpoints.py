@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from placelint.interpreter.modelling import Model, Unknown, Value
 from placelint.source import HOLE
+from placelint.tensorflow.api.module import Tracked, attributes
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
@@ -18,6 +20,14 @@ from placelint.tensorflow.runtime.variables import make_variable
 def _run_graph(session: Value) -> None:
     if not runtime().outermost.is_eager:
         run_in_session(None, None, session)
+
+
+class Restorable:
+    """An object that makes variables when a checkpoint is restored into it."""
+
+    def restore_(self, variables: Iterable[Value], user: str) -> None:
+        """`variables` are restored with it, by the call that `user` names."""
+        raise NotImplementedError
 
 
 class _LoadStatus(Model):
@@ -65,6 +75,15 @@ class Checkpoint(Model):
         return self.write(f"{file_prefix}-{HOLE}", session)
 
     def restore(self, save_path: Value, options: Value = None) -> _LoadStatus:
+        if save_path is not None:
+            tracked = list(attributes(self))
+            variables = [
+                *tracked,
+                *(v for each in tracked if isinstance(each, Tracked) for v in each.contents_()),
+            ]
+            for each in tracked:
+                if isinstance(each, Restorable):
+                    each.restore_(variables, "`restore`")
         return _LoadStatus()
 
     read = restore
@@ -82,6 +101,8 @@ class CheckpointManager(Model):
         return self.checkpoint.save(self.directory) if isinstance(self.checkpoint, Checkpoint) else HOLE
 
     def restore_or_initialize(self) -> Unknown:
+        if isinstance(self.checkpoint, Checkpoint):
+            self.checkpoint.restore(self.latest_checkpoint)
         return self.latest_checkpoint
 
 

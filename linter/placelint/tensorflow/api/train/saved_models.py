@@ -11,15 +11,22 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 
 
-class _Exports(dict[tuple[str, frozenset[str]], MetaGraph]):
-    """The graphs that this run has exported, by folder and tags."""
+class _Exports(list[tuple[Value, frozenset[str] | None, MetaGraph]]):
+    """The graphs that this run has exported, each with its folder and tags."""
+
+    def find(self, folder: Value, tags: frozenset[str] | None) -> MetaGraph | None:
+        is_known = isinstance(folder, str) and HOLE not in folder
+        for place, marks, graph in reversed(self):
+            is_there = place is folder or (is_known and isinstance(place, str) and place == folder)
+            if is_there and tags is not None and marks == tags:
+                return graph
+        return None
 
 
-def _key(folder: Value, tags: Value) -> tuple[str, frozenset[str]] | None:
+def _known(tags: Value) -> frozenset[str] | None:
     if not isinstance(tags, list | tuple | set):
         return None
-    is_known = all(isinstance(each, str) and HOLE not in each for each in (folder, *tags))
-    return (folder, frozenset(tags)) if is_known else None
+    return frozenset(tags) if all(isinstance(each, str) and HOLE not in each for each in tags) else None
 
 
 @models("compat.v1.saved_model.Builder")
@@ -43,17 +50,18 @@ class _Builder(Model):
         if not isinstance(sess, Session):
             raise Declined("the session is unknown")
         sess.run_([], None)
-        if (key := _key(self.folder_, tags)) is not None:
-            runtime().state(_Exports)[key] = MetaGraph(runtime().default_graph, clear_devices)
+        exported = MetaGraph(runtime().default_graph, clear_devices)
+        runtime().state(_Exports).append((self.folder_, _known(tags), exported))
 
     def save(self, as_text: Value = False) -> Unknown:
         return Unknown("the path of a SavedModel")
 
 
 @models("compat.v1.saved_model.load")
-def _load(sess: Value, tags: Value, export_dir: Value, import_scope: Value = None, **options: Value) -> Unknown:
-    key = _key(export_dir, tags)
-    exported = None if key is None else runtime().state(_Exports).get(key)
+def _load(
+    sess: Value, tags: Value, export_dir: Value, import_scope: Value = None, **options: Value
+) -> Unknown:
+    exported = runtime().state(_Exports).find(export_dir, _known(tags))
     if exported is None or not isinstance(sess, Session):
         raise Declined("this run did not export that graph")
     with runtime().building(sess.graph_):

@@ -97,3 +97,9 @@ def test_a_broken_lock_is_named_and_passed_over(folder):
 def test_a_named_lock_stands_for_its_folder(folder):
     folder.write({"main.py": HOST_TABLE, "uv.lock": '[[package]]\nname = "tensorflow"\nversion = "2.22.0"'})
     assert folder.run("check", "uv.lock", "--devices", "cpu=1,gpu=1").status == 1
+
+
+def test_tf_keras_is_followed_before_keras_3(folder):
+    program = HOST_TABLE.replace("/CPU:0", "/job:ps/CPU:0").replace("tf.keras", "tf_keras")
+    folder.write({"main.py": "import tf_keras\n" + program})
+    assert judged(folder, "--tensorflow", "2.15") == (["error"], "2.15")

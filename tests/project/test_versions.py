@@ -139,6 +139,8 @@ WHEEL = "https://example.org/cpu/tensorflow_cpu-2.9.1-cp39-cp39-manylinux2010_x8
         ("pyproject.toml", '[project]\ndescription = "Port of a TensorFlow 1.15 model"', UNDECIDED),
         ("pyproject.toml", '[project.optional-dependencies]\ngpu = ["tensorflow==2.14.*"]', "2.14"),
         ("pyproject.toml", '[tool.poetry.dependencies]\ntensorflow = "~2.12"', "2.12"),
+        ("setup.py", "setup(extras_require={'tf': ['tensorflow'], 'dev': ['tensorflow==2.2']})", UNDECIDED),
+        ("setup.py", "def needs(self): return ['tensorflow<2.9']\nf(install_requires=self.needs())", "2.8"),
         ("placelint.toml", "tensorflow = 2.10", "2.10"),
     ],
 )
@@ -164,6 +166,7 @@ def test_the_order_of_the_sources(folder):
         ("model.fit_generator(tf.keras.x)", "2.15"),
         ("from tensorflow.keras.layers import Dense, LocallyConnected1D", "2.15"),
         ("tf.keras.optimizers.Adam(lr=0.1)", "2.15"),
+        ("import os, tf_keras\ntf_keras.optimizers.legacy.Adam()", UNDECIDED),
         ("from keras import layers, ops", NEWEST),
         ("try:\n    tf.keras.optimizers.legacy\nexcept AttributeError:\n    pass", UNDECIDED),
         ("import tf_keras as keras\nkeras.optimizers.legacy.Adam()", UNDECIDED),

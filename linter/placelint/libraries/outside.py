@@ -85,6 +85,8 @@ class Libraries:
         ):
             self.runtime.switches.note_import(name)
             return self._package(name)
+        if name == "tf_keras" and not shadowed:  # Before Keras 3, it is a copy of TensorFlow's own Keras.
+            return get_attribute(self.module("tensorflow", shadowed=False), "keras")
         return self._python.module(name, shadowed=shadowed)
 
     def is_described(self, package: str) -> bool:

@@ -38,7 +38,7 @@ _KERAS_2 = re.compile(
     r"|(?:import|from) +tensorflow_addons\b"
 )
 _KERAS_3 = re.compile(rf"{_uses_of(ONLY_IN_KERAS_3)}|(?:import|from) +keras_hub\b")
-_TF_KERAS = re.compile(r"(?:import|from) +tf_keras\b")
+_TF_KERAS = re.compile(r"(?:from +|import +(?:[\w. ]++, *)*)tf_keras\b")
 
 
 def keras_marks(text: str, code: str, guards: VersionGuards) -> int:

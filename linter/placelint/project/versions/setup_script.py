@@ -62,10 +62,13 @@ class _Script:
         waiting: list[ast.AST] = list(self._fields[field])
         followed: set[str] = set()
         for node in waiting:
+            match node:
+                case ast.Name(name) | ast.Attribute(ast.Name("self"), name) if name not in followed:
+                    waiting += self._values[name]
+                    followed.add(name)
             if isinstance(node, ast.Name):
-                waiting += () if node.id in followed else self._values[node.id]
-                followed.add(node.id)
-            elif (text := self._text(node)) is not None:
+                continue
+            if (text := self._text(node)) is not None:
                 yield text
             elif isinstance(node, ast.Dict):
                 waiting += node.values

@@ -61,10 +61,11 @@ def allowed_by(dependencies: Iterable[Dependency], *, is_implied: bool) -> Allow
     relevant = [each for each in dependencies if canonicalize_name(each.name) in names]
     relevant = [each for each in relevant if _may_hold_on_linux(each.marker)] or relevant
     required = [each for each in relevant if not each.is_optional]
+    optional = [_allowed(each) for each in relevant if each.is_optional]
     return narrowed(
         *(_allowed(each) for each in required if not each.marker),
         united(_allowed(each) for each in required if each.marker),
-        united(_allowed(each) for each in relevant if each.is_optional),
+        united(optional) if all(optional) else {},  # An extra that takes any release says nothing.
     )
 
 

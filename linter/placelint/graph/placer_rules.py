@@ -58,13 +58,14 @@ _V2_22: Final = PlacerRules(
     inlined_ops_inherit_whole_device=True,
     colocates_inlined_plumbing=True,
 )
-_V2_4: Final = _V2_22._replace(has_plugin_devices=False)
+_V2_15: Final = _V2_22._replace(identity_follows_input=False)
+_V2_4: Final = _V2_15._replace(has_plugin_devices=False)
 
 PLACER_RULES: Final = {
     "1.15": _V1_15,
     "2.4": _V2_4,
-    "2.10": _V2_22,
-    "2.15": _V2_22,
+    "2.10": _V2_15,
+    "2.15": _V2_15,
     "2.19": _V2_22,
     "2.22": _V2_22,
 }

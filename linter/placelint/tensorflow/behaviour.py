@@ -37,6 +37,8 @@ class Behaviour(NamedTuple):
     traces_remember_passed_variables: bool
     # Under `colocate_with`, a loop's gradient starts from a VariableShape of each variable.
     loop_gradients_read_variable_shape: bool
+    # A compiled function is not pruned first, so XLA refuses an op whose result nothing uses.
+    xla_gets_unused_ops: bool
 
     # --- Ops and variables
     # `+` on numbers makes AddV2, not Add.
@@ -105,6 +107,7 @@ _V1_15: Final = Behaviour(
     call_without_results_returns_op=True,
     traces_remember_passed_variables=False,
     loop_gradients_read_variable_shape=False,
+    xla_gets_unused_ops=True,
     plus_makes_add_v2=False,
     reads_on_variable_device=True,
     sparse_read_adds_identity=True,
@@ -140,6 +143,7 @@ _V2_22: Final = Behaviour(
     call_without_results_returns_op=False,
     traces_remember_passed_variables=True,
     loop_gradients_read_variable_shape=True,
+    xla_gets_unused_ops=False,
     plus_makes_add_v2=True,
     reads_on_variable_device=False,
     sparse_read_adds_identity=False,
@@ -164,7 +168,7 @@ _V2_22: Final = Behaviour(
     global_generator_in_init_scope=True,
 )
 # Each older version of TensorFlow 2 is given by how it differs from the next.
-_V2_15: Final = _V2_22._replace(has_legacy_keras_switch=False)
+_V2_15: Final = _V2_22._replace(has_legacy_keras_switch=False, xla_gets_unused_ops=True)
 _V2_10: Final = _V2_15._replace(call_without_results_returns_op=True, sparse_read_adds_identity=True)
 _V2_4: Final = _V2_10._replace(
     tests_use_gpu_by_default=False,

@@ -10,6 +10,7 @@ from placelint.graph.nodes import Function, Node, Output
 from placelint.interpreter.modelling import current
 from placelint.placement.ops import BRANCHES, CALLS, LOOPS
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
+from placelint.tensorflow.runtime.state import runtime
 
 COMPILED: Final = "_XlaMustCompile"
 # Their results depend only on shapes, which are known by the time that a function runs.
@@ -88,6 +89,7 @@ class _Pruner:
 
     def __init__(self, is_compiled: bool) -> None:
         self._is_compiled = is_compiled
+        self._keeps_unused = is_compiled and runtime().behaviour.xla_gets_unused_ops
         self._expanded = 0
         self._pending: list[tuple[_Expansion, Node, int | None, Certainty]] = []
         self._stateful: dict[Function, bool] = {}
@@ -157,6 +159,24 @@ class _Pruner:
         for result in where.body.results:
             self._need(where, result, certainty)
         self._need_rest(where, certainty)
+        if self._keeps_unused:
+            self._need_unused(where, certainty)
+
+    def _need_unused(self, where: _Expansion, certainty: Certainty) -> None:
+        """An op with no reader is kept, unless it is a call. Nor are constants folded for such an op."""
+        body = where.body
+        read = {result.node for result in (*body.results, *body.possible_results)}
+        feeds_live_op = set(read)
+        for node in reversed(body.nodes):
+            sources = [given.node for given, _ in _edges(node)]
+            is_call = node.op in CALLS
+            if node not in feeds_live_op and not is_call and where.varying.get(node) is Certainty.NO:
+                where.varying[node] = Certainty.SURELY
+            else:
+                feeds_live_op.update(sources)
+            if node not in read and not is_call:
+                self._pending.append((where, node, None, certainty))
+            read.update(sources)
 
     def _need_rest(self, where: _Expansion, certainty: Certainty) -> None:
         self._pending += [(where, node, None, certainty) for node in where.effects]

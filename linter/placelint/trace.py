@@ -136,6 +136,7 @@ class DeviceIndex(NamedTuple):
     device_type: str
     needed: int  # The least length that has the index.
     present: int | None  # The list's length, if that is certainly too short.
+    checked_by: str | None = None  # The library function that looks in the list, if the program does not.
 
 
 @dataclass(eq=False)

@@ -8,8 +8,9 @@ cards from 0, and `device_count` hides them. A session with no target sees one m
 surrounds it, and `device_filters` hides other tasks. With no declared hardware, the rule reports only a
 device that no machine could supply.
 
-An index past the end of a list of devices, such as `gpus[2]` on a machine with two, raises IndexError. With
-no declared hardware it only adds to what the program needs.
+An index past the end of a list of devices, such as `gpus[2]` on a machine with two, raises IndexError, and
+Keras's `multi_gpu_model` raises ValueError for a GPU that its session lacks. With no declared hardware these
+only add to what the program needs.
 
 ## Bad
 
@@ -70,9 +71,16 @@ class MissingDevice(Rule):
 def _past_the_end(index: DeviceIndex) -> Diagnosis:
     kind, present = index.device_type, index.present
     has = f"{present or 'no'} {kind}{'' if present == 1 else 's'}"
+    needs = Label(index.stack.site, f"needs {index.needed} {kind}{'' if index.needed == 1 else 's'}")
+    if index.checked_by:
+        return Diagnosis(
+            f"`{index.checked_by}` asks for {kind}:{index.needed - 1}, and its session has {has}",
+            needs,
+            f"count the {kind}s first, and ask only for those. Soft placement does not get past this check.",
+        )
     return Diagnosis(
         f"this index is past the end of the list of devices, which has {has}",
-        Label(index.stack.site, f"needs {index.needed} {kind}{'' if index.needed == 1 else 's'}"),
+        needs,
         "check the length of the list first; devices are numbered from 0.",
         [Label(index.listed_at, f"lists {has}")] if index.listed_at.line != index.stack.site.line else [],
     )

@@ -33,6 +33,7 @@ def spots(program, devices="cpu=1,gpu=1"):
         (EAGER + "def main():\n    tf.ones([1])\nzoo.launch(main)", 4, "`zoo.launch` is not in the project"),
         (GRAPH + "loss = zoo.loss(tf.ones([1]))\nzoo.other(tf.ones([1]))" + RUN, 2, "the ops that it makes"),
         (GRAPH + "f = {}.nope\nf(tf.ones([1]))\nf(tf.ones([2]))" + RUN, 3, "AttributeError in the analysis"),
+        (GRAPH + "build = {}.get('net')\nbuild(tf.ones([1]))" + RUN, 3, "TypeError in the analysis"),
         (GRAPH + "step = zoo.train_op()\ntf.Session().run(step)", 2, "the op that the session runs"),
         (GRAPH + "config = zoo.config()\ntf.Session(config=config).run(tf.ones([1]))", 2, "config"),
         (GRAPH + "with tf.device(lambda op: input()):\n    tf.ones([1])" + RUN, 2, "not all known"),

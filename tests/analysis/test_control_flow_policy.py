@@ -53,6 +53,7 @@ def works():
 WHICH = "shutil.which('nvidia-smi')"
 
 ERRORS = {
+    "second import": "from sim.api import Car\ntry: from sim import api\nexcept ImportError: exit()\nrun()",
     "loop over data": "for row in read(): run()",
     "loop over a third party's data": "for row in outside.batches(): run()",
     "count of epochs": "for epoch in range(read()['epochs']): run()",
@@ -96,6 +97,7 @@ WARNINGS = {
     "guard through a helper": f"if not {WHICH}: die('no driver')\nrun()",
     "guard in an else": f"if {WHICH}: print('found')\nelse: die('no driver')\nrun()",
     "import as a guard": "try: import pynvml\nexcept ImportError: sys.exit(1)\nrun()",
+    "import of another part": "import cupy\ntry: from cupy import cuda\nexcept ImportError: exit()\nrun()",
     "tool as a guard": "try: subprocess.check_call(['nvidia-smi'])\nexcept OSError: die('no')\nrun()",
     "fallback": "name = '/gpu:0'\ntry: open('/driver')\nexcept OSError: name = '/cpu:0'\nrun(name)",
     "else": "try: outside.probe()\nexcept ValueError: name = '/cpu:0'\nelse: name = '/gpu:0'\nrun(name)",

@@ -23,6 +23,7 @@ _FILE_OF = {
     **{name: name for name in _THIRD_PARTY.split()},
     "absl": "absl.package",
     "google": "protobuf",
+    "keras": "keras.standalone",  # Only for a TensorFlow whose catalog has no such package.
     # These share the model of the library that they extend or stand in for.
     **dict.fromkeys(("attr", "attrs"), "stdlib.dataclasses"),
     **dict.fromkeys(("builtins", "future", "past"), "six"),

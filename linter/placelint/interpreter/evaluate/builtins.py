@@ -131,7 +131,16 @@ def _variables(owner: Value = NOTHING) -> Value:
     if owner is not NOTHING:
         return attributes.get_attribute(owner, "__dict__")
     frame = current().frame
-    return Globals(frame.module) if frame.variables is frame.module.variables else dict(frame.variables)
+    if frame.variables is frame.module.variables:
+        return Globals(frame.module)
+    # A frame gives the same dictionary each time, so keys that the program adds to it stay there.
+    if frame.listed_locals is None:
+        frame.listed_locals = {}
+    for name in frame.code.local_names if frame.code else ():
+        if name not in frame.variables:
+            frame.listed_locals.pop(name, None)
+    frame.listed_locals.update(frame.variables)
+    return frame.listed_locals
 
 
 def _globals() -> Globals:

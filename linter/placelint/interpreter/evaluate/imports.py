@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from itertools import accumulate
 
 from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.objects.attributes import find_attribute
@@ -16,14 +17,23 @@ from placelint.syntax import tree
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *[(=:]", re.MULTILINE)
 
 
-def _import(name: str, frame: Frame) -> Value:
+def _import(name: str, frame: Frame, member: str | None = None) -> Value:
     module = frame.machine.importer.load(name)
     if module is NOTHING:
         frame.machine.importer.fail_to_import(ModuleNotFoundError(name))
         return Unknown(Imported(name))
     if isinstance(module, Unknown) and name.partition(".")[0] not in sys.stdlib_module_names:
-        frame.machine.probes += 1
+        _note_unseen_import(name, member, frame)
     return module
+
+
+def _note_unseen_import(name: str, member: str | None, frame: Frame) -> None:
+    """An import asks about the machine, unless the program could not have come this far without it."""
+    machine, path = frame.machine, f"{name}.{member}" if member else name
+    if path not in machine.required_imports:
+        machine.probes += 1
+        if not machine.has_handlers():
+            machine.required_imports.update(accumulate(path.split("."), "{}.{}".format))
 
 
 def run_import(node: tree.Import, frame: Frame) -> None:
@@ -42,7 +52,8 @@ def run_import_from(node: tree.ImportFrom, frame: Frame) -> None:
         elif not name:  # `from . import sibling` in a script's own folder.
             frame.owner_of(alias or member)[alias or member] = _import(member, frame)
         else:
-            frame.owner_of(alias or member)[alias or member] = _member(_import(name, frame), member, frame)
+            module = _import(name, frame, member)
+            frame.owner_of(alias or member)[alias or member] = _member(module, member, frame)
 
 
 def _member(module: Value, name: str, frame: Frame) -> Value:

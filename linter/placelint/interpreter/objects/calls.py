@@ -73,7 +73,8 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
             return machine.library.call_unknown(
                 Unknown(Unmodelled(kind.__name__), (callee,)), arguments, keywords
             )
-        return machine.fail(TypeError("the object is not callable"))
+        # The real callee was probably lost on the way here, so this is a call of unseen code.
+        return apply(machine.fail(TypeError("the object is not callable")), arguments, keywords)
     try:
         if ANY_KEYWORDS in keywords or (arguments and arguments[-1] is MORE):
             arguments, keywords = _spell_out(callee, arguments, keywords)

@@ -86,6 +86,9 @@ class Raising(DecisionPath):
         finally:
             frame.handlers = before
 
+    def has_handlers(self) -> bool:
+        return next(self._handlers(), None) is not None
+
     def _handlers(self) -> Iterator[Handler]:
         frame: Frame | None = self.frame
         while frame is not None:

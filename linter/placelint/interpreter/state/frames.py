@@ -36,6 +36,7 @@ class Frame:
         "generator",
         "handlers",
         "is_class_body",
+        "listed_locals",
         "machine",
         "module",
         "node",
@@ -63,6 +64,7 @@ class Frame:
         self.first_argument: Value = None
         self.generator: Coroutine | None = None
         self.is_class_body = False
+        self.listed_locals: dict[str, Value] | None = None  # What `locals()` has returned.
 
     def site(self, node: Syntax) -> Site:
         return Site(self.module.source, node.start, node.end)

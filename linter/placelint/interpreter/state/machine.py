@@ -56,6 +56,7 @@ class Machine(Raising, Journals):
         self.attempts = Attempts(self)
         self.unseen_calls = 0
         self.probes = 0  # Imports and calls whose success depends on the machine.
+        self.required_imports: set[str] = set()  # Unseen modules that were imported with no handler waiting.
         self.declined: list[Gap] = []  # Calls that their models do not cover.
         self.unknown_calls: Counter[str] = Counter()
         self.functions: dict[Site, UserFunction] = {}  # The latest that each `def` or `lambda` made.

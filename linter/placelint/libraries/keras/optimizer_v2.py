@@ -7,7 +7,9 @@ from contextlib import AbstractContextManager, nullcontext
 
 from placelint.interpreter.modelling import Unknown, Value, call, collect, get_attribute
 from placelint.libraries.keras.distribution import begin_updates
+from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.optimizers import BaseOptimizer, is_surely_trained, known_pairs
+from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
@@ -72,6 +74,9 @@ class OptimizerV2(BaseOptimizer, Restorable):
         return gradients(loss, params, colocate_gradients_with_ops=False)
 
     def get_updates(self, loss: Value, params: Value) -> list[Value]:
+        if runtime().state(KerasSettings).is_standalone:
+            may_have_made_variables()
+            return [stand_in_op("Updates", loss, collect(params), certain=False)]
         return [
             self.apply_gradients(list(zip(self.get_gradients(loss, params), collect(params), strict=False)))
         ]

@@ -8,6 +8,7 @@ from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import Value, current
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.recorded import Facts, RecordedOp
+from placelint.libraries.keras.settings import KerasSettings
 from placelint.tensorflow.runtime.emitting import add_node, convert, output_of
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import Tensor
@@ -29,6 +30,8 @@ def through_recorded_ops(
     if not isinstance(training, bool) and training is not None:
         forward = [each for each in forward if each._replace(stage="training") in facts.ops("training")]
     backward = facts.ops("gradient") if training is True or facts.ops("training") == forward else []
+    if runtime().state(KerasSettings).is_standalone:
+        forward, backward = _without_layouts(forward), _without_layouts(backward)
     if not forward and not backward:
         return value
     with internal():
@@ -39,6 +42,10 @@ def through_recorded_ops(
         origin = {"gradient_of": result.node_}
         attrs["gradient"] = lambda incoming: [_chain(backward, convert(incoming[0]), dtype, None, origin)]
     return result
+
+
+def _without_layouts(ops: Sequence[RecordedOp]) -> list[RecordedOp]:
+    return [each for each in ops if not any(given in ("NCHW", "NCDHW") for _, given in each.attrs)]
 
 
 def _chain(

@@ -19,6 +19,9 @@ class KerasSettings:
     image_data_format: Value = "channels_last"
     policy: Value = None
     session: Value = None
+    # The layers come from the separate package, up to 2.3. It moves channels last where a CPU needs that,
+    # and its optimizers update whole variables with plain assignments.
+    is_standalone: bool = False
     # While Keras 3 traces a layer only to build it: returns to the scopes in which that began.
     deferral: Callable[[ExitStack], None] | None = None
 

@@ -254,7 +254,7 @@ class Trainer(Compilable, Restorable):
             weights = [weight for weight in self.trainable_weights if weight is not MORE]
             with named("training"):
                 call(self.optimizer_.get_updates, some_loss(None, [self.outputs_(), self.losses]), weights)
-        call(get_attribute(get_session(), "run"), [])
+        call(get_attribute(get_session(), "run"), self.outputs_())
 
     def outputs_(self) -> Value:
         """The tensors that it made when it was built in a graph."""

@@ -13,7 +13,9 @@ from placelint.trace import Execution, Trace
 
 
 def trace_program(job: AnalysisJob, project: ProjectView) -> Trace:
-    trace = run_to_the_end(Entry(job, project), Assumptions(job.version, job.hardware), Plan())[0].trace
+    trace = run_to_the_end(
+        Entry(job, project), Assumptions(job.version, job.hardware, places_whole_graphs=True), Plan()
+    )[0].trace
     for execution in trace.executions:
         execution.nodes = [node for node in execution.nodes if node.op != OPAQUE]
         if job.hardware is None:

@@ -12,8 +12,22 @@ _MERGES = ("Merge", "RefMerge")
 _BACK_EDGES = ("NextIteration", "RefNextIteration")
 
 
+def _is_in_order(nodes: Sequence[Node]) -> bool:
+    ahead = set(nodes)
+    for node in nodes:
+        for source, _ in node.inputs:
+            if source in ahead:
+                return False
+        if node.control_inputs and not ahead.isdisjoint(node.control_inputs):
+            return False
+        ahead.discard(node)
+    return True
+
+
 def import_order(nodes: Sequence[Node]) -> list[Node]:
     """Always takes the earliest node whose inputs are all in. A loop's back edge is not waited for."""
+    if _is_in_order(nodes):
+        return list(nodes)
     position = {node: index for index, node in enumerate(nodes)}
     done: dict[Node, None] = {}
     waiting: defaultdict[Node, list[Node]] = defaultdict(list)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from types import MappingProxyType
 
@@ -52,6 +52,7 @@ class _Placer:
         self._assigned = assigned
         self._placed: dict[Node, DeviceName | None] = {}
         self._decided: dict[Group, DeviceName | None] = {}
+        self._loners: dict[Hashable, Candidates] = {}
 
     def run(self) -> dict[Node, DeviceName | None]:
         graph, placed = self._graph, self._placed
@@ -76,6 +77,8 @@ class _Placer:
     def _choose(self, node: Node) -> DeviceName | None:
         group = self._graph.groups.get(node)
         if group is None:
+            if node.inputs and node not in self._assigned and (found := self._for_loners(node)):
+                return self._apply_heuristics(node, found)
             constraint = self._graph.own_constraint(node)
         elif group.failed:
             return None
@@ -104,6 +107,17 @@ class _Placer:
             if self._decided.setdefault(group, device) != device:
                 device = self._decided[group] = None
         return device
+
+    def _for_loners(self, node: Node) -> Candidates | None:
+        """The devices for an op with inputs and no ties, as most are, unless there is something to report."""
+        key = node.kernels, node.requested, node.malformed, node.lacks_xla_kernel
+        found = self._loners.get(key)
+        if found is None:
+            found = self._context.finder.candidates(self._graph.own_constraint(node), self._context.soft)
+            if found is None or found.moved:
+                return None
+            self._loners[key] = found
+        return found
 
     def _is_torn(self, group: Group) -> bool:
         """A new resource's device stands until the placer meets an assigned member, who overrides it."""

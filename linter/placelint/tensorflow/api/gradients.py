@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
+from operator import attrgetter
 from types import MethodType
 
 from placelint.graph.nodes import Node, Output
@@ -32,6 +33,7 @@ _PASS_ON = frozenset(
 )
 _SUMS = frozenset({"Add", "AddV2", "AddN"})
 _MAY_STAY_SPARSE = frozenset({"Add", "AddV2", "Sub", "Cast", "ConcatV2", "Switch", "Merge", "Enter", "Exit"})
+_node_of = attrgetter("node")
 
 
 def is_uncertain(gradient: Value) -> bool:
@@ -40,7 +42,7 @@ def is_uncertain(gradient: Value) -> bool:
 
 
 def _edges(node: Node) -> list[Output]:
-    return [*node.inputs, *node.attrs.get("sources", ())]
+    return [*node.inputs, *node.attrs["sources"]] if "sources" in node.attrs else node.inputs
 
 
 def _ancestors(roots: Sequence[Node]) -> list[Node]:
@@ -78,7 +80,7 @@ def backpropagate(
     order = _ancestors([target.node_ for target in targets])
     leading = {output.node for output in wanted if output is not None}
     for node in order:
-        if any(edge.node in leading for edge in _edges(node)):
+        if not leading.isdisjoint(map(_node_of, _edges(node))):
             leading.add(node)
     pending: dict[Output, list[Value]] = {}
     with internal():
@@ -131,14 +133,14 @@ def _total(output: Output | None, pending: dict[Output, list[Value]], x: Value, 
 def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node], colocate: bool) -> None:
     """Passes the gradients of one op's outputs on to its inputs."""
     outputs = [Output(node, position) for position in range(len(node.dtypes))]
-    if not any(output in pending for output in outputs):
+    if pending.keys().isdisjoint(outputs):
         return
     with colocated(operation(runtime().graph, node)) if colocate else nullcontext():
         for output in outputs:
             if len(pending.get(output, ())) > 1:
                 pending[output] = [_sum(pending[output])]
         edges = _edges(node)
-        if not any(edge.node in leading for edge in edges):
+        if leading.isdisjoint(map(_node_of, edges)):
             return
         incoming = [pending[output][0] if output in pending else None for output in outputs]
         reads = _through_bodies(node, incoming, leading) if node.op in FUNCTIONAL else {}
@@ -221,17 +223,17 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
         result, dtype = dense, base_dtype(given.dtype)
         steps = recorded.steps[position] if is_aligned else ()
         for op in steps or (("Reshape",) if is_uncertain(dense) or dense.dtype_ != dtype else ()):
-            typed = {state.catalog.type_attr(op) or "T": dtype}
-            kernels = state.catalog.kernels(op, {**node.attrs, **typed})
+            type_attr = state.catalog.type_attr(op) or "T"
+            kernels = state.catalog.kernels(op, {**node.attrs, type_attr: dtype})
             # The recorded ops are those for float32, and a cast's gradient is another cast.
             if dtype != "float32" and kernels is not None and "GPU" not in dict(kernels):
                 kernels = None
             attrs: dict[str, Value] = {
-                **typed,
+                type_attr: dtype,
                 "data_format": node.attrs.get("data_format"),
                 "gradient_of": node,
+                "reads": read_by_gradient(node, position),
             }
-            attrs["reads"] = read_by_gradient(node, position)
             exact = node.is_certain and dtype == "float32"
             result = output_of(add_node(op, [result], [dtype], op, kernels, attrs=attrs, exact=exact))
         results.append(result)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import count
 
 from placelint.graph.devices import ANYWHERE, DeviceName, parse_runtime
 from placelint.graph.hardware import DeviceSet
@@ -21,6 +22,7 @@ from placelint.interpreter.modelling import (
     is_vague,
     sources_of,
 )
+from placelint.placement.additions import PlacedGraph
 from placelint.placement.inlining import inline_calls
 from placelint.placement.ops import CALLS
 from placelint.source import HOLE
@@ -31,7 +33,7 @@ from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.graphs import Graph
 from placelint.tensorflow.runtime.layouts import fails_on_cpu
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
-from placelint.tensorflow.runtime.placing import execute, record, settled
+from placelint.tensorflow.runtime.placing import execute, placement_error, record, settled
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
 from placelint.tensorflow.runtime.state import RunsFetches, runtime
@@ -47,6 +49,7 @@ from placelint.tensorflow.runtime.visible_devices import (
 )
 from placelint.trace import Execution
 
+_FEW_OPS = 500  # A session that has placed no more than this in all places its whole graph again.
 _OWN_TASK = re.compile(r"/job:(\w+)/replica:0/task:(\d+)$")
 
 
@@ -76,6 +79,10 @@ class BaseSession(Model):
         self.assigned_: dict[Node, DeviceName] = {}
         self.placed_: Execution | None = None
         self.sizes_: dict[frozenset[Node], int] = {}  # The graph's size when each set of fetches last ran.
+        self.size_placed_ = self.ops_placed_ = 0
+        self.positions_: dict[Node, int] = {}
+        self.ties_ = PlacedGraph()
+        self.failed_: dict[object, Node] = {}  # An op of each conflict so far, one for each place.
         self.scopes_ = ExitStack()
 
     def _escape_(self) -> None:
@@ -140,13 +147,35 @@ class BaseSession(Model):
         key = frozenset(roots if self.prunes_ is not False else ())
         if self.sizes_.get(key, 0) < len(graph.nodes) and (self.prunes_ is False or key not in self.sizes_):
             self.sizes_[key] = len(graph.nodes)
-            needed = None if self.prunes_ is False else _needed(roots, feeds)
-            self.place_([node for node in graph.nodes if needed is None or node in needed])
+            if self.prunes_ is False:
+                self.place_(self.to_place_())
+            else:
+                self.place_(self.in_order_(_needed(roots, feeds)))
         calls = frozenset(roots) | {None}
         if self.placed_ is not None and self.may_fail_later_ and calls not in self.sizes_:
             self.sizes_[calls] = 0  # type: ignore[index]
             run_calls(self.placed_, _needed(roots, feeds))
         run_scheduled(graph, lambda: _needed(roots, feeds))
+
+    def in_order_(self, nodes: set[Node]) -> list[Node]:
+        """Those of the nodes that are in the graph, as it orders them."""
+        positions = self.positions_
+        positions.update(zip(self.graph_.nodes[len(positions) :], count(len(positions))))
+        return sorted(filter(positions.__contains__, nodes), key=positions.__getitem__)
+
+    def to_place_(self) -> Sequence[Node]:
+        """The whole graph, or only the new ops and those that bear on them if that comes to the same."""
+        nodes, size_before = self.graph_.nodes, self.size_placed_
+        self.size_placed_ = len(nodes)
+        self.ops_placed_ += len(nodes)
+        if self.placed_ is None or self.ops_placed_ <= _FEW_OPS or runtime().assumptions.places_whole_graphs:
+            return nodes
+        # A handler would meet an old failure again, and a call runs on the device that it was last given.
+        is_awaited = self.failed_ and current().recovers_from(placement_error())
+        if is_awaited or self.may_fail_later_ or any(map(_may_fail_later, nodes[size_before:])):
+            return nodes
+        self.ties_.add(nodes[len(self.ties_) :])
+        return self.ties_.around([*nodes[size_before:], *self.failed_.values()])
 
     def place_(self, original: Sequence[Node]) -> None:
         """Places the nodes. A stateful op stays where an earlier run of this session put it."""
@@ -167,12 +196,19 @@ class BaseSession(Model):
         execution.configured_at, execution.is_local = self.site_, self.is_local_
         execution.has_assumed_devices = assumed
         self.placed_ = execution
-        self.may_fail_later_ = any(node.op in CALLS or fails_on_cpu(node) for node in nodes)
+        self.may_fail_later_ = any(map(_may_fail_later, nodes))
+        conflicts = execution.placement.conflicts
+        for conflict in (*conflicts, *execution.strict_conflicts):
+            node = conflict.node.attrs.get("origin", conflict.node)
+            scope = node.device_scope
+            self.failed_.setdefault((conflict.kind, node.stack.site, scope and scope.stack.site), node)
         record(execution)
         for node, origin in origins.items():
             # A session that may prune has not surely fixed anything.
             device = None if self.prunes_ is None else execution.placement.devices[node]
-            self.assigned_.setdefault(origin, device or ANYWHERE)
+            # Nor has one that failed, and the same conflict must not come back in another form.
+            if not conflicts or execution.placement.devices[node] is not None:
+                self.assigned_.setdefault(origin, device or ANYWHERE)
 
     def own_task_(self) -> DeviceName | None:
         """The task whose server the session is connected to, if the target shows it."""
@@ -206,6 +242,10 @@ class InteractiveSession(Session):
         self.scopes_.enter_context(self.entered_())
         if isinstance(graph, Graph):
             self.scopes_.enter_context(runtime().building(self.graph_))
+
+
+def _may_fail_later(node: Node) -> bool:
+    return node.op in CALLS or ("data_format" in node.attrs and fails_on_cpu(node))
 
 
 def open_session(master: Value, graph: Value, config: Value) -> Value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 from functools import partial
 
@@ -125,13 +125,13 @@ def variable_scope(
     if custom_getter is not None:
         scope.custom_getter = _chained(custom_getter, scope.custom_getter)
     counts = store.counts.copy() if is_reopened else None
-    with ExitStack() as scopes:
-        # The real scope enters its graph again. After that, `init_scope` no longer restores the device
-        # scopes that an outer `colocate_with` suspended.
-        graph = runtime().graph
-        scopes.enter_context(replacing(graph, suspended=(None,) * len(graph.suspended)))
-        if label and auxiliary_name_scope is not False:
-            scopes.enter_context(named(label))
+    # The real scope enters its graph again. After that, `init_scope` no longer restores the device
+    # scopes that an outer `colocate_with` suspended.
+    graph = runtime().graph
+    with (
+        replacing(graph, suspended=(None,) * len(graph.suspended)),
+        named(label) if label and auxiliary_name_scope is not False else nullcontext(),
+    ):
         if not is_reopened:
             scope.original_name_scope = runtime().graph.name_prefix
         store.counts[scope.name] += 1
@@ -143,7 +143,8 @@ def variable_scope(
             if counts is not None:
                 store.counts = counts
             else:
-                for name in [name for name in store.counts if name.startswith(f"{scope.name}/")]:
+                below = f"{scope.name}/"
+                for name in [name for name in store.counts if below in name and name.startswith(below)]:
                     del store.counts[name]
 
 

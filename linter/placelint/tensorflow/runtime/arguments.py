@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import repeat
+from operator import is_
 
 from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Parameter, Unknown, Value
 from placelint.syntax.tree import KEYWORD_ONLY, VAR_KEYWORD, VAR_POSITIONAL
@@ -11,6 +14,7 @@ from placelint.tensorflow.runtime.dtypes import dtype_object
 
 # Names that a deprecation decorator still accepts.
 _RENAMED = {"keep_dims": "keepdims", "reduction_indices": "axis", "dim": "axis", "dimension": "axis"}
+_MORES = repeat(MORE)
 
 
 def bind(signature: Signature, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
@@ -30,6 +34,24 @@ def bind(signature: Signature, arguments: Sequence[Value], keywords: Mapping[str
     for old in _RENAMED.keys() & bound.keys():
         bound.setdefault(_RENAMED[old], bound[old])
     return bound
+
+
+def binder(signature: Signature) -> Callable[[Sequence[Value], Mapping[str, Value]], dict[str, Value]]:
+    """`bind` for one signature, with a short cut for the calls that spell out every argument."""
+    if any(parameter.kind == VAR_POSITIONAL for parameter in signature.parameters):
+        return partial(bind, signature)
+    positional = [parameter.name for parameter in signature.parameters if parameter.kind < KEYWORD_ONLY]
+    special = frozenset({ANY_KEYWORDS, *_RENAMED})
+    has_old_name = not special.isdisjoint(positional)
+
+    def bind_call(arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
+        if has_old_name or not special.isdisjoint(keywords) or any(map(is_, arguments, _MORES)):
+            return bind(signature, arguments, keywords)
+        bound = dict(keywords)
+        bound.update(zip(positional, arguments, strict=False))
+        return bound
+
+    return bind_call
 
 
 def defaults(signature: Signature) -> dict[str, Value]:

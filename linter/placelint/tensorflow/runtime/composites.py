@@ -58,7 +58,10 @@ def _is_ragged(value: Value) -> bool:
 
 
 def first_ragged(values: Iterable[Value]) -> Composite | None:
-    return next(filter(_is_ragged, values), None)
+    for value in values:
+        if isinstance(value, Composite) and value.kind_ == "ragged":
+            return value
+    return None
 
 
 def flattened(value: Value) -> Value:

@@ -9,7 +9,17 @@ from typing import TypeAlias
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
-from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_open, more, sources_of
+from placelint.interpreter.modelling import (
+    MORE,
+    Model,
+    Unknown,
+    Value,
+    active,
+    current,
+    is_open,
+    more,
+    sources_of,
+)
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
 from placelint.tensorflow.catalog import Arg, Catalog, Constant, OpDef
@@ -54,18 +64,13 @@ def add_node(
     """
     graph = runtime().graph
     outputs = [(given if given.graph_ is graph else captured(given)).output_ for given in inputs]
-    node = Node(graph.unique_name(name), op, current().stack(), outputs, tuple(dtypes), kernels)
-    node.ref_inputs, node.attrs, node.stateful = ref_inputs, attrs or {}, stateful
+    node = Node(graph.unique_name(name), op, active.machine.frame.stack(), outputs, tuple(dtypes), kernels)
+    node.ref_inputs, node.attrs, node.stateful = ref_inputs, attrs or node.attrs, stateful
     node.functions, node.internal, node.is_certain = functions, internal, certain and exact
-    devices, colocations = graph.devices, graph.colocations
-    if node.ref_inputs:  # TensorFlow's Python puts an op beside whatever it takes by reference.
-        anchors = [outputs[position].node for position in node.ref_inputs]
-        graph.colocations += tuple(ColocationScope(anchor, node.stack, False) for anchor in anchors)
-        graph.devices = None
-    try:
+    if ref_inputs:
+        _add_beside_references(node, graph, certain)
+    else:
         graph.add(node, certain=certain)
-    finally:
-        graph.devices, graph.colocations = devices, colocations
     if node.is_certain and (kind := _XLA_DEVICES.get(node.requested.type)):
         node.lacks_xla_kernel = runtime().catalog.xla_compiles(
             op, node.attrs, kind
@@ -75,6 +80,18 @@ def add_node(
         if fails_on_cpu(node):
             note_run(node, device_of(node))
     return node
+
+
+def _add_beside_references(node: Node, graph: GraphBuilder, certain: bool) -> None:
+    """TensorFlow's Python puts an op beside whatever it takes by reference."""
+    devices, colocations = graph.devices, graph.colocations
+    anchors = [node.inputs[position].node for position in node.ref_inputs]
+    graph.colocations += tuple(ColocationScope(anchor, node.stack, False) for anchor in anchors)
+    graph.devices = None
+    try:
+        graph.add(node, certain=certain)
+    finally:
+        graph.devices, graph.colocations = devices, colocations
 
 
 def _is_host_only(kernels: Kernels | None) -> bool:
@@ -247,24 +264,35 @@ def emit_op(
     functions: tuple[Function, ...] = (),
     internal: bool = False,
 ) -> Value:
-    state = runtime()
-    definition = state.catalog.op(op)
+    catalog = runtime().catalog
+    definition = catalog.op(op)
     if definition is None:
         return opaque(*inputs)
-    attrs = _attributes(op, definition, inputs, given)
+    attrs = _attributes(_default_attributes(catalog, op), definition, inputs, given)
     tensors: list[Tensor] = []
     refs: list[int] = []
     for arg, value in zip(definition.inputs, inputs, strict=True):
+        _, dtype, type_attr, number_attr, type_list_attr, is_ref = arg
+        if type(value) is Tensor and not (is_ref or number_attr or type_list_attr):
+            dtype = attrs[type_attr] if type_attr else dtype
+            if dtype is not None and dtype != "resource":  # By far the commonest case: nothing to convert.
+                tensors.append(value)
+                continue
         converted = _convert_input(arg, value, attrs, name)
-        if arg.is_ref:
+        if is_ref:
             refs += range(len(tensors), len(tensors) + len(converted))
         tensors += converted
-    kernels = _trusted(state.catalog.kernels(op, attrs), attrs, sure_of_kernels)
-    groups = [_output_dtypes(arg, attrs) for arg in definition.outputs]
+    kernels = _trusted(catalog.kernels(op, attrs), attrs, sure_of_kernels)
+    outputs = definition.outputs
+    is_single = len(outputs) == 1 and not (outputs[0].number_attr or outputs[0].type_list_attr)
+    groups = (
+        [_output_dtypes(outputs[0], attrs)] if is_single else [_output_dtypes(arg, attrs) for arg in outputs]
+    )
+    dtypes = [dtype for group in groups for dtype in group if not isinstance(dtype, Unknown)]
     node = add_node(
         op,
         tensors,
-        [dtype for group in groups for dtype in group if not isinstance(dtype, Unknown)],
+        dtypes,
         name,
         kernels,
         certain=certain,
@@ -275,11 +303,16 @@ def emit_op(
         internal=internal,
         exact=sure_of_kernels,
     )
-    return _results(node, definition, groups)
+    return output_of(node) if is_single else _results(node, definition, groups)
+
+
+@cache
+def _usual_devices(kernels: Kernels | None) -> int:
+    return sum(kind in ("CPU", "GPU") for kind, _ in kernels or ())
 
 
 def _trusted(kernels: Kernels | None, attrs: Mapping[str, Value], is_sure: bool) -> Kernels | None:
-    usual = sum(kind in ("CPU", "GPU") for kind, _ in kernels or ())
+    usual = _usual_devices(kernels)
     if usual == 2:
         return kernels
     # With an everyday dtype, an op that runs on neither is for a TPU, or is a type error and not ours.
@@ -288,9 +321,9 @@ def _trusted(kernels: Kernels | None, attrs: Mapping[str, Value], is_sure: bool)
 
 
 def _attributes(
-    op: str, definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]
+    defaults: dict[str, Constant], definition: OpDef, inputs: Sequence[Value], given: Mapping[str, Value]
 ) -> dict[str, Value]:
-    attrs: dict[str, Value] = {}
+    attrs: dict[str, Value] = defaults.copy()
     for name, value in given.items():
         kind = definition.attrs[name].kind if name in definition.attrs else ""
         if value is None and kind:
@@ -301,11 +334,14 @@ def _attributes(
             is_known = isinstance(value, list | tuple) and not is_open(value)
             attrs[name] = tuple(map(dtype_name, value)) if is_known else None
         else:
-            attrs[name] = None if isinstance(value, Unknown | Model) else value
+            attrs[name] = None if isinstance(value, (Unknown, Model)) else value
     for arg, value in zip(definition.inputs, inputs, strict=True):
-        if arg.type_attr and attrs.get(arg.type_attr) is None and _has_own_dtype(value):
-            attrs[arg.type_attr] = dtype_of(value)
-    return _default_attributes(runtime().catalog, op) | attrs
+        if (type_attr := arg.type_attr) and attrs.get(type_attr) is None:
+            if type(value) is Tensor:
+                attrs[type_attr] = value.dtype_
+            elif _has_own_dtype(value):
+                attrs[type_attr] = dtype_of(value)
+    return attrs
 
 
 @cache

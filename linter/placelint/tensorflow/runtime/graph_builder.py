@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeVar, cast
 
 from placelint.graph.devices import (
@@ -131,13 +132,20 @@ class GraphBuilder:
     def add(self, node: Node, *, certain: bool = True) -> Node:
         """Gives a new op the device and colocation of the open scopes. It may not exist unless `certain`."""
         machine, runtime = active.machine, self.runtime
-        machine.spend(_STEPS_FOR_AN_OP)
+        machine.steps_left -= _STEPS_FOR_AN_OP
+        if machine.steps_left < 0:
+            machine.spend(0)
         machine.growth += 1
-        node.control_inputs += self.control_inputs
-        node.internal |= runtime.library_depth > 0 or machine.installed_package is not None
-        if self.devices is not None:
-            node.device_scope = self.devices.scope
-            self._apply_devices(node, self.devices)
+        if self.control_inputs:
+            node.control_inputs += self.control_inputs
+        if not node.internal:
+            node.internal = runtime.library_depth > 0 or machine.installed_package is not None
+        if (devices := self.devices) is not None:
+            node.device_scope = devices.scope
+            if devices.merged is not None and node.requested is UNSET and not self.is_eager:
+                node.requested, node.malformed = _as_the_runtime_reads(devices.merged)
+            else:
+                self._apply_devices(node, devices)
         if self.colocations:
             self._apply_colocations(node)
         if not certain:
@@ -185,22 +193,34 @@ class GraphBuilder:
                 keeps_own = may_be_unset and node.requested != UNSET
                 node.requested = ANYWHERE if keeps_own else anchor.requested
                 node.malformed = anchor.malformed
-        node.colocated_with = tuple(sorted(groups, key=lambda anchor: anchor.name))
+        node.colocated_with = tuple(sorted(groups, key=_name_of) if len(groups) > 1 else groups)
 
 
 _written = lru_cache(maxsize=4096)(DeviceName.__str__)
+_name_of = attrgetter("name")
 
 
 def ask_for(node: Node, written: str) -> None:
     """Gives an op the device that the runtime reads in `written`, which Python may read otherwise."""
+    node.requested, node.malformed = _read(written, node.requested)
+
+
+def _read(written: str, fallback: DeviceName) -> tuple[DeviceName, str | None]:
+    """The device, and the text if it is malformed."""
     name = parse_runtime(written)
-    node.malformed = written.replace(WRITTEN_QUESTION_MARK, UNKNOWN) if name is None else None
     if name is not None:
-        node.requested = name
-    elif WRITTEN_QUESTION_MARK in written:
-        node.requested = ANYWHERE
+        return name, None
+    malformed = written.replace(WRITTEN_QUESTION_MARK, UNKNOWN)
+    return ANYWHERE if WRITTEN_QUESTION_MARK in written else fallback, malformed
 
 
+@lru_cache(maxsize=4096)
+def _as_the_runtime_reads(name: DeviceName) -> tuple[DeviceName, str | None]:
+    requested = name.overlay(UNSET)
+    return _read(_written(requested), requested)
+
+
+@lru_cache(maxsize=4096)
 def device_text(device: DeviceName) -> str:
     """A device as the user's code sees it."""
     if device.is_known:
@@ -215,6 +235,7 @@ def device_text(device: DeviceName) -> str:
     return tail if UNKNOWN not in device[:3] else HOLE + tail
 
 
+@lru_cache(maxsize=4096)
 def blurred(device: DeviceName) -> DeviceName:
     """The request of an op that may not exist."""
     return DeviceName._make(None if part is None else UNKNOWN for part in device)

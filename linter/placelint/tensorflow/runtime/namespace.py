@@ -21,7 +21,7 @@ from placelint.interpreter.modelling import (
 from placelint.source import HOLE
 from placelint.tensorflow import catalog
 from placelint.tensorflow.catalog import Catalog, Constant, Member
-from placelint.tensorflow.runtime.arguments import bind, defaults
+from placelint.tensorflow.runtime.arguments import binder, defaults
 from placelint.tensorflow.runtime.composites import first_ragged, flattened
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import as_name, emit_op
@@ -205,17 +205,21 @@ class LibraryFunction(Model):
         return model if callable(model) else None
 
     @cached_property
+    def bind_(self) -> Callable[..., dict[str, Value]] | None:
+        signature = self.catalog_.signature(self.target_)
+        return None if signature is None else binder(signature)
+
+    @cached_property
     def defaults_(self) -> dict[str, Value]:
         signature = self.catalog_.signature(self.target_)
         return defaults(signature) if signature and not takes_arguments_as_written(self.model_) else {}
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         known, target = self.catalog_, self.target_
-        signature = known.signature(target)
-        if signature is None and self.model_ is not None:
+        if self.bind_ is None and self.model_ is not None:
             return self.model_(*arguments, **keywords)
-        if signature is not None:
-            given = bind(signature, arguments, keywords)
+        if self.bind_ is not None:
+            given = self.bind_(arguments, keywords)
             ragged = first_ragged(given.values())
             if ragged is not None and known.is_elementwise(target):
                 flat = self(*map(flattened, arguments), **{k: flattened(v) for k, v in keywords.items()})
@@ -239,10 +243,11 @@ class LibraryFunction(Model):
         definition, renames = self.catalog_.op(op), self.catalog_.raw_renames(self.target_)
         assert definition is not None
         name = as_name(given.pop("name", None), op)
-        named = {renames.get(parameter, parameter): value for parameter, value in given.items()}
-        if any(arg.name not in named for arg in definition.inputs):
-            raise Declined(f"an input of {op} is not given")
-        inputs = [named.pop(arg.name) for arg in definition.inputs]
+        named = {renames.get(each, each): value for each, value in given.items()} if renames else given
+        try:
+            inputs = [named.pop(arg.name) for arg in definition.inputs]
+        except KeyError:
+            raise Declined(f"an input of {op} is not given") from None
         return emit_op(op, inputs, named, name)
 
 

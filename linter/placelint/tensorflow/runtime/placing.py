@@ -55,13 +55,18 @@ def execute(
     return execution
 
 
+def placement_error() -> Exception:
+    error: Exception = error_class("InvalidArgumentError")(None, None, "Cannot assign a device")
+    return error
+
+
 def record(execution: Execution) -> None:
     """Adds to the trace. The analysis goes on past a failure, unless the program waits to catch it."""
     runtime().trace.executions.append(execution)
     if execution.kind == "function" and runtime().graph.is_eager:
         runtime().startup.start()
     if execution.placement.conflicts or execution.strict_conflicts:
-        error = error_class("InvalidArgumentError")(None, None, "Cannot assign a device")
+        error = placement_error()
         execution.is_expected = current().recovers_from(error)
         if execution.is_expected and execution.placement.conflicts:
             current().throw(error)

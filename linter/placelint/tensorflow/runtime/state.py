@@ -41,6 +41,7 @@ class Assumptions(NamedTuple):
     starts_eager: bool | None = None  # None is the version's default.
     rank: int = 0  # Which of a launcher's processes this is, should the program ask.
     has_rank_variables: bool = False  # The launcher's variables are set, even those that have defaults.
+    places_whole_graphs: bool = False  # Each run of a session gives every op a device, for showing.
     release: str = (
         ""  # The one that the project uses, if known. `version` is the modelled one that stands for it.
     )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
 
+from placelint.graph.nodes import Output
 from placelint.interpreter.modelling import Declined, ElementType, Unknown, Value, is_open, more, sources_of
 from placelint.tensorflow.catalog import Json, Ref, Results, Template, TemplateStep
 from placelint.tensorflow.runtime.composites import VALUES, Composite, first_ragged, part_of
@@ -21,11 +22,12 @@ from placelint.tensorflow.runtime.emitting import (
 )
 from placelint.tensorflow.runtime.scopes import colocated, named, on_device
 from placelint.tensorflow.runtime.state import api, runtime
-from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor
+from placelint.tensorflow.runtime.tensors import Operand, Operation, Tensor, tensor
 from placelint.tensorflow.runtime.unknown_ranks import check_weights
 
 # Such a constant goes wherever the op that uses it can, so leaving it out loses nothing.
 _ON_EVERY_DEVICE = ("int32", "int64", "float32")
+_NO_SCOPES = nullcontext()
 _COMPOSITES = {"sparse": "SparseTensor", "ragged": "RaggedTensor"}
 
 
@@ -39,12 +41,10 @@ def replay(target: str, given: Mapping[str, Value], defaults: Mapping[str, Value
     if first_ragged(given.values()) is not None and not _takes_composites(template):
         raise Declined("TensorFlow has other ops for a ragged tensor")
     own_name = as_name(arguments.get("name", arguments.get("scope")), template.default_name or "")
-    with ExitStack() as scopes:
-        if template.scope is not None:
-            own_name = scopes.enter_context(named(own_name or template.scope))
+    with nullcontext(own_name) if template.scope is None else named(own_name or template.scope) as own_name:
         check_weights(target, arguments)
         result = _Replay(template, arguments, dtype, own_name).run()
-    if any(given.get(name) is not None for name in template.unsettled_by):
+    if template.unsettled_by and any(given.get(name) is not None for name in template.unsettled_by):
         result = Unknown(
             f"the result of `{target.rpartition('.')[2]}`", sources_of([result, *given.values()])
         )
@@ -153,23 +153,24 @@ class _Replay:
         if ref[0] == "unknown":
             return Unknown("a function's result", sources_of([*self._made[-1:], *self._arguments.values()]))
         made = self._made[ref[1]]
-        op = made if isinstance(made, Operation) else made.op
         if ref[0] == "op":
-            return op
-        return op.outputs[ref[2]] if ref[2] < len(op.node_.dtypes) else opaque(made)
+            return made if isinstance(made, Operation) else made.op
+        return (
+            tensor(made.graph_, Output(made.node_, ref[2]))
+            if ref[2] < len(made.node_.dtypes)
+            else opaque(made)
+        )
 
     def _step(self, step: TemplateStep, *, is_last: bool) -> Tensor | Operation:
+        if step.op == "Const" and not is_last:
+            dtype = dtype_name(self._type(step.attrs["dtype"]))
+            if dtype in _ON_EVERY_DEVICE:
+                return absent(dtype)
         attrs = {
             name: Unknown(name) if value is None else self._type(value) for name, value in step.attrs.items()
         }
-        if step.op == "Const" and not is_last and (dtype := dtype_name(attrs["dtype"])) in _ON_EVERY_DEVICE:
-            return absent(dtype)
         inputs = [self._value(ref) for ref in step.inputs]
-        with ExitStack() as scopes:
-            for ref in step.colocate if step.certain else ():
-                scopes.enter_context(colocated(self._value(ref)))
-            if step.device:
-                scopes.enter_context(on_device(step.device))
+        with self._scopes(step) if step.colocate or step.device else _NO_SCOPES:
             made = emit_op(
                 step.op,
                 inputs,
@@ -179,10 +180,19 @@ class _Replay:
                 sure_of_kernels=step.certain,
                 internal=not is_last,
             )
-        while isinstance(made, list | tuple):
+        while isinstance(made, (list, tuple)):
             made = made[0] if made else opaque()
         first: Tensor | Operation = made
         return first
+
+    @contextmanager
+    def _scopes(self, step: TemplateStep) -> Iterator[None]:
+        with ExitStack() as scopes:
+            for ref in step.colocate if step.certain else ():
+                scopes.enter_context(colocated(self._value(ref)))
+            if step.device:
+                scopes.enter_context(on_device(step.device))
+            yield
 
     def _result(self, result: Ref | Results | None) -> Value:
         if not isinstance(result, Results):

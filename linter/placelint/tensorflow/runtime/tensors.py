@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from placelint.graph.devices import ANYWHERE
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from placelint.tensorflow.runtime.graphs import Graph
 
 
+_base_dtype = cache(base_dtype)
 DEVICE_SETTERS = ("_set_device", "_set_device_from_string")
 
 
@@ -161,9 +162,8 @@ class Tensor(Operand):
     def __init__(self, graph: GraphBuilder, output: Output) -> None:
         self.graph_ = graph
         self.output_ = output
-        self.node_ = output.node
-        dtype = output.dtype
-        self.dtype_ = base_dtype(dtype)
+        self.node_, position = output
+        self.dtype_ = _base_dtype(self.node_.dtypes[position])
 
     def as_tensor_(self) -> Tensor:
         return self

@@ -9,6 +9,7 @@ from placelint.interpreter.state.machine import Gap
 EAGER = "import tensorflow as tf, zoo, pandas, logging\n"
 GRAPH = "import tensorflow.compat.v1 as tf, zoo, pandas; tf.disable_eager_execution()\n"
 RUN = "\ntf.Session().run(tf.ones([1]))"
+RESTORED = "import pickle\nnet = pickle.load(open('net.pkl', 'rb'))\n"
 DENSE = "model = tf.keras.Sequential([tf.keras.layers.Dense(1)])\n"
 
 
@@ -34,6 +35,8 @@ def spots(program, devices="cpu=1,gpu=1"):
         (GRAPH + "loss = zoo.loss(tf.ones([1]))\nzoo.other(tf.ones([1]))" + RUN, 2, "the ops that it makes"),
         (GRAPH + "f = {}.nope\nf(tf.ones([1]))\nf(tf.ones([2]))" + RUN, 3, "AttributeError in the analysis"),
         (GRAPH + "build = {}.get('net')\nbuild(tf.ones([1]))" + RUN, 3, "TypeError in the analysis"),
+        (GRAPH + RESTORED + "net.build(tf.ones([1]))" + RUN, 4, "`pickle.load` restored"),
+        (EAGER + RESTORED + "net.run([1])", 4, "comes from a file that `pickle.load` reads"),
         (GRAPH + "step = zoo.train_op()\ntf.Session().run(step)", 2, "the op that the session runs"),
         (GRAPH + "config = zoo.config()\ntf.Session(config=config).run(tf.ones([1]))", 2, "config"),
         (GRAPH + "with tf.device(lambda op: input()):\n    tf.ones([1])" + RUN, 2, "not all known"),

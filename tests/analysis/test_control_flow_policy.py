@@ -52,7 +52,10 @@ def works():
 """
 WHICH = "shutil.which('nvidia-smi')"
 
+RESUME = "def resume():\n    if not read(): raise IOError('nothing saved')\n    run('/cpu:0')\n"
 ERRORS = {
+    "past a guard, either way": "def load():\n    if not read(): raise IOError\n"
+    "try: load()\nexcept IOError: fresh = True\nrun()",
     "second import": "from sim.api import Car\ntry: from sim import api\nexcept ImportError: exit()\nrun()",
     "loop over data": "for row in read(): run()",
     "loop over a third party's data": "for row in outside.batches(): run()",
@@ -98,6 +101,7 @@ WARNINGS = {
     "guard in an else": f"if {WHICH}: print('found')\nelse: die('no driver')\nrun()",
     "import as a guard": "try: import pynvml\nexcept ImportError: sys.exit(1)\nrun()",
     "import of another part": "import cupy\ntry: from cupy import cuda\nexcept ImportError: exit()\nrun()",
+    "guard that a caller falls back from": RESUME + "try: resume()\nexcept IOError: run()",
     "tool as a guard": "try: subprocess.check_call(['nvidia-smi'])\nexcept OSError: die('no')\nrun()",
     "fallback": "name = '/gpu:0'\ntry: open('/driver')\nexcept OSError: name = '/cpu:0'\nrun(name)",
     "else": "try: outside.probe()\nexcept ValueError: name = '/cpu:0'\nelse: name = '/gpu:0'\nrun(name)",

@@ -20,7 +20,7 @@ from placelint.graph.nodes import DeviceScope
 from placelint.interpreter.values import MORE, Exit
 from placelint.interpreter.values.effects import Effect
 from placelint.interpreter.values.origins import Attribute, Parameter, Result, Unmodelled
-from placelint.libraries.effects import effects_of
+from placelint.libraries.effects import effects_of, is_restored
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.source import Site, Source
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
@@ -105,6 +105,16 @@ def nothing_seen(run: Run, source: Source) -> Suspect:
         why, advice = source_of(origin, site)
         reason = f"No TensorFlow op was seen: {why}, so the function that it is given was not followed."
         return Suspect(_at(site, reason, f"{advice} Or name the function with `--entry`."))
+    for note in notes:
+        if is_restored(note.origin) and note.origin.last_name not in _OF_CONTAINERS:
+            site = note.stack.site
+            reason = (
+                f"No TensorFlow op was seen: `{callee_at(site) or note.origin}` comes from a file that "
+                f"`{note.origin.root}` reads, so it was not followed."
+            )
+            return Suspect(
+                _at(site, reason, "Check the program that builds that object on the same hardware.")
+            )
     guard = main_guard(source) or 0
     reason = "The program imports TensorFlow, but no op was seen."
     advice = "Give its arguments with `--args`, or name the function that does the work with `--entry`."

@@ -16,6 +16,7 @@ from placelint.interpreter.modelling import (
     Imported,
     MachineFact,
     Origin,
+    Result,
     Setting,
     Shape,
     TensorValue,
@@ -117,6 +118,17 @@ _EFFECTS = dict.fromkeys(sys.stdlib_module_names, _INERT) | {
 }
 _PACKAGES_WITH_MEMBERS = frozenset(key.partition(":")[0] for key in _EFFECTS if ":" in key)
 _LISTED_PACKAGES = frozenset(key.replace(":", ".").partition(".")[0] for key in _EFFECTS)
+
+
+_RESTORERS = (
+    *("pickle", "cPickle", "_pickle", "six.moves.cPickle", "shelve", "joblib.load"),
+    *("yaml.load", "yaml.full_load", "yaml.unsafe_load"),
+)
+
+
+def is_restored(origin: Origin) -> bool:
+    """Whether it comes from a file that may hold any object. Most hold only data."""
+    return origin.is_within(*_RESTORERS) and any(isinstance(step, Result) for step in origin.chain())
 
 
 def is_listed(package: str) -> bool:

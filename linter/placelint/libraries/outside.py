@@ -17,7 +17,7 @@ from placelint.interpreter.modelling import (
     get_attribute,
     sources_of,
 )
-from placelint.libraries.effects import effects_of, is_listed
+from placelint.libraries.effects import effects_of, is_listed, is_restored
 from placelint.libraries.file_writes import may_write, note_writes
 from placelint.libraries.launch import Launch
 from placelint.libraries.packages import PythonLibrary
@@ -26,6 +26,7 @@ from placelint.tensorflow.runtime import unknown_calls
 from placelint.tensorflow.runtime.namespace import CatalogModule
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import Assumptions, Runtime
+from placelint.tensorflow.runtime.unseen_code import holds_tensorflow_objects, note_call
 
 _PACKAGES = ("tensorflow", "keras", "tf_keras", "tf_slim")
 _STATE_WORDS = ("DEFINE_", "able_v2", "able_eager", "able_resource", "set_soft", "set_visible", "environ")
@@ -108,6 +109,11 @@ class Libraries:
         given = [*arguments, *keywords.values()]
         sources = sources_of([callee, *given])
         note_writes(callee.origin, given)
+        if is_restored(callee.origin):
+            if holds_tensorflow_objects(given):
+                callee = Unknown(f"an object that `{callee.origin.root}` restored", callee.sources)
+            else:
+                note_call(callee.origin, given)
         if Effect.BUILDS in effects_of(callee.origin):
             current().unknown_calls[str(callee.origin)] += 1
             scope = unknown_calls.scope_on_unknown_graph(callee, arguments, keywords)

@@ -31,6 +31,19 @@ def aborts(block: Block) -> bool:
             return type(last) is tree.Raise
 
 
+def _is_a_guard(block: Block, frame: Frame) -> bool:
+    """An arm that raises what a caller waits for is one more way for the program to go on."""
+    if not aborts(block):
+        return False
+    last = block[-1]
+    raised = last.value if type(last) is tree.Raise else None
+    named = raised.function if type(raised) is tree.Call else raised
+    if type(named) is not tree.Name or not frame.machine.has_handlers():
+        return True
+    cls = evaluate(named, frame)
+    return not (isinstance(cls, type) and frame.machine.awaits_by_name(cls))
+
+
 def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> object:
     """`siblings` is the block that holds the statement, and `first` the arm to start from."""
     machine = frame.machine
@@ -40,7 +53,7 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
     for position in range(first, len(arms)):
         condition, block = arms[position]
         assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
-        if aborts(block) and not leads_to_goal(frame, block[0], block[-1]):
+        if _is_a_guard(block, frame) and not leads_to_goal(frame, block[0], block[-1]):
             verdict = test(condition, frame, False, forced=True)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue
@@ -97,7 +110,7 @@ def _falls_to_a_raise(node: tree.If, siblings: Block) -> bool:
 def _prefers(node: tree.If, block: Block, frame: Frame) -> bool:
     if block and leads_to_goal(frame, block[0], block[-1]):
         return True
-    if leads_to_goal(frame, node, node):
+    if leads_to_goal(frame, node, node) or aborts(block):
         return False
     if not block or type(block[-1]) not in _LEAVES:
         return True

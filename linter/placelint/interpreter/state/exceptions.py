@@ -86,6 +86,14 @@ class Raising(DecisionPath):
         finally:
             frame.handlers = before
 
+    def awaits_by_name(self, cls: type) -> bool:
+        """Whether the handler that would get such an error names its class, and carries on."""
+        for handler in self._handlers():
+            if matching := [each for each in handler.classes if each in cls.__mro__]:
+                is_named = any(each not in (Exception, BaseException) for each in matching)
+                return is_named and handler.recovers and not handler.ends_program
+        return False
+
     def has_handlers(self) -> bool:
         return next(self._handlers(), None) is not None
 

@@ -76,6 +76,10 @@ def _given(arguments: Sequence[Value]) -> Contact:
     return contact
 
 
+def holds_tensorflow_objects(arguments: Sequence[Value]) -> bool:
+    return bool(_given(arguments) & (Contact.TENSOR | Contact.RUNNABLE))
+
+
 def _surroundings() -> Contact:
     state = runtime()
     graph = state.graph

@@ -103,6 +103,8 @@ def test_code_for_1(folder, code):
         PLAIN + "if IS_TF1:\n    @tf.contrib.eager.defun\n    def f():\n        pass",
         PLAIN + "tf.Session = tf.compat.v1.Session",
         "from wrapper import tf\ntf.Session()",
+        PLAIN + "import old\ntf.optimizers.Adam()",
+        PLAIN + "import old\ntf.losses.MeanSquaredError()",
         PLAIN + "import old\ntf.function(f, jit_compile=True)",
     ],
 )

@@ -18,6 +18,8 @@ _ONLY_IN_1 = (
 )
 _ONLY_IN_2 = re.compile(
     r"jit_compile *=|\.config\.(?:list_(?:physical|logical)_devices|set_visible_devices|LogicalDevice)"
+    r"|tf\.(?:optimizers\.|(?:losses|metrics)\.(?!Reduction\b)[A-Z])"
+    r"|tf\.(?:random\.set_seed|summary\.create_file_writer)"
 )
 _PLAIN_IMPORT = re.compile(r"import +(?:[\w. ]+, *)*?tensorflow(?: +as +(\w+))? *(?=[\n,;])")
 _CONTRIB_IMPORT = re.compile(r"tensorflow(?:\.contrib\b| +import +contrib\b)")
@@ -37,7 +39,7 @@ def _tensorflow_marks(code: str, guards: VersionGuards) -> int:
     plain = {found[1] or "tensorflow" for found in _PLAIN_IMPORT.finditer(code)}
     compat = {*_COMPAT_IMPORT.findall(code), *_COMPAT_ALIAS.findall(code)} if "compat" in code else set()
     marks = (Mark.IMPORTS_PLAINLY if plain else 0) | (Mark.IMPORTS_COMPAT if compat else 0)
-    if ("jit_compile" in code or ".config." in code) and guards.leave_open(_ONLY_IN_2):
+    if guards.leave_open(_ONLY_IN_2):
         marks |= Mark.NEEDS_VERSION_2
     if "contrib" in code and guards.leave_open(_CONTRIB_IMPORT):
         marks |= Mark.NEEDS_VERSION_1

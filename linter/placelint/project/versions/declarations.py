@@ -32,7 +32,9 @@ _Items: TypeAlias = Iterator[Dependency | Include | None]
 
 def declared_in(name: str, text: str) -> list[Dependency | Include]:
     """Any file whose name tells nothing else is a requirements file. Raises Malformed."""
-    kind, read = ("YAML", _conda) if name.endswith((".yml", ".yaml")) else _READERS.get(name, ("", _pip))
+    kind, read = (
+        ("YAML", _conda) if name.lower().endswith((".yml", ".yaml")) else _READERS.get(name, ("", _pip))
+    )
     try:
         return [item for item in read(text) if item is not None]
     except (ValueError, SyntaxError, configparser.Error, RecursionError, MemoryError) as problem:

@@ -28,6 +28,8 @@ class Frame:
     """One activation of a module, class body, function or comprehension."""
 
     __slots__ = (
+        "_stack",
+        "_stack_node",
         "caller",
         "caller_stack",
         "code",
@@ -64,6 +66,7 @@ class Frame:
         self.first_argument: Value = None
         self.generator: Coroutine | None = None
         self.is_class_body = False
+        self._stack_node: Syntax | None = None
         self.listed_locals: dict[str, Value] | None = None  # What `locals()` has returned.
 
     def site(self, node: Syntax) -> Site:
@@ -74,7 +77,11 @@ class Frame:
             self.caller_stack = self.caller.stack()
         if self.module.source.installed_in and self.caller_stack is not None:
             return self.caller_stack
-        return Stack(self.site(self.node), self.caller_stack)
+        # One call often makes many ops, which then share one stack.
+        if self._stack_node is not self.node or self._stack.caller is not self.caller_stack:
+            self._stack: Stack = Stack(self.site(self.node), self.caller_stack)
+            self._stack_node = self.node
+        return self._stack
 
     def closure(self) -> Frame | None:
         """The scope that a function defined here can see: class bodies and modules are skipped."""

@@ -71,10 +71,13 @@ class Explorer:
         self.signs.add(run)
         self.called |= run.machine.called
         self.coverage.mark_discarded(run.trace)
+
         # A run with no doubt may confirm an error that an earlier one could only warn of.
-        known = {key for key, each in self.findings.items() if doubt or each.severity == "error"}
+        def is_known(key: Key) -> bool:
+            return key in self.findings and bool(doubt or self.findings[key].severity == "error")
+
         judge = Judge(entry, assumptions, self._rules, self.coverage.add_faults)
-        for key, finding in judge.confirmed(run, taken, known).items():
+        for key, finding in judge.confirmed(run, taken, is_known).items():
             if finding.severity == "error":
                 self.findings[key] = demoted(finding, doubt) if doubt else finding
             else:

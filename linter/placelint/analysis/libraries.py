@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, cached_property, partial
 from itertools import islice
 
 from placelint.analysis.callers import Caller, call_owners, is_test, was_skipped
@@ -47,6 +48,8 @@ class UncalledFunctions:
         self._unit, self._source = job.found.unit, job.found.unit.source
         self._has_run = has_run
         self._coverage = explorer.coverage
+        self._expects_failures = _EXPECTS_FAILURE.search(self._source.text) is not None
+        self._has_graph_style = cache(lambda source: _GRAPH_STYLE.search(source.text) is not None)
         self._tried: set[tuple[object, ...]] = set()
 
     def check(self) -> None:
@@ -72,7 +75,7 @@ class UncalledFunctions:
 
     def _run_tests_that_expect_failure(self, scope: WrittenScope, functions: list[Owners]) -> None:
         """A test's helper may be written to fail, which only shows when the test calls it."""
-        if is_test(scope.owners) or not _EXPECTS_FAILURE.search(self._source.text):
+        if is_test(scope.owners) or not self._expects_failures:
             return
         name = next((node.name for node in scope.owners if not isinstance(node, Class)), "")
         tests = ((owners, _text(self._source, owners)) for owners in functions if name and is_test(owners))
@@ -142,9 +145,8 @@ class UncalledFunctions:
         self._tried.add(attempt)
         # Something may call it, but perhaps only on other hardware than that declared.
         may_be_guarded = job.hardware is not None and self._may_be_guarded(owners)
-        is_graph_code = (
-            not BEHAVIOURS[job.version].starts_with_v2_behaviour
-            or _GRAPH_STYLE.search(job.found.unit.source.text) is not None
+        is_graph_code = not BEHAVIOURS[job.version].starts_with_v2_behaviour or self._has_graph_style(
+            job.found.unit.source
         )
         assumptions = Assumptions(
             job.version,
@@ -169,4 +171,8 @@ class UncalledFunctions:
         if is_test(owners):  # A runner calls it, unless a decorator skips it.
             return any(node.decorators for node in owners)
         name = owners[0].name
-        return len(re.findall(rf"\b{name}\b", self._source.text)) > 1 or self._project.is_mentioned(name)
+        return self._words[name] > 1 or self._project.is_mentioned(name)
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", self._source.text))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -58,7 +59,8 @@ def _search(unit: Unit, block: Block, owners: Owners, offsets: list[int]) -> Ite
     from placelint.syntax.walk import walk_scope
 
     def holds_one(node: Syntax) -> bool:
-        return any(node.start <= offset <= node.end for offset in offsets)
+        first = bisect_left(offsets, node.start)
+        return first < len(offsets) and offsets[first] <= node.end
 
     discarded: set[Expression] = set()
     pending: list[Block] = [tuple(filter(holds_one, block))]

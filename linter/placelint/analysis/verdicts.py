@@ -86,9 +86,9 @@ class Judge:
         self._found: dict[Key, Finding] = {}
         self._last_failure: int | None = None
 
-    def confirmed(self, run: Run, plan: Plan, known: set[Key]) -> dict[Key, Finding]:
-        """The run's findings, but for those `known`. An error that may not happen becomes a warning."""
-        found = {key: each for key, each in findings_of(run, self._rules).items() if key not in known}
+    def confirmed(self, run: Run, plan: Plan, is_known: Callable[[Key], bool]) -> dict[Key, Finding]:
+        """The run's findings, but for those already known. An error that may not happen becomes a warning."""
+        found = {key: each for key, each in findings_of(run, self._rules).items() if not is_known(key)}
         if run.foreseen_in is not None:
             uncaught = self._errors_in(run.foreseen_in.trace)
             found.update(

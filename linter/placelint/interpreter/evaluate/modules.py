@@ -9,9 +9,11 @@ from functools import partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
+from placelint.interpreter.evaluate.plain_functions import FunctionSeries, top_level_parts
 from placelint.interpreter.evaluate.registries import open_registries
 from placelint.interpreter.objects.attributes import find_attribute
 from placelint.interpreter.objects.calls import call
+from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.objects.globals import Globals
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.frames import Frame
@@ -30,7 +32,7 @@ from placelint.interpreter.values import (
 )
 from placelint.interpreter.values.origins import Imported
 from placelint.source import Site, Source
-from placelint.syntax.tree import Block
+from placelint.syntax.tree import Def
 from placelint.syntax.unit import Unit, Unparsable
 
 _MUST_RUN: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()  # It depends only on the text.
@@ -73,17 +75,20 @@ class SourceModule(Namespace):
             self.report_unparsable(problem)
             self.star_imports.append(Unknown(Imported(self.name)))
             return
-        self._at_top_level(partial(self._run_each if self.is_lazy else self.machine.execute, body))
+        self._at_top_level(self._run_each if self.is_lazy else partial(self.machine.execute, body))
 
-    def _run_each(self, body: Block, frame: Frame) -> None:
+    def _run_each(self, frame: Frame) -> None:
         """Someone imports the module with success, so a statement that fails must not hide the rest."""
-        for statement in body:
+        for part in top_level_parts(self.unit):
             try:
-                self.machine.execute((statement,), frame)
+                if isinstance(part, FunctionSeries):
+                    part.define(frame)
+                else:
+                    self.machine.execute((part,), frame)
             except Exception as error:
                 if not was_thrown(error):
                     raise
-        for value in list(self.variables.values()):
+        for value in [value for value in self.variables.values() if type(value) is not Lazy]:
             self.machine.importer.allow_for_registrations(value)
 
     def define_later(self, definition: Callable[[Frame], Value]) -> Lazy:
@@ -225,6 +230,8 @@ class Importer:
         self.needs_every_import = False  # The survey gave up.
         self._registries: dict[int, Value] = {}
         self._is_catching_up = False
+        # For each series that was defined, its module's frame and the functions that were asked for.
+        self.function_series: dict[FunctionSeries, tuple[Frame, dict[Def, UserFunction]]] = {}
 
     def allow_for_registrations(self, value: Value) -> Value:
         """The imports and definitions that were put off may have filled the tables in a global."""

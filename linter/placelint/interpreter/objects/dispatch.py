@@ -10,7 +10,8 @@ from placelint.interpreter.objects import attributes
 from placelint.interpreter.objects.candidates import CANDIDATES, MOST_LOOKED_AT, function_of
 from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.state.machine import current
-from placelint.interpreter.values import Lazy, Namespace, Unknown, Value, is_open, is_user_class
+from placelint.interpreter.values import Namespace, Unknown, Value, is_open, is_user_class
+from placelint.interpreter.values.bindings import is_put_off
 from placelint.interpreter.values.containers import may_equal
 from placelint.source import HOLE
 from placelint.syntax import tree
@@ -35,7 +36,7 @@ def _members(owner: Value, pattern: str, default: list[Value]) -> tuple[list[Val
             known = owner.names()
             names, is_closed = [name for name in known if isinstance(name, str)], not is_open(known)
         if len(names) > MOST_LOOKED_AT or not is_closed:
-            names = [name for name in names if type(owner.variables.get(name)) is not Lazy]
+            names = [name for name in names if not is_put_off(owner.variables.get(name))]
     elif is_user_class(cls):
         bases = [base for base in cls.__mro__ if base is not object]
         members = {name: each for base in reversed(bases) for name, each in vars(base).items()}

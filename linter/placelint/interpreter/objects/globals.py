@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from placelint.interpreter.objects.containers import entries
-from placelint.interpreter.values import MORE, NOTHING, Lazy, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.values import MORE, NOTHING, Model, Unknown, Value, is_vague, more
+from placelint.interpreter.values.bindings import is_put_off
 
 if TYPE_CHECKING:
     from placelint.interpreter.evaluate.modules import SourceModule
@@ -45,7 +46,7 @@ class Globals(Model):
         """Names whose definitions were put off are left out, so that listing them does not run them all."""
         module = self._module
         module.machine.spend(len(module.variables) // 4)
-        names = [name for name, value in module.variables.items() if type(value) is not Lazy]
+        names = [name for name, value in module.variables.items() if not is_put_off(value)]
         return [*names, more()] if module.star_imports or len(names) < len(module.variables) else names
 
     def values(self) -> list[Value]:

@@ -39,14 +39,18 @@ class Namespace:
 class Lazy:
     """A binding whose value is worked out when it is first read."""
 
-    __slots__ = ("_compute", "_value", "is_running")
+    __slots__ = ("_compute", "_value", "is_a_lookup", "is_running")
 
-    def __init__(self, compute: Callable[[], Value]) -> None:
+    def __init__(self, compute: Callable[[], Value], *, is_a_lookup: bool = False) -> None:
+        """One that `is_a_lookup` runs no code and keeps no answer, so that every run can share it."""
         self._compute = compute
+        self.is_a_lookup = is_a_lookup
         self._value: Value = NOTHING
         self.is_running = False
 
     def force(self) -> Value:
+        if self.is_a_lookup:
+            return self._compute()
         if self._value is NOTHING:
             self._value, self.is_running = Unknown("a circular definition"), True
             try:
@@ -54,3 +58,8 @@ class Lazy:
             finally:
                 self.is_running = False
         return self._value
+
+
+def is_put_off(binding: Value) -> bool:
+    """Whether reading a module's variable would run code."""
+    return type(binding) is Lazy and not binding.is_a_lookup

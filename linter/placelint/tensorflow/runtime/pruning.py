@@ -11,6 +11,7 @@ from placelint.interpreter.modelling import current
 from placelint.placement.ops import BRANCHES, CALLS, LOOPS
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.unseen_code import Contact, UnseenCodeNotes
 
 COMPILED: Final = "_XlaMustCompile"
 # Their results depend only on shapes, which are known by the time that a function runs.
@@ -167,11 +168,13 @@ class _Pruner:
         body = where.body
         read = {result.node for result in (*body.results, *body.possible_results)}
         feeds_live_op = set(read)
+        notes = runtime().state(UnseenCodeNotes).values()
+        may_be_read_unseen = any(Contact.TENSOR | Contact.TRACING in note.contact for note in notes)
         for node in reversed(body.nodes):
             sources = [given.node for given, _ in _edges(node)]
             is_call = node.op in CALLS
             if node not in feeds_live_op and not is_call and where.varying.get(node) is Certainty.NO:
-                where.varying[node] = Certainty.SURELY
+                where.varying[node] = Certainty.MAYBE if may_be_read_unseen else Certainty.SURELY
             else:
                 feeds_live_op.update(sources)
             if node not in read and not is_call:

@@ -67,7 +67,7 @@ _HINTS = {
     r"extract_image_patches": _call({**_WINDOW, "ksizes": _ONES}, 4),
     r"fractional_(avg|max)_pool(_v2)?": _call({**_IMAGE, "pooling_ratio": [1.0, 1.5, 1.5, 1.0]}, 4),
     r"extract_glimpse(_v2)?": _call({**_IMAGE, "size": Literal([2, 2]), "offsets": Data(rank=2)}, 4, 2),
-    r"crop_and_resize_v1": _call({**_IMAGE, **_BOXES}, 4, 4),
+    r"crop_and_resize_v[12]": _call({**_IMAGE, **_BOXES, "box_indices": _LENGTHS}, 4, 4),
     r"atrous_conv2d(_transpose)?": _call(
         {**_IMAGE, "filters": Data(), "output_shape": [3, 3, 3, 3], "rate": 2, "padding": "SAME"}, 4
     ),

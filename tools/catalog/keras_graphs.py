@@ -88,6 +88,17 @@ def fed_by(graph: tf.Graph, inputs: Iterable[tf.Tensor]) -> list[tf.Operation]:
     return [op for op in found if op.type != "Placeholder"]
 
 
+def with_loop_bodies(ops: Iterable[tf.Operation]) -> Iterator[tf.Operation]:
+    """Each op, and what a loop among them computes. Keras 2.10 augments a batch one image at a time."""
+    for op in ops:
+        yield op
+        body = getattr(op, "_body_graph", None)
+        if body is not None:
+            needed = needed_by(body.outputs)
+            inside = [each for each in fed_by(body, body.inputs) if each in needed]
+            yield from with_loop_bodies(each for each in inside if not each.type.startswith("TensorList"))
+
+
 def constraining(ops: Iterable[tf.Operation], stage: str) -> Iterator[tuple[Any, ...]]:
     """For each op that cannot run everywhere: its stage, type and attributes, and if it uses a table."""
     for op in ops:

@@ -11,7 +11,7 @@ from unittest import mock
 import tensorflow as tf
 
 from keras_facts import Arguments, Facts, record, usual_arguments
-from keras_graphs import constraining, fed_by, graph_of, is_used, needed_by
+from keras_graphs import constraining, fed_by, graph_of, is_used, needed_by, with_loop_bodies
 
 _NAME = "probe"
 _MOST_OPS = 700  # A larger layer takes too long to trace with each of its options.
@@ -90,7 +90,8 @@ def _trace(cls: type, arguments: Arguments, given: _Input) -> Facts:
     facts = _weight_facts(layer, early, graph, needed["inference"])
     fed = fed_by(graph, [made["x"]])
     for stage, ops in needed.items():
-        facts += constraining([op for op in fed if op in ops], stage)
+        made_here = [op for op in fed if op in ops]
+        facts += constraining(made_here if hasattr(layer, "cell") else with_loop_bodies(made_here), stage)
     if len(graph.get_operations()) > _MOST_OPS and not layer.weights:
         facts.append(("large",))
     if isinstance(made["inference"], tf.Tensor):

@@ -4,7 +4,6 @@ import html
 import json
 import os
 import re
-import shutil
 
 import pytest
 
@@ -75,7 +74,7 @@ def test_a_file_that_does_not_parse_says_so(folder):
     assert shown["notes"][0][0].startswith("Not fully analysed")
 
 
-@pytest.mark.skipif(shutil.which("chromium") is None, reason="needs Chromium")
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("text", "drawn", "title"),
     [

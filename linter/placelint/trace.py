@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import DeviceSet, Hardware
-from placelint.graph.nodes import ColocationScope, DeviceScope, Function, Node
+from placelint.graph.nodes import ColocationScope, DeviceScope, Function, Node, Output
 from placelint.placement.results import Conflict, Placement
 from placelint.source import Site, Stack
 
@@ -31,6 +31,7 @@ class Execution:
     has_assumed_devices: bool = False  # `devices` stands in for hardware that is not known.
     assigned: Mapping[Node, DeviceName] = field(default_factory=dict)  # What earlier runs had fixed.
     default_device: DeviceName | None = None  # For a function, its caller's device.
+    call: Node | None = None  # For a function, the op that calls it.
 
 
 class Rejection(NamedTuple):
@@ -222,6 +223,27 @@ class WrongContext(NamedTuple):
     run_at: Stack | None  # The `strategy.run` around it.
 
 
+class SessionRun(NamedTuple):
+    """What one `Session.run` asks for."""
+
+    stack: Stack
+    fetched: tuple[Node, ...]
+    fed: frozenset[Output]
+
+
+class Reduction(NamedTuple):
+    """A value that a strategy combines across its replicas, whichever ops do the work."""
+
+    kind: Literal["all-reduce", "all-gather", "reduce", "gather"]
+    stack: Stack
+    subject: Node | None  # What makes the first replica's value, or the variable whose gradient it is.
+    is_gradient: bool
+    replicas: tuple[DeviceName, ...]
+    destinations: tuple[DeviceName, ...]  # Empty if they are not known.
+    spans_workers: bool  # The replicas of other processes take part.
+    after: Node  # The latest op of the graph in which it happens.
+
+
 @dataclass(eq=False)
 class Trace:
     version: str
@@ -239,3 +261,7 @@ class Trace:
     outsiders: list[Outsider] = field(default_factory=list)
     owners: dict[Node, Made] = field(default_factory=dict)  # Of variables that replicas use and do not own.
     wrong_contexts: list[WrongContext] = field(default_factory=list)
+    # These three are recorded only for `place`.
+    session_runs: list[SessionRun] = field(default_factory=list)
+    reductions: list[Reduction] = field(default_factory=list)
+    limits_hit: list[tuple[Site, str]] = field(default_factory=list)

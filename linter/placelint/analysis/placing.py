@@ -13,9 +13,13 @@ from placelint.trace import Execution, Trace
 
 
 def trace_program(job: AnalysisJob, project: ProjectView) -> Trace:
-    trace = run_to_the_end(
+    run, _ = run_to_the_end(
         Entry(job, project), Assumptions(job.version, job.hardware, places_whole_graphs=True), Plan()
-    )[0].trace
+    )
+    trace = run.trace
+    # One limit tends to be hit again on every line that follows.
+    firsts = {(site.source, reason): (site, reason) for site, reason in reversed(run.machine.limits_hit)}
+    trace.limits_hit = list(firsts.values())
     for execution in trace.executions:
         execution.nodes = [node for node in execution.nodes if node.op != OPAQUE]
         if job.hardware is None:

@@ -15,6 +15,7 @@ from placelint.tensorflow.api.distribute.misuse import (
     require_made_by,
     was_made_by,
 )
+from placelint.tensorflow.api.distribute.reduction_notes import note_gradients
 from placelint.tensorflow.api.distribute.reductions import all_reduced
 from placelint.tensorflow.api.distribute.strategies import Strategy
 from placelint.tensorflow.runtime.state import runtime
@@ -68,6 +69,7 @@ def begin_updates(
         return False
     strategy = own if replica is None else replica.strategy
     if replica is not None:
+        note_gradients(pairs)
         all_reduced(
             [each for each, _ in pairs if isinstance(each, Tensor)]
             if len(strategy.devices_ or ()) > 1

@@ -58,7 +58,7 @@ def place_file(project: Project, path: str) -> Placed:
 
 
 def _cut_short(trace: Trace) -> Iterator[Omission]:
-    yield from getattr(trace, "incomplete", ())
+    return (Omission(site.source.path, site.line, reason) for site, reason in trace.limits_hit)
 
 
 def executions_by_graph(trace: Trace) -> list[list[Execution]]:

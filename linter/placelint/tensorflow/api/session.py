@@ -47,7 +47,7 @@ from placelint.tensorflow.runtime.visible_devices import (
     physical_counts,
     remote_devices,
 )
-from placelint.trace import Execution
+from placelint.trace import Execution, SessionRun
 
 _FEW_OPS = 500  # A session that has placed no more than this in all places its whole graph again.
 _OWN_TASK = re.compile(r"/job:(\w+)/replica:0/task:(\d+)$")
@@ -144,6 +144,10 @@ class BaseSession(Model):
             return
         graph.is_consumed = True
         roots = _fetched_nodes(fetches)
+        if runtime().assumptions.places_whole_graphs:
+            keys = feeds if isinstance(feeds, dict) else ()
+            fed = frozenset(key.output_ for key in keys if isinstance(key, Tensor))
+            runtime().trace.session_runs.append(SessionRun(machine.stack(), tuple(roots), fed))
         key = frozenset(roots if self.prunes_ is not False else ())
         if self.sizes_.get(key, 0) < len(graph.nodes) and (self.prunes_ is False or key not in self.sizes_):
             self.sizes_[key] = len(graph.nodes)

@@ -135,6 +135,7 @@ def _run(
         execution = execute("function", nodes, devices, soft, assigned, default_device=default)
         execution.has_assumed_devices, execution.is_local = assumed, outer is None or outer.is_local
         execution.configured_at = state.soft_at if outer is None else outer.configured_at
+        execution.call = call
         record(execution)
         kept = cache(lambda: survivors(body, is_compiled=False))
         compiled = {node.attrs.get("origin", node) for node in nodes if node.attrs.get(COMPILED)}

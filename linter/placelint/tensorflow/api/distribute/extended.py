@@ -31,6 +31,7 @@ from placelint.tensorflow.api.distribute.misuse import (
     synchronise,
     was_made_by,
 )
+from placelint.tensorflow.api.distribute.reduction_notes import note_in_replica
 from placelint.tensorflow.api.distribute.reductions import all_reduced, combined, reduced
 from placelint.tensorflow.api.distribute.values import MirroredVariable, regroup, select
 from placelint.tensorflow.runtime.scopes import Scope, colocated, on_device, under_unknown_scope
@@ -187,8 +188,10 @@ class ReplicaContext(Model):
 
     def all_reduce(self, reduce_op: Value, value: Value, options: Value = None) -> Value:
         synchronise("`all_reduce`")
+        note_in_replica("all-reduce", value)
         return value if self.strategy.is_default_ else all_reduced(value)
 
     def all_gather(self, value: Value, axis: Value, options: Value = None) -> Value:
         synchronise("`all_gather`")
+        note_in_replica("all-gather", value)
         return combined(value)

@@ -9,6 +9,7 @@ from placelint.graph.devices import UNSET
 from placelint.interpreter.modelling import Model, Value
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.tensorflow.api.distribute.contexts import running_replica
+from placelint.tensorflow.api.distribute.reduction_notes import note_across_replicas
 from placelint.tensorflow.api.distribute.values import PerReplica
 from placelint.tensorflow.runtime.emitting import add_node, opaque, output_of
 from placelint.tensorflow.runtime.nest import map_leaves
@@ -84,9 +85,16 @@ def combined(structure: Value) -> Value:
     return map_leaves(lambda leaf: _somehow(_parts(leaf)), structure)
 
 
+def gathered(strategy: Strategy, structure: Value) -> Value:
+    """Across replicas: their values joined on the caller's device or the host."""
+    note_across_replicas(strategy, "gather", structure, _devices_of(None))
+    return combined(structure)
+
+
 def reduced(strategy: Strategy, structure: Value, destinations: Value = None) -> Value:
     """Across replicas: their values combined, on the destinations, or the caller's device or the host."""
     devices = _devices_of(destinations)
+    note_across_replicas(strategy, "reduce", structure, devices)
 
     def reduce(leaf: Value) -> Tensor | None:
         parts = _parts(leaf)

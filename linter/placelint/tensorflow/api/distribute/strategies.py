@@ -36,7 +36,7 @@ from placelint.tensorflow.api.distribute.misuse import (
     is_mixed_with_current,
     require_cross_replica,
 )
-from placelint.tensorflow.api.distribute.reductions import combined, reduced
+from placelint.tensorflow.api.distribute.reductions import combined, gathered, reduced
 from placelint.tensorflow.api.distribute.values import (
     DistributedValues,
     regroup,
@@ -202,7 +202,7 @@ class Strategy(Model):
 
     def gather(self, value: Value, axis: Value) -> Value:
         require_cross_replica(self, "`strategy.gather`")
-        return combined(value)
+        return gathered(self, value)
 
     def experimental_local_results(self, value: Value) -> tuple[Value, ...]:
         if isinstance(value, DistributedValues):

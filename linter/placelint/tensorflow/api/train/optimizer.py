@@ -21,6 +21,7 @@ from placelint.interpreter.modelling import (
 from placelint.source import HOLE
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.misuse import applying_gradients
+from placelint.tensorflow.api.distribute.reduction_notes import note_gradients
 from placelint.tensorflow.api.gradients import GradientTape, gradients, is_uncertain
 from placelint.tensorflow.api.train import slots
 from placelint.tensorflow.runtime.emitting import (
@@ -113,6 +114,7 @@ class Optimizer(Model):
     def apply_pairs_(self, grads_and_vars: Value, global_step: Value, name: Value) -> Value:
         pairs = [pair for pair in pairs_of(grads_and_vars) if pair[0] is not None]
         known = [(gradient, variable) for gradient, variable in pairs if slots.is_plain_variable(variable)]
+        note_gradients(known)
         variables = [variable for _, variable in known]
         updates = []
         if len(known) < len(pairs):

@@ -1,4 +1,4 @@
-"""`concurrent.futures`: pools of threads."""
+"""`concurrent.futures`: pools of threads. Those of processes are in `processes.py`."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from placelint.libraries.namespaces import LibraryModule, nothing, unchanged
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.collections import namedtuple
 from placelint.libraries.stdlib.contextlib import AbstractContextManager
+from placelint.libraries.stdlib.processes import ProcessPoolExecutor
 from placelint.libraries.stdlib.thread_activity import on_a_new_thread
 
 
@@ -106,5 +107,10 @@ def _wait(fs: Value, *_arguments: Value, **_options: Value) -> Value:
 
 
 def concurrent_module(_library: PythonLibrary) -> LibraryModule:
-    futures = {"ThreadPoolExecutor": ThreadPoolExecutor, "as_completed": unchanged, "wait": _wait}
+    futures = {
+        "ProcessPoolExecutor": ProcessPoolExecutor,
+        "ThreadPoolExecutor": ThreadPoolExecutor,
+        "as_completed": unchanged,
+        "wait": _wait,
+    }
     return LibraryModule("concurrent", {"futures": LibraryModule("concurrent.futures", futures)})

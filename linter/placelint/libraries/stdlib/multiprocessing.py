@@ -4,28 +4,16 @@ from __future__ import annotations
 
 from placelint.interpreter.modelling import (
     FUNCTIONS,
-    ProcessEnd,
     Value,
     apply,
     call,
     collect,
-    current,
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.concurrent import Future, Pool, run_each
+from placelint.libraries.stdlib.processes import Process, ProcessPool, choose_start_method
 from placelint.libraries.stdlib.threading import Thread, as_keywords
-
-
-class Process(Thread):
-    """A child shares nothing with its parent once it starts, so each is followed in a run of its own."""
-
-    def start(self) -> None:
-        machine = current()
-        machine.processes_started += 1
-        if machine.plan.process == machine.processes_started - 1:
-            call(self.run)
-            raise ProcessEnd
 
 
 class ThreadPool(Pool):
@@ -42,6 +30,17 @@ class ThreadPool(Pool):
 
 
 def multiprocessing_module(_library: PythonLibrary) -> LibraryModule:
-    pool = LibraryModule("multiprocessing.pool", {"ThreadPool": ThreadPool})
-    dummy = LibraryModule("multiprocessing.dummy", {"Pool": ThreadPool, "Process": Thread})
-    return LibraryModule("multiprocessing", {"dummy": dummy, "pool": pool, "Process": Process})
+    def get_context(method: Value = None) -> LibraryModule:
+        choose_start_method(method)
+        return module
+
+    members = {
+        "dummy": LibraryModule("multiprocessing.dummy", {"Pool": ThreadPool, "Process": Thread}),
+        "get_context": get_context,
+        "pool": LibraryModule("multiprocessing.pool", {"Pool": ProcessPool, "ThreadPool": ThreadPool}),
+        "Pool": ProcessPool,
+        "Process": Process,
+        "set_start_method": choose_start_method,
+    }
+    module = LibraryModule("multiprocessing", members)
+    return module

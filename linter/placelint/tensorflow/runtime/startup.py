@@ -23,6 +23,7 @@ class Startup:
         # What each setter was last given: NOTHING if that is unknown, and None or absent if it never ran.
         self.settings: dict[Hashable, object] = {}
         self.refusal: SetupFailure | None = None  # What the start would raise, given the settings so far.
+        self.children_may_be_spawned = False
         self._unseen_calls: dict[Site, None] = {}
 
     def start(self) -> None:
@@ -36,6 +37,10 @@ class Startup:
                 machine.throw(error)
             self._trace.setup_failures.append(self.refusal._replace(started_at=machine.stack()))
         self.started_at = machine.stack()
+
+    def enter_child(self) -> None:
+        """A forked child inherits the runtime. A spawned one repeats only the program's imports."""
+        self.is_followed &= not (self.children_may_be_spawned and self.started_at)
 
     def look_at_cards(self) -> None:
         """CUDA reads `CUDA_VISIBLE_DEVICES` once, so a later change leaves the process's cards in doubt."""

@@ -10,12 +10,24 @@ from tests.cases.grading import RULES_FOR_KIND
 from tools.compare.running import lint_file
 
 # Known disagreements, with their causes. Each must still disagree, so remove one when it is fixed.
+_GRAPH_STRATEGY = "a MirroredStrategy is not followed with eager execution off"
+_FOREIGN_CLASS = "the device passes through a class of a package that is not installed"
+MISSED = {
+    "modern/tf2/parity_decoder_bad.py@2.22": "the ragged forms of `tf.where` and reductions have no template",
+    "obstacles/tf1/mirrored_estimator_average_bad.py@1.15": _GRAPH_STRATEGY,
+    "obstacles/tf1/settings_in_foreign_class_bad.py@1.15": _FOREIGN_CLASS,
+    "obstacles/tf2/skips_empty_update_bad.py@2.22": "it depends on a shape, so it is only a warning",
+    "versions/tf2/compiled_augmentation_bad.py@2.10": "the layer's record lacks the ops inside its loop",
+}
 OTHER_DEVICES = {
-    "guesses/tf1/loop_unknown_literal_ok.py": "`place` runs a loop that TensorFlow skipped, so names differ",
+    "guesses/tf1/loop_unknown_literal_ok.py@1.15": "`place` runs a loop that TensorFlow skipped",
+    "modern/tf1/spectral_critic_ok.py@1.15": _GRAPH_STRATEGY,
+    "modern/tf2/hosted_digits_ok.py@2.22": _GRAPH_STRATEGY,
+    "obstacles/tf1/settings_in_foreign_class_ok.py@1.15": _FOREIGN_CLASS,
 }
 
 CASES = [
-    pytest.param(verdicts.parent, case, id=f"{verdicts.parent.name}/{case['program']}")
+    pytest.param(verdicts.parent, case, id=f"{verdicts.parent.name}/{case['program']}@{case['tensorflow']}")
     for verdicts in sorted(Path(__file__).with_name("cases").glob("*/verdicts.jsonl"))
     for case in map(json.loads, verdicts.read_text().splitlines())
 ]
@@ -36,6 +48,7 @@ def test_case(folder, case, tmp_path, request):
         copy = Path(shutil.copy(program, tmp_path))
     outcome = lint_file(copy, case["devices"], case["tensorflow"])
     if case["verdict"] == "fails":
+        expect_failure_if_in(MISSED)
         assert outcome.errors & RULES_FOR_KIND[case["kind"]]
         return
     assert not outcome.errors

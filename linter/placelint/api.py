@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from placelint.messages.blind_spots import BlindSpot, Followed, Sight
-from placelint.messages.findings import Finding, Omission, Span
+from placelint.messages.findings import Finding, Fix, Omission, Span
 from placelint.project.config.installed_rules import RuleInfo, registry
 from placelint.project.config.options import OptionKeywords, Options
 from placelint.project.errors import UsageError
@@ -22,12 +22,15 @@ from placelint.project.schedule.running import Progress
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from placelint.project.fixes.applying import Fixed
+    from placelint.project.fixes.drafts import Draft
     from placelint.trace import Trace
 
 __all__ = [
     "BlindSpot",
     "Coverage",
     "Finding",
+    "Fix",
     "Followed",
     "Graph",
     "Omission",
@@ -72,10 +75,39 @@ class Workspace:
         *,
         buffers: Buffers | None = None,
         progress: Progress | None = None,
+        with_fixes: bool = False,
     ) -> Result:
-        """`progress(done, total)` is called between files. To cancel the check, raise an exception in it."""
-        listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        return check_projects(self._open(listed or ["."], buffers), progress)
+        """`progress(done, total)` is called between files. To cancel the check, raise an exception in it.
+
+        `with_fixes` fills in each finding's `fixes`, which takes further analyses.
+        """
+        if not with_fixes:
+            return check_projects(self._open(_listed(paths), buffers), progress)
+        from placelint.project.fixes.applying import checked_with_fixes
+
+        return checked_with_fixes(self._draft(paths, buffers), progress)
+
+    def fixes(
+        self, finding: Finding, paths: PathName | Iterable[PathName] = ".", *, buffers: Buffers | None = None
+    ) -> tuple[Fix, ...]:
+        """The proved fixes for one of the findings that `check` gives for these paths and buffers."""
+        from placelint.project.fixes.proving import Prover
+
+        return Prover(self._draft(paths, buffers)).fixes(finding) if finding.proposals else ()
+
+    def fix(
+        self,
+        paths: PathName | Iterable[PathName] = ".",
+        *,
+        buffers: Buffers | None = None,
+        progress: Progress | None = None,
+        unsafe: bool = False,
+        only_buffers: bool = False,
+    ) -> Fixed:
+        """Makes every proved fix in memory, and checks the result. It writes nothing."""
+        from placelint.project.fixes.applying import fix_all
+
+        return fix_all(self._draft(paths, buffers, only_buffers), progress, unsafe=unsafe)
 
     def place(self, path: PathName, *, buffers: Buffers | None = None) -> Placed:
         """Runs one file as a program, along one path, on the first hardware that is configured for it."""
@@ -85,10 +117,26 @@ class Workspace:
         return self.place(path, buffers=buffers).trace
 
     def _open(self, paths: list[PathName], buffers: Buffers | None) -> list[Project]:
-        texts = {real_path(path): text for path, text in (buffers or {}).items()}
-        return open_projects(
-            paths, Invocation(self.options, self._registry, self._cache, self._memory, texts)
+        return open_projects(paths, self._invocation(buffers))
+
+    def _draft(
+        self, paths: PathName | Iterable[PathName], buffers: Buffers | None, only_buffers: bool = False
+    ) -> Draft:
+        from placelint.project.fixes.drafts import Draft
+
+        return Draft(
+            [os.fspath(path) for path in _listed(paths)],
+            self._invocation(buffers),
+            edits_only_buffers=only_buffers,
         )
+
+    def _invocation(self, buffers: Buffers | None) -> Invocation:
+        texts = {real_path(path): text for path, text in (buffers or {}).items()}
+        return Invocation(self.options, self._registry, self._cache, self._memory, texts)
+
+
+def _listed(paths: PathName | Iterable[PathName]) -> list[PathName]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths) or ["."]
 
 
 def check(paths: PathName | Iterable[PathName] = ".", **options: Unpack[OptionKeywords]) -> Result:

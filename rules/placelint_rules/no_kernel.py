@@ -48,6 +48,7 @@ from collections.abc import Iterable
 
 from placelint.graph.nodes import Node
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import propose, wrap
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin
 from placelint.rule import Rule
@@ -103,7 +104,10 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         message += f", but must be with {called(holder)} on {conflict.wanted.short}"
     related = [pin_label(each, called(device_source(each.node))) for each in conflict.pins]
     advice = remedy(culprit, pin, trace.version) if "CPU" in kinds or not kinds else "ask for a GPU here."
-    return explained(Diagnosis(message, at, advice, related), conflict)
+    on_cpu = propose(
+        f"Make {called(culprit)} on the CPU", wrap(culprit.stack.site, 'with $tf.device("/cpu:0")')
+    )
+    return explained(Diagnosis(message, at, advice, related, proposals=[on_cpu]), conflict)
 
 
 def remedy(culprit: Node, pin: Pin, version: str) -> str:

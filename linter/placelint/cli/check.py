@@ -31,6 +31,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--ignore", metavar="RULES", action="extend", type=names, help="do not run these")
     add("--baseline", metavar="FILE", help="hide the findings that this file accepts")
     add("--write-baseline", metavar="FILE", help="accept the present findings, and exit with 0")
+    add = parser.add_argument_group("fixes").add_argument
+    add("--fix", action=BooleanOptionalAction, help="make the safe fixes that can be proved to work")
+    add("--unsafe-fixes", action=BooleanOptionalAction, help="also those that change more than placement")
+    add("--diff", action="store_true", help="print the fixes as a diff, and write nothing")
+    add("--show-fixes", action="store_true", help="give each finding's proved fixes, and list those made")
     add = parser.add_argument_group("files").add_argument
     add(
         "--exclude",
@@ -46,6 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("exit status").add_argument
     add("--error-on-warning", action="store_true", help="exit with 1 for a warning or an incomplete analysis")
     add("--error-on-blind-spot", action="store_true", help="exit with 1 for a blind spot")
+    add("--exit-non-zero-on-fix", action="store_true", help="exit with 1 if a file was fixed")
     add("-e", "--exit-zero", action="store_true", help="exit with 0 whatever is found")
     add_output_options(parser, CHECK_FORMATS)
 
@@ -59,27 +65,46 @@ def run(arguments: Namespace) -> int:
     if arguments.jobs < 0:
         raise UsageError("--jobs cannot be negative")
     if arguments.write_baseline is not None:
+        if arguments.fix or arguments.diff:
+            raise UsageError("--write-baseline cannot be used with --fix or --diff")
         arguments.baseline = ""
     workspace = workspace_for(arguments)
     paths, buffers = inputs(arguments.paths, arguments.stdin_filename)
+    fixed = None
     with progress_line(is_wanted=not arguments.quiet) as progress:
-        result = workspace.check(paths, buffers=buffers, progress=progress)
+        if arguments.fix or arguments.diff:
+            unsafe = bool(arguments.unsafe_fixes)
+            fixed = workspace.fix(
+                paths, buffers=buffers, progress=progress, unsafe=unsafe, only_buffers=bool(buffers)
+            )
+            result = fixed.result
+        else:
+            with_fixes = bool(arguments.show_fixes or arguments.unsafe_fixes)
+            result = workspace.check(paths, buffers=buffers, progress=progress, with_fixes=with_fixes)
     if not result.files and not arguments.quiet and not arguments.force_exclude:
         complain("no Python files were found under the given paths", "warning")
     if arguments.write_baseline is not None and not result.failures:
         write_baseline(result, arguments.write_baseline)
         write(f"Wrote {counted(len(result.findings), 'finding')} to {arguments.write_baseline}.\n")
         return 0
-    write(render(CHECK_FORMATS[arguments.output_format], result, style_for(arguments)), arguments.output_file)
+    report = render(CHECK_FORMATS[arguments.output_format], result, style_for(arguments))
+    if fixed is None:
+        write(report, arguments.output_file)
+    else:
+        from placelint.cli.fixing import deliver
+
+        deliver(fixed, report, buffers, arguments)
     for failure in result.failures:
         shown = failure._replace(path=result.sources.place(failure.path, 1).path)
         report_failure(shown, verbose=arguments.verbose)
-    return _status(result, arguments)
+    return _status(result, arguments, has_fixed=bool(fixed and fixed.rewrites))
 
 
-def _status(result: Result, arguments: Namespace) -> int:
+def _status(result: Result, arguments: Namespace, *, has_fixed: bool) -> int:
     if result.failures:
         return CANNOT_CHECK
+    if arguments.diff or (has_fixed and arguments.exit_non_zero_on_fix):
+        return FOUND_ERRORS if has_fixed and not arguments.exit_zero else 0
     is_strict = arguments.error_on_warning or result.error_on_warning
     fails = result.errors or (is_strict and (result.findings or result.coverage.incomplete))
     is_blind = (arguments.error_on_blind_spot or result.error_on_blind_spot) and result.blind_spots

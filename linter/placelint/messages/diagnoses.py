@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from placelint.graph.nodes import Node
+from placelint.messages.edits import Proposal, propose, replace
 from placelint.messages.findings import Finding, Severity, Span
 from placelint.messages.interpolation import interpolate
 from placelint.source import HOLE, Site
@@ -30,6 +31,7 @@ class Diagnosis:
     nodes: Sequence[Node] = ()
     replacement: Sequence[Label] = ()
     is_warning: bool = False  # The rule gives errors, but TensorFlow does not stop this program.
+    proposals: Sequence[Proposal] = ()  # Possible fixes, the best first. None is offered until it is proved.
 
 
 def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding:
@@ -51,6 +53,15 @@ def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding
         spans(diagnosis.chain),
         tuple(map(expand, diagnosis.notes)),
         tuple(span_of(*edit) for edit in diagnosis.replacement),
+        proposals=tuple(diagnosis.proposals) or _from_replacement(diagnosis.replacement),
+    )
+
+
+def _from_replacement(replacement: Sequence[Label]) -> tuple[Proposal, ...]:
+    """The rule has not said that it changes only placement, so it is unsafe."""
+    title = f"Replace with {', '.join(edit.message for edit in replacement)}"
+    return (
+        (propose(title, *(replace(*edit) for edit in replacement), safety="unsafe"),) if replacement else ()
     )
 
 

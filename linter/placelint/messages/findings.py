@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
+from placelint.messages.edits import Proposal
+
 Severity: TypeAlias = Literal["error", "warning"]
 
 
@@ -18,6 +20,14 @@ class Span(NamedTuple):
     message: str = ""
 
 
+class Fix(NamedTuple):
+    """Edits that were shown to remove a finding, with no new finding or blind spot."""
+
+    title: str
+    is_safe: bool  # It changes only where or when things are made.
+    edits: tuple[Span, ...]  # In order, and apart. Each message is the new text, with "\n" for a line's end.
+
+
 class Finding(NamedTuple):
     rule: str
     severity: Severity
@@ -29,6 +39,13 @@ class Finding(NamedTuple):
     notes: tuple[str, ...] = ()
     replacement: tuple[Span, ...] = ()  # Edits that plainly fix it; each message is the new text.
     profiles: tuple[str, ...] = ()  # The named hardware on which it arises.
+    fixes: tuple[Fix, ...] | None = None  # The best first. None unless proofs were asked for.
+    proposals: tuple[Proposal, ...] = ()  # Private. Fixes that have not been proved.
+
+    @property
+    def identity(self) -> tuple[str, str, int]:
+        """Private. Findings that share it are reported as one."""
+        return self.rule, self.span.path, self.span.line
 
 
 class Omission(NamedTuple):

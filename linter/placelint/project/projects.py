@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Invocation(NamedTuple):
     cache: Cache
     memory: Memory
     buffers: Mapping[str, bytes | str]
+    reports: MutableMapping[str, object] | None = None  # Kept in memory, for a run that analyses many times.
 
 
 class Project:

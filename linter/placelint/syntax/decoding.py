@@ -16,10 +16,8 @@ def decode(data: bytes) -> str:
         raise Unparsable(1, "saved as UTF-16 or UTF-32, which Python cannot run; save it as UTF-8")
     if b"\0" in data:
         raise Unparsable(1, "binary data")
-    # Unlike the compiler, `tokenize` wants the lines that hold a coding comment to be UTF-8 themselves.
-    lines = (line.decode(errors="replace").encode() for line in data.splitlines(keepends=True))
     try:
-        encoding, _ = detect_encoding(lines.__next__)
+        encoding = encoding_of(data)
         return normalise(data.decode(encoding))
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
@@ -28,6 +26,13 @@ def decode(data: bytes) -> str:
         raise Unparsable(1, error.msg) from None
     except (LookupError, UnicodeError):
         raise Unparsable(1, f"unknown encoding: {encoding}") from None
+
+
+def encoding_of(data: bytes) -> str:
+    """By its byte-order mark or coding comment. Raises SyntaxError for a bad one."""
+    # Unlike the compiler, `tokenize` wants the lines that hold a coding comment to be UTF-8 themselves.
+    lines = (line.decode(errors="replace").encode() for line in data.splitlines(keepends=True))
+    return detect_encoding(lines.__next__)[0]
 
 
 def normalise(text: str) -> str:

@@ -7,6 +7,7 @@ import errno
 import io
 import os
 import stat
+import sys
 from contextlib import suppress
 
 from placelint.project.errors import UsageError
@@ -74,12 +75,20 @@ def read_text_if_any(path: str) -> str:
         return ""
 
 
-def write_atomically(path: str, data: bytes) -> None:
-    """A reader sees the old file or the new one, even if this process is killed. Raises OSError."""
+def write_atomically(path: str, data: bytes, like: os.stat_result | None = None) -> None:
+    """A reader sees the old file or the new one, even if this process is killed. Raises OSError.
+
+    The new file gets the permissions of `like`, and its owner where that is allowed.
+    """
     partial = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
         with open(partial, "xb") as file:
             file.write(data)
+        if like is not None:
+            if sys.platform != "win32":
+                with suppress(PermissionError):
+                    os.chown(partial, like.st_uid, like.st_gid)
+            os.chmod(partial, stat.S_IMODE(like.st_mode))
         os.replace(partial, path)
     except BaseException:
         with suppress(OSError):

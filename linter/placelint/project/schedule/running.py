@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias, cast
 
 from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
+from placelint.messages.edits import Edit, Proposal
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import instantiate
 from placelint.project.config.setting_values import read_hardware
@@ -57,8 +58,10 @@ def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None
     shared = project.root, project.files.working_folder, rules, project.context.registry.digest
     keys = [key_for("report", task, shared) for task in tasks]
     results: dict[int, Report | Failure] = {}
+    kept = project.context.reports
     for index, task in enumerate(tasks):
-        stored = cast("tuple[tuple[Observation, ...], tuple[object, ...]] | None", cache.load(keys[index]))
+        entry = (kept and kept.get(keys[index])) or cache.load(keys[index])
+        stored = cast("tuple[tuple[Observation, ...], tuple[object, ...]] | None", entry)
         if stored is not None and ProjectLoader(project, task).still_holds(stored[0]):
             results[index] = _report_from(stored[1])
     waiting = [index for index in range(len(tasks)) if index not in results]
@@ -71,6 +74,8 @@ def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None
         else:
             results[index] = outcome.report
             project.mentions.learn(outcome.holders)
+            if kept is not None:
+                kept[keys[index]] = outcome.observations, outcome.report
             if not project.files.buffers:
                 cache.save(keys[index], (outcome.observations, _plain(outcome.report)))
         if progress is not None:
@@ -176,4 +181,8 @@ def _finding_from(finding: Finding) -> Finding:
         related=tuple(map(Span._make, finding.related)),
         chain=tuple(map(Span._make, finding.chain)),
         replacement=tuple(map(Span._make, finding.replacement)),
+        proposals=tuple(
+            Proposal(title, tuple(map(Edit._make, edits)), safety)
+            for title, edits, safety in finding.proposals
+        ),
     )

@@ -1,0 +1,3 @@
+from cli.harness import folder
+
+__all__ = ["folder"]

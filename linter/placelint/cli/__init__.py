@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -11,7 +10,7 @@ from importlib import import_module
 from typing import Final, NoReturn
 
 from placelint._version import __version__
-from placelint.cli.streams import CANNOT_CHECK, complain
+from placelint.cli.streams import CANNOT_CHECK, complain, prepare_output
 from placelint.project.errors import UsageError, unknown_name
 
 _COMMANDS: Final = {
@@ -33,9 +32,7 @@ class _Parser(ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_output()
     options = Namespace()
     try:
         options = _parse(list(sys.argv[1:] if argv is None else argv))

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from placelint.cli.arguments import add_analysis_options, add_output_options, placed_for, style_for
 from placelint.cli.streams import write
 from placelint.output.formats import PLACE_FORMATS, render
+from placelint.output.terminal import as_text
 from placelint.project.errors import UsageError
 
 
@@ -26,7 +27,9 @@ def run(arguments: Namespace) -> int:
     else:
         from placelint.output import why
 
-        is_json = arguments.output_format == "json"
-        text = why.render_json(placed, arguments.why) if is_json else why.render(placed, arguments.why, style)
+        if arguments.output_format == "json":
+            text = why.render_json(placed, arguments.why)
+        else:
+            text = as_text(why.render(placed, arguments.why, style).splitlines())
     write(text, arguments.output_file)
     return 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import time
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final
 
-from placelint.output.terminal import Style, printable, wants_color
+from placelint.output.terminal import Style, as_text, printable, wants_color
 from placelint.project.errors import UsageError
 
 if TYPE_CHECKING:
@@ -21,6 +22,15 @@ CANNOT_CHECK: Final = 2
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def prepare_output() -> None:
+    """Whoever closed a stream wants nothing from it, and still gets the exit status."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115 - Open until the exit.
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def read_input() -> bytes:
@@ -47,7 +57,8 @@ def write(text: str, path: str | None = None) -> None:
 
 def complain(message: str, level: str = "error") -> None:
     label = Style(color=wants_color(sys.stderr, "auto")).paint(f"{level}:", level)
-    print(f"placelint: {label}", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    first, *rest = map(printable, message.split("\n"))
+    print(as_text([f"placelint: {label} {first}", *rest]), end="", file=sys.stderr)
 
 
 def report_failure(failure: Failure, *, verbose: bool) -> None:

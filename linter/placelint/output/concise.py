@@ -5,7 +5,7 @@ from __future__ import annotations
 from placelint.output.blind_spots import concise_lines
 from placelint.output.excerpts import position
 from placelint.output.summary import headline, summary
-from placelint.output.terminal import Style, printable
+from placelint.output.terminal import Style, as_text, printable
 from placelint.project.results import Result
 
 
@@ -16,4 +16,4 @@ def render(result: Result, style: Style) -> str:
         f"{printable(headline(finding))}"
         for finding in result.findings
     ]
-    return "".join(f"{line}\n" for line in (*lines, *summary(result, style, concise_lines)))
+    return as_text([*lines, *summary(result, style, concise_lines)])

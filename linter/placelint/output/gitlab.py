@@ -3,41 +3,42 @@
 from __future__ import annotations
 
 from placelint.messages.blind_spots import BLIND_SPOT
-from placelint.messages.findings import Span
+from placelint.messages.findings import Finding, Span
+from placelint.output.checkout import Checkout
 from placelint.output.json import dumps
-from placelint.output.plain import checkout_path, fingerprints
+from placelint.output.plain import fingerprints
 from placelint.output.summary import headline
 from placelint.output.terminal import Style
-from placelint.project.files.cache import key_for
-from placelint.project.results import Result, Sources
+from placelint.project.results import Result
 
 _SEVERITIES = {"error": "major", "warning": "minor"}
 
 
 def render(result: Result, style: Style) -> str:
-    sources = result.sources
-    issues = [
-        _issue(finding.rule, _SEVERITIES[finding.severity], headline(finding), finding.span, mark, sources)
-        for finding, mark in zip(result.findings, fingerprints(result), strict=True)
+    checkout = Checkout(result.sources)
+    gaps = [
+        Finding("incomplete", "warning", reason, Span(path, line, 1, line, 1))
+        for path, line, reason in result.coverage.incomplete
     ]
-    for path, line, reason in result.coverage.incomplete:
-        mark = key_for(*sources.place(path, line), reason)
-        issues.append(_issue("incomplete", "info", reason, Span(path, line, 1, line, 1), mark, sources))
-    for path, line, reason, advice in result.blind_spots:
-        mark, span = key_for(*sources.place(path, line), reason), Span(path, line, 1, line, 1)
-        issues.append(_issue(BLIND_SPOT, "info", f"{reason} {advice}", span, mark, sources))
-    return dumps(issues)
+    gaps += [
+        Finding(BLIND_SPOT, "warning", f"{reason} {advice}", Span(path, line, 1, line, 1))
+        for path, line, reason, advice in result.blind_spots
+    ]
+    issues = [*result.findings, *gaps]
+    severities = [_SEVERITIES[finding.severity] for finding in result.findings] + ["info"] * len(gaps)
+    rows = zip(issues, severities, fingerprints(issues, checkout), strict=True)
+    return dumps([_issue(*row, checkout) for row in rows])
 
 
-def _issue(rule: str, severity: str, text: str, span: Span, fingerprint: str, sources: Sources) -> object:
-    place = sources.place(span.path, span.line)
-    lines = {"begin": span.line, "end": span.end_line}
+def _issue(finding: Finding, severity: str, fingerprint: str, checkout: Checkout) -> object:
+    span, text = checkout.in_file(finding.span), headline(finding)
+    place = checkout.sources.place(*finding.span[:2])
     if place.cell is not None:
-        lines, text = {"begin": 1, "end": 1}, f"cell {place.cell}, line {place.line}: {text}"
+        text = f"cell {place.cell}, line {place.line}: {text}"
     return {
-        "check_name": rule,
-        "description": f"{rule}: {text}",
+        "check_name": finding.rule,
+        "description": f"{finding.rule}: {text}",
         "severity": severity,
         "fingerprint": fingerprint,
-        "location": {"path": checkout_path(span.path, "CI_PROJECT_DIR"), "lines": lines},
+        "location": {"path": checkout.path(span.path), "lines": {"begin": span.line, "end": span.end_line}},
     }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from placelint.output.summary import omission_lines
 from placelint.output.survey import KINDS
-from placelint.output.terminal import Style, counted, printable, width
+from placelint.output.terminal import Style, as_text, counted, printable, width
 from placelint.project.results import Sources
 from placelint.project.schedule.placing import Graph, Placed
 
@@ -24,7 +24,7 @@ def render(placed: Placed, style: Style) -> str:
     if any(graph.fails for graph in placed.graphs):
         lines.append("Some ops cannot be placed; `placelint check` says why.")
     lines += omission_lines("incomplete", placed.incomplete, placed.sources, style)
-    return "\n".join(lines).rstrip("\n") + "\n"
+    return as_text(lines).rstrip("\n") + "\n"
 
 
 def _title(number: int, graph: Graph, style: Style) -> str:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from placelint.messages.findings import Finding
 from placelint.output.excerpts import excerpt, gutter_width, position
 from placelint.output.summary import headline, summary
-from placelint.output.terminal import Style, printable
+from placelint.output.terminal import Style, as_text, printable
 from placelint.project.results import Result, Sources
 
 
 def render(result: Result, style: Style) -> str:
     lines = [line for finding in result.findings for line in (*_finding(finding, result.sources, style), "")]
-    return "".join(f"{line}\n" for line in (*lines, *summary(result, style)))
+    return as_text([*lines, *summary(result, style)])
 
 
 def _finding(finding: Finding, sources: Sources, style: Style) -> Iterator[str]:

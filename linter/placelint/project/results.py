@@ -10,7 +10,7 @@ from typing import NamedTuple
 from placelint.messages.blind_spots import BlindSpot, Sight
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import RuleInfo
-from placelint.project.files.documents import Document, is_notebook
+from placelint.project.files.documents import Document, is_notebook, read_content
 from placelint.project.files.file_system import Files
 
 
@@ -32,6 +32,16 @@ class Sources:
 
     def __init__(self, files: Iterable[Files]) -> None:
         self._files = list(files)
+
+    @property
+    def root(self) -> str:
+        """Private. That of the outermost project."""
+        return self._files[0].root
+
+    def saved(self, path: str) -> bytes:
+        """Private. The file's bytes, or those of the buffer that stood for it."""
+        data = read_content(path, self._files[0].buffers.get(path)).data
+        return data.encode(errors="replace") if isinstance(data, str) else data
 
     def document(self, path: str) -> Document:
         return next((files for files in self._files if files.knows(path)), self._files[0]).document(path)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 from placelint.messages.findings import Finding
+from placelint.paths import path_from
 
 VERSION: Final = 1
 
@@ -22,7 +22,7 @@ class AcceptedFinding(NamedTuple):
 
 
 def entry_for(finding: Finding, folder: str, line_text: str) -> AcceptedFinding:
-    return _entry(os.path.relpath(finding.span.path, folder), finding.rule, finding.severity, line_text)
+    return _entry(path_from(folder, finding.span.path), finding.rule, finding.severity, line_text)
 
 
 def _entry(path: str, rule: str, severity: str, code: str) -> AcceptedFinding:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import gc
 import multiprocessing
+import os
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection, wait
 from typing import NamedTuple, TypeVar
 
@@ -17,6 +18,8 @@ from placelint.project.gc_tuning import Sweeper, collecting_rarely
 
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
+
+_MOST_ON_WINDOWS = 60  # It cannot wait for more than 63 pipes at once.
 
 
 class Death(NamedTuple):
@@ -36,7 +39,8 @@ class _Worker:
         self.connection, theirs = context.Pipe()
         inherited = [worker.connection for worker in (self, *others)] if forks else []
         self.process = context.Process(target=_serve, args=(work, theirs, inherited), daemon=True)
-        self.process.start()
+        with nullcontext() if forks else _safe_import_path():
+            self.process.start()
         theirs.close()
 
     def stop(self) -> Death:
@@ -49,10 +53,34 @@ class _Worker:
         )
 
 
+@contextmanager
+def _safe_import_path() -> Iterator[None]:
+    """Or a spawned Python would run a checked `signal.py` in the working folder for the library's."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["PYTHONSAFEPATH"]
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, and a busy one would not notice for a long time."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
 def _serve(work: Callable[[_Item], object], connection: Connection, inherited: Sequence[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
     for end in inherited:  # While a copy is open here, a killed parent would go unnoticed.
         end.close()
+    with suppress(RuntimeError):  # The system has no more threads to give.
+        threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()  # Collecting what came from the parent would only copy its pages.
     sweeper = Sweeper()
     with collecting_rarely(), suppress(EOFError, OSError):
@@ -70,7 +98,7 @@ def spread(
     finishes early takes over half of the longest stretch left. If none can be started, this process
     does the work.
     """
-    count = min(count, len(items))
+    count = min(count, len(items), _MOST_ON_WINDOWS if sys.platform == "win32" else count)
     shares = [deque(range(len(items) * n // count, len(items) * (n + 1) // count)) for n in range(count)]
     busy: list[_Worker] = []
 

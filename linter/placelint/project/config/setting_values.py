@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,8 +50,12 @@ def read_arguments(arguments: str | Sequence[str]) -> tuple[str, ...]:
         return tuple(arguments)
     import shlex
 
+    words = shlex.shlex(arguments, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":  # There a backslash separates folders.
+        words.escape = ""
     try:
-        return tuple(shlex.split(arguments))
+        return tuple(words)
     except ValueError as problem:
         raise UsageError(f"bad program arguments `{arguments}`: {str(problem).lower()}") from None
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from placelint.analysis.jobs import Report
 from placelint.messages.blind_spots import BLIND_SPOT, BlindSpot, Sight, Suspect
 from placelint.messages.suppression import Ignore, read_ignores
+from placelint.paths import path_from
 from placelint.project.index.outline import Mark
 from placelint.project.projects import Project
 from placelint.project.results import Program
@@ -100,7 +101,7 @@ class Lookout:
             found = self._files_of(module) if module else None
             if found and (not only_if_in_project or any(map(self._uses_tensorflow, found[1]))):
                 blamed.add(package)
-                folder = os.path.relpath(found[0], self._project.root)
+                folder = path_from(self._project.root, found[0])
                 yield spot._replace(
                     reason=f"The import of `{package}` did not resolve, so `{module}` was not followed.",
                     help=f'Set `src = ["{folder}"]` in the configuration, if that folder is on its path.',

@@ -53,7 +53,10 @@ def works():
 WHICH = "shutil.which('nvidia-smi')"
 
 RESUME = "def resume():\n    if not read(): raise IOError('nothing saved')\n    run('/cpu:0')\n"
+FRAMES = "import cv2\nvideo = cv2.VideoCapture(0)\nwhile True:\n    ok, frame = video.read()\n"
 ERRORS = {
+    "end of the data": FRAMES + "    if not ok: break\n    run()",
+    "bad item": "for row in read():\n    if not row:\n        print('empty')\n        continue\n    run()",
     "past a guard, either way": "def load():\n    if not read(): raise IOError\n"
     "try: load()\nexcept IOError: fresh = True\nrun()",
     "second import": "from sim.api import Car\ntry: from sim import api\nexcept ImportError: exit()\nrun()",
@@ -84,6 +87,10 @@ ERRORS = {
     "sorted set": "run(sorted({'/cpu:0', '/gpu:0'})[1])",
 }
 WARNINGS = {
+    "skip in a known loop": "for i in range(2):\n    if not read()[i]: continue\n    run()",
+    "skip on the machine": f"for row in read():\n    if not {WHICH}: continue\n    run()",
+    "skip among devices": "for row in read():\n    if not row['has_gpu']: continue\n    run()",
+    "skip that chooses": FRAMES + "    if not ok:\n        run('/cpu:0')\n        break\n    run()",
     "loop over device files": "for node in glob.glob('/dev/nvidia0'): run()",
     "count from a tool": "for _ in range(subprocess.getoutput('nvidia-smi -L').count('UUID')): run()",
     "variable that names a device": "for i in range(read()['n']): run('/gpu:%d' % i)",

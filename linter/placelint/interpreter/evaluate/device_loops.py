@@ -21,6 +21,10 @@ _COUNTS = re.compile(r"(range|enumerate)\(")
 _DEFINITION = re.compile(r"\bdef (\w+)")
 
 
+def sounds_like_devices(text: str) -> bool:
+    return _SOUNDS_LIKE_DEVICES.search(text) is not None
+
+
 def is_skipped(
     loop: tree.Syntax, variable: tree.Expression, source: tree.Expression, items: Value, frame: Frame
 ) -> bool:

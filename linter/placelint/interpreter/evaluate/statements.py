@@ -12,13 +12,14 @@ from placelint.interpreter.evaluate.handlers import is_a_report, run_try
 from placelint.interpreter.evaluate.imports import run_import, run_import_from
 from placelint.interpreter.evaluate.loop_arms import allow_for_other_arms
 from placelint.interpreter.evaluate.patterns import run_match
+from placelint.interpreter.evaluate.skipped_items import excuse_skips
 from placelint.interpreter.objects import attributes, items, operators
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import enter
 from placelint.interpreter.objects.loops import Ending, Jump, run_loop, run_while
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import was_thrown
-from placelint.interpreter.values import Staged, Value, more
+from placelint.interpreter.values import Staged, Unknown, Value, more
 from placelint.syntax import tree
 from placelint.syntax.tree import Block, Syntax, handles
 
@@ -136,8 +137,13 @@ def _for(node: tree.For, frame: Frame) -> Value:
     frame.node = node.iterable
     if is_skipped(node, node.target, node.iterable, iterable, frame):
         iterable = ()
-    with frame.machine.staging(iterable):
-        ending = run_loop(frame.machine, iterable, one_pass)
+    decided_before = len(frame.machine.decisions)
+    try:
+        with frame.machine.staging(iterable):
+            ending = run_loop(frame.machine, iterable, one_pass)
+    finally:
+        if isinstance(iterable, Unknown):
+            excuse_skips(node, frame, decided_before)
     if not ending.complete:
         allow_for_other_arms(node, frame)
     return _after_loop(ending, node.otherwise, frame, yields_before)
@@ -167,7 +173,11 @@ def _while(node: tree.While, frame: Frame) -> Value:
             return execute(node.body, frame)
 
     yields_before = frame.generator.yields if frame.generator else 0
-    ending = run_while(machine, condition, one_pass, is_counted=isinstance(node.test, tree.Compare))
+    decided_before = len(machine.decisions)
+    try:
+        ending = run_while(machine, condition, one_pass, is_counted=isinstance(node.test, tree.Compare))
+    finally:
+        excuse_skips(node, frame, decided_before)
     return _after_loop(ending, node.otherwise, frame, yields_before)
 
 

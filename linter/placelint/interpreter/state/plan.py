@@ -46,4 +46,4 @@ class Decision(NamedTuple):
     outcome: bool
     cause: str
     condition: Unknown
-    is_idle: bool = False  # It only chooses among arms that change nothing.
+    is_idle: bool = False  # Its arms change nothing, or one only skips an item of data.

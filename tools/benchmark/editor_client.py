@@ -17,11 +17,43 @@ _PATIENCE = 60.0  # Seconds.
 _WHOLE_FILE = types.Range(types.Position(0, 0), types.Position(10**6, 0))
 
 
+def rich_capabilities(encoding: str = "utf-16") -> types.ClientCapabilities:
+    kinds = types.ClientCodeActionKindOptions(list(types.CodeActionKind))
+    return types.ClientCapabilities(
+        workspace=types.WorkspaceClientCapabilities(
+            did_change_watched_files=types.DidChangeWatchedFilesClientCapabilities(dynamic_registration=True),
+            inlay_hint=types.InlayHintWorkspaceClientCapabilities(refresh_support=True),
+        ),
+        text_document=types.TextDocumentClientCapabilities(
+            publish_diagnostics=types.PublishDiagnosticsClientCapabilities(
+                related_information=True,
+                version_support=True,
+                tag_support=types.ClientDiagnosticsTagOptions(list(types.DiagnosticTag)),
+            ),
+            hover=types.HoverClientCapabilities(content_format=[types.MarkupKind.Markdown]),
+            code_action=types.CodeActionClientCapabilities(
+                code_action_literal_support=types.ClientCodeActionLiteralOptions(kinds),
+                is_preferred_support=True,
+            ),
+        ),
+        notebook_document=types.NotebookDocumentClientCapabilities(
+            types.NotebookDocumentSyncClientCapabilities()
+        ),
+        general=types.GeneralClientCapabilities(position_encodings=[encoding]),
+    )
+
+
 class Client:
     """A file is named by its path from the root, or by a URI. Lines count from 0, as in the protocol."""
 
     def __init__(
-        self, root: Path, settings: Any = None, *, encoding: str = "utf-16", arguments: Sequence[str] = ()
+        self,
+        root: Path,
+        settings: Any = None,
+        *,
+        encoding: str = "utf-16",
+        arguments: Sequence[str] = (),
+        capabilities: types.ClientCapabilities | None = None,
     ) -> None:
         self.root = root
         self.published: dict[str, list[types.PublishDiagnosticsParams]] = defaultdict(list)
@@ -40,12 +72,7 @@ class Client:
         command = sys.executable, "-m", "placelint", "server", *arguments
         self.run(lambda: self.lsp.start_io(*command, cwd=root))
         self.process = self.lsp._server
-        workspace = types.WorkspaceClientCapabilities(
-            did_change_watched_files=types.DidChangeWatchedFilesClientCapabilities(dynamic_registration=True),
-            inlay_hint=types.InlayHintWorkspaceClientCapabilities(refresh_support=True),
-        )
-        general = types.GeneralClientCapabilities(position_encodings=[encoding])
-        capabilities = types.ClientCapabilities(workspace=workspace, general=general)
+        capabilities = capabilities or rich_capabilities(encoding)
         params = types.InitializeParams(capabilities, root_uri=root.as_uri(), initialization_options=settings)
         self.capabilities = self.run(lambda: self.lsp.initialize_async(params)).capabilities
         self.lsp.initialized(types.InitializedParams())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -12,15 +11,15 @@ from placelint.graph.devices import DeviceName
 from placelint.messages.findings import Span
 from placelint.output.reasons import ReasonStep, explain, scopes_around
 from placelint.output.survey import PlacedOp, Survey, device_ranges, in_order, principal_ops
-from placelint.output.terminal import counted, printable
+from placelint.output.terminal import counted
 from placelint.project.files.documents import is_notebook
+from placelint.server.markup import Markup
 from placelint.server.names import Names
 from placelint.source import Site
 
 _FAILS = "cannot be placed"
 _MOST_EXPLAINED = 2
 _MOST_IN_A_HINT = 3
-_MARKUP = re.compile(r"[\\`*_\[\]<>&~]")
 
 
 class Annotations:
@@ -48,18 +47,18 @@ class Annotations:
                 hints.append(Span(self._path, line, end, line, end, label))
         return hints
 
-    def hover(self, line: int, column: int) -> list[Span]:
-        """Empty, or the stretch that the cursor is in with its Markdown."""
+    def hover(self, line: int, column: int, markup: Markup) -> list[Span]:
+        """Empty, or the stretch that the cursor is in with what to say of it."""
         spans = {site: self._span(site) for site in (*self._made, *self._enclosed)}
         sites = sorted(spans, key=lambda site: site.end - site.start)
         if name := self._names.assigned((line, column)):
             start, end, value_end = name
             for site in reversed(sites):
                 if spans[site][3:5] == value_end:
-                    return [Span(self._path, *start, *end, self._markdown(site))]
+                    return [Span(self._path, *start, *end, self._hover_text(site, markup))]
         for site in sites:
             if spans[site][1:3] <= (line, column) < spans[site][3:5]:
-                return [spans[site]._replace(message=self._markdown(site))]
+                return [spans[site]._replace(message=self._hover_text(site, markup))]
         return []
 
     @cached_property
@@ -93,30 +92,31 @@ class Annotations:
         is_in_doubt = ranges and any(op.device is None for op in made)
         return ", ".join(ranges) + ("?" if is_in_doubt else "")
 
-    def _markdown(self, site: Site) -> str:
+    def _hover_text(self, site: Site, markup: Markup) -> str:
         made = self._made.get(site, [])
         distinct = list({self._outcome(op): op for op in reversed(principal_ops(made))}.values())[::-1]
         distinct.sort(key=lambda op: self._outcome(op) != _FAILS)
-        parts = [self._explained(op) for op in distinct[:_MOST_EXPLAINED]]
+        parts = [self._explained(op, markup) for op in distinct[:_MOST_EXPLAINED]]
         every = list(dict.fromkeys([*made, *self._enclosed.get(site, ())]))
         if len(every) > len(parts):
-            parts.append(self._tally(every))
+            parts.append(markup.text(self._tally(every)))
         placed = self._survey.placed
         if placed.path != self._path:
-            parts.append(_escaped(f"As run by `{placed.sources.place(placed.path, 1).path}`."))
+            parts.append(markup.text(f"As run by `{placed.sources.place(placed.path, 1).path}`."))
         return "\n\n".join(parts)
 
-    def _explained(self, op: PlacedOp) -> str:
+    def _explained(self, op: PlacedOp, markup: Markup) -> str:
         explanation = explain(self._survey, op)
-        return "\n".join([f"**{_escaped(explanation.title)}**", "", *map(self._bullet, explanation.steps)])
+        bullets = (self._bullet(step, markup) for step in explanation.steps)
+        return "\n".join([markup.title(explanation.title), "", *bullets])
 
-    def _bullet(self, step: ReasonStep) -> str:
+    def _bullet(self, step: ReasonStep, markup: Markup) -> str:
         if step.site is None:
-            return f"- {_escaped(step.text)}"
+            return f"- {markup.text(step.text)}"
         path, line = step.site.source.path, step.site.line
         target = Path(path).as_uri() + ("" if is_notebook(path) else f"#L{line}")
-        place = _MARKUP.sub(r"\\\g<0>", printable(str(self._survey.placed.sources.place(path, line))))
-        return f"- {_escaped(step.text)} [{place}]({target})"
+        place = str(self._survey.placed.sources.place(path, line))
+        return f"- {markup.text(step.text)} {markup.link(place, target)}"
 
     def _tally(self, made: Sequence[PlacedOp]) -> str:
         counts = Counter(map(self._outcome, made))
@@ -131,7 +131,7 @@ class Annotations:
         parts += [f"{count} {text}" for count, text in ((failed, _FAILS), (unknown, "not known")) if count]
         is_assumed = counts.total() > sum(op.device is not None for op in made)
         assumption = ", assuming a GPU and every device that the program asks for" * is_assumed
-        return _escaped(f"{counted(len(made), 'op')} made here: {', '.join(parts)}{assumption}.")
+        return f"{counted(len(made), 'op')} made here: {', '.join(parts)}{assumption}."
 
 
 def _around(op: PlacedOp) -> Iterator[Site]:
@@ -140,11 +140,3 @@ def _around(op: PlacedOp) -> Iterator[Site]:
         yield from node.stack.caller.sites()
     for scopes in (scopes_around(node), node.colocation_scopes):
         yield from (scope.stack.site for scope in scopes if scope.by_user)
-
-
-def _escaped(text: str) -> str:
-    """Markdown in which only the backquoted names are marked up."""
-    pieces = re.split("(`[^`]+`)", printable(text))
-    return "".join(
-        piece if index % 2 else _MARKUP.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces)
-    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 
 from placelint.api import Result, Span, UsageError, Workspace
@@ -14,6 +14,7 @@ from placelint.project.results import Sources
 from placelint.project.schedule.running import failure_from
 from placelint.server.annotations import Annotations
 from placelint.server.interrupting import Effort, Withdrawn
+from placelint.server.markup import MARKDOWN, PLAIN
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Question, Refusal, Snapshot
 
 _MOST_PROGRAMS_TRIED = 4
@@ -47,12 +48,15 @@ class Analyst:
         self._adopt(question.snapshot)
         if isinstance(question, Check):
             progress = attempt.stop_if_withdrawn
-            return _checked(self._workspace.check(question.path, buffers=self._unsaved, progress=progress))
+            result = self._workspace.check(question.path, buffers=self._unsaved, progress=progress)
+            return _checked(result, question.snapshot.buffers)
         for program in _programs_to_try(question):
             attempt.stop_if_withdrawn()
             annotations = self._annotate(question.path, program)
             if annotations.has_ops and isinstance(question, Hover):
-                return annotations.hover(question.line, question.column)
+                return annotations.hover(
+                    question.line, question.column, MARKDOWN if question.is_markdown else PLAIN
+                )
             if annotations.has_ops:
                 return annotations.hints()
         return []
@@ -88,35 +92,37 @@ def _programs_to_try(question: Hints | Hover) -> list[str]:
     return own + tried if question.path in question.programs else tried + own
 
 
-def _checked(result: Result) -> Checked:
+def _checked(result: Result, open_paths: Container[str]) -> Checked:
     sources = result.sources
     for failure in result.failures:
         print(failure.traceback, file=sys.stderr)
+
+    def has_address(path: str) -> bool:
+        """An editor cannot address a line of a notebook that it has not opened."""
+        return path in open_paths or not is_notebook(path)
+
+    def addressed(spans: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple(span if has_address(span.path) else _naming_the_cell(span, sources) for span in spans)
+
     findings = tuple(
         finding._replace(
-            span=_outside_cells([finding.span], sources)[0],
-            related=_outside_cells(finding.related, sources),
-            chain=_outside_cells(finding.chain, sources),
-            replacement=tuple(edit for edit in finding.replacement if not is_notebook(edit.path)),
+            span=addressed([finding.span])[0],
+            related=addressed(finding.related),
+            chain=addressed(finding.chain),
+            replacement=tuple(edit for edit in finding.replacement if has_address(edit.path)),
         )
         for finding in result.findings
     )
-    incomplete = tuple(each for each in result.coverage.incomplete if not is_notebook(each.path))
+    incomplete = tuple(each for each in result.coverage.incomplete if has_address(each.path))
     spans = (span for each in findings for span in (each.span, *each.related, *each.chain, *each.replacement))
     wanted = {(span.path, line) for span in spans for line in (span.line, span.end_line)}
     wanted.update((path, line) for path, line, _ in incomplete)
-    blind_spots = tuple(spot for spot in result.blind_spots if not is_notebook(spot.path))
+    blind_spots = tuple(spot for spot in result.blind_spots if has_address(spot.path))
     wanted.update((spot.path, spot.line) for spot in blind_spots)
     programs = tuple(dict.fromkeys(program.path for program in result.programs))
     lines = {place: sources.line_text(*place) for place in wanted}
     return Checked(findings, incomplete, programs, lines, blind_spots)
 
 
-def _outside_cells(spans: Iterable[Span], sources: Sources) -> tuple[Span, ...]:
-    """An editor cannot address a line of a notebook that it has not opened, so the label names it."""
-    return tuple(
-        Span(span.path, 1, 1, 1, 1, f"{sources.place(span.path, span.line)}: {span.message}")
-        if is_notebook(span.path)
-        else span
-        for span in spans
-    )
+def _naming_the_cell(span: Span, sources: Sources) -> Span:
+    return Span(span.path, 1, 1, 1, 1, f"{sources.place(span.path, span.line)}: {span.message}")

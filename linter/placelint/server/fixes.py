@@ -8,39 +8,46 @@ from typing import NamedTuple
 
 from placelint.messages.findings import Finding, Span
 from placelint.messages.suppression import UNUSED_RULE, read_ignores
+from placelint.server.documents import OpenDocument
 from placelint.source import Source
 from placelint.syntax.comments import comments
 
-# A file's own ignore comment goes below these, which mean something only at the top.
-_PREAMBLE = re.compile(r"#!|[ \t\f]*#.*?coding[:=]")
+# A file's own ignore comment goes below these, which mean something only at the top of a file or a cell.
+_PREAMBLE = re.compile(r"#!|%%|[ \t\f]*#.*?coding[:=]")
 
 
-class Fix(NamedTuple):
+class QuickFix(NamedTuple):
     title: str
     edits: Sequence[Span]
     is_preferred: bool = False
 
 
-def fixes(finding: Finding, source: Source, newline: str) -> Iterator[Fix]:
-    """`source` is the file that the user is in, which may hold only the finding's related lines."""
+def quick_fixes(finding: Finding, path: str, document: OpenDocument) -> Iterator[QuickFix]:
+    """`path` is the file that the user is in, which may hold only the finding's related lines."""
+    source = Source(path, document.joined_text)
     if finding.replacement:
         written = ", ".join(edit.message for edit in finding.replacement)
-        yield Fix(f"Replace with {written}", finding.replacement, is_preferred=True)
+        yield QuickFix(f"Replace with {written}", finding.replacement, is_preferred=True)
     if finding.rule == UNUSED_RULE:
         yield from _removal(finding.span, source)
         return
     spans = [span for span in (finding.span, *finding.related) if span.path == source.path]
-    edits = (_ignoring(finding.rule, source, line) for span in spans for line in (span.line, span.end_line))
+    edits = (
+        _ignoring(finding.rule, source, line, document)
+        for span in spans
+        for line in (span.line, span.end_line)
+    )
     if edit := next(filter(None, edits), None):
-        yield Fix(f"Ignore {finding.rule} on this line", [edit])
+        yield QuickFix(f"Ignore {finding.rule} on this line", [edit])
     if finding.span.path == source.path:
-        head = source.text.split("\n", 2)[:-1]
-        line = max((number for number, text in enumerate(head, 1) if _PREAMBLE.match(text)), default=0) + 1
-        comment = f"# placelint: ignore-file[{finding.rule}]{newline}"
-        yield Fix(f"Ignore {finding.rule} in this file", [Span(source.path, line, 1, line, 1, comment)])
+        part = document.part_at(finding.span.line)
+        head = enumerate(part.lines[:3][:-1], 1)
+        line = part.first_line + max((number for number, text in head if _PREAMBLE.match(text)), default=0)
+        comment = f"# placelint: ignore-file[{finding.rule}]\n"
+        yield QuickFix(f"Ignore {finding.rule} in this file", [Span(source.path, line, 1, line, 1, comment)])
 
 
-def _ignoring(rule: str, source: Source, line: int) -> Span | None:
+def _ignoring(rule: str, source: Source, line: int, document: OpenDocument) -> Span | None:
     """None where the line cannot take a comment: it ends inside a string, or with a backslash."""
     text = source.line_text(line)
     for ignore in read_ignores(source):
@@ -48,14 +55,15 @@ def _ignoring(rule: str, source: Source, line: int) -> Span | None:
         if ignore.span.line == line and ignore.rule and not ignore.is_file_wide:
             return Span(source.path, line, end, line, end, f", {rule}")
     code, comment = text.rstrip(), f"  # placelint: ignore[{rule}]"
-    trial = "\n".join([*source.text.split("\n")[: line - 1], code + comment])
+    part = document.part_at(line)
+    trial = "\n".join([*part.lines[: line - part.first_line], code + comment])
     last = max(((start + len(found), found) for start, found in comments(trial)), default=(0, ""))
     if last[0] != len(trial) or (code.endswith("\\") and last[1] == comment.lstrip()):
         return None
     return Span(source.path, line, len(code) + 1, line, len(text) + 1, comment)
 
 
-def _removal(comment: Span, source: Source) -> Iterator[Fix]:
+def _removal(comment: Span, source: Source) -> Iterator[QuickFix]:
     """Only where the comment names one rule and says nothing else."""
     text = source.line_text(comment.line)
     is_alone = all(ignore.is_alone for ignore in read_ignores(source) if ignore.span[:3] == comment[:3])
@@ -64,4 +72,4 @@ def _removal(comment: Span, source: Source) -> Iterator[Fix]:
         edit = comment._replace(column=len(code) + 1, end_column=len(text) + 1, message="")
         if not code and comment.line <= source.text.count("\n"):
             edit = edit._replace(end_line=comment.line + 1, end_column=1)
-        yield Fix("Remove the unused comment", [edit], is_preferred=True)
+        yield QuickFix("Remove the unused comment", [edit], is_preferred=True)

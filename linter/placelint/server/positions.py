@@ -12,13 +12,13 @@ from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
 from placelint.messages.findings import Span
-from placelint.server.session import OpenDocument
+from placelint.server.documents import OpenDocument, Part, code_points
 
 
-def path_of(uri: str, root: str) -> str | None:
+def path_of(uri: str, root: str, suffix: str = ".py") -> str | None:
     """A buffer that has no file yet stands in the root. None for other schemes, such as an old revision."""
     if uri.startswith("untitled:"):
-        return os.path.join(root, f"{quote(uri, safe='')}.py")
+        return os.path.join(root, quote(uri, safe="") + suffix)
     path = to_fs_path(uri)
     return os.path.realpath(path) if path and "\0" not in path else None
 
@@ -28,26 +28,34 @@ class Positions(NamedTuple):
     documents: Mapping[str, OpenDocument]
     lines: Mapping[tuple[str, int], str] = {}  # As analysed. Any other line is read from its document.
 
-    def uri(self, path: str) -> str:
-        return self.documents[path].uri if path in self.documents else from_fs_path(path) or path
+    def part(self, span: Span) -> Part | None:
+        """The open file or cell in which the span starts."""
+        return self.documents[span.path].part_at(span.line) if span.path in self.documents else None
+
+    def uri(self, span: Span) -> str:
+        return part.uri if (part := self.part(span)) else from_fs_path(span.path) or span.path
 
     def range(self, span: Span) -> types.Range:
-        start = self._position(span.path, span.line, span.column)
-        return types.Range(start, self._position(span.path, span.end_line, span.end_column))
+        part = self.part(span)
+        start = self._position(span.path, span.line, span.column, part)
+        return types.Range(start, self._position(span.path, span.end_line, span.end_column, part))
 
     def location(self, span: Span) -> types.Location:
-        return types.Location(self.uri(span.path), self.range(span))
+        return types.Location(self.uri(span), self.range(span))
 
-    def line_and_column(self, path: str, position: types.Position) -> tuple[int, int]:
-        within_line = types.Position(0, position.character)
-        found = self.codec.position_from_client_units([self._text(path, position.line + 1)], within_line)
-        return position.line + 1, found.character + 1
+    def line_and_column(self, part: Part, position: types.Position) -> tuple[int, int]:
+        text = part.lines[position.line] if position.line < len(part.lines) else ""
+        return part.first_line + position.line, code_points(text, position.character, self.codec) + 1
 
-    def _position(self, path: str, line: int, column: int) -> types.Position:
-        return types.Position(line - 1, self.codec.client_num_units(self._text(path, line)[: column - 1]))
+    def _position(self, path: str, line: int, column: int, part: Part | None) -> types.Position:
+        if part is None:
+            return types.Position(line - 1, self._units(self.lines.get((path, line), "")[: column - 1]))
+        index = line - part.first_line
+        if index < 0:  # What is said of a whole notebook is at line 1, above its first cell.
+            return types.Position(0, 0)
+        if index >= len(part.lines):
+            return types.Position(len(part.lines) - 1, self._units(part.lines[-1]))
+        return types.Position(index, self._units(part.lines[index][: column - 1]))
 
-    def _text(self, path: str, line: int) -> str:
-        if (path, line) in self.lines:
-            return self.lines[path, line]
-        lines = self.documents[path].lines
-        return lines[line - 1] if line <= len(lines) else ""
+    def _units(self, text: str) -> int:
+        return int(self.codec.client_num_units(text))

@@ -47,6 +47,7 @@ class Hover(NamedTuple):
     programs: tuple[str, ...]
     line: int
     column: int
+    is_markdown: bool
 
 
 class Refusal(NamedTuple):

@@ -3,30 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import filterfalse
 
 from placelint.messages.findings import Finding, Omission, Span
+from placelint.project.files.documents import is_notebook
+from placelint.server.documents import OpenDocument
 from placelint.server.process import Worker
 from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Refusal, Snapshot
 from placelint.server.settings import EditorSettings
 from placelint.settings_files import is_settings_file
 
 _SECONDS_BEFORE_THE_REST = 0.3  # While the user types, only the edited file is checked.
-
-
-@dataclass(frozen=True)
-class OpenDocument:
-    uri: str
-    version: int
-    text: str
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return re.split("\r\n|\r|\n", self.text.removeprefix("\ufeff"))
 
 
 class EditorSession:
@@ -55,6 +43,13 @@ class EditorSession:
         del self.documents[path]
         self.results.pop(path, None)
         self.unchecked.discard(path)
+        if is_notebook(path):  # Its cells have no address any more.
+            self._drop_mentions(path)
+        self.recheck()
+
+    def close_all(self) -> None:
+        self.documents.clear()
+        self.results.clear()
         self.recheck()
 
     def recheck(self, delay: float = 0) -> None:
@@ -83,11 +78,12 @@ class EditorSession:
                 return spans
         return []
 
-    async def hover(self, path: str, line: int, column: int) -> list[Span]:
+    async def hover(self, path: str, line: int, column: int, *, is_markdown: bool) -> list[Span]:
         document = self.documents.get(path)
         if not await self.settled(path) or self.documents[path] is not document:
             return []
-        return await self._spans(Hover(self._snapshot(), path, self.results[path].programs, line, column))
+        programs = self.results[path].programs
+        return await self._spans(Hover(self._snapshot(), path, programs, line, column, is_markdown))
 
     async def _spans(self, question: Hints | Hover) -> list[Span]:
         """Gives up at the next change, so that stale work never holds up a check."""
@@ -111,7 +107,7 @@ class EditorSession:
         await asyncio.sleep(pause)
         answer = await self._worker.ask(Check(self._snapshot(), path))
         if isinstance(answer, Refusal):
-            first_line = {(path, 1): self.documents[path].lines[0]}
+            first_line = {(path, 1): self.documents[path].line_text(1)}
             answer = Checked((), (Omission(path, 1, answer.reason),), (), first_line)
         assert isinstance(answer, Checked)
         self.results[path] = answer

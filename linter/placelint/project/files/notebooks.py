@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from placelint.project.files.disk import decode_text
@@ -32,7 +34,7 @@ def read_notebook(data: bytes) -> Notebook:
     """Raises Unparsable if the file is not a notebook. A cell that does not parse is left out."""
     code, written, cells, problems = [_PRELUDE], [""], [], []
     for number, text in _code_cells(data):
-        lines = (text or "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+        lines = cell_lines(text or " ")
         python, problem = (lines, Unparsable(1, _BAD_CELL)) if text is None else _cell_as_python(lines)
         if problem is not None:
             problems.append(Unparsable(len(code) + min(problem.line, len(lines)), problem.reason))
@@ -40,6 +42,15 @@ def read_notebook(data: bytes) -> Notebook:
         code += python
         written += lines
     return Notebook("\n".join(code) + "\n", written, cells, problems)
+
+
+def cell_lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def first_lines(cells: Iterable[list[str]]) -> list[int]:
+    """Where each code cell starts in the one text. Line 1 is in no cell, and stands for them all."""
+    return [*accumulate(map(len, cells), initial=2)][:-1]
 
 
 def _code_cells(data: bytes) -> list[tuple[int, str | None]]:

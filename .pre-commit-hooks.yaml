@@ -1,17 +1,17 @@
 - id: placelint
   name: placelint
   description: Finds TensorFlow device placement failures, with no TensorFlow and no GPU.
-  entry: placelint check --force-exclude
+  entry: placelint check --changed --force-exclude
   language: python
-  # A configuration, requirements or settings file stands for every file that it applies to.
+  # Code; settings; dependencies and the files that they include; `.env.local`; and names with no suffix,
+  # such as `Pipfile`, `.gitignore`, a script or a file of flags.
   files: >-
-    (?x)
-    \.(?i:py|pyw|ipynb)$
-    | \.(?i:json|ya?ml|toml|ini|cfg|conf|config|gin|env|pbtxt|prototxt|textproto|flags|args)$
-    | (^|/)(\.?placelint\.toml|pyproject\.toml|setup\.cfg|Pipfile)$
-    | (^|/)([^/]*requirements|constraints)[^/]*\.(txt|in)$
-    | (^|/)requirements/[^/]*\.(txt|in|pip)$
-    | (^|/)(uv|poetry|pdm|Pipfile)\.lock$
+    (?ix)
+    \.(py|pyw|ipynb)$
+    | \.(json|ya?ml|toml|ini|cfg|conf|config|gin|env|pbtxt|prototxt|textproto|flags|args)$
+    | \.(txt|in|pip|lock)$
+    | (^|/)\.env\.[^/]*$
+    | (^|/)\.?[^./]+$
   # One run sees all the changed files, so a program that imports several is checked once.
   require_serial: true
   minimum_pre_commit_version: "2.9.2"

@@ -45,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=_patterns,
         help="also leave out these",
     )
+    add("--changed", action="store_true", help="take the paths as changed files of any kind, as a hook does")
     add("--force-exclude", action="store_true", help="leave out excluded files even when they are named")
     add("--respect-gitignore", action=BooleanOptionalAction, help="leave out what git ignores; the default")
     add("-j", "--jobs", type=int, default=0, metavar="N", help="processes to use; by default, one a core")

@@ -16,7 +16,7 @@ from placelint.project.files.cache import Cache
 from placelint.project.files.disk import folders_up, is_within
 from placelint.project.files.file_system import Memory
 from placelint.project.files.python_environment import default_environment, open_environment
-from placelint.project.index.discovery import Walker, find_root
+from placelint.project.index.discovery import Walker, find_root, is_python
 from placelint.project.index.imports import ImportGraph, ImportResolver
 from placelint.project.index.indexed_files import IndexedFiles
 from placelint.project.index.installed_packages import InstalledPackages
@@ -63,17 +63,25 @@ class Project:
     def named(self) -> dict[str, bool]:
         """The files to check, and for each whether it was named by itself and not through a folder."""
         named: dict[str, bool] = {}
+        is_all_wanted = False
         is_forced = self.context.options.force_exclude or self.config.force_exclude
         for target in self.targets:
             if is_forced and self.walker.is_excluded(target):
                 continue
             if os.path.isdir(target):
                 named = dict.fromkeys(self.walker.python_files(target), False) | named
-            elif is_settings_file(target):  # Any program may read it. The cache knows which do.
-                named = dict.fromkeys(self.walker.project_files(), False) | named
+            elif self._may_affect_any_program(target):
+                is_all_wanted = True
             else:
                 named[target] = True
+        if is_all_wanted:  # The cache spares the programs that do not depend on what changed.
+            named = dict.fromkeys(self.walker.project_files(), False) | named
         return dict(sorted(named.items()))
+
+    def _may_affect_any_program(self, path: str) -> bool:
+        if self.context.options.changed and path not in self.context.buffers:
+            return not is_python(path) or os.path.basename(path) == "setup.py"
+        return is_settings_file(path)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -147,11 +155,12 @@ def open_projects(paths: Iterable[str | os.PathLike[str]], context: Invocation) 
 def _target(given: str | os.PathLike[str], context: Invocation) -> str:
     """A changed configuration or requirements file stands for all that it applies to."""
     path = real_path(given)
-    if not os.fspath(given) or not (os.path.lexists(given) or path in context.buffers):
+    is_change = context.options.changed  # A deletion is one too.
+    if not os.fspath(given) or not (is_change or os.path.lexists(given) or path in context.buffers):
         raise UsageError(f"{os.fspath(given)}: no such file or folder")
     folder, name = os.path.split(path)
     if name in CONFIG_NAMES:
         return folder
-    if name.endswith(".py") or is_settings_file(name):  # It is checked, or any program may read it.
+    if is_change or name.endswith(".py") or is_settings_file(name):  # `named` says what it stands for.
         return path
     return folder_decided_by(path) or path

@@ -27,6 +27,7 @@ class Options(NamedTuple):
     jobs: int = 1  # Worker processes; 0 is one a core.
     respect_gitignore: bool | None = None
     python: str | None = None  # The environment whose installed packages are followed.
+    changed: bool = False  # The paths are changed files of any kind, and stand for what they can affect.
 
 
 class OptionKeywords(TypedDict, total=False):
@@ -50,3 +51,4 @@ class OptionKeywords(TypedDict, total=False):
     jobs: int
     respect_gitignore: bool | None
     python: str | None
+    changed: bool

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Final
 
@@ -51,6 +52,13 @@ def find_root(path: str, *, isolated: bool) -> tuple[str, str | None]:
     while _has_any(os.path.dirname(start), ["__init__.py"]) and start != os.path.dirname(start):
         start = os.path.dirname(start)
     return start, None
+
+
+def is_python(path: str) -> bool:
+    """Whether the file exists and holds Python, by its suffix or its `#!` line."""
+    if path.lower().endswith(_EXTENSIONS):
+        return os.path.isfile(path)
+    return not os.path.splitext(path)[1] and bool(re.match(r"#!.*python", read_text_if_any(path)))
 
 
 def _shared_folders() -> set[str]:

@@ -47,3 +47,76 @@ with tf.Session(config=tf.ConfigProto(allow_soft_placement=True)) as session:
     session.run(tf.global_variables_initializer())
     session.run(step)
 """
+
+FALLBACKS = """\
+import tensorflow.compat.v1 as tf
+
+tf.disable_eager_execution()
+lines = tf.placeholder(tf.string, [None])
+with tf.device("/cpu:0"):
+    table = tf.Variable([[1.0]], name="table")
+with tf.device("/gpu:0"):
+    numbers = tf.strings.to_number(lines, name="numbers")
+    step = tf.Variable(0, name="step")
+    count = step.assign_add(1, name="count")
+    update = table.assign_add([[1.0]], name="update")
+    total = tf.reduce_sum(numbers, name="total")
+length = tf.strings.length(lines, name="length")
+with tf.Session(config=tf.ConfigProto(allow_soft_placement=True)) as session:
+    session.run(tf.global_variables_initializer())
+    session.run([total, count, update, length], {lines: ["1"]})
+"""
+
+MIRRORED = """\
+import tensorflow as tf
+
+strategy = tf.distribute.MirroredStrategy()
+with strategy.scope():
+    w = tf.Variable([[1.0]], name="w")
+    optimizer = tf.keras.optimizers.SGD(0.1)
+
+
+def replica_step(x):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(tf.matmul(x, w), axis=0)
+    optimizer.apply_gradients(zip(tape.gradient(loss, [w]), [w]))
+    return loss
+
+
+@tf.function
+def train_step(x):
+    losses = strategy.run(replica_step, (x,))
+    return strategy.reduce("SUM", losses, axis=None)
+
+
+train_step(tf.ones([1, 1]))
+"""
+
+KERAS = """\
+from contextlib import nullcontext
+
+import numpy as np
+import tensorflow as tf
+
+with nullcontext():
+    inputs = tf.keras.Input((20,), dtype="int32")
+    hidden = tf.keras.layers.Embedding(1000, 16)(inputs)
+    model = tf.keras.Model(inputs, tf.keras.layers.Dense(1)(hidden))
+    model.compile(optimizer="adam", loss="mse")
+x, y = np.zeros((64, 20), "int32"), np.zeros((64, 20, 1), "float32")
+model.fit(x, y)
+model.predict(x)
+"""
+
+XLA_FAILURE = """\
+import tensorflow as tf
+
+
+@tf.function(jit_compile=True)
+def step(x):
+    text = tf.strings.as_string(x, name="text")
+    return tf.strings.length(text)
+
+
+step(tf.constant([1.0]))
+"""

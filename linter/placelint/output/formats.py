@@ -17,12 +17,6 @@ CHECK_FORMATS: Final = {
     "gitlab": "gitlab:render",
     "sarif": "sarif:render",
 }
-# A function here takes a Placed and a Style.
-PLACE_FORMATS: Final = {
-    "text": "table:render",
-    "json": "json:render_placed",
-    "html": "html:render",
-}
 
 
 def render(renderer: str, subject: object, style: Style) -> str:

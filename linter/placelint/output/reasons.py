@@ -14,6 +14,7 @@ from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin, Tie
 from placelint.source import HOLE, Site
 from placelint.tensorflow import catalog
+from placelint.tensorflow.runtime.pruning import COMPILED
 
 _MOST_CALLERS = 4
 _MOST_TIES = 10
@@ -37,9 +38,12 @@ def explain(survey: Survey, op: PlacedOp) -> Explanation:
     steps = [
         ReasonStep("A library call here makes it." if node.internal else "It is made here.", node.stack.site),
         *(ReasonStep("That line is reached from here.", site) for site in callers),
-        *_Reasoner(survey, op).steps(),
+        *(_Reasoner(survey, op).steps() if op.compiled_call is None else _compiled(survey, op.compiled_call)),
     ]
-    if op.device is not None:
+    if refusal := survey.refusal(op):
+        steps.append(ReasonStep(f"TensorFlow raises. {refusal}", node.stack.site))
+        outcome = f"fails on {device.short}" if (device := survey.device(op)) else "fails"
+    elif op.device is not None:
         outcome = f"is placed on {op.device.short}"
     elif survey.conflict(op):
         outcome = "cannot be placed"
@@ -51,6 +55,25 @@ def explain(survey: Survey, op: PlacedOp) -> Explanation:
         f"`{op.name}` ({node.op}) {outcome}",
         tuple(dict.fromkeys(ReasonStep(text.replace(HOLE, "?"), site) for text, site in steps)),
     )
+
+
+def _compiled(survey: Survey, call: PlacedOp) -> Iterator[ReasonStep]:
+    node = call.node
+    text = f"XLA compiles `{node.functions[0].name}` for one device, whatever the scopes inside it."
+    yield ReasonStep(text, node.attrs[COMPILED].site)
+    yield ReasonStep("That is the device of this call, and what follows is about the call.", node.stack.site)
+    yield from _Reasoner(survey, call).steps()
+
+
+def missing_kernel(node: Node, device_type: str | None, version: str) -> str:
+    """Ends a sentence whose subject is the op."""
+    if device_type in dict(node.kernels or ()):
+        return "handles data that cannot leave host memory"
+    known = catalog.load(version)
+    dtype = node.attrs.get(known.type_attr(node.op) or "")
+    is_by_dtype = isinstance(dtype, str) and known.kernels(node.op, {}) is None
+    kernel = f"{device_type or ''} kernel".lstrip() + (f" for {dtype}" if is_by_dtype else "")
+    return f"has no {kernel}{'' if device_type else ' on any device that fits'}"
 
 
 class _Reasoner:
@@ -248,16 +271,8 @@ class _Reasoner:
         yield ReasonStep(f"TensorFlow raises ({conflict.kind}). {remedy}", self._execution.stack.site)
 
     def _no_kernel(self, node: Node, device_type: str | None) -> ReasonStep:
-        subject = f"`{name_of(node)}` ({node.op})"
-        if device_type in dict(node.kernels or ()):
-            return ReasonStep(f"{subject} handles data that cannot leave host memory.", node.stack.site)
-        known = catalog.load(self._survey.trace.version)
-        dtype = node.attrs.get(known.type_attr(node.op) or "")
-        is_by_dtype = isinstance(dtype, str) and known.kernels(node.op, {}) is None
-        kernel = f"{device_type or ''} kernel".lstrip() + (f" for {dtype}" if is_by_dtype else "")
-        return ReasonStep(
-            f"{subject} has no {kernel}{'' if device_type else ' on any device that fits'}.", node.stack.site
-        )
+        lack = missing_kernel(node, device_type, self._survey.trace.version)
+        return ReasonStep(f"`{name_of(node)}` ({node.op}) {lack}.", node.stack.site)
 
     def _soft(self, action: str) -> ReasonStep:
         if self._execution.soft is None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 
 from placelint.output.json import dumps
+from placelint.output.python_names import python_names
 from placelint.output.reasons import Explanation, explain
 from placelint.output.summary import omission_lines
 from placelint.output.survey import PlacedOp, Survey, principal_ops
@@ -19,7 +20,6 @@ from placelint.source import Site
 
 _MOST_EXPLAINED = 8
 _MOST_SUGGESTED = 5
-_ASSIGNED_TO = re.compile(r"\s*([^\W\d][\w.]*)\s*(?::[^=]+)?=\s*")
 
 
 def render(placed: Placed, name: str, style: Style) -> str:
@@ -27,7 +27,7 @@ def render(placed: Placed, name: str, style: Style) -> str:
     found = _distinct(_find_ops(survey, name))
     parts = [_as_text(explain(survey, op), placed.sources, style) for op in found[:_MOST_EXPLAINED]]
     if rest := len(found[_MOST_EXPLAINED:]):
-        parts.append(f"{counted(rest, 'more op')} of that name: `placelint place` lists them.")
+        parts.append(f"{counted(rest, 'more op')} of that name: `placelint place --show ops` lists them.")
     if omissions := "\n".join(omission_lines("incomplete", placed.incomplete, placed.sources, style)):
         parts.append(omissions)
     return "\n\n".join(parts) + "\n"
@@ -71,25 +71,18 @@ def _as_text(explanation: Explanation, sources: Sources, style: Style) -> str:
 def _find_ops(survey: Survey, name: str) -> list[PlacedOp]:
     """By an op's or a tensor's name; else by the Python name it is given; else by the end of its name."""
     every = list(survey.ops())
-    wanted = re.sub(r":[0-9]+$", "", name).removeprefix("^")
+    wanted = re.sub(r":[0-9]+$", "", name.strip()).removeprefix("^")
     tests: list[Callable[[PlacedOp], bool]] = [
         lambda op: op.name == wanted,
-        lambda op: _assigned_to(op) == wanted and ops.makes_resource(op.node),
+        lambda op: wanted in python_names(op.node.stack) and ops.makes_resource(op.node),
         lambda op: op.name.endswith(f"/{wanted}"),
     ]
     for test in tests:
         if found := list(filter(test, every)):
             return found
-    if made := principal_ops([op for op in every if _assigned_to(op) == wanted]):
+    if made := principal_ops([op for op in every if wanted in python_names(op.node.stack)]):
         return list({(op.node.stack, op.device): op for op in made}.values())
     raise _not_found(survey.placed, wanted, every)
-
-
-def _assigned_to(op: PlacedOp) -> str | None:
-    source, start, _ = op.node.stack.site
-    line, column = source.position(start)
-    target = _ASSIGNED_TO.fullmatch(source.line_text(line)[: column - 1])
-    return target[1] if target else None
 
 
 def _not_found(placed: Placed, name: str, every: list[PlacedOp]) -> UsageError:
@@ -105,7 +98,7 @@ def _not_found(placed: Placed, name: str, every: list[PlacedOp]) -> UsageError:
         listed = ", ".join(f"`{each}`" for each in list(dict.fromkeys(near))[:_MOST_SUGGESTED])
         message += f"; did you mean {listed}?"
     elif every:
-        message += "; `placelint place` lists the names"
+        message += "; `placelint place --show ops` lists the names"
     else:
         message += ": run as a program, the file makes no ops"
     omissions = (f"{placed.sources.place(path, line)}: {reason}" for path, line, reason in placed.incomplete)

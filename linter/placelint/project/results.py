@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.messages.blind_spots import BlindSpot, Sight
 from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import RuleInfo
 from placelint.project.files.documents import Document, is_notebook, read_content
 from placelint.project.files.file_system import Files
+
+if TYPE_CHECKING:
+    from placelint.syntax.unit import Unit
 
 
 class Place(NamedTuple):
@@ -44,7 +47,14 @@ class Sources:
         return data.encode(errors="replace") if isinstance(data, str) else data
 
     def document(self, path: str) -> Document:
-        return next((files for files in self._files if files.knows(path)), self._files[0]).document(path)
+        return self._holder(path).document(path)
+
+    def unit(self, path: str) -> Unit:
+        """Private. The file's lowered tree."""
+        return self._holder(path).unit(path)
+
+    def _holder(self, path: str) -> Files:
+        return next((files for files in self._files if files.knows(path)), self._files[0])
 
     def line_text(self, path: str, line: int) -> str:
         return self.document(path).line_text(line)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from placelint.graph.devices import UNSET, DeviceName, parse_python
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import Value, current
-from placelint.tensorflow.api.distribute.contexts import running_replica
+from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.distribute.values import PerReplica
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.state import runtime
@@ -56,7 +56,7 @@ def note_across_replicas(
 
 def _strategy_of_first_replica() -> Strategy | None:
     """Every replica makes the same call, and together they make one reduction."""
-    now = running_replica() if runtime().assumptions.places_whole_graphs else None
+    now = context() if runtime().assumptions.places_whole_graphs else None
     return now.strategy if now is not None and now.replica == 0 else None
 
 

@@ -114,7 +114,7 @@ class Optimizer(Model):
     def apply_pairs_(self, grads_and_vars: Value, global_step: Value, name: Value) -> Value:
         pairs = [pair for pair in pairs_of(grads_and_vars) if pair[0] is not None]
         known = [(gradient, variable) for gradient, variable in pairs if slots.is_plain_variable(variable)]
-        note_gradients(known)
+        note_gradients(pairs)
         variables = [variable for _, variable in known]
         updates = []
         if len(known) < len(pairs):

@@ -1,0 +1,70 @@
+"""Rows of text in aligned columns, and the short forms of what goes in them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from placelint.graph.devices import DeviceName
+from placelint.output.survey import PlacedOp, Survey, device_ranges, in_order
+from placelint.output.terminal import Style, printable, width
+
+_WIDEST_COLUMN = 60
+_MOST_NAMES = 3
+_WIDEST_NAME = 40
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], style: Style) -> Iterator[str]:
+    """With no headings, only the rows. A column of numbers is aligned to the right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    is_number = [
+        any(column) and all(cell.isdigit() for cell in column if cell) for column in zip(*cells, strict=True)
+    ]
+    cells = [list(headings), *cells] if headings and cells else cells
+    widths = [min(max(map(width, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
+    for index, row in enumerate(cells):
+        gaps = (" " * (size - width(cell)) for cell, size in zip(row, widths, strict=True))
+        padded = (
+            g + cell if right else cell + g for cell, g, right in zip(row, gaps, is_number, strict=True)
+        )
+        line = "  " + "  ".join(padded).rstrip()
+        yield style.paint(line, "frame") if headings and not index else line
+
+
+def spread(survey: Survey, ops: Sequence[PlacedOp]) -> str:
+    """Such as "3 on CPU:0, 40 each on GPU:0-7"."""
+    counts = Counter(map(survey.device, ops))
+    by_count: dict[int, list[DeviceName]] = {}
+    for device in in_order(filter(None, counts)):
+        by_count.setdefault(counts[device], []).append(device)
+    parts = [
+        f"{count}{' each' * (len(devices) > 1)} on {' and '.join(device_ranges(devices))}"
+        for count, devices in by_count.items()
+    ]
+    unplaced = sum(survey.conflict(op) is not None for op in ops)
+    rest = (unplaced, "not placed"), (counts[None] - unplaced, "unknown")
+    return ", ".join([*parts, *(f"{count} {how}" for count, how in rest if count)])
+
+
+def devices_of(survey: Survey, ops: Sequence[PlacedOp]) -> str:
+    """Such as "CPU:0, GPU:0-7"."""
+    devices = {survey.device(op) for op in ops if not survey.conflict(op)}
+    remarks = ["?"] * (None in devices) + ["fails"] * any(map(survey.fails, ops))
+    return ", ".join([*device_ranges(filter(None, devices)), *remarks])
+
+
+def some_names(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    shown = distinct if len(distinct) <= _MOST_NAMES else distinct[: _MOST_NAMES - 1]
+    rest = f" and {len(distinct) - len(shown)} more" if shown != distinct else ""
+    return ", ".join(map(_end_of, shown) if distinct[1:] else shown) + rest
+
+
+def _end_of(name: str) -> str:
+    """The outer scopes of a long name say least."""
+    start = name.find("/", len(name) - _WIDEST_NAME) if len(name) > _WIDEST_NAME else -1
+    return name if start < 0 else f"...{name[start:]}"
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."

@@ -168,7 +168,8 @@ _V2_22: Final = Behaviour(
     global_generator_in_init_scope=True,
 )
 # Each older version of TensorFlow 2 is given by how it differs from the next.
-_V2_15: Final = _V2_22._replace(has_legacy_keras_switch=False, xla_gets_unused_ops=True)
+_V2_19: Final = _V2_22._replace(xla_gets_unused_ops=True)
+_V2_15: Final = _V2_19._replace(has_legacy_keras_switch=False)
 _V2_10: Final = _V2_15._replace(call_without_results_returns_op=True, sparse_read_adds_identity=True)
 _V2_4: Final = _V2_10._replace(
     tests_use_gpu_by_default=False,
@@ -186,6 +187,6 @@ BEHAVIOURS: Final = {
     "2.4": _V2_4,
     "2.10": _V2_10,
     "2.15": _V2_15,
-    "2.19": _V2_22,
+    "2.19": _V2_19,
     "2.22": _V2_22,
 }

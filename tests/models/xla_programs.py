@@ -159,6 +159,11 @@ UNSUPPORTED = {
     "keras_loss": keras(options="printing"),
     "keras_metric": keras(options='"mse", metrics=[in_numpy]'),
     "keras_train_step": keras("kind=Own", before=_own_step("train", "tf.print(batch[0])")),
+    "keras_loss_called_by_a_step": keras(
+        "kind=Own",
+        "printing",
+        before=_own_step("train", 'return {"loss": self.loss(batch[1], self(batch[0]))}'),
+    ),
     "keras_asked_on_a_cpu": keras("Printing()", '"mse", jit_compile=True', gpus=0),
     "keras_late_lstm": keras(run=_LATE + _PREDICT, before=_LATE_LSTM),
     "keras_2_asked": keras("Printing()", '"mse", jit_compile=True', package="tf_keras"),

@@ -96,6 +96,8 @@ class Compilable(Layer):
             leaves([given["metrics"], given["weighted_metrics"]]),
             None,
         )
+        if self.loss_ is not None:
+            self.loss = self.loss_  # For a custom step to read. Assigning to it changes nothing for Keras.
         self.run_eagerly_, self.steps_per_execution_ = given["run_eagerly"], given["steps_per_execution"]
         self.functions_ = {}
         self.jit_compile = given["jit_compile"]

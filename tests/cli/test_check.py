@@ -178,6 +178,7 @@ def test_a_checked_file_is_never_imported_in_place_of_a_library(folder):
 def test_the_examples(folder):
     report = folder.report(str(EXAMPLES))
     assert [(os.path.relpath(each["path"], EXAMPLES), each["rule"]) for each in report["findings"]] == [
+        ("keras_mirrored/train.py", "scope-misuse"),
         ("sparse_embedding/train.py", "no-kernel"),
         ("towers/heavy_ball.py", "resource-edge-conflict"),
     ]

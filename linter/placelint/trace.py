@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -178,6 +178,7 @@ class StrategyUse:
     scopes: list[Stack] = field(default_factory=list)  # Each `with strategy.scope()`, in the order entered.
     device_scopes: set[DeviceScope] = field(default_factory=set)  # Those that it opened for its devices.
     variables: set[Node] = field(default_factory=set)
+    given_devices: Sequence[str] = ()  # The names that its constructor was given.
 
 
 class Made(NamedTuple):
@@ -261,6 +262,8 @@ class Trace:
     outsiders: list[Outsider] = field(default_factory=list)
     owners: dict[Node, Made] = field(default_factory=dict)  # Of variables that replicas use and do not own.
     wrong_contexts: list[WrongContext] = field(default_factory=list)
+    # The literal that a string of this trace came from, if the program passed it along unchanged.
+    literal_of: Callable[[str], Site | None] = field(default=lambda text: None, repr=False)
     # These three are recorded only for `place`.
     session_runs: list[SessionRun] = field(default_factory=list)
     reductions: list[Reduction] = field(default_factory=list)

@@ -11,6 +11,7 @@ from placelint.graph.nodes import Node
 from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.placement.results import Conflict, ConflictKind, Pin, Tie
 from placelint.trace import Execution, Trace
+from placelint_rules._proposals import soft_placement
 from placelint_rules._scopes import colocation_of, deciding_scope, device_source, differing
 from placelint_rules._wording import both_called, called, capitalised, soft_switch
 
@@ -20,11 +21,17 @@ _ABOUT_A_NAME = ("missing-device", "malformed-device")
 
 
 def diagnose_each(trace: Trace, kind: ConflictKind, diagnose: Diagnoser) -> Iterator[Diagnosis]:
+    first_joins: dict[frozenset[Node], Label] = {}
     for execution in trace.executions:
         if execution.is_expected:
             continue
         for conflict in once_a_place(c for c in execution.placement.conflicts if c.kind == kind):
-            yield _with_soft_placement(diagnose(conflict, execution, trace), conflict, execution)
+            diagnosis = _with_soft_placement(diagnose(conflict, execution, trace), conflict, execution)
+            if kind == "resource-edge-conflict" and len(conflict.pins) == 2:
+                # Two resources are apart for one reason, however many ops join them.
+                first = first_joins.setdefault(frozenset(pin.node for pin in conflict.pins), diagnosis.at)
+                diagnosis = replace(diagnosis, cause=first)
+            yield diagnosis
 
 
 def once_a_place(conflicts: Iterable[Conflict]) -> Iterable[Conflict]:
@@ -58,7 +65,8 @@ def _with_soft_placement(diagnosis: Diagnosis, conflict: Conflict, execution: Ex
     if execution.configured_at is not None:
         related.append(Label(execution.configured_at, "soft placement is off here"))
     advice = f"{diagnosis.help} Soft placement also gets past it: use {soft_switch(execution)}."
-    return replace(diagnosis, help=advice, related=related)
+    proposals = [*diagnosis.proposals, *soft_placement(execution)]
+    return replace(diagnosis, help=advice, related=related, proposals=proposals)
 
 
 def pin_label(pin: Pin, name: str = "", fields: DeviceName = UNSET) -> Label:

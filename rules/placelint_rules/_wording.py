@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from placelint.graph.devices import DeviceName
 from placelint.graph.nodes import Node
 from placelint.placement import ops
+from placelint.source import Site
 from placelint.tensorflow import catalog
 from placelint.trace import Execution
 
@@ -23,12 +24,15 @@ def called(node: Node) -> str:
         return f"a {node.dtypes[0]} constant" if node.dtypes and node.dtypes[0] else "a constant"
     if not ops.makes_resource(node):
         return node.op
-    if _UNNAMED.fullmatch(node.name):
-        source, start, _ = node.stack.site
-        line, column = source.position(start)
-        if target := _ASSIGNED_TO.fullmatch(source.line_text(line)[: column - 1]):
-            return f"`{target[1]}`"
-    return f"`{node.name}`"
+    is_unnamed = _UNNAMED.fullmatch(node.name)
+    return f"`{(is_unnamed and assigned_name(node.stack.site)) or node.name}`"
+
+
+def assigned_name(site: Site) -> str | None:
+    """`x`, if the site's line starts `x = SITE`."""
+    line, column = site.source.position(site.start)
+    target = _ASSIGNED_TO.fullmatch(site.source.line_text(line)[: column - 1])
+    return target[1] if target else None
 
 
 def both_called(first: Node, second: Node) -> tuple[str, str]:
@@ -64,6 +68,12 @@ def scope_for(device: DeviceName) -> str:
     """The statement that asks for a device."""
     short = device.short
     return f'`with tf.device("{short if short.startswith("/") else "/" + short}"):`'
+
+
+def device_literal(device: DeviceName) -> str:
+    """The device as programs usually write it."""
+    text = re.sub(r"(^|/)([CG]PU):", lambda found: f"/{found[2].lower()}:", device.short)
+    return f'"{text if device.type in (None, "CPU", "GPU") and device.id is not None else device}"'
 
 
 def dtype_of(node: Node, version: str) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from placelint.messages.diagnoses import Label
+from placelint.messages.edits import Proposal, propose, set_keyword
 from placelint.trace import XlaChoice
 
 
@@ -12,6 +13,10 @@ def why_compiled(choice: XlaChoice) -> Label:
     if choice.owner == "optimizer":
         return Label(choice.site, "this optimizer compiles its update with XLA by default when it sees a GPU")
     return Label(choice.site, "Keras compiles with XLA by default when it sees a GPU")
+
+
+def turned_off(choice: XlaChoice) -> Proposal:
+    return propose("Turn XLA off", set_keyword(choice.site, choice.keyword, "False"), safety="last-resort")
 
 
 def how_to_turn_off(choice: XlaChoice) -> str:

@@ -46,17 +46,21 @@ with tf.Session() as session:
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from placelint.graph.nodes import ColocationScope
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, propose, set_keyword, wrap
 from placelint.placement.results import Conflict
 from placelint.rule import Rule
 from placelint.trace import Execution, Trace
 from placelint_rules._conflicts import diagnose_each, explained, opposed_labels
 from placelint_rules._kernels import disjoint_kernels
+from placelint_rules._proposals import NO_COLOCATION, made_on
 from placelint_rules._scopes import colocation_of
 from placelint_rules._wording import both_called, called
+
+_COLOCATES_GRADIENTS = "colocate_gradients_with_ops"
 
 
 class ColocationConflict(Rule):
@@ -87,8 +91,23 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         Label(node.stack.site, f"{called(node)} cannot be on both devices"),
         advice,
         related,
+        proposals=list(_proposals(conflict, scopes)),
     )
     return explained(diagnosis, conflict)
+
+
+def _proposals(conflict: Conflict, scopes: list[ColocationScope]) -> Iterator[Proposal]:
+    """Loosening a tie comes first, since it leaves every variable where it is."""
+    node, site = conflict.node, conflict.node.stack.site
+    for scope in [each for each in node.colocation_scopes[1:] if each in scopes][-1:]:
+        edit = set_keyword(scope.stack.site, "ignore_existing", "True")
+        yield propose("Let the inner `colocate_with` replace the outer", edit)
+    if scopes:
+        yield propose(f"Make {called(node)} outside the colocation", wrap(site, f"with {NO_COLOCATION}"))
+    if _COLOCATES_GRADIENTS in site.text:
+        yield propose("Do not colocate the gradients", set_keyword(site, _COLOCATES_GRADIENTS, "False"))
+    for ours, theirs in (conflict.pins[::-1], conflict.pins):
+        yield from made_on(ours.node, theirs.device)
 
 
 def _users_scopes(conflict: Conflict) -> list[ColocationScope]:

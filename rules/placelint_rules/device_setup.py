@@ -44,9 +44,10 @@ EPSILON = tf.constant(1e-7)
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, Safety, move_above, propose
 from placelint.rule import Rule
 from placelint.trace import SetupFailure, Trace
 
@@ -108,7 +109,17 @@ def _too_late(failure: SetupFailure) -> Diagnosis:
         "move this ahead of the line that starts the runtime, and of any import that leads to that line.",
         _start_labels(failure, "the runtime starts here"),
         is_warning=failure.is_caught,
+        proposals=list(_earlier(failure)),
     )
+
+
+def _earlier(failure: SetupFailure) -> Iterator[Proposal]:
+    starters = list(failure.started_at.sites()) if failure.started_at else []
+    for site in failure.stack.sites():
+        # A function that makes the setting may do more besides, and a caught setting has had no effect.
+        safety: Safety = "safe" if site == failure.stack.site and not failure.is_caught else "unsafe"
+        for starter in (each for each in starters if each.source is site.source):
+            yield propose("Move the set-up above the first op", move_above(site, starter), safety=safety)
 
 
 def _start_labels(failure: SetupFailure, message: str) -> list[Label]:

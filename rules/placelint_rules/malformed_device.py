@@ -9,7 +9,7 @@ TensorFlow does not tidy. `tf.device("gpu:0")` is valid, and a function that ret
 | `gpu`, `CPU`, `/gpu:0`, `/device:gpu:0` | `/gpu0`, `cuda:0`, `/device:CPU` |
 | `/device:GPU:*`, `/job:my_worker/task:1` | `/gpu:-1`, `/gpu:0,1`, `/job:my-worker` |
 
-A finding carries a replacement when a literal name has one plain repair.
+A name that has one plain repair has a fix.
 
 ## Bad
 
@@ -35,15 +35,20 @@ with tf.device("/gpu:0"):
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from string import digits
 
 from placelint.graph.devices import parse_python, parse_runtime
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, propose, set_argument
 from placelint.placement.results import Conflict
 from placelint.rule import Rule
 from placelint.source import Site
 from placelint.trace import Execution, Trace
 from placelint_rules._conflicts import diagnose_each
+from placelint_rules._proposals import renamed, whole_file
+from placelint_rules._requests import written_at
 from placelint_rules._scopes import device_source, scopes_around, written
 from placelint_rules._spelling import literal_edit, repaired
 from placelint_rules._wording import called
@@ -68,7 +73,9 @@ class MalformedDevice(Rule):
                 site, text = rejection.stack.site, rejection.text
                 advice = f"{_advice(text)} Soft placement does not help."
                 at = Label(site, "TensorFlow cannot parse this name")
-                yield Diagnosis(f'"{text}" is not a device name', at, advice, replacement=_edit(site, text))
+                yield _with_repairs(
+                    Diagnosis(f'"{text}" is not a device name', at, advice), text, site, trace
+                )
         yield from diagnose_each(trace, "malformed-device", diagnose)
 
 
@@ -86,14 +93,40 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
     if is_returned and parse_python(text, trace.version) is not None and repaired(text):
         notes.append("`tf.device` tidies a name that it is given, but not one that a function returns.")
     site = (scope or node).stack.site
-    return Diagnosis(
+    diagnosis = Diagnosis(
         f'"{text}" is not a device name',
         Label(site, "this device function returns it" if is_returned else "the runtime cannot parse it"),
         _advice(text),
         [Label(node.stack.site, f"{called(node)} is given that name")] if scope else [],
         notes=notes,
-        replacement=_edit(site, text),
     )
+    function = next((use.defined_at for use in trace.device_functions if use.scope is scope), site)
+    return _with_repairs(diagnosis, text, function if is_returned else site, trace)
+
+
+def _with_repairs(diagnosis: Diagnosis, text: str, maker: Site, trace: Trace) -> Diagnosis:
+    """`maker` is the call that is given the name, or the device function that returns it."""
+    literal = written_at(text, maker, trace)
+    return replace(
+        diagnosis,
+        replacement=_edit(diagnosis.at.site, text),
+        proposals=list(_proposals(text, literal, diagnosis.at.site)),
+        cause=None if literal == maker else Label(literal, "the name is written here"),
+    )
+
+
+def _proposals(text: str, literal: Site, call: Site) -> Iterator[Proposal]:
+    if (mended := repaired(text)) is None:
+        return
+    yield renamed(literal, text, mended)
+    # The number is often formatted in.
+    old, new = text.rstrip(digits), mended.rstrip(digits)
+    yield renamed(literal, old, new)
+    if text.startswith("/physical_device:"):
+        edit = set_argument(call, '$argument.replace("physical_device", "device")')
+        yield propose("Turn the physical device's name into a device name", edit)
+    else:  # Nothing shows that a literal elsewhere is used for this name alone.
+        yield renamed(whole_file(literal), old, new, "unsafe")
 
 
 def _advice(text: str) -> str:

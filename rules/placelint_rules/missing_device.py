@@ -45,15 +45,20 @@ with tf.Session() as session:
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from placelint.graph.devices import DeviceName
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, propose, replace, wrap
 from placelint.placement import names
 from placelint.placement.results import Conflict
 from placelint.rule import Rule
+from placelint.source import Site
 from placelint.trace import DeviceIndex, Execution, Trace
+from placelint_rules._absent_devices import present_instead
 from placelint_rules._conflicts import diagnose_each, with_notes
+from placelint_rules._requests import Request, request_behind
 from placelint_rules._scopes import deciding_scope
 from placelint_rules._spelling import literal_edit, respelt
 from placelint_rules._wording import called, listed, listed_devices
@@ -83,7 +88,25 @@ def _past_the_end(index: DeviceIndex) -> Diagnosis:
         needs,
         "check the length of the list first; devices are numbered from 0.",
         [Label(index.listed_at, f"lists {has}")] if index.listed_at.line != index.stack.site.line else [],
+        proposals=list(_within_the_list(index)),
     )
+
+
+def _within_the_list(index: DeviceIndex) -> Iterator[Proposal]:
+    site = index.stack.site
+    found = re.fullmatch(r"([\w.]+)\[(\d+)\]", site.text)
+    if found and index.present:
+        number = Site(site.source, site.start + found.start(2), site.start + found.end(2))
+        yield propose(
+            f"Take {index.device_type} {index.present - 1}", replace(number, str(index.present - 1))
+        )
+    elif (
+        found
+        and ".config." in (line := site.source.line_text(site.line))
+        and "=" not in line.partition("(")[0]
+    ):
+        guard = wrap(site, f"if {found[1]}")
+        yield propose(f"Make this setting only if there is a {index.device_type}", guard, safety="unsafe")
 
 
 def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosis:
@@ -97,6 +120,8 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         sees = "one machine" if execution.is_local else _jobs(available)
         related.append(Label(execution.configured_at, f"this session sees {sees}"))
     spelling = respelt(scope.shown, wanted, available) if scope else None
+    request = request_behind(scope, wanted, absent, trace)
+    proposals = present_instead(request, wanted, absent, available) if request else iter(())
     diagnosis = Diagnosis(
         message,
         Label((scope or node).stack.site, f"asks for {wanted.short}"),
@@ -104,8 +129,19 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         related,
         notes=[] if execution.has_assumed_devices else [f"The devices here are {listed_devices(available)}."],
         replacement=literal_edit(scope.stack.site, scope.shown, spelling) if scope and spelling else (),
+        proposals=list(proposals),
+        cause=_line_to_change(request, wanted, absent, execution),
     )
     return with_notes(diagnosis, [node])
+
+
+def _line_to_change(
+    request: Request | None, wanted: DeviceName, absent: DeviceName, execution: Execution
+) -> Label | None:
+    is_remote = absent.type is None and absent.id is None
+    if is_remote and execution.kind == "session" and execution.is_local and execution.configured_at:
+        return Label(execution.configured_at, "this session sees one machine")
+    return Label(request.site, f"asks for {wanted.short}") if request else None
 
 
 def _absent_field(wanted: DeviceName, available: Sequence[DeviceName]) -> DeviceName:

@@ -44,16 +44,17 @@ with tf.Session() as session:
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from placelint.graph.nodes import Node
 from placelint.messages.diagnoses import Diagnosis, Label
-from placelint.messages.edits import propose, wrap
+from placelint.messages.edits import Proposal
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin
 from placelint.rule import Rule
 from placelint.trace import Execution, RefusedLayout, Trace
 from placelint_rules._conflicts import diagnose_each, explained, pin_label
+from placelint_rules._proposals import CPU, made_on, widened
 from placelint_rules._scopes import device_source
 from placelint_rules._wording import ON_CPU, called, dtype_of, lacks_kernel, listed
 
@@ -104,10 +105,29 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         message += f", but must be with {called(holder)} on {conflict.wanted.short}"
     related = [pin_label(each, called(device_source(each.node))) for each in conflict.pins]
     advice = remedy(culprit, pin, trace.version) if "CPU" in kinds or not kinds else "ask for a GPU here."
-    on_cpu = propose(
-        f"Make {called(culprit)} on the CPU", wrap(culprit.stack.site, 'with $tf.device("/cpu:0")')
-    )
-    return explained(Diagnosis(message, at, advice, related, proposals=[on_cpu]), conflict)
+    if kinds and "CPU" not in kinds:
+        return explained(Diagnosis(message, at, advice, related), conflict)
+    proposals, cause = list(off_the_gpu(culprit, pin, trace.version)), None
+    if _is_held_by_a_resource(culprit, pin):
+        cause = Label(holder.stack.site, f"{called(holder)} is made here, on {conflict.wanted.short}")
+    return explained(Diagnosis(message, at, advice, related, proposals=proposals, cause=cause), conflict)
+
+
+def _is_held_by_a_resource(culprit: Node, pin: Pin) -> bool:
+    """Whether the op goes wherever a variable is, and not because the user's `colocate_with` says so."""
+    holder = device_source(pin.node)
+    is_by_choice = any(scope.by_user for scope in culprit.colocation_scopes)
+    return holder is not culprit and ops.makes_resource(holder) and not is_by_choice
+
+
+def off_the_gpu(culprit: Node, pin: Pin, version: str) -> Iterator[Proposal]:
+    holder = device_source(pin.node)
+    if not _is_held_by_a_resource(culprit, pin):
+        yield from made_on(culprit, CPU)
+    if holder.stack.site != culprit.stack.site or _is_held_by_a_resource(culprit, pin):
+        yield from made_on(holder, CPU)
+    if ops.is_variable(culprit) and dtype_of(culprit, version) == "int32":
+        yield widened(culprit)
 
 
 def remedy(culprit: Node, pin: Pin, version: str) -> str:

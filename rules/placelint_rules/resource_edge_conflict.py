@@ -48,15 +48,17 @@ with tf.Session() as session:
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal
 from placelint.placement import ops
-from placelint.placement.results import Conflict
+from placelint.placement.results import Conflict, Pin
 from placelint.rule import Rule
 from placelint.trace import Execution, Trace
 from placelint_rules._conflicts import diagnose_each, explained, opposed_labels
 from placelint_rules._kernels import disjoint_kernels
+from placelint_rules._proposals import made_beside, made_on
 from placelint_rules._wording import both_called, called
 
 
@@ -99,5 +101,16 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         advice,
         opposed_labels(first, second),
         notes=notes,
+        proposals=list(_proposals(first, second, execution)),
     )
     return explained(diagnosis, conflict, (first, second))
+
+
+def _proposals(first: Pin, second: Pin, execution: Execution) -> Iterator[Proposal]:
+    """Following the other resource is better than naming its device, which may change."""
+    pairs = [
+        (ours, theirs) for ours, theirs in ((second, first), (first, second)) if ops.makes_resource(ours.node)
+    ]
+    for ours, theirs in pairs:
+        yield from made_beside(ours.node, theirs.node, execution)
+        yield from made_on(ours.node, theirs.device)

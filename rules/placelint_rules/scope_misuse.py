@@ -39,15 +39,20 @@ with tf.device(tf.config.list_logical_devices("GPU")[0].name):
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from placelint.messages import edits
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, propose
 from placelint.rule import Rule
 from placelint.source import Site
 from placelint.trace import Made, Rejection, StrategyUse, Trace
 from placelint_rules._strategies import made_outside
+from placelint_rules._wording import assigned_name
 
-_ASSIGNED_TO = re.compile(r"\s*([\w.]+)\s*(?::[^=]+)?=\s*")
+_SCOPE_CALL = re.compile(r"[\w.]+\.scope\(\)")
+_MOST_SCOPES = 3
 
 
 class ScopeMisuse(Rule):
@@ -67,19 +72,20 @@ class ScopeMisuse(Rule):
                 found.setdefault(cause[0].statement_for(cause[1]), _outside(*cause, use))
         yield from found.values()
         explained = {outsider.rejection.stack for outsider in trace.outsiders}
-        yield from filter(None, (_diagnose(each) for each in trace.rejections if each.stack not in explained))
+        for rejection in trace.rejections:
+            if rejection.stack not in explained and (diagnosis := _diagnose(rejection)):
+                yield replace(diagnosis, proposals=list(_proposals(rejection, trace)))
 
 
 def _outside(made: Made, strategy: StrategyUse, use: Label) -> Diagnosis:
     statement = made.statement_for(strategy)
-    line, column = statement.source.position(statement.start)
-    target = _ASSIGNED_TO.fullmatch(statement.source.line_text(line)[: column - 1])
-    is_named = target is not None and statement == made.stack.site
-    name = f"the {made.kind} `{target[1]}`" if target and is_named else f"the {made.kind}"
+    target = assigned_name(statement) if statement == made.stack.site else None
+    name = f"the {made.kind} `{target}`" if target else f"the {made.kind}"
     verb = "fetched" if made.kind == "default strategy" else "made"
     related = [Label(made.stack.site, f"{name} is {verb} here")]
     if statement != made.stack.site:
         related.append(Label(statement, "through this call, outside the scope"))
+    cause = related[-1]
     if strategy.scopes:
         related.append(Label(strategy.scopes[0].site, "the strategy's scope opens here"))
     else:
@@ -89,7 +95,33 @@ def _outside(made: Made, strategy: StrategyUse, use: Label) -> Diagnosis:
         use,
         f"move the statement at {statement} under the strategy's `with strategy.scope():`.",
         related,
+        proposals=list(_under_scope(statement, strategy, f"Make {name} under the strategy's scope")),
+        cause=cause,
     )
+
+
+def _under_scope(statement: Site, strategy: StrategyUse, title: str) -> Iterator[Proposal]:
+    scopes = list(dict.fromkeys(stack.site for stack in strategy.scopes))[:_MOST_SCOPES]
+    yield from (propose(title, edits.move_into(statement, scope)) for scope in scopes)
+    calls = [scope.text for scope in scopes if _SCOPE_CALL.fullmatch(scope.text)]
+    if name := assigned_name(strategy.stack.site):
+        calls.append(f"{name}.scope()")
+    yield from (propose(title, edits.wrap(statement, f"with {call}")) for call in dict.fromkeys(calls))
+
+
+def _proposals(rejection: Rejection, trace: Trace) -> Iterator[Proposal]:
+    site = rejection.stack.site
+    match rejection.reason:
+        case "function-as-device" if site.text.partition("(")[0].endswith(".device"):
+            yield propose("Use the v1 `tf.device`", edits.set_callee(site, "$v1.device"))
+        case "not-a-device" if "PhysicalDevice" in rejection.text:
+            name = '$argument.name.replace("physical_device", "device")'
+            yield propose("Pass the device's name", edits.set_argument(site, name))
+        case "not-an-op":
+            yield propose("Pass `ignore_existing=True`", edits.set_keyword(site, "ignore_existing", "True"))
+        case "needs-scope" | "restored-outside":
+            for strategy in trace.strategies:
+                yield from _under_scope(site, strategy, "Make this call under the strategy's scope")
 
 
 def _diagnose(rejection: Rejection) -> Diagnosis | None:

@@ -46,6 +46,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from placelint.graph.devices import UNSET
 from placelint.graph.nodes import DeviceScope
 from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.placement import ops
@@ -55,9 +56,10 @@ from placelint.source import Site
 from placelint.trace import Trace
 from placelint_rules._conflicts import obscurity
 from placelint_rules._notices import notices
+from placelint_rules._requests import request_behind, strategy_request
 from placelint_rules._scopes import deciding_scope, differing
 from placelint_rules._wording import called, lacks_kernel
-from placelint_rules.no_kernel import remedy
+from placelint_rules.no_kernel import off_the_gpu, remedy
 
 _MAX_LABELLED = 3
 _HOST_DTYPES = frozenset({"string", "string_ref"})
@@ -84,7 +86,7 @@ class SoftPlacementMove(Rule):
                 (scope.stack.site, site if is_own_finding else not notice.culprit), {}
             )
             if site not in same_cause and len(same_cause) <= _MAX_LABELLED:
-                same_cause[site] = _diagnose(notice, pin, scope, trace.version)
+                same_cause[site] = _diagnose(notice, pin, scope, trace)
         yield from _folded_replicas(trace)
         for same_cause in moves.values():
             first, *others = same_cause.values()
@@ -100,11 +102,13 @@ def _folded_replicas(trace: Trace) -> Iterable[Diagnosis]:
         for strategy in trace.strategies:
             if not scopes.isdisjoint(strategy.device_scopes):
                 wanted, there = notice.wanted.short, notice.device.short
+                request = strategy_request(strategy, notice.wanted, UNSET, trace)
                 yield Diagnosis(
                     f"there is no device {wanted}, so soft placement runs the strategy's replica on {there}",
                     Label(strategy.stack.site, f"has a replica on {wanted}"),
                     "give the strategy only devices that the machine running its replicas has.",
                     [Label(notice.node.stack.site, f"this runs on {there}")],
+                    cause=request and Label(request.site, f"asks for {wanted}"),
                 )
 
 
@@ -135,7 +139,7 @@ def _users_request(notice: Notice) -> tuple[Pin, DeviceScope] | None:
     return None
 
 
-def _diagnose(notice: Notice, pin: Pin, scope: DeviceScope, version: str) -> Diagnosis:
+def _diagnose(notice: Notice, pin: Pin, scope: DeviceScope, trace: Trace) -> Diagnosis:
     node, culprit, wanted = notice.node, notice.culprit, notice.wanted.short
     there = notice.device.short if notice.device else "another device"
     moved = Label(node.stack.site, f"{called(node)} runs on {there}")
@@ -148,17 +152,20 @@ def _diagnose(notice: Notice, pin: Pin, scope: DeviceScope, version: str) -> Dia
             [asks],
         )
     if culprit is None:
+        request = request_behind(scope, notice.wanted, UNSET, trace)
         return Diagnosis(
             f"there is no device {wanted}, so soft placement runs this scope on {there}",
             asks,
             "ask for a device that is there, or choose the device from those that are visible.",
             [moved],
+            cause=request and Label(request.site, asks.message),
         )
-    reason = lacks_kernel(culprit, notice.wanted.type, version)
+    reason = lacks_kernel(culprit, notice.wanted.type, trace.version)
     forces = [] if culprit is node else [Label(culprit.stack.site, f"{called(culprit)} forces the move")]
     return Diagnosis(
         f"soft placement moves {called(node)} from {wanted} to {there}, because {reason}",
         moved,
-        remedy(culprit, pin, version) if there.endswith("CPU:0") else f"ask for {there}.",
+        remedy(culprit, pin, trace.version) if there.endswith("CPU:0") else f"ask for {there}.",
         [asks, *forces],
+        proposals=list(off_the_gpu(culprit, pin, trace.version)) if there.endswith("CPU:0") else (),
     )

@@ -39,12 +39,14 @@ with tf.Session("grpc://worker:2222") as session:
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import permutations
 
 from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.placement.results import Conflict
 from placelint.rule import Rule
 from placelint.trace import Execution, Trace
 from placelint_rules._conflicts import diagnose_each, explained, pin_label
+from placelint_rules._proposals import made_on
 from placelint_rules._wording import called, listed, listed_devices
 
 
@@ -73,6 +75,8 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
     else:
         message = f"the requests of {members} add up to {wanted.short}, which is not there"
         advice = "make this op outside its scope, or name a whole device in each scope, job and type."
+    pairs = permutations(conflict.pins, 2) if len(conflict.pins) == 2 else ()
+    proposals = (each for theirs, ours in pairs for each in made_on(ours.node, theirs.device))
     notes = [f"The devices here are {listed_devices(conflict.available)}."]
     diagnosis = Diagnosis(
         message,
@@ -80,5 +84,6 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         advice,
         [pin_label(pin) for pin in conflict.pins],
         notes=[] if execution.has_assumed_devices else notes,
+        proposals=list(proposals),
     )
     return explained(diagnosis, conflict)

@@ -44,17 +44,19 @@ count()
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, propose, wrap
 from placelint.rule import Rule
 from placelint.source import Site
 from placelint.trace import CompiledCall, Resource, Trace, XlaChoice
 from placelint_rules._conflicts import with_notes
+from placelint_rules._proposals import made_on, widened
 from placelint_rules._scopes import deciding_scope
 from placelint_rules._strategies import made_outside
-from placelint_rules._wording import called, dtype_of, listed, scope_for
-from placelint_rules._xla import how_to_turn_off, why_compiled
+from placelint_rules._wording import called, device_literal, dtype_of, listed, scope_for
+from placelint_rules._xla import how_to_turn_off, turned_off, why_compiled
 
 _MAX_LABELLED = 3
 
@@ -95,6 +97,8 @@ def _diagnose(call: CompiledCall, elsewhere: list[Resource], version: str) -> Di
         f"{_remedy(call, first, version)} Soft placement does not help.",
         related,
         notes=notes,
+        proposals=[*_proposals(call, first, version), turned_off(_choice(call))],
+        cause=_line_to_change(call, first, version),
     )
     return with_notes(diagnosis, [first.variable])
 
@@ -113,6 +117,32 @@ def _origin(resource: Resource, version: str) -> list[Label]:
     if scope is not None and resource.why == "requested":
         labels.append(Label(scope.stack.site, f"pins {name} to {there}"))
     return labels
+
+
+def _line_to_change(call: CompiledCall, resource: Resource, version: str) -> Label | None:
+    """Whatever took the variable or the call away from the default device."""
+    if resource.why == "no-kernel":
+        return _origin(resource, version)[0]
+    scope = deciding_scope(resource.variable)
+    if resource.why == "requested" and scope is not None and scope.by_user:
+        return _origin(resource, version)[-1]
+    if call.device_scope is not None and call.device_scope.by_user:
+        return Label(call.device_scope.stack.site, f"runs the call on {call.device.short}")
+    return None
+
+
+def _proposals(call: CompiledCall, resource: Resource, version: str) -> Iterator[Proposal]:
+    variable = resource.variable
+    if resource.why == "no-kernel":
+        if dtype_of(variable, version) == "int32":
+            yield widened(variable)
+        return
+    if call.device_scope is None and len({each.device for each in call.resources}) == 1:
+        header = f"with $tf.device({device_literal(resource.device)})"
+        yield propose(f"Call `{call.name}` on {resource.device.short}", wrap(call.stack.site, header))
+    scope = deciding_scope(variable)
+    if scope is None or scope.by_user:  # A strategy's variable belongs where it is.
+        yield from made_on(variable, call.device)
 
 
 def _remedy(call: CompiledCall, resource: Resource, version: str) -> str:

@@ -57,7 +57,7 @@ from placelint.rule import Rule
 from placelint.tensorflow import catalog
 from placelint.trace import Compilation, Trace, Uncompilable
 from placelint_rules._wording import dtype_of
-from placelint_rules._xla import how_to_turn_off, why_compiled
+from placelint_rules._xla import how_to_turn_off, turned_off, why_compiled
 
 _NO_RESCUE = "Soft placement does not help."
 # By the start of an op's type.
@@ -102,6 +102,7 @@ def _diagnose_op(compilation: Compilation, refused: Uncompilable, trace: Trace) 
         f"{other_way}, or {how_to_turn_off(compilation.choice)}. {_NO_RESCUE}",
         _apart_from(at, related),
         notes=_notes(compilation, trace),
+        proposals=[turned_off(compilation.choice)],
     )
 
 
@@ -115,6 +116,7 @@ def _diagnose_string(compilation: Compilation, refused: Uncompilable, trace: Tra
         f"keep strings outside the compiled function, or {how_to_turn_off(compilation.choice)}. {_NO_RESCUE}",
         _apart_from(at, related),
         notes=_notes(compilation, trace),
+        proposals=[turned_off(compilation.choice)],
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from placelint.analysis.jobs import AnalysisJob, ProjectView
+from placelint.analysis.literals import LiteralFinder
 from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
@@ -68,6 +69,7 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     package = job.module if job.found.is_package else job.module.rpartition(".")[0]
     module = SourceModule(machine, "__main__" if entry.call is None else job.module, job.found, package)
     machine.importer.modules[module.name] = module
+    library.runtime.trace.literal_of = LiteralFinder(machine.importer.modules)
     with running(machine), finishing_threads():
         if entry.call is None:
             module.run()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from placelint.editing.names import is_variable, mentioned, spelt, visible
+from placelint.editing.names import imported, is_variable, mentioned, spelt, visible
 from placelint.editing.parsed import Change, ParsedFile, Splice, computes, descendants, last_name
 from placelint.messages.edits import Edit
 
@@ -45,13 +45,6 @@ def indented(file: ParsedFile, statement: cst.CSTNode, indent: str) -> str:
     return "\n".join(lines)
 
 
-def quoted_alike(file: ParsedFile, code: str) -> str:
-    """The code with the kind of quotes that the file prefers."""
-    quotes = [string.quote for string in file.every(cst.SimpleString)]
-    is_plain = "'" not in code and "\\" not in code
-    return code.replace('"', "'") if is_plain and quotes.count("'") > quotes.count('"') else code
-
-
 def _is_string(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.SimpleString | cst.FormattedString | cst.TemplatedString)
 
@@ -59,7 +52,7 @@ def _is_string(node: cst.CSTNode) -> bool:
 def _wrapped(file: ParsedFile, statement: cst.SimpleStatementLine, template: str) -> Iterator[Change]:
     # A generator that pauses inside a scope would leave it open for its caller.
     pauses = any(isinstance(node, cst.Yield | cst.Await) for node in descendants(statement))
-    spelling = spelt(file, quoted_alike(file, template), statement)
+    spelling = spelt(file, template, statement)
     if pauses or spelling is None or not _names_in(template) <= set(visible(file, statement)):
         return
     header, imports = spelling
@@ -98,8 +91,7 @@ def _own_device(file: ParsedFile, statement: cst.CSTNode) -> cst.CSTNode | None:
 
 def _anchors(file: ParsedFile, statement: cst.SimpleStatementLine) -> Iterator[str]:
     """The local values that the statement reads, and then the variables of the loops around it."""
-    imported = {name for alias in file.every(cst.ImportAlias) for name in mentioned(file, alias)}
-    known = set(visible(file, statement)) - imported
+    known = set(visible(file, statement)) - imported(file)
     for node in descendants(getattr(statement.body[0], "value", None) or statement):
         if isinstance(node, cst.Name) and is_variable(file, node) and node.value in known:
             whole: cst.CSTNode = node

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice, pairwise, product
 
-from placelint.editing import blocks
+from placelint.editing import blocks, calls, counters, literals, moves
 from placelint.editing.parsed import Change, ParsedFile, Splice
 from placelint.messages.edits import Edit, EditKind, Proposal
 from placelint.syntax.limits import room_to_recurse
@@ -17,6 +17,15 @@ _EDITORS: Mapping[EditKind, Callable[[ParsedFile, Edit], Iterator[Change]]] = {
     "replace": lambda file, edit: iter([[Splice(edit.start, edit.end, edit.words[0])]]),
     "wrap": blocks.wrap,
     "wrap-beside": blocks.wrap_beside,
+    "move-into": moves.move_into,
+    "move-above": moves.move_above,
+    "set-keyword": calls.set_keyword,
+    "set-argument": calls.set_argument,
+    "set-callee": calls.set_callee,
+    "soften-session": calls.soften_session,
+    "respell": literals.respell,
+    "fold-index": literals.fold_index,
+    "widen": counters.widen,
 }
 
 

@@ -47,6 +47,10 @@ def bound(file: ParsedFile, node: cst.CSTNode) -> set[str]:
     return {name for target in targets(node) for name in mentioned(file, target)}
 
 
+def imported(file: ParsedFile) -> set[str]:
+    return {name for alias in file.every(cst.ImportAlias) for name in bound(file, alias)}
+
+
 def visible(file: ParsedFile, statement: cst.CSTNode) -> list[str]:
     """The names that have been bound when the statement runs, the nearest first."""
     names: list[str] = []
@@ -71,6 +75,7 @@ def visible(file: ParsedFile, statement: cst.CSTNode) -> list[str]:
 
 def spelt(file: ParsedFile, code: str, at: cst.CSTNode) -> tuple[str, Change] | None:
     """The code with the file's own names for `$tf` and `$v1`, and the import that this needs, if any."""
+    code = _quoted_alike(file, code)
     if "$tf" not in code and "$v1" not in code:
         return code, []
     names = _tensorflow_names(file, at)
@@ -84,6 +89,13 @@ def spelt(file: ParsedFile, code: str, at: cst.CSTNode) -> tuple[str, Change] | 
     # `tf` is whichever the file's own scopes use.
     usual = next((name for name in names.values() if re.search(rf"\b{name}\.device\(", file.text)), main)
     return code.replace("$tf", usual).replace("$v1", v1), needed
+
+
+def _quoted_alike(file: ParsedFile, code: str) -> str:
+    """The code with the kind of quotes that the file prefers."""
+    quotes = [string.quote for string in file.every(cst.SimpleString)]
+    is_plain = "'" not in code and "\\" not in code
+    return code.replace('"', "'") if is_plain and quotes.count("'") > quotes.count('"') else code
 
 
 def _tensorflow_names(file: ParsedFile, at: cst.CSTNode) -> dict[str, str]:

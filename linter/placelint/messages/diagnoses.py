@@ -32,6 +32,7 @@ class Diagnosis:
     replacement: Sequence[Label] = ()
     is_warning: bool = False  # The rule gives errors, but TensorFlow does not stop this program.
     proposals: Sequence[Proposal] = ()  # Possible fixes, the best first. None is offered until it is proved.
+    cause: Label | None = None  # The line to change, if not `at`. Findings that share it are reported as one.
 
 
 def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding:
@@ -54,6 +55,7 @@ def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding
         tuple(map(expand, diagnosis.notes)),
         tuple(span_of(*edit) for edit in diagnosis.replacement),
         proposals=tuple(diagnosis.proposals) or _from_replacement(diagnosis.replacement),
+        cause=diagnosis.cause and spans([diagnosis.cause])[0],
     )
 
 

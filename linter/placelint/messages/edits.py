@@ -89,7 +89,7 @@ def set_callee(call: Site, code: str) -> Edit:
 
 
 def respell(site: Site, old: str, new: str) -> Edit:
-    """Changes `old` to `new` in a string literal within the site, or else in another of the same file."""
+    """Changes `old` to `new` in one string literal within the site."""
     return _edit("respell", site, old, new)
 
 

@@ -41,11 +41,13 @@ class Finding(NamedTuple):
     profiles: tuple[str, ...] = ()  # The named hardware on which it arises.
     fixes: tuple[Fix, ...] | None = None  # The best first. None unless proofs were asked for.
     proposals: tuple[Proposal, ...] = ()  # Private. Fixes that have not been proved.
+    cause: Span | None = None  # Private. The line to change, until those of one cause are folded into one.
 
     @property
     def identity(self) -> tuple[str, str, int]:
         """Private. Findings that share it are reported as one."""
-        return self.rule, self.span.path, self.span.line
+        span = self.cause or self.span
+        return self.rule, span.path, span.line
 
 
 class Omission(NamedTuple):

@@ -7,15 +7,30 @@ from collections import Counter
 from collections.abc import Iterable
 
 from placelint.messages.baseline import AcceptedFinding, accept, entry_for, format_baseline, parse_baseline
+from placelint.messages.causes import as_one
 from placelint.messages.findings import Finding
 from placelint.project.errors import UsageError
 from placelint.project.files.disk import read_text, relative, write_atomically
 from placelint.project.results import Sources
 
 
-def new_findings(findings: Iterable[Finding], path: str, sources: Sources) -> list[Finding]:
+def new_findings(causes: Iterable[list[Finding]], path: str, sources: Sources) -> list[list[Finding]]:
+    """What is left of the findings of each cause.
+
+    An entry for the cause's line accepts them all. Release 0.1.0 wrote one for each line that fails instead.
+    """
     unspent = _read(path)
-    return [finding for finding in findings if not accept(_entry(finding, path, sources), unspent)]
+
+    def is_accepted(finding: Finding) -> bool:
+        return accept(_entry(finding, path, sources), unspent)
+
+    left = []
+    for findings in causes:
+        whole, new = as_one(findings), [finding for finding in findings if not is_accepted(finding)]
+        at_the_cause = [each for each in findings if each.span[:2] == whole.span[:2]]
+        if not any(each not in new and each.severity == whole.severity for each in at_the_cause):
+            left.append((whole, new))
+    return [new for whole, new in left if new and not is_accepted(whole)]
 
 
 def write_baseline(findings: Iterable[Finding], path: str, sources: Sources) -> None:

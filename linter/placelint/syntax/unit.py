@@ -11,7 +11,8 @@ from placelint.source import Source
 from placelint.syntax import storing
 from placelint.syntax.errors import Unparsable
 from placelint.syntax.limits import room_to_recurse
-from placelint.syntax.tree import Block, Code, Def, DeferredBody, Piece
+from placelint.syntax.tree import Block, Code, Const, Def, DeferredBody, Piece
+from placelint.syntax.walk import walk
 
 __all__ = ["PieceStore", "Unit", "Unparsable"]
 
@@ -48,6 +49,16 @@ class Unit:
         if key not in self._codes:
             self._load(key if key in self._deferred else _WHOLE)
         return self._codes[key]
+
+    def literals_that_are(self, text: str) -> list[Const]:
+        """Among the pieces parsed so far, those whose value is this very object, and not just equal to it."""
+        if text not in self.source.text:
+            return []
+        blocks = [piece[0] for piece in self._pieces.values() if not isinstance(piece, Unparsable)]
+        blocks += [code.body for code in self._codes.values()]
+        return [
+            node for block in blocks for node in walk(block) if type(node) is Const and node.value is text
+        ]
 
     def validate(self) -> None:
         """Parses whatever has not been parsed yet, and raises Unparsable if any of it does not parse."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from placelint.analysis.jobs import Report
 from placelint.messages.blind_spots import BLIND_SPOT
+from placelint.messages.causes import as_one, by_cause
 from placelint.messages.findings import Finding, Omission
 from placelint.messages.suppression import Suppressor
 from placelint.project.files.documents import is_notebook
@@ -55,7 +56,7 @@ class _Check:
         self.ignored = self.baselined = 0
         lookout = Lookout(project, self.reports)
         self.sight, self.blind_spots = lookout.programs(), lookout.elsewhere()
-        self.findings = self._not_in_baseline(self._not_ignored())
+        self.findings = list(map(as_one, self._not_in_baseline(by_cause(self._not_ignored()))))
         project.files.save_index()
         project.mentions.save()
 
@@ -81,6 +82,10 @@ class _Check:
         for task, report in self.reports:
             for finding in report.findings:
                 finding = finding._replace(profiles=tuple(self.profiles[task]))
+                if finding.cause and finding.rule not in self.project.settings.enabled_rules(
+                    finding.cause.path
+                ):
+                    finding = finding._replace(cause=None)
                 yield with_cells(finding, task.path, self.sources) if is_notebook(task.path) else finding
 
     def _not_ignored(self) -> list[Finding]:
@@ -88,8 +93,10 @@ class _Check:
         shown: list[Finding] = []
         hidden: list[Finding] = []
         for finding in self._adjusted(self._reported()):
-            (hidden if suppressor.hides(finding) else shown).append(finding)
-        self.ignored = len(merge_findings(hidden))
+            # Both are asked, so that a comment on either line counts as used.
+            is_hidden = suppressor.hides(finding) | suppressor.hides(as_one([finding]))
+            (hidden if is_hidden else shown).append(finding)
+        self.ignored = len(by_cause(hidden))
         return merge_findings([*shown, *self._adjusted(self._unused_ignores(suppressor))])
 
     def _adjusted(self, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -115,15 +122,15 @@ class _Check:
                     turned_off = {BLIND_SPOT, *rules} - project.settings.enabled_rules(path)
                     yield from suppressor.unused(path, rules, turned_off)
 
-    def _not_in_baseline(self, findings: list[Finding]) -> list[Finding]:
+    def _not_in_baseline(self, causes: list[list[Finding]]) -> list[list[Finding]]:
         given = self.project.context.options.baseline
         path = self.project.config.baseline if given is None else given
         if not path:
-            return findings
+            return causes
         from placelint.project.baselines import new_findings
 
-        new = new_findings(findings, real_path(path), self.sources)
-        self.baselined = len(findings) - len(new)
+        new = new_findings(causes, real_path(path), self.sources)
+        self.baselined = len(causes) - len(new)
         return new
 
 

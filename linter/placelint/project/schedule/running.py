@@ -178,6 +178,7 @@ def _report_from(plain: tuple[object, ...]) -> Report:
 def _finding_from(finding: Finding) -> Finding:
     return finding._replace(
         span=Span._make(finding.span),
+        cause=finding.cause and Span._make(finding.cause),
         related=tuple(map(Span._make, finding.related)),
         chain=tuple(map(Span._make, finding.chain)),
         replacement=tuple(map(Span._make, finding.replacement)),

@@ -88,7 +88,7 @@ class MirroredStrategy(Mirroring):
     ) -> None:
         takes_all = devices is None or devices in ([], ())
         self.cross_device_ops_ = arguments[0] if arguments else cross_device_ops
-        self.settle_(full_names(local_devices() if takes_all else devices))
+        self.settle_(full_names(local_devices() if takes_all else devices), devices)
         state = runtime()
         if takes_all and not state.outermost.is_eager and "TF_CONFIG" in state.python.environ.written:
             resolver = TFConfigClusterResolver()
@@ -109,7 +109,7 @@ class OneDeviceStrategy(Strategy):
     """Puts the variables and the only replica on one device."""
 
     def __init__(self, device: Value) -> None:
-        self.settle_(full_names([device]))
+        self.settle_(full_names([device]), [device])
         self.home_ = self.devices_[0] if self.devices_ else None
 
 
@@ -125,7 +125,7 @@ class CentralStorageStrategy(ThreadedStrategy):
         if devices and parameter_device is None:
             parameter_device = devices[0] if len(devices) == 1 else str(_HOST)
         homes = full_names([parameter_device])
-        self.settle_(devices if homes else None)
+        self.settle_(devices if homes else None, [*(compute_devices if devices else ()), parameter_device])
         self.home_ = homes[0] if devices and homes else None
 
     @contextmanager

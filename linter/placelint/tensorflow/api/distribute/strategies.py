@@ -69,11 +69,13 @@ class Strategy(Model):
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         pass
 
-    def settle_(self, devices: Sequence[str] | None) -> None:
-        """Ends the constructor of a modelled strategy. `devices` is None if they are unknown."""
+    def settle_(self, devices: Sequence[str] | None, given: Value = ()) -> None:
+        """Ends a modelled strategy's constructor. `devices` is None if unknown; `given` is as passed."""
         state = runtime()
         self.devices_, self.is_modelled_ = devices, True
         self.use_ = StrategyUse(self.shown_, current().stack(), self.mirrors_)
+        if isinstance(given, list | tuple):
+            self.use_.given_devices = [name for name in given if isinstance(name, str)]
         state.trace.strategies.append(self.use_)
         if state.outermost.is_eager:
             state.startup.start()

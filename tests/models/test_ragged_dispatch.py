@@ -3,6 +3,7 @@
 import pytest
 
 import placelint
+from tests.support import errors
 
 PROGRAM = """
 import tensorflow as tf
@@ -24,3 +25,22 @@ def test_ops_that_were_not_recorded_are_a_blind_spot(argument, lines, tmp_path):
     result = placelint.check(tmp_path / "main.py", devices="cpu=1", tensorflow="2.22", cache=False)
     assert [spot.line for spot in result.blind_spots] == lines
     assert all("reduce_min" in spot.reason for spot in result.blind_spots)
+
+
+@pytest.mark.parametrize(
+    ("partition", "expected"),
+    [
+        ("from_row_lengths(values, [2, 4])", ["xla-unsupported-op"]),
+        ("from_uniform_row_length(values, 3)", []),
+    ],
+)
+def test_where_broadcasts_uneven_rows_with_an_op_that_xla_lacks(partition, expected):
+    program = f"""
+        import tensorflow as tf
+        @tf.function(jit_compile=True)
+        def magnitude(values):
+            rows = tf.RaggedTensor.{partition}
+            return tf.where(rows < 0.0, -rows, rows).flat_values
+        magnitude(tf.ones([6]))
+    """
+    assert errors(program, "cpu=1") == expected

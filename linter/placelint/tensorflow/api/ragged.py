@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from placelint.interpreter.modelling import TensorValue, Unknown, Value, more, unknown_from
 from placelint.tensorflow.runtime.composites import VALUES, Composite, flattened
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
-from placelint.tensorflow.runtime.emitting import absent, constant, convert, opaque
+from placelint.tensorflow.runtime.emitting import absent, constant, convert, dtype_of, opaque
 from placelint.tensorflow.runtime.namespace import value_of
 from placelint.tensorflow.runtime.nest import leaves
+from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
@@ -30,10 +31,19 @@ def _partitioned(values: Value, *_: Value, **__: Value) -> RaggedTensor:
     return RaggedTensor.of_(absent(None), convert(flattened(values)))
 
 
+def _uneven(made: RaggedTensor) -> RaggedTensor:
+    made.has_uneven_rows_ = True
+    return made
+
+
+def _from_rows(values: Value, *_: Value, **__: Value) -> RaggedTensor:
+    return _uneven(_partitioned(values))
+
+
 def _from_value_rowids(values: Value, *arguments: Value, **keywords: Value) -> RaggedTensor:
     """The template has the ops that count each row's values, but does not settle the result."""
     counted = _recorded("from_value_rowids")(flattened(values), *arguments, **keywords)
-    return RaggedTensor.of_(opaque(counted), convert(flattened(values)))
+    return _uneven(RaggedTensor.of_(opaque(counted), convert(flattened(values))))
 
 
 def _elementwise(name: str) -> Callable[..., Value]:
@@ -52,7 +62,7 @@ class RaggedTensor(Composite):
     def __init__(self, /, values: Value = None, *_: Value, **__: Value) -> None:
         self.parts_ = _partitioned(values).parts_
 
-    from_row_splits = from_row_lengths = from_row_starts = from_row_limits = staticmethod(_partitioned)
+    from_row_splits = from_row_lengths = from_row_starts = from_row_limits = staticmethod(_from_rows)
     from_uniform_row_length = staticmethod(_partitioned)
     from_value_rowids = staticmethod(_from_value_rowids)
     from_tensor = staticmethod(_recorded("from_tensor"))
@@ -82,6 +92,17 @@ class RaggedTensor(Composite):
 
     with_values = with_flat_values
 
+    def dispatch_(self, function: str, given: Mapping[str, Value]) -> Composite | None:
+        """`tf.where` first broadcasts its arguments to one shape, which for uneven rows takes ops."""
+        choices = [given.get("x"), given.get("y")]
+        if not function.endswith(".where_v2") or not self.has_uneven_rows_ or any(x is None for x in choices):
+            return None
+        rows = sketch("RaggedRange", [self.row_splits], "int64", T="int64", Tsplits="int64")
+        values = [flattened(each) for each in choices]
+        chosen = opaque(flattened(given.get("condition")), values, dtype=dtype_of(values))
+        chosen.node_.attrs["reads"] = (rows.output_,)
+        return self.with_flat_values_(chosen)
+
     def to_list(self) -> Unknown:
         return Unknown(TensorValue())
 
@@ -102,4 +123,4 @@ def _constant(pylist: Value, dtype: Value = None, ragged_rank: Value = None) -> 
         return unknown_from("a ragged constant", pylist)
     values = list(leaves(pylist))
     kind = literal_dtype(values) if dtype is None else dtype_name(dtype)
-    return _partitioned(constant(values, kind) if kind else Unknown("the values of a ragged constant"))
+    return _from_rows(constant(values, kind) if kind else Unknown("the values of a ragged constant"))

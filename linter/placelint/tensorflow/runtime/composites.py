@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 from placelint.interpreter.modelling import Model, Shape, Unknown, Value
@@ -18,6 +18,7 @@ class Composite(Model):
 
     kind_: str
     parts_: tuple[Tensor, ...]
+    has_uneven_rows_ = False  # It is known that TensorFlow has no static length for its rows.
 
     @classmethod
     def of_(cls, *parts: Tensor) -> Self:
@@ -33,7 +34,13 @@ class Composite(Model):
     def with_flat_values_(self, values: Value) -> Self:
         parts = list(self.parts_)
         parts[VALUES] = convert(values)
-        return self.of_(*parts)
+        made = self.of_(*parts)
+        made.has_uneven_rows_ = self.has_uneven_rows_
+        return made
+
+    def dispatch_(self, function: str, given: Mapping[str, Value]) -> Composite | None:
+        """The result of a dense function that TensorFlow replaces for this argument, if that is modelled."""
+        return None
 
     @property
     def values(self) -> Tensor:

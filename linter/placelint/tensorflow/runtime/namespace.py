@@ -224,6 +224,8 @@ class LibraryFunction(Model):
             if ragged is not None and known.is_elementwise(target):
                 flat = self(*map(flattened, arguments), **{k: flattened(v) for k, v in keywords.items()})
                 return ragged.with_flat_values_(flat)
+            if ragged is not None and (result := ragged.dispatch_(target, given)) is not None:
+                return result
             if self.model_ is not None:
                 return _call_with_declared(self.model_, {**self.defaults_, **given})
             if op := known.raw_op(target):

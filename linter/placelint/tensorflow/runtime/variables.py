@@ -50,6 +50,7 @@ _V1_PARAMETERS = (
     ),
     *("dtype", "expected_shape", "import_scope", "constraint", "use_resource", "synchronization"),
 )
+_RESOURCE_PARAMETERS = (*_V1_PARAMETERS[:6], "dtype")
 
 
 @models("compat.v2.Variable")
@@ -76,8 +77,17 @@ class Variable(Operand):
             return Unknown("a variable")
         return make_variable(**{"aggregation": None} | given | keywords)
 
-    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
-        pass
+    def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
+        """A user's subclass of `ResourceVariable` makes its variable here, and no creator sees it."""
+        if self.handle_ is not NOTHING or not isinstance(self, ResourceVariable):
+            return
+        given = dict(zip(_RESOURCE_PARAMETERS, arguments, strict=False)) | keywords
+        is_in_sight = not arguments or arguments[-1] is not MORE
+        made = build_variable(**given | {"use_resource": True}) if is_in_sight else None
+        if not isinstance(made, Variable):
+            raise Declined("the variable has no initial value in sight")
+        self.dtype_, self.is_resource_ = made.dtype_, True
+        vars(self).update(vars(made))
 
     def _escape_(self) -> None:
         """Unseen code may use it under the open scope, and so give it a device."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from placelint.interpreter.modelling import NOTHING, MachineFact, Model, Unknown, Value, current
+from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.state import runtime
 from placelint.trace import DeviceIndex
 
@@ -51,6 +52,8 @@ def watch_indices(devices: list[Value], kind: str, most: int | None) -> None:
             return machine.throw(error) if needed > length else NOTHING
         present = most if most is not None and needed > max(most, length) else None
         state.trace.device_indices.append(DeviceIndex(machine.stack(), listed_at, kind, needed, present))
+        if present is not None:
+            note_failure()
         return Unknown(MachineFact("a device")) if needed > length else NOTHING
 
     state.startup.look_at_cards()

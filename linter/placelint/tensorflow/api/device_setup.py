@@ -15,6 +15,7 @@ from placelint.interpreter.modelling import (
     is_vague,
 )
 from placelint.tensorflow.api.device_lists import Device, LogicalDevice, PhysicalDevice
+from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration, physical_counts
@@ -48,6 +49,7 @@ def _refuse(reason: SetupReason, setting: str, detail: str = "") -> bool:
     if machine.recovers_from(error):
         machine.throw(error)
     runtime().trace.setup_failures.append(SetupFailure(reason, setting, machine.stack(), detail=detail))
+    note_failure()
     return True
 
 
@@ -73,6 +75,7 @@ def _set(setting: str, value: object, card: _Card | None = None) -> None:
             runtime().trace.setup_failures.append(failure)
         if is_caught:
             machine.throw(error)
+        note_failure()
     startup.settings[key] = value
     if machine.journals:  # A loop of unknown length may go on to set it to something else.
         machine.advancing((id(startup), key), lambda: _forget(key))

@@ -15,6 +15,7 @@ from placelint.tensorflow.api.distribute.contexts import (
     may_be_in_unseen_strategy,
     running_replica,
 )
+from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.placing import reject
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tracing import FunctionSettings
@@ -123,6 +124,7 @@ def refuse(reason: ContextReason, call: str, strategy: Strategy, error: Exceptio
     runtime().trace.wrong_contexts.append(
         WrongContext(reason, current().stack(), call, strategy.use_, run_at)
     )
+    note_failure()
 
 
 def require_cross_replica(strategy: Strategy, call: str) -> bool:

@@ -58,6 +58,17 @@ def test_it_runs_what_only_tf_keras_refuses(program, devices):
     assert errors(BUILT_IN + "from keras.utils import to_categorical" + program, devices) == ["no-kernel"]
 
 
+def test_beside_tensorflow_2_4_it_only_forwards_to_tf_keras():
+    """Keras 2.3 uses a private class that this TensorFlow lacks, so the package is Keras 2.4."""
+    assert support.errors(STANDALONE + CHANNELS_FIRST, "cpu=1", "2.4") == ["no-kernel"]
+    assert support.errors(STANDALONE + CHANNELS_FIRST, "cpu=1,gpu=1", "2.4") == []
+
+
+def test_input_is_also_in_its_models():
+    program = STANDALONE + "from keras.models import Input" + CHANNELS_FIRST
+    assert support.errors(program, "cpu=1", "2.4") == ["no-kernel"]
+
+
 def test_a_name_that_tf_keras_lacks_is_a_blind_spot():
     program = STANDALONE + "from keras.layers import Highway\nHighway()(Input((2,)))"
     assert any("Highway" in each.spot.reason for each in support.check(program, "cpu=1", "1.15").suspects)

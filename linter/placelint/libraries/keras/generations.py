@@ -17,6 +17,8 @@ class Generation(NamedTuple):
     has_backends: bool
     # A model's constructor makes its step counters, which starts the eager runtime.
     models_start_runtime: bool
+    # The separate `keras` package that runs beside it only forwards to it. Keras 2.3 needs TensorFlow <= 2.2.
+    package_forwards: bool
 
     # --- Weights
     # A weight is a `keras.Variable` around TensorFlow's variable, and only those are tracked.
@@ -109,6 +111,7 @@ class Generation(NamedTuple):
 KERAS_1_15: Final = Generation(
     models_start_runtime=False,
     package="compat.v1.keras",
+    package_forwards=False,
     has_backends=False,
     wraps_variables=False,
     is_tf_module=True,
@@ -159,6 +162,7 @@ KERAS_1_15: Final = Generation(
 KERAS_2: Final = KERAS_1_15._replace(
     models_start_runtime=True,
     package="tf_keras",
+    package_forwards=True,
     compile_checks_metrics=True,
     metrics_need_replica=True,
     marks_built_after_build=True,

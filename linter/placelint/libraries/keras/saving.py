@@ -9,11 +9,14 @@ from collections.abc import Callable
 from functools import partial
 
 from placelint.interpreter.modelling import Declined, Value, call, get_attribute, is_open
+from placelint.libraries.keras.configurations import NETWORKS, class_named, model_maker
 from placelint.libraries.keras.generations import Generation
 from placelint.libraries.keras.keras_object import in_each_keras
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.networks import SavedModels, unseen_model
-from placelint.tensorflow.runtime.state import api, runtime
+from placelint.libraries.settings.parsing import text_of
+from placelint.source import HOLE
+from placelint.tensorflow.runtime.state import runtime
 
 _MODULES = ("layers", "optimizers", "optimizers.schedules", "losses", "metrics")
 
@@ -29,9 +32,14 @@ def _load_model(generation: Callable[[], Generation]) -> Callable[..., Value]:
 
 
 def _model_from_text(generation: Callable[[], Generation]) -> Callable[..., Value]:
-    def build(json_string: Value = None, yaml_string: Value = None) -> Value:
+    def build(json_string: Value = None, yaml_string: Value = None, custom_objects: Value = None) -> Value:
         restore = runtime().state(SavedModels).find(yaml_string if json_string is None else json_string)
-        return unseen_model(generation(), "comes from a configuration") if restore is None else restore(False)
+        if restore is not None:
+            return restore(False)
+        text = text_of(json_string)
+        custom = {} if custom_objects is None else custom_objects
+        make = None if text is None or HOLE in text else model_maker(text, generation(), custom)
+        return unseen_model(generation(), "comes from a configuration") if make is None else make()
 
     return build
 
@@ -55,25 +63,12 @@ def _deserialize(modules: tuple[str, ...], generation: Callable[[], Generation])
         name = dict.get(recipe, "class_name") if isinstance(recipe, dict) else None
         if not isinstance(name, str) or is_open(recipe) or "build_config" in recipe:
             raise Declined("the class is unknown, or it is built as well")
-        if name in ("Functional", "Model", "Sequential"):
+        if name in NETWORKS:
             return unseen_model(generation(), "comes from a configuration")
-        cls = _class_named(name, modules, generation(), {} if custom_objects is None else custom_objects)
+        cls = class_named(name, modules, generation(), {} if custom_objects is None else custom_objects)
         return call(get_attribute(cls, "from_config"), dict.get(recipe, "config", {}))
 
     return deserialize
-
-
-def _class_named(name: str, modules: tuple[str, ...], generation: Generation, custom: Value) -> Value:
-    if not isinstance(custom, dict) or is_open(custom):
-        raise Declined("a custom object may have that name")
-    if name in custom:
-        return custom[name]
-    package = generation.package
-    for module in modules:
-        path = f"{package}.{module}.{name}"
-        if runtime().catalog.resolve(f"tensorflow.{path}" if package.startswith("compat") else path):
-            return api(path)
-    raise Declined("Keras has no class of that name")
 
 
 in_each_keras("models.load_model", _load_model)

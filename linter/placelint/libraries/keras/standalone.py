@@ -1,14 +1,16 @@
-"""The `keras` package up to 2.3, which was installed beside TensorFlow and is not in its catalog.
+"""The `keras` package up to 2.4, which was installed beside TensorFlow and is not in its catalog.
 
 `tf.keras` began as a copy of it, so its names lead there. `KerasSettings.is_standalone` marks
-where the two differ.
+where the two differ, which they do not in 2.4.
 """
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Final
 
 from placelint.interpreter.modelling import NOTHING, Imported, Namespace, Unknown, Value
+from placelint.libraries.keras.generations import generation_of
 from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.packages import PythonLibrary
 from placelint.tensorflow.runtime.state import api, runtime
@@ -22,6 +24,7 @@ _COUNTERPARTS: Final = {
     "": ("",),
     "engine": ("layers", "models"),
     **{name: (name,) for name in _SAME_PACKAGES.split()},
+    "models": ("models", "layers"),  # It imports `Input` and `InputLayer`, and programs take them from there.
 }
 # `tf.keras` lists the contents of these in the package above.
 _INNER_MODULES: Final = """
@@ -34,6 +37,10 @@ _INNER_MODULES: Final = """
     utils.training_utils utils.vis_utils
 """
 _MAKES_LAYERS: Final = ("", "applications", "engine", "layers", "models")
+
+
+def _only_forwards() -> bool:
+    return generation_of(runtime().version, "").package_forwards
 
 
 class _StandaloneModule(Namespace):
@@ -54,8 +61,9 @@ class _StandaloneModule(Namespace):
 
     def _counterpart(self, name: str) -> str | None:
         known = runtime().catalog
-        for module in _COUNTERPARTS[self._package]:
-            path = ".".join(filter(None, ("compat.v1.keras", module, name)))
+        packages = ("compat.v2.keras", "compat.v1.keras") if _only_forwards() else ("compat.v1.keras",)
+        for package, module in product(packages, _COUNTERPARTS[self._package]):
+            path = ".".join(filter(None, (package, module, name)))
             if known.resolve(f"tensorflow.{path}") is not None:
                 return path
         return None
@@ -69,7 +77,8 @@ class _StandaloneModule(Namespace):
         if value is NOTHING:
             return Unknown(Imported(f"keras.{path}"))
         # Programs on `tf.keras` often borrow its data sets and utilities, which changes nothing.
-        runtime().state(KerasSettings).is_standalone |= self._package in _MAKES_LAYERS
+        if self._package in _MAKES_LAYERS and not _only_forwards():
+            runtime().state(KerasSettings).is_standalone = True
         return value
 
 

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from placelint.cli.arguments import add_analysis_options, add_output_options, names, placed_for, style_for
+from placelint.cli.arguments import (
+    add_analysis_options,
+    add_output_options,
+    inputs,
+    names,
+    placed_for,
+    style_for,
+    workspace_for,
+)
 from placelint.cli.streams import write
 from placelint.output.terminal import as_text
 from placelint.project.errors import UsageError, unknown_name
@@ -55,7 +63,10 @@ def run(arguments: Namespace) -> int:
 def _page(arguments: Namespace) -> str:
     from placelint.output import html
 
-    return html.render(placed_for(arguments), style_for(arguments))
+    (path,), buffers = inputs([arguments.file], arguments.stdin_filename)
+    workspace = workspace_for(arguments)
+    placed = workspace.place(path, buffers=buffers)
+    return html.render(placed, workspace.check(path, buffers=buffers, with_fixes=True))
 
 
 def _why(arguments: Namespace) -> str:

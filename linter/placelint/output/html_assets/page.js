@@ -1,35 +1,107 @@
-// Starts the page, on the first graph that fails or else the largest.
+// Shows what the address selects. With no selection: what `check` has to say, or else the main graph.
 
-let panel = null;
+data.graphs.forEach(resolveIndices);
+const concerns = data.findings.length + data.blindSpots.length + data.incomplete.length;
+// One that fails, or else the largest step. An eager graph is mostly set-up.
+const interest = (graph) => [graph.conflicts.length > 0, graph.kind !== "eager", graph.ops.length];
+const [mainGraph] = [...data.graphs].sort((a, b) => interest(b).map((each, at) => each - interest(a)[at]).find(Boolean) ?? 0);
+const contents = { findings: findingsView, variables: variablesView };
+let board = null;
+let drawn = { key: null, line: undefined };
 
-function showGraph(index) {
-  byId("graph").value = index;
-  byId("search").value = "";
-  panel = new Panel(linked(data.graphs[index]));
-  panel.showOverview();
+function viewOf(state) {
+  if (!mainGraph) return "findings";
+  if (Object.hasOwn(contents, state.view)) return state.view;
+  return concerns && !("graph" in state) ? "findings" : "devices";
 }
 
-function note(text, line = null) {
-  byId("notes").append(element("p", {}, prose(text), " ", line === null ? null : lineLink(line)));
+function showDevices(state) {
+  const graph = data.graphs[state.graph]?.lanes ? data.graphs[state.graph] : mainGraph;
+  if (board?.graph !== graph) board = new Board(graph);
+  byId("graph").value = graph.number;
+  byId("to-devices").href = address({ graph: graph.number });
+  return new Panel(board, state).show();
 }
 
+function show() {
+  const { line, ...state } = currentState();
+  const view = viewOf(state);
+  for (const name of ["findings", "devices", "variables"]) {
+    byId(name).hidden = name !== view;
+    byId(`to-${name}`)?.setAttribute("aria-current", name === view ? "page" : "false");
+  }
+  byId("panel").hidden = view !== "devices";
+  byId("side").hidden = view !== "devices" && !data.lines[line];
+  if (byId("search").value !== (state.q ?? "")) byId("search").value = state.q ?? "";
+  if (view !== "devices" && !byId(view).hasChildNodes()) byId(view).append(element("div", {}, contents[view]()));
+  // Opening the source of a line leaves the rest as it is.
+  const key = address(state);
+  if (key !== drawn.key) drawn = { key, line: view === "devices" ? showDevices(state) : undefined };
+  showSource(line ?? drawn.line);
+}
+
+function update() {
+  if (location.hash === shownAddress) return;
+  const wasChoosingStep = document.activeElement.id === "step";
+  const title = () => document.querySelector("#panel:not([hidden]) h2, main > :not([hidden]) h2");
+  keepingFocus(show, () => (wasChoosingStep && byId("step")) || title());
+}
+
+// A search is one entry in the history, however many keys it takes.
+function onSearch({ target }) {
+  const state = currentState();
+  const next = address({ graph: (board?.graph ?? mainGraph).number, q: target.value });
+  history[state.q && !state.op && !state.cell ? "replaceState" : "pushState"](null, "", next);
+  update();
+}
+
+function onSearchKey(event) {
+  if (!["Enter", "ArrowDown"].includes(event.key) || event.isComposing) return;
+  if (!byId("results") && event.target.value.trim()) onSearch(event);
+  const first = byId("panel").hidden ? null : byId("results")?.querySelector("a");
+  if (!first) return;
+  event.preventDefault();
+  first.focus();
+  if (event.key === "Enter") first.click();
+}
+
+function onKey(event) {
+  const { key, target } = event;
+  if (key === "Escape") {
+    const { view, graph, step } = currentState();
+    go({ view, graph, step });
+  } else if (key === "/" && !target.matches("input") && !event.ctrlKey && !event.metaKey && mainGraph) {
+    event.preventDefault();
+    byId("search").focus();
+    byId("search").select();
+  }
+}
+
+function addViews() {
+  const severity = data.findings[0]?.severity ?? (concerns ? "warning" : "");
+  const badge = element("span", { className: `count ${severity}` }, String(concerns));
+  const view = (name, state, ...label) => Object.assign(link(state, label), { id: `to-${name}` });
+  byId("views").append(view("findings", { view: "findings" }, "Findings ", badge));
+  if (!mainGraph) return;
+  byId("views").append(
+    view("devices", { graph: mainGraph.number }, "Devices"),
+    view("variables", { view: "variables" }, "Variables ", element("span", { className: "count" }, String(data.variables.length))),
+  );
+}
+
+addViews();
 byId("assumptions").textContent = `TensorFlow ${data.tensorflow}, ${data.hardware ?? "no hardware declared"}`;
-for (const [text, line] of data.notes) note(text, line);
-
-if (data.graphs.length) {
-  if (!data.hardware) note("The lanes assume a GPU and every device that the program asks for. `--devices` names yours.");
-  data.graphs.forEach(({ kind, ops, conflicts }, index) => {
-    const label = `Graph ${index + 1} (${kind}): ${counted(ops.length, "op")}${conflicts.length ? ", fails" : ""}`;
-    byId("graph").append(new Option(label, index));
-  });
-  byId("graph").onchange = ({ target }) => showGraph(target.value);
-  byId("search").oninput = ({ target }) => (target.value ? panel.showMatches(target.value) : panel.showOverview());
-  addEventListener("keydown", ({ key }) => key === "Escape" && panel.showOverview());
-  addEventListener("resize", () => panel.board.draw());
-  const failing = data.graphs.findIndex((graph) => graph.conflicts.length);
-  const sizes = data.graphs.map((graph) => graph.ops.length);
-  showGraph(failing >= 0 ? failing : sizes.indexOf(Math.max(...sizes)));
-} else {
-  note("Run as a program, the file makes no ops. To call one of its functions, use `--entry`.");
-  byId("graph").hidden = byId("search").hidden = true;
+byId("search").hidden = !mainGraph;
+if (!mainGraph) data.remarks.push("Run as a program, the file makes no ops. To call one of its functions, use `--entry`.");
+if (!data.hardware) byId("caveat").append(...prose(ASSUMED));
+for (const graph of data.graphs) {
+  const size = counted(graph.ops.length, "op") + (graph.conflicts.length ? ", fails" : "");
+  byId("graph").append(new Option(`${graph.number + 1}. ${graphTitle(graph)} (${graph.description}): ${size}`, graph.number));
 }
+byId("graph").onchange = ({ target }) => go({ graph: target.value });
+byId("search").oninput = onSearch;
+byId("search").onkeydown = onSearchKey;
+addEventListener("keydown", onKey);
+addEventListener("hashchange", update);
+addEventListener("resize", () => board?.draw());
+update();

@@ -11,6 +11,7 @@ from placelint.analysis.blind_spot_wording import callee_at
 from placelint.graph.nodes import Function, Node, Output
 from placelint.output.place.functions import FunctionNames
 from placelint.output.survey import KINDS, PlacedGraph, PlacedOp, Survey
+from placelint.placement.results import Conflict
 from placelint.project.schedule.placing import Placed
 from placelint.source import Site, Stack
 from placelint.trace import Reduction, SessionRun
@@ -33,6 +34,10 @@ class NamedGraph:
     name: str = ""  # Of the function that it is, or that the site is in.
     runs: list[SessionRun] = field(default_factory=list)
     reductions: list[Reduction] = field(default_factory=list)
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        return self.placed.conflicts if self.placed else []
 
     @property
     def description(self) -> str:
@@ -118,7 +123,7 @@ class Overview:
         return f"{graph.name} at {self.place(graph.site)} ({graph.description})"
 
     def fails(self, graph: NamedGraph) -> bool:
-        return bool(graph.placed and graph.placed.conflicts) or any(map(self.survey.refusal, graph.ops))
+        return bool(graph.conflicts) or any(map(self.survey.refusal, graph.ops))
 
     def _named(self, number: int, graph: PlacedGraph) -> NamedGraph:
         first, last = graph.executions[0], graph.executions[-1]

@@ -1,29 +1,10 @@
-"""`placelint place --output-format html`."""
+"""What `placelint place --output-format html` puts in the page. `test_browser.py` uses the page."""
 
-import html
 import json
-import os
 import re
 
-import pytest
-
-from cli.harness import CONFLICT, notebook, on_device
-from explaining.programs import TOWERS
-
-# Clicks everything on the board, then every link in the overview, and leaves what it saw in the title.
-_VISIT = """<script>
-const seen = {errors: [], titles: []};
-addEventListener("error", (event) => seen.errors.push(event.message));
-seen.lanes = [...document.querySelectorAll("#board thead th")].map((each) => each.firstChild.textContent);
-seen.drawn = [...document.querySelectorAll("path[d^=M]")].map((each) => each.classList[0]);
-seen.fits = byId("board").scrollWidth <= byId("board").clientWidth;
-for (const each of document.querySelectorAll("#panel .link")) each.click();
-for (const chip of document.querySelectorAll("#board .chip")) {
-  chip.click();
-  seen.titles.push(["h3", ".current"].map((selector) => document.querySelector(selector).textContent));
-}
-document.title = JSON.stringify(seen);
-</script>"""
+from cli.harness import CLEAN, CONFLICT, HEADER, RUN, notebook, on_device
+from explaining.programs import FALLBACKS, TOWERS, XLA_FAILURE
 
 
 def page(folder, text, *options, name="main.py"):
@@ -39,7 +20,7 @@ def data(text):
 def test_eight_towers_get_a_lane_each_and_the_variables_a_group_each(folder):
     text = page(folder, TOWERS, "--devices", "cpu=1,gpu=8")
     (graph,) = data(text)["graphs"]
-    assert graph["lanes"] == ["CPU:0", *(f"GPU:{tower}" for tower in range(8))]
+    assert [lane["name"] for lane in graph["lanes"]] == ["CPU:0", *(f"GPU:{tower}" for tower in range(8))]
     assert len(graph["groups"]) == 5
     assert all("why" in op for op in graph["ops"])
     assert not re.search(r"\b(src|href)=|url\(|@import", text)
@@ -54,47 +35,64 @@ def test_a_conflict_joins_two_lanes(folder):
     assert (conflict["kind"], tied["a"], tied["b"]) == ("resource-edge-conflict", 0, 1)
 
 
+def test_a_finding_brings_its_fix(folder):
+    strict = FALLBACKS.replace("allow_soft_placement=True", "")
+    fix = data(page(folder, strict, "--devices", "gpu=1"))["findings"][0]["fixes"][0]
+    assert fix["isSafe"]
+    assert '+    with tf.device("/cpu:0"):' in fix["diff"]
+    assert (folder.path / "main.py").read_text() == strict
+
+
+def test_an_op_that_xla_refuses_is_marked_in_the_body(folder):
+    shown = data(page(folder, XLA_FAILURE, "--devices", "gpu=1"))
+    graph, op = shown["findings"][0]["op"]
+    assert (shown["graphs"][graph]["name"], shown["graphs"][graph]["ops"][op]["name"]) == ("step", "text")
+
+
+def test_warnings_and_blind_spots_are_there(folder):
+    program = f'{HEADER}import zoo\ntf.device("/cpu:0")\nwith tf.device(zoo.best()):\n    tf.ones([1])\n{RUN}'
+    shown = data(page(folder, program, "--devices", "gpu=1"))
+    assert [each["severity"] for each in shown["findings"]] == ["warning"]
+    assert "zoo.best" in shown["blindSpots"][0]["reason"]
+
+
+def test_ignore_comments_hold_on_the_page(folder):
+    program = on_device('"/gpu:3"').replace('3"):', '3"):  # placelint: ignore')
+    shown = data(page(folder, program, "--devices", "gpu=1"))
+    assert not shown["findings"]
+    assert "1 ignored" in shown["verdict"]
+
+
+def test_standard_input_is_both_placed_and_checked(folder):
+    outcome = folder.run("place", "-", "--output-format", "html", stdin=CONFLICT.encode())
+    shown = data(outcome.out)
+    assert (len(shown["findings"]), len(shown["graphs"])) == (1, 1)
+
+
+def test_a_device_is_absent_whether_or_not_its_ops_move(folder):
+    for program, devices in ((TOWERS, "gpu=7"), (on_device('"/gpu:7"'), "gpu=1")):
+        (graph,) = data(page(folder, program, "--devices", devices))["graphs"]
+        assert [lane["name"] for lane in graph["lanes"] if lane.get("askedBy")] == ["GPU:7"]
+    (graph,) = data(page(folder, TOWERS))["graphs"]
+    assert not any(lane.get("askedBy") for lane in graph["lanes"])
+
+
 def test_source_text_cannot_become_markup(folder):
-    remark = "# </script><!-- <b>é $data\n"
+    remark = "# </script><!-- <b>é $data \u202e\n"
     text = page(folder, on_device('"/cpu:0"') + remark, name="<i>é.py")
     assert text.isascii()
     assert not any(markup in text for markup in ("<b>", "<i>", "<!--"))
-    assert data(text)["files"][0][-1][1] == remark.rstrip()
+    assert data(text)["files"][0]["text"][-1][1] == remark.rstrip().replace("\u202e", "\\u202e")
 
 
 def test_a_notebook_is_numbered_by_cell(folder):
-    shown = data(page(folder, notebook("x = 1", on_device('"/cpu:0"')), name="a.ipynb"))
-    file, line, place = shown["lines"][0]
-    assert place == "a.ipynb:cell 2:4"
-    assert shown["files"][file][line - 1] == [4, '    a = tf.Variable([1.0], name="a")']
+    shown = data(page(folder, notebook("x = 1", CLEAN), name="a.ipynb"))
+    file, line, number = shown["lines"][shown["variables"][0]["line"]]
+    assert (shown["files"][file]["path"], number) == ("a.ipynb", "cell 2:4")
+    assert shown["files"][file]["text"][line - 1] == [4, '    a = tf.Variable([1.0], name="a")']
 
 
 def test_a_file_that_does_not_parse_says_so(folder):
     shown = data(page(folder, "def ("))
-    assert shown["notes"][0][0].startswith("Not fully analysed")
-
-
-@pytest.mark.browser
-@pytest.mark.parametrize(
-    ("text", "drawn", "title"),
-    [
-        (TOWERS, "faint", "model_7/MatMul (MatMul) is placed on GPU:7"),
-        (CONFLICT, "tie", "b (VarHandleOp) cannot be placed"),
-    ],
-    ids=["towers", "conflict"],
-)
-def test_the_page_works_in_a_browser(folder, tmp_path, text, drawn, title):
-    folder.write(
-        {"page.html": page(folder, text, "--devices", "cpu=1,gpu=8").replace("</body>", f"{_VISIT}</body>")}
-    )
-    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-    flags += ["--disable-sync", "--disable-quic", "--no-first-run", f"--user-data-dir={tmp_path / 'browser'}"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    dom = folder.spawn(
-        "chromium", *flags, "--window-size=1500,900", "--dump-dom", (folder.path / "page.html").as_uri()
-    ).out
-    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", dom)[1]))
-    assert (seen["errors"], seen["fits"]) == ([], True)
-    assert seen["lanes"][:3] == ["Source", "CPU:0", "GPU:0"]
-    assert drawn in seen["drawn"]
-    assert " = tf." in dict(seen["titles"])[title]
+    assert len(shown["incomplete"]) == 1
+    assert "not fully checked" in shown["verdict"]

@@ -185,7 +185,7 @@ def test_a_strategy_s_reductions(folder, version, arguments):
         text(folder, program, "--devices", "gpu=8", "--tensorflow", version, "--show", "transfers")
     )
     assert "a.py:12 all-reduce of 1 gradient among GPU:0-7" in printed
-    assert "the gradient of w" in printed
+    assert "w" in printed
     assert "a.py:19 reduce of 1 tensor from GPU:0-7 to CPU:0" in printed
 
 

@@ -25,6 +25,7 @@ from placelint.project.results import Result
 from placelint.project.schedule.placing import Placed
 
 _MOST_EXPLAINED = 6000
+_COMPUTE_NOTHING = ops.IDENTITIES | ops.METADATA | {"ReadVariableOp"}
 _Object = dict[str, object]
 
 
@@ -118,7 +119,7 @@ class _Page:
             if op.compiled_call is None and op.execution.kind != "eager":
                 groups.setdefault(survey.workings(op).group(op.node), []).append(index[op])
         lanes = {device: lane for lane, device in enumerate(in_order([*filter(None, homes), *absent]))}
-        conflicts = [
+        conflicts: list[_Object] = [
             {
                 "kind": conflict.kind,
                 "op": subject[0],
@@ -202,7 +203,8 @@ class _Page:
     def _op(self, op: PlacedOp) -> _Object:
         node = op.node
         described: _Object = {"name": shown(op.name), "op": node.op, "line": self._lines.at(node.stack.site)}
-        described["prominence"] = sum(is_so << place for place, is_so in enumerate(prominence(node)[::-1]))
+        rank = *prominence(node), node.op not in _COMPUTE_NOTHING
+        described["prominence"] = sum(is_so << place for place, is_so in enumerate(rank[::-1]))
         optional = {
             "fails": int(self._survey.fails(op)),
             "resource": int(ops.makes_resource(node)),

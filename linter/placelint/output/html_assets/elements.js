@@ -23,6 +23,8 @@ function grouped(items, keyOf) {
 // All that is selected is in the address, so that Back, reload and a copied link keep it.
 const currentState = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 const address = (state) => `#${new URLSearchParams(Object.entries(state).filter(([, value]) => (value ?? "") !== ""))}`;
+// The address may hold anything.
+const itemAt = (items, index) => (/^\d+$/.test(index) ? items[index] : undefined);
 const go = (state) => (location.hash = address(state));
 
 const link = (state, ...children) => element("a", { href: address(state) }, ...children);
@@ -67,8 +69,8 @@ function list(items, render, size = 8) {
 }
 
 function showSource(line) {
-  byId("source").hidden = !data.lines[line];
-  if (!data.lines[line]) return;
+  byId("source").hidden = !itemAt(data.lines, line);
+  if (byId("source").hidden) return;
   const [file, number] = data.lines[line];
   const rows = data.files[file].text.map(([shown, text], index) =>
     element("div", { className: index + 1 === number ? "current" : "" }, element("span", {}, String(shown)), text),

@@ -16,7 +16,7 @@ function viewOf(state) {
 }
 
 function showDevices(state) {
-  const graph = data.graphs[state.graph]?.lanes ? data.graphs[state.graph] : mainGraph;
+  const graph = itemAt(data.graphs, state.graph) ?? mainGraph;
   if (board?.graph !== graph) board = new Board(graph);
   byId("graph").value = graph.number;
   byId("to-devices").href = address({ graph: graph.number });
@@ -31,7 +31,7 @@ function show() {
     byId(`to-${name}`)?.setAttribute("aria-current", name === view ? "page" : "false");
   }
   byId("panel").hidden = view !== "devices";
-  byId("side").hidden = view !== "devices" && !data.lines[line];
+  byId("side").hidden = view !== "devices" && !itemAt(data.lines, line);
   if (byId("search").value !== (state.q ?? "")) byId("search").value = state.q ?? "";
   if (view !== "devices" && !byId(view).hasChildNodes()) byId(view).append(element("div", {}, contents[view]()));
   // Opening the source of a line leaves the rest as it is.

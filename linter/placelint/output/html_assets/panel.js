@@ -13,13 +13,13 @@ class Panel {
     this.board = board;
     this.graph = board.graph;
     this.state = state;
-    this.step = this.graph.steps[state.step] ?? this.graph.steps[0];
+    this.step = itemAt(this.graph.steps, state.step) ?? this.graph.steps[0];
   }
 
   // Returns the line whose source goes with what is shown, if there is one.
   show() {
     const { graph, state } = this;
-    if (graph.ops[state.op]?.graph) return this.showOp(graph.ops[state.op]);
+    if (itemAt(graph.ops, state.op)) return this.showOp(graph.ops[state.op]);
     if (graph.cells.has(state.cell)) return this.showCell(graph.cells.get(state.cell));
     if (state.route) return this.showRoute(state.route);
     if (state.control) return this.showTransfers("Control edges between devices", this.step.controlEdges);
@@ -53,7 +53,8 @@ class Panel {
     const several = (ops) => [this.opLink(principal(ops)), ops.length > 1 ? small(counted(ops.length, "op")) : null];
     const fallback = ({ line, reason, ops }) => [several(ops), " ", lineLink(line), element("p", {}, prose(reason))];
     const groups = [...graph.groups].sort((a, b) => byProminence(principal(a), principal(b)) || b.length - a.length);
-    this.board.highlight({ faint: edgesOf(this.step.tensors), ties: graph.conflicts.flatMap(({ ties }) => ties) });
+    const faint = edgesOf(this.step.tensors.map((each) => ({ ...each, users: each.users.slice(0, 1) })));
+    this.board.highlight({ faint, ties: graph.conflicts.flatMap(({ ties }) => ties) });
     this.fill(
       heading("h2", graph.name, " at ", lineLink(graph.line)),
       element("p", {}, `${counted(graph.ops.length, "op")}, ${graph.description}. Select one to see why it is there.`),

@@ -36,7 +36,7 @@ def is_gradient(op: PlacedOp) -> bool:
 
 
 def by_function(overview: Overview, graph: NamedGraph, ops: Iterable[PlacedOp]) -> list[FunctionOps]:
-    """Functions come in the order of their first ops."""
+    """Functions come in the order of their first ops, and arguments last."""
     sites: dict[tuple[Site, bool], list[PlacedOp]] = {}
     for op in ops:
         sites.setdefault((op.node.stack.site, op.node.op == "_Arg"), []).append(op)
@@ -54,7 +54,7 @@ def by_function(overview: Overview, graph: NamedGraph, ops: Iterable[PlacedOp]) 
                     line.parts.setdefault(_part(op), []).append(op)
     return [
         FunctionOps(name, [lines[number] for number in sorted(lines)])
-        for (_, name), lines in functions.items()
+        for (_, name), lines in sorted(functions.items(), key=lambda item: item[0][1] == _ARGUMENTS)
     ]
 
 

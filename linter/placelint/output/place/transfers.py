@@ -71,8 +71,8 @@ def _is_spread(op: PlacedOp) -> bool:
 
 
 def subject_of(reduction: Reduction) -> str:
-    name = "?" if reduction.subject is None else name_of(reduction.subject)
-    return f"the gradient of {name}" if reduction.is_gradient else "a tensor" if name == "?" else name
+    """A gradient goes by its variable's name."""
+    return "?" if reduction.subject is None else name_of(reduction.subject)
 
 
 def alike_reductions(reductions: Iterable[Reduction]) -> list[list[Reduction]]:

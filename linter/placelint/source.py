@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 # In a string that the analysis has computed, this character stands for a stretch that is unknown.
 HOLE: Final = "\ufffc"
@@ -36,6 +36,58 @@ class Source:
     def line_text(self, line: int) -> str:
         starts = self._line_starts
         return self.text[starts[line - 1] : starts[line] - 1 if line < len(starts) else None]
+
+
+# A cell's magic may hold the rest back, as a file that it writes, or be a context manager around the rest.
+BodyKind: TypeAlias = Literal["held", "scoped"]
+
+
+class Cell(NamedTuple):
+    """A code cell. Lines are those of the notebook's one text."""
+
+    number: int  # Among all cells, from 1.
+    line: int
+    length: int
+    may_raise: bool  # It is tagged so, and the notebook goes on after it.
+    header: int  # The line of the magic that `body_kind` describes.
+    body_kind: BodyKind | None
+
+    @property
+    def end(self) -> int:
+        return self.line + self.length
+
+
+class NotebookSource(Source):
+    """A notebook's cells as one Python text. Columns and `line_text` are those that the user wrote."""
+
+    def __init__(
+        self,
+        path: str,
+        text: str,
+        shown: str,
+        cells: Sequence[Cell],
+        written: Sequence[str],
+        shifts: Sequence[int],
+    ) -> None:
+        super().__init__(path, text, shown)
+        self.cells, self.written = cells, written
+        self._shifts = shifts
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line, column = super().position(offset)
+        shift = self._shifts[line - 1] if line <= len(self._shifts) else 0
+        return line, max(1, min(column + shift, len(self.line_text(line)) + 1))
+
+    def line_text(self, line: int) -> str:
+        return self.written[line - 1] if 0 < line <= len(self.written) else ""
+
+    def is_plain(self, line: int) -> bool:
+        """Whether the line is Python as it is written."""
+        return self.line_text(line) == super().line_text(line)
+
+    def cell_at(self, line: int) -> Cell | None:
+        index = bisect_right(self.cells, line, key=lambda cell: cell.line) - 1
+        return None if index < 0 else self.cells[index]
 
 
 class Site(NamedTuple):

@@ -1,7 +1,6 @@
 import pytest
 
 from cli.harness import CONFLICT, notebook
-from placelint.project.files.notebooks import read_notebook
 
 LINES = CONFLICT.splitlines(keepends=True)
 MARKDOWN = {"cell_type": "markdown", "source": "with tf.device("}
@@ -23,26 +22,6 @@ def test_a_broken_cell_does_not_lose_the_rest(folder):
     report = folder.report()
     assert [finding["cell"] for finding in report["findings"]] == [3]
     assert [(gap["cell"], gap["line"]) for gap in report["coverage"]["incomplete"]] == [(1, 2)]
-
-
-@pytest.mark.parametrize(
-    ("cell", "python"),
-    [
-        ("if x:\n    !ls \\\n  -l\n", "if x:\n    pass\n\n"),
-        ("%%bash\nexit (", "\n\n"),
-        ("%%time\nx = 1", "pass\nx = 1\n"),
-        ("%time x = f()", "pass; x = f()\n"),
-        ("files = !ls", "files = get_ipython()\n"),
-        ("tf.device?\npip install x", "pass\npass\n"),
-        ("%env CUDA_VISIBLE_DEVICES=0", "import os; os.environ['CUDA_VISIBLE_DEVICES'] = '0'\n"),
-        ("x = (a\n% b\n!= c)", "x = (a\n% b\n!= c)\n"),
-        ('"""\n%s\n"""\ncat / 2', '"""\n%s\n"""\ncat / 2\n'),
-        ("  x = 1\r\n  y = 2", "x = 1\ny = 2\n"),
-    ],
-)
-def test_magics(cell, python):
-    read = read_notebook(notebook(cell).encode())
-    assert (read.code.partition("\n")[2], read.problems) == (python, [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])

@@ -12,6 +12,7 @@ from placelint.analysis.libraries import UncalledFunctions
 from placelint.analysis.ranks import explore_other_ranks
 from placelint.analysis.runs import Entry
 from placelint.rule import Rule
+from placelint.source import NotebookSource
 from placelint.tensorflow.runtime.state import Assumptions
 from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 
@@ -34,7 +35,12 @@ def explored(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> E
         may_want_more = job.hardware is None and run.runtime.state(DeviceConfiguration).was_asked
         if may_want_more and run.machine.aborted_by:
             run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
-        explorer.coverage.note_program(run)
+        if isinstance(job.found.unit.source, NotebookSource):
+            from placelint.analysis.notebooks import explore_the_rest
+
+            explorer.coverage.note_program(explore_the_rest(explorer, program, declared, run))
+        else:
+            explorer.coverage.note_program(run)
         explore_other_ranks(explorer, program, declared, run)
         has_run = any(execution.kind != "unrun" for execution in run.trace.executions)
         if job.is_declared and run.machine.has_empty_inputs and not run.trace.executions:

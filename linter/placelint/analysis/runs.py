@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from placelint.analysis.jobs import AnalysisJob, ProjectView
 from placelint.analysis.literals import LiteralFinder
+from placelint.interpreter.evaluate.cells import run_program
 from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
 from placelint.interpreter.state import limits
@@ -27,6 +28,7 @@ class Entry:
     project: ProjectView
     call: Callable[[SourceModule], object] | None = None
     is_named_test: bool = False  # The user asked for it, so it gets a program's effort.
+    start: Callable[[SourceModule], None] = run_program  # How the top level is run, if there is no `call`.
     imports_all: bool = False  # Set once a survey has proved too little, to spare the later runs one.
 
 
@@ -72,7 +74,7 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     library.runtime.trace.literal_of = LiteralFinder(machine.importer.modules)
     with running(machine), finishing_threads():
         if entry.call is None:
-            module.run()
+            entry.start(module)
         else:
             module.ensure_run()
             entry.call(module)

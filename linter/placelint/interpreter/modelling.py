@@ -1,8 +1,9 @@
 """All of the interpreter that a model may use. Models import no other part of it."""
 
 from placelint.interpreter.evaluate.builtins import BUILTINS, exit_program, literal
+from placelint.interpreter.evaluate.cells import HeldCode, empty_package, held_code, run_in_namespace
 from placelint.interpreter.evaluate.definitions import make_class
-from placelint.interpreter.evaluate.dynamic_code import module_at, run_module
+from placelint.interpreter.evaluate.dynamic_code import evaluate_text, module_at, run_module
 from placelint.interpreter.objects.attributes import (
     find_attribute,
     forget_attributes,
@@ -38,6 +39,7 @@ from placelint.interpreter.objects.operators import (
     unary,
 )
 from placelint.interpreter.objects.strings import join, to_text
+from placelint.interpreter.objects.unseen_writes import forget_settings, is_setting
 from placelint.interpreter.state.files import STARTING_FOLDER
 from placelint.interpreter.state.machine import catches, current, was_thrown
 from placelint.interpreter.values import (
@@ -101,6 +103,7 @@ __all__ = [
     "Entered",
     "Exit",
     "Generator",
+    "HeldCode",
     "Imported",
     "Item",
     "Lazy",
@@ -136,20 +139,25 @@ __all__ = [
     "contains",
     "current",
     "delete_item",
+    "empty_package",
     "enter",
     "entries",
     "equal",
+    "evaluate_text",
     "exit_program",
     "find_attribute",
     "fold",
     "forget_attributes",
     "forget_items",
+    "forget_settings",
     "get_attribute",
     "get_builtin_item",
     "get_item",
+    "held_code",
     "holds",
     "is_instance",
     "is_open",
+    "is_setting",
     "is_unwieldy",
     "is_user_class",
     "is_vague",
@@ -164,6 +172,7 @@ __all__ = [
     "module_at",
     "more",
     "pure",
+    "run_in_namespace",
     "run_loop",
     "run_module",
     "set_attribute",

@@ -22,6 +22,7 @@ _FILE_OF = {
     **{name: f"stdlib.{name}" for name in _STANDARD.split()},
     **{name: name for name in _THIRD_PARTY.split()},
     "absl": "absl.package",
+    "ipython_session": "ipython.shell",
     "google": "protobuf",
     "keras": "keras.standalone",  # Only for a TensorFlow whose catalog has no such package.
     # These share the model of the library that they extend or stand in for.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -65,7 +66,7 @@ class Sources:
 
     def in_cells(self, text: str, notebook: str) -> str:
         """Rewrites each `NOTEBOOK:LINE` in a message to name the cell."""
-        mention = re.escape(self._files[0].shown(notebook)) + r":(\d+)"
+        mention = r"(?<![\w./-])" + re.escape(self._files[0].shown(notebook)) + r":(\d+)"
         return re.sub(mention, lambda found: str(self.place(notebook, int(found[1]))), text)
 
 
@@ -142,13 +143,20 @@ def merge_findings(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def with_cells(finding: Finding, notebook: str, sources: Sources) -> Finding:
+    """For a finding of a notebook, which may have run others."""
+    involved = (span.path for span in (finding.span, *finding.related, *finding.chain))
+    notebooks = {notebook, *filter(is_notebook, involved)}
+
+    def in_cells(text: str) -> str:
+        return reduce(sources.in_cells, notebooks, text)
+
     def spans(labelled: Iterable[Span]) -> tuple[Span, ...]:
-        return tuple(span._replace(message=sources.in_cells(span.message, notebook)) for span in labelled)
+        return tuple(span._replace(message=in_cells(span.message)) for span in labelled)
 
     return finding._replace(
-        message=sources.in_cells(finding.message, notebook),
-        help=sources.in_cells(finding.help, notebook),
-        notes=tuple(sources.in_cells(note, notebook) for note in finding.notes),
+        message=in_cells(finding.message),
+        help=in_cells(finding.help),
+        notes=tuple(map(in_cells, finding.notes)),
         span=spans([finding.span])[0],
         related=spans(finding.related),
         chain=spans(finding.chain),

@@ -16,7 +16,7 @@ from placelint.interpreter.objects.calls import call
 from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.objects.globals import Globals
 from placelint.interpreter.state import limits
-from placelint.interpreter.state.frames import Frame
+from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.state.machine import Gap, Machine, catches, was_thrown
 from placelint.interpreter.values import (
     MORE,
@@ -32,7 +32,7 @@ from placelint.interpreter.values import (
 )
 from placelint.interpreter.values.origins import Imported
 from placelint.source import Site, Source
-from placelint.syntax.tree import Def
+from placelint.syntax.tree import Block, Def
 from placelint.syntax.unit import Unit, Unparsable
 
 _MUST_RUN: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()  # It depends only on the text.
@@ -76,6 +76,16 @@ class SourceModule(Namespace):
             self.star_imports.append(Unknown(Imported(self.name)))
             return
         self._at_top_level(self._run_each if self.is_lazy else partial(self.machine.execute, body))
+
+    def run_part(self, body: Block, expecting: tuple[type, ...] = ()) -> None:
+        """Runs some top-level statements, such as a notebook's cell, whose caller catches `expecting`."""
+
+        def work(frame: Frame) -> None:
+            frame.handlers = (Handler(expecting),) if expecting else ()
+            self.machine.execute(body, frame)
+
+        self.has_run = True
+        self._at_top_level(work)
 
     def _run_each(self, frame: Frame) -> None:
         """Someone imports the module with success, so a statement that fails must not hide the rest."""

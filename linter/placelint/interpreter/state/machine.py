@@ -65,6 +65,7 @@ class Machine(Raising, Journals):
         self.generators: set[Pausable] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
         self.processes_started = 0
+        self.has_unrun_cells = False  # A notebook stopped before its last cell.
         self.staged_depth = 0  # How many open conditions and loops are left to run time.
         self.commands = 1  # How many a user could have chosen among.
         self.renewals_left = self.steps_renewed = self._milestones_at_renewal = 0

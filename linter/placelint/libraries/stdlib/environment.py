@@ -16,6 +16,7 @@ from placelint.interpreter.modelling import (
     more,
 )
 from placelint.libraries.launch import Launch
+from placelint.source import HOLE
 
 _SET_ON_EVERY_MACHINE = frozenset({"HOME", "HOSTNAME", "LANG", "PATH", "PWD", "SHELL", "USER"})
 
@@ -52,6 +53,14 @@ class Environment:
         else:
             self.written.clear()
             self._has_unknown_names = True
+
+    def inherit(self, parent: Environment) -> None:
+        """Takes another process's variables, as text."""
+        self.is_known, self._has_unknown_names = parent.is_known, parent._has_unknown_names
+        self.written = {
+            name: value if isinstance(value, str) or value is NOTHING else HOLE
+            for name, value in parent.written.items()
+        }
 
     def snapshot(self) -> Callable[[], None]:
         """Returns a function that puts everything back as it is now."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.project.files.cache import digest_of
 from placelint.project.files.disk import read_bytes
-from placelint.source import Source
+from placelint.source import NotebookSource, Source
 from placelint.syntax.errors import Unparsable
 
 if TYPE_CHECKING:
@@ -56,6 +55,8 @@ class Document:
         except Unparsable as problem:
             self.problem = Unparsable(problem.line, problem.reason)
         self.source = Source(path, text, shown)
+        if book := self._notebook:
+            self.source = NotebookSource(path, text, shown, book.cells, book.written, book.shifts)
 
     @property
     def problems(self) -> list[Unparsable]:
@@ -73,9 +74,8 @@ class Document:
 
     def cell_and_line(self, line: int) -> tuple[int | None, int]:
         """For a notebook, the cell that holds a line of `source`, and the line within that cell."""
-        cells = self._notebook.cells if self._notebook else []
-        index = bisect_right(cells, line, key=lambda cell: cell[0]) - 1
-        return (None, line) if index < 0 else (cells[index][1], line - cells[index][0] + 1)
+        cell = self.source.cell_at(line) if isinstance(self.source, NotebookSource) else None
+        return (None, line) if cell is None else (cell.number, line - cell.line + 1)
 
 
 def is_notebook(path: str) -> bool:

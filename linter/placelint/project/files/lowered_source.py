@@ -6,7 +6,8 @@ from functools import cached_property
 
 from placelint.project.files.cache import Cache
 from placelint.project.files.documents import Document
-from placelint.source import Source
+from placelint.source import NotebookSource, Source
+from placelint.syntax.notebook_unit import NotebookUnit
 from placelint.syntax.tree import Block
 from placelint.syntax.unit import Unit, Unparsable
 
@@ -26,4 +27,5 @@ class _UnreadableUnit(Unit):
 def unit_of(document: Document, cache: Cache) -> Unit:
     if document.problem is not None:
         return _UnreadableUnit(document.source, document.problem)
-    return Unit(document.source, cache if cache.is_enabled else None)
+    kind = NotebookUnit if isinstance(document.source, NotebookSource) else Unit
+    return kind(document.source, cache if cache.is_enabled else None)

@@ -34,6 +34,9 @@ _MAKES_A_VALUE = re.compile(
 _TEST = re.compile(r"\n[ \t]*def test")
 _KERAS_RUN = re.compile(r"\.(?:(?<!\bre\.)compile|fit|predict|evaluate|\w+_on_batch)\(")
 _PYTHON_2 = re.compile(r"""\n[ \t]*+(?:print [\w'">]|except [\w.]+, ?\w+:)""")
+_NOTEBOOK_RUNS_CODE = re.compile(
+    r"__shell__ *\.(?:run_in_|run_line_magic\('(?:run|load)'|.*(?:\.py\b|\.sh\b|python|tensorflow\.|keras))"
+)
 _PLACEMENT_WORDS = ("device", "Device", "colocat", "_compile", "xla", "Strategy", "Session", "Supervisor")
 _TENSORFLOW_WORDS = ("tensorflow", "keras", "tf.")
 
@@ -94,11 +97,15 @@ def _placement_marks(text: _Text) -> int:
             marks |= Mark.HAS_SCOPE
     if any(word in code for word in _TENSORFLOW_WORDS):
         marks |= Mark.USES_TENSORFLOW
-    if "import_module" in code or "__import__" in code:
+    if "import_module" in code or "__import__" in code or _runs_other_code(text):
         marks |= Mark.IMPORTS_BY_NAME
     if "sys.path" in code or "addsitedir" in code:
         marks |= Mark.CHANGES_PATH
     return marks
+
+
+def _runs_other_code(text: _Text) -> bool:
+    return "__shell__" in text.code and _NOTEBOOK_RUNS_CODE.search(text.whole) is not None
 
 
 def _program_marks(code: str) -> int:

@@ -24,7 +24,14 @@ from placelint.libraries.effects import effects_of, is_restored
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.source import Site, Source
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
-from placelint.tensorflow.runtime.unseen_code import FETCH, Contact, UnseenCode, UnseenCodeNotes
+from placelint.tensorflow.runtime.unseen_code import (
+    FETCH,
+    IMPORTED_GRAPH,
+    IMPORTED_GRAPH_HELP,
+    Contact,
+    UnseenCode,
+    UnseenCodeNotes,
+)
 from placelint.trace import Trace
 
 Loss = tuple[Hashable, Suspect]  # With its cause, of which one blind spot is kept.
@@ -129,6 +136,9 @@ def _of_unseen_code(note: UnseenCode, trace: Trace) -> Iterator[Loss]:
     if is_own and any(name == "tpu" or name.startswith(("tpu_", "TPU")) for name in names):
         yield "tpu", Suspect(_at(site, _TPU, _TPU_HELP))
         return
+    if is_own and _imports_a_graph(note, names):
+        yield "imported graph", Suspect(_at(site, IMPORTED_GRAPH, IMPORTED_GRAPH_HELP))
+        return
     if origin.root == MORE.origin or Effect.BUILDS not in effects_of(origin):
         return
     is_housekeeping = is_own and names & _HOUSEKEEPING and not note.role and origin.last_name not in _RUNS
@@ -144,6 +154,14 @@ def _of_unseen_code(note: UnseenCode, trace: Trace) -> Iterator[Loss]:
             site, f"`{module}` is not in the project, so what it does was not checked.", INSTALLED_HELP
         )
         yield ("import", package), Suspect(spot, module, only_if_in_project=True)
+
+
+def _imports_a_graph(note: UnseenCode, names: set[str]) -> bool:
+    """What `tf.saved_model.load` restores matters once it is given a tensor."""
+    if "import_graph_def" in names:
+        return True
+    is_loaded = "saved_model" in names and "load" in names
+    return is_loaded and Contact.TENSOR in note.contact
 
 
 def _what_was_lost(note: UnseenCode, trace: Trace) -> str:

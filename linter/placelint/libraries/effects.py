@@ -33,16 +33,22 @@ _ANYONES = (
 )
 _THIRD_PARTY = _ANYONES & ~Effect.MAY_BE_ABSTRACT | Effect.MAY_DESCRIBE_MACHINE
 
+_DATA_LIBRARIES = """
+    albumentations astropy Bio cv2 datetime h5py imageio imgaug imutils jieba json librosa math moviepy
+    netCDF4 nibabel numpy osgeo pandas PIL polars pyarrow pydicom rasterio scipy shapely SimpleITK skimage
+    soundfile tifffile time xarray
+""".split()  # noqa: SIM905
+
 # The longest path that matches wins. `package:name` is a member of that name anywhere in the package, and
 # wins over any path. The standard library is inert unless it is listed. Any other package is a third party's.
 _TABLE: tuple[tuple[Effect, str], ...] = (
+    (_INERT, " ".join(_DATA_LIBRARIES)),
     (
         _INERT,
         """
-        absl boto3 click colorama cv2 dateutil easydict filelock google.protobuf gym gymnasium h5py imageio
-        joblib librosa loguru lmdb matplotlib mlflow mock mpi4py networkx nltk numpy packaging pandas PIL
-        progressbar pylab pytest regex requests rich scipy seaborn sentencepiece skimage sklearn soundfile
-        tabulate termcolor toml tqdm ujson wandb yaml zmq
+        absl boto3 click colorama dateutil easydict filelock google.protobuf gym gymnasium joblib lmdb loguru
+        matplotlib mlflow mock mpi4py networkx nltk packaging plotly progressbar pygame pylab pytest regex
+        requests rich seaborn sentencepiece sklearn tabulate termcolor toml tqdm ujson wandb yaml zmq
         ConfigParser cPickle cStringIO distutils Queue StringIO urllib2
         tensorflow.framework.random_seed tensorflow.framework.tensor.TensorSpec
         tensorflow.framework.tensor_shape tensorflow.framework.tensor_spec tensorflow.framework.type_spec
@@ -129,6 +135,11 @@ _RESTORERS = (
 def is_restored(origin: Origin) -> bool:
     """Whether it comes from a file that may hold any object. Most hold only data."""
     return origin.is_within(*_RESTORERS) and any(isinstance(step, Result) for step in origin.chain())
+
+
+def gives_data(origin: Origin) -> bool:
+    """Whether it comes from a library that reads or computes plain data, and so is no layer or variable."""
+    return origin.is_within(*_DATA_LIBRARIES)
 
 
 def is_listed(package: str) -> bool:

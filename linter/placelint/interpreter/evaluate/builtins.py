@@ -82,7 +82,7 @@ def _super(*arguments: Value) -> Value:
 def _number(kind: type, *arguments: Value, **keywords: Value) -> Value:
     value = arguments[0] if arguments else 0
     if isinstance(value, Unknown):
-        return value.derive(kind)
+        return value.derive_number(kind)
     if isinstance(value, Model):
         special = getattr(type(value), f"__{kind.__name__}__", None)
         return special(value) if special else unknown_from("a number", value)

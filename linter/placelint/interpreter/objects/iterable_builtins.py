@@ -31,9 +31,9 @@ _FEW = 1_000
 
 def length(value: Value) -> Value:
     if isinstance(value, Unknown):
-        return value.derive("len")
+        return value.derive_number("len")
     if is_open(value) or (isinstance(value, str) and is_vague(value)):
-        return Unknown("the length of an open container")
+        return Unknown("the length of an open container").derive_number("len")
     measure = getattr(type(value), "__len__", None) if is_visible(value) else None
     if measure is None:
         return (

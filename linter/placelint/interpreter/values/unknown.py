@@ -24,6 +24,7 @@ class Unknown:
         "derived",
         "equals",
         "implies",
+        "is_number",
         "is_recalled",
         "negates",
         "origin",
@@ -39,6 +40,7 @@ class Unknown:
         self.receiver: Value = None  # The object that it is an attribute of, and a method of if called.
         self.derived: dict[Hashable, Value] = {}
         self.truth: bool | None = None
+        self.is_number = False  # It is a length, or what `int` or `float` gave.
         self.is_recalled = False  # A later condition followed from `truth`.
         self.equals: Value = NOTHING  # The constant that a decision has shown it to be.
         self.implies: tuple[Unknown, Value] | None = None
@@ -61,6 +63,12 @@ class Unknown:
 
     def derive_item(self, key: Hashable) -> Value:
         return self.derive(key, self.origin.item())
+
+    def derive_number(self, key: Hashable) -> Value:
+        found = self.derive(key)
+        if isinstance(found, Unknown):
+            found.is_number = True
+        return found
 
     def forget_stored(self, depth: int = 3) -> None:
         """Drops the plain values that the program stored in it, because something may have replaced them."""

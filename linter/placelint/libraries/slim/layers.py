@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from placelint.interpreter.modelling import (
+    ANY_KEYWORDS,
     MORE,
     NOTHING,
     Shape,
@@ -30,9 +31,10 @@ from placelint.tensorflow.api.variable_scope import current_scope, get_variable,
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import convert, dtype_of, opaque
 from placelint.tensorflow.runtime.graphs import add_to_collection, get_collection
+from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, named
-from placelint.tensorflow.runtime.state import api
+from placelint.tensorflow.runtime.state import api, internal
 from placelint.tensorflow.runtime.tensors import Tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
 
@@ -59,7 +61,37 @@ _WEIGHTLESS = {
     "softmax": "softmax",
     "unit_norm": "UnitNorm",
 }
+# A transposed convolution is left out, since it changes its layout for a CPU.
+_CHANNELS_FIRST = {
+    **dict.fromkeys([("Conv", "NCW"), ("Conv", "NCHW"), ("Conv1D", "NCW"), ("Conv2D", "NCHW")], "Conv2D"),
+    **dict.fromkeys([("Conv", "NCDHW"), ("Conv3D", "NCDHW")], "Conv3D"),
+    ("SeparableConv2D", "NCHW"): "DepthwiseConv2dNative",
+    ("MaxPool2D", "NCHW"): "MaxPool",
+    ("AvgPool2D", "NCHW"): "AvgPool",
+    ("FusedBatchNorm", "NCHW"): "FusedBatchNormV3",
+}
 _NORMALIZING = {"layer_norm": "LayerNorm", "instance_norm": "InstanceNorm", "group_norm": "GroupNorm"}
+
+
+def _laid_out(kind: str, inputs: Value, options: _Options) -> Value:
+    """Passes the inputs through the layer's op if that has its channels first, which a CPU cannot run."""
+    layout = options.get("data_format")
+    op = _CHANNELS_FIRST.get((kind, layout)) if isinstance(layout, str) else None
+    if op is None:
+        return inputs
+    given = convert(inputs)
+    with internal():
+        attrs = {"T": weight_dtype(given), "data_format": "NCDHW" if layout == "NCDHW" else "NCHW"}
+        return with_dense_gradient(sketch(op, [given], given.dtype_, **attrs))
+
+
+def _fusion(options: _Options) -> str:
+    """Slim's batch norm is one fused op, unless an option rules that out."""
+    is_plain = all(options.get(name) is None for name in ("batch_weights", "adjustment"))
+    is_fused = (
+        any(options.get("fused") is each for each in (None, True)) and options.get("renorm", False) is False
+    )
+    return "FusedBatchNorm" if is_plain and is_fused and ANY_KEYWORDS not in options else "BatchNorm"
 
 
 def _collections(options: _Options, name: str) -> Value:
@@ -111,7 +143,9 @@ def _linear(kind: str, default_name: str) -> _Function:
             kernels = [weight(name, initializer, "weights") for name in names]
             has_bias = normalizer_fn is None and biases_initializer is not None
             bias = weight("biases", biases_initializer, "biases") if has_bias else None
-            outputs = linear(kind, convert(inputs), kernels, bias, weight_dtype(inputs))
+            outputs = linear(
+                kind, _laid_out(kind, convert(inputs), options), kernels, bias, weight_dtype(inputs)
+            )
             if isinstance(normalizer_fn, Unknown) or isinstance(normalizer_params, Unknown):
                 may_have_made_variables()
                 outputs = opaque(outputs, dtype=outputs.dtype_)
@@ -126,6 +160,7 @@ def _weightless(default_name: str) -> _Function:
     def layer(inputs: Value = None, logits: Value = None, **options: Value) -> Value:
         given = convert(logits if inputs is None else inputs)
         with named(options.get("scope"), default_name):
+            given = _laid_out(default_name, given, options)
             # Dropout does nothing at all outside training.
             return _finished(
                 stand_in_op(default_name, given, certain=default_name != "Dropout"), None, options
@@ -199,7 +234,7 @@ def _batch_norm(
         ]
         if options.get("renorm", False) is not False:
             may_have_made_variables()
-        outputs = stand_in_op("BatchNorm", inputs, scaling)
+        outputs = stand_in_op("BatchNorm", _laid_out(_fusion(options), inputs, options), scaling)
         updates = _updates(averages, outputs, is_training, options.get("zero_debias_moving_mean", False))
         if updates_collections is None and updates:
             with after(updates):

@@ -23,6 +23,7 @@ from placelint.interpreter.modelling import (
     current,
     more,
 )
+from placelint.libraries.effects import gives_data
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, named
@@ -62,12 +63,12 @@ def attributes(owner: object, *, in_order_of_name: bool = False) -> Iterator[Val
 def _may_hold_variables(leaf: Value) -> bool:
     if isinstance(leaf, UnknownBase):
         return type(leaf).__name__ not in _PLAIN_CLASSES
-    if not isinstance(leaf, Unknown):
+    if not isinstance(leaf, Unknown) or leaf.is_number:
         return False
     origin = leaf.origin
     if isinstance(origin.root, Shape | TensorValue | ElementType | MachineFact):
         return False
-    is_data = not leaf.sources and origin.is_within("numpy", "math")
+    is_data = not leaf.sources and gives_data(origin)
     made_by = origin.of if isinstance(origin, Result) else origin
     return not (is_data or (isinstance(made_by, Imported) and made_by.is_within(*_WITHOUT_VARIABLES)))
 

@@ -9,7 +9,7 @@ from itertools import count
 
 from placelint.graph.devices import ANYWHERE, DeviceName, parse_runtime
 from placelint.graph.hardware import DeviceSet
-from placelint.graph.nodes import Node
+from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import (
     MachineFact,
     Model,
@@ -28,7 +28,7 @@ from placelint.placement.ops import CALLS
 from placelint.source import HOLE
 from placelint.tensorflow.api.config_proto import field
 from placelint.tensorflow.api.python_callbacks import run_scheduled
-from placelint.tensorflow.runtime.function_calls import run_calls
+from placelint.tensorflow.runtime.function_calls import run_placed
 from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.graphs import Graph
 from placelint.tensorflow.runtime.layouts import fails_on_cpu
@@ -36,6 +36,7 @@ from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import execute, placement_error, record, settled
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
+from placelint.tensorflow.runtime.session_runs import ExecutedOps
 from placelint.tensorflow.runtime.state import RunsFetches, runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor
 from placelint.tensorflow.runtime.unseen_code import FETCH, note_use
@@ -145,9 +146,7 @@ class BaseSession(Model):
         graph.is_consumed = True
         roots = _fetched_nodes(fetches)
         if runtime().assumptions.places_whole_graphs:
-            keys = feeds if isinstance(feeds, dict) else ()
-            fed = frozenset(key.output_ for key in keys if isinstance(key, Tensor))
-            runtime().trace.session_runs.append(SessionRun(machine.stack(), tuple(roots), fed))
+            runtime().trace.session_runs.append(SessionRun(machine.stack(), tuple(roots), _fed(feeds)))
         key = frozenset(roots if self.prunes_ is not False else ())
         if self.sizes_.get(key, 0) < len(graph.nodes) and (self.prunes_ is False or key not in self.sizes_):
             self.sizes_[key] = len(graph.nodes)
@@ -158,7 +157,8 @@ class BaseSession(Model):
         calls = frozenset(roots) | {None}
         if self.placed_ is not None and self.may_fail_later_ and calls not in self.sizes_:
             self.sizes_[calls] = 0  # type: ignore[index]
-            run_calls(self.placed_, _needed(roots, feeds))
+            executed = ExecutedOps(roots, _fed(feeds), may_feed_others=_may_feed_unseen(feeds))
+            run_placed(self.placed_, _needed(roots, feeds), executed.certainty)
         run_scheduled(graph, lambda: _needed(roots, feeds))
 
     def in_order_(self, nodes: set[Node]) -> list[Node]:
@@ -308,13 +308,22 @@ def _fetched_nodes(fetches: Value) -> list[Node]:
     return [part.node_ for part in parts if isinstance(part, Tensor | Operation)]
 
 
+def _fed(feeds: Value) -> frozenset[Output]:
+    keys = feeds if isinstance(feeds, dict) else ()
+    return frozenset(key.output_ for key in keys if isinstance(key, Tensor))
+
+
+def _may_feed_unseen(feeds: Value) -> bool:
+    if not isinstance(feeds, dict):
+        return feeds is not None
+    return any(not isinstance(key, Tensor) for key in feeds)
+
+
 def _needed(roots: list[Node], feeds: Value) -> set[Node]:
     """The nodes that surely run."""
-    if feeds is not None and (
-        not isinstance(feeds, dict) or any(not isinstance(key, Tensor) for key in feeds)
-    ):
+    if _may_feed_unseen(feeds):
         return set(roots)
-    fed = {key.output_ for key in feeds or ()}
+    fed = _fed(feeds)
     needed, pending = set(), list(roots)
     while pending:
         node = pending.pop()

@@ -14,7 +14,7 @@ from placelint.placement.names import either
 from placelint.placement.ops import CALLS, EVERY_KERNEL
 from placelint.tensorflow.runtime.eager import EagerState, device_of, eager_soft
 from placelint.tensorflow.runtime.errors import error_class
-from placelint.tensorflow.runtime.layouts import fails_on_cpu, note_run, outside_branches
+from placelint.tensorflow.runtime.layouts import fails_on_cpu, note_run
 from placelint.tensorflow.runtime.placing import execute, record
 from placelint.tensorflow.runtime.pruning import COMPILED, Certainty, survivors
 from placelint.tensorflow.runtime.state import runtime
@@ -52,19 +52,8 @@ def run_eager_call(call: Node) -> None:
     state.state(EagerState).devices[call] = _run(call, device_of(call), devices, None, eager_soft())
 
 
-def run_calls(execution: Execution, needed: Collection[Node]) -> None:
-    """Runs what a session needs of the ops that can still fail once placed: calls, and channels first."""
-    unconditional = cache(lambda: outside_branches(needed))
-
-    def is_run(node: Node) -> Certainty:
-        if node in unconditional():
-            return Certainty.SURELY
-        return Certainty.MAYBE if node in needed else Certainty.NO
-
-    _run_placed(execution, needed, is_run)
-
-
-def _run_placed(execution: Execution, needed: Collection[Node], is_run: Callable[[Node], Certainty]) -> None:
+def run_placed(execution: Execution, needed: Collection[Node], is_run: Callable[[Node], Certainty]) -> None:
+    """Runs the ops that can still fail once placed: calls, and those with their channels first."""
     placed = execution.placement.devices
     for node in execution.nodes:
         origin = node.attrs.get("origin", node)
@@ -139,7 +128,7 @@ def _run(
         record(execution)
         kept = cache(lambda: survivors(body, is_compiled=False))
         compiled = {node.attrs.get("origin", node) for node in nodes if node.attrs.get(COMPILED)}
-        _run_placed(execution, compiled, lambda node: min(is_run(), kept().get(node, Certainty.NO)))
+        run_placed(execution, compiled, lambda node: min(is_run(), kept().get(node, Certainty.NO)))
         done[key] = reduce(either, homes.values()) if homes else device
     return done[key]
 

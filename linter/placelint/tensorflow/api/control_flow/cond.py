@@ -14,6 +14,7 @@ from placelint.tensorflow.runtime.emitting import constant, convert, emit, opaqu
 from placelint.tensorflow.runtime.partial_ops import sketch, sketch_action
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
+from placelint.tensorflow.runtime.session_runs import OpsInBranches
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 
@@ -95,7 +96,10 @@ def cond(
             return _as_functions("If", pred, branches, scope)
         with internal():
             sketch("Switch", [pred], "bool", T="bool")
+        nodes = runtime().graph.nodes
+        first = len(nodes)
         columns = zip(*[arms.run(branch) for branch in branches], strict=True)
+        runtime().state(OpsInBranches).update(nodes[first:])
         return _unwrapped(arms.result([_merge(column) for column in columns]), strict)
 
 

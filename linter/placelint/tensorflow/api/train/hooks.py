@@ -82,12 +82,17 @@ def notify(hooks: list[Value], event: str, *arguments: Value) -> list[Value]:
 
 @models("train.Coordinator")
 class Coordinator(Model):
-    """Tells threads when to stop. Whether it has is always unknown."""
+    """Tells threads when to stop. Like any loop over data, one that asks it runs at least once."""
 
-    __init__ = request_stop = clear_stop = join = register_thread = raise_requested_exception = nothing
+    may_stop_ = False
+    __init__ = clear_stop = join = register_thread = raise_requested_exception = nothing
 
-    def should_stop(self) -> Unknown:
-        return Unknown("whether to stop")
+    def request_stop(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        self.may_stop_ = True
+
+    def should_stop(self) -> bool | Unknown:
+        may_stop, self.may_stop_ = self.may_stop_, True
+        return may_stop and Unknown("whether to stop")
 
     def stop_on_exception(self) -> Scope:
         return Scope(nullcontext)  # `join` raises the exception again.

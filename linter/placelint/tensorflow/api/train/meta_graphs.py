@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from placelint.graph.devices import UNSET
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import Model, Unknown, Value, current
 from placelint.source import HOLE
 from placelint.tensorflow.api.train.slots import is_plain_variable
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder, blurred
@@ -16,6 +16,7 @@ from placelint.tensorflow.runtime.scopes import named, replacing
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor, operation, tensor
 from placelint.tensorflow.runtime.unknown_calls import may_have_made_variables
+from placelint.tensorflow.runtime.unseen_code import IMPORTED_GRAPH, IMPORTED_GRAPH_HELP
 
 
 class MetaGraph(Model):
@@ -69,6 +70,7 @@ def load(source: Value, clear_devices: Value, import_scope: Value, input_map: Va
     graph = state.graph
     if not isinstance(found, MetaGraph) or not found.is_whole_ or input_map is not None or graph.is_eager:
         may_have_made_variables()
+        current().lose_sight(IMPORTED_GRAPH, IMPORTED_GRAPH_HELP)
         return
     settings = (clear_devices, found.clear_devices_)
     clears = (

@@ -11,7 +11,12 @@ from explaining.programs import FALLBACKS, KERAS, TOWERS, XLA_FAILURE
 
 pytestmark = pytest.mark.browser
 
-_CATCH_ERRORS = "<script>const errors = []; onerror = (message) => errors.push(message);</script>"
+# Firefox's driver sees only properties of the window, and not the page's constants.
+_PROBES = """<script>
+window.errors = [];
+window.onerror = (message) => void errors.push(message);
+window.isDrawn = () => errors.length > 0 || shownAddress === location.hash;
+</script>"""
 # Whether the element's middle is on the screen, with nothing over it.
 _IN_SIGHT = """const inSight = (each) => {
   const {left, top, width, height} = each.getClientRects()[0] ?? {};
@@ -31,7 +36,7 @@ class Page:
             "place", name, "--output-format", "html", "--devices", devices
         )
         assert outcome.status == 0, outcome.err
-        self.folder.write({"page.html": outcome.out.replace("<body>", f"<body>{_CATCH_ERRORS}").encode()})
+        self.folder.write({"page.html": outcome.out.replace("<body>", f"<body>{_PROBES}").encode()})
         self.visit("")
         return self
 
@@ -40,9 +45,8 @@ class Page:
         self.settle()
 
     def settle(self):
-        is_drawn = "return errors.length > 0 || shownAddress === location.hash"
-        WebDriverWait(self.driver, 60, 0.02).until(lambda driver: driver.execute_script(is_drawn))
-        assert self.run("return errors") == []
+        WebDriverWait(self.driver, 60, 0.02).until(lambda _: self.run("return window.isDrawn()"))
+        assert self.run("return window.errors") == []
 
     def run(self, script, *arguments):
         return self.driver.execute_script(_IN_SIGHT + script, *arguments)

@@ -40,6 +40,7 @@ def spots(program, devices="cpu=1,gpu=1"):
         (GRAPH + "tf.train.import_meta_graph('net.meta')" + RUN, 2, "A graph is imported"),
         (GRAPH + "tf.import_graph_def(tf.GraphDef())" + RUN, 2, "A graph is imported"),
         (EAGER + "net = tf.saved_model.load('net')\nnet(tf.ones([1]))", 2, "A graph is imported"),
+        (GRAPH + "ops = tf.load_op_library('a.so')\nops.sample(tf.ones([1]))" + RUN, 3, "compiled library"),
         (GRAPH + "step = zoo.train_op()\ntf.Session().run(step)", 2, "the op that the session runs"),
         (GRAPH + "config = zoo.config()\ntf.Session(config=config).run(tf.ones([1]))", 2, "config"),
         (GRAPH + "with tf.device(lambda op: input()):\n    tf.ones([1])" + RUN, 2, "not all known"),

@@ -18,7 +18,24 @@ def start():
 """
 SLIM = "with slim.arg_scope([slim.{0}], data_format='NCHW'): y = slim.{0}(x, {1})\nstart().run(y)"
 STOPS = "y = conv(x)\ns = start()\nboss = tf.train.Coordinator()\n"
+NN = "y = tf.nn.{}\nstart().run(y)"
+NAMED = "y = tf.identity(conv(x), name='y')\n"
+ESTIMATOR = """def model(features, mode):
+    y = conv(features)
+    return tf.estimator.EstimatorSpec(mode, {"x": features, "y": y}, tf.reduce_sum(y), train(y))
+def data(): return tf.data.Dataset.from_tensors(tf.ones([2, 2, 4, 4]))
+estimator = tf.estimator.Estimator(model)
+"""
 FAILS = {
+    "nn conv1d": NN.format("conv1d(x[0], tf.ones([1, 4, 2]), 1, 'SAME', data_format='NCW')"),
+    "nn convolution": NN.format("convolution(x, tf.ones([1, 1, 2, 2]), 'SAME', data_format='NCHW')"),
+    "nn pool": NN.format("pool(x, [2, 2], 'AVG', 'SAME', data_format='NCHW')"),
+    "nn space to depth": NN.format("space_to_depth(x, 2, data_format='NCHW')"),
+    "fetched by name": NAMED + "start().run('y:0', {x.name: np.ones([2, 2, 4, 4])})",
+    "keras function": "tf.keras.backend.function([x], [conv(x)])([np.ones([2, 2, 4, 4])])",
+    "estimator trains": ESTIMATOR + "estimator.train(data, steps=1)",
+    "estimator evaluates": ESTIMATOR + "estimator.evaluate(data)",
+    "estimator predicts": ESTIMATOR + "list(estimator.predict(data))",
     "convolution": SLIM.format("conv2d", "2, 1"),
     "separable": SLIM.format("separable_conv2d", "2, 1"),
     "max pool": SLIM.format("max_pool2d", "2"),
@@ -30,6 +47,8 @@ FAILS = {
     "first pass": STOPS + "for _ in range(2):\n    if boss.should_stop(): break\n    s.run(y)",
 }
 PLACES = {
+    "nn channels last": NN.format("convolution(x, tf.ones([1, 1, 4, 2]), 'SAME', data_format='NHWC')"),
+    "estimator predicts another key": ESTIMATOR + "list(estimator.predict(data, ['x']))",
     "channels last": "y = slim.max_pool2d(slim.conv2d(x, 2, 1), 2)\nstart().run(y)",
     "not fused": SLIM.format("batch_norm", "fused=False"),
     "never run": "y = slim.conv2d(x, 2, 1, data_format='NCHW')\nstart().run(x)",

@@ -52,6 +52,8 @@ _RUNS = frozenset(
 )
 _OF_CONTAINERS = frozenset(name for kind in (list, dict, set, str) for name in vars(kind))
 _DEVICE_FUNCTION = re.compile(r"(?!None$)\w+|.+<.*>")  # As a scope shows one.
+_CUSTOM_OP = "This op comes from a compiled library, so which devices it has kernels for was not checked."
+_CUSTOM_OP_HELP = "Check by hand that the library registers one for the device that it runs on."
 _TPU = "The program uses a TPU, and placement on TPUs is not checked."
 _TPU_HELP = "If it can also run on CPUs or GPUs, choose that with `--args`."
 
@@ -138,6 +140,9 @@ def _of_unseen_code(note: UnseenCode, trace: Trace) -> Iterator[Loss]:
         return
     if is_own and _imports_a_graph(note, names):
         yield "imported graph", Suspect(_at(site, IMPORTED_GRAPH, IMPORTED_GRAPH_HELP))
+        return
+    if is_own and "load_op_library" in names and Contact.TENSOR in note.contact:
+        yield "custom op", Suspect(_at(note.stack.site, _CUSTOM_OP, _CUSTOM_OP_HELP))
         return
     if origin.root == MORE.origin or Effect.BUILDS not in effects_of(origin):
         return

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from placelint.interpreter.modelling import Model, Unknown, Value
+from placelint.interpreter.modelling import Declined, Model, TensorValue, Unknown, Value, call, get_attribute
 from placelint.libraries.keras.generations import KERAS_3
 from placelint.libraries.keras.keras_object import forget_names, in_keras
 from placelint.libraries.keras.settings import KerasSettings, uses_tensorflow
+from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, users_device_scope
 from placelint.tensorflow.runtime.state import api, runtime
@@ -87,6 +88,25 @@ def get_session() -> Value:
         config = api("compat.v1.ConfigProto")(allow_soft_placement=True)
         settings.session = api("compat.v1.Session")(config=config)
     return settings.session
+
+
+class _GraphFunction(Model):
+    """What `backend.function` gives in a graph: a call feeds its inputs and runs Keras's session."""
+
+    def __init__(self, inputs: Value, fetches: Value) -> None:
+        self.inputs_, self.fetches_ = inputs, fetches
+
+    def __call__(self, inputs: Value) -> Value:
+        feeds = dict.fromkeys(leaves(self.inputs_))
+        call(get_attribute(get_session(), "run"), self.fetches_, feeds)
+        return Unknown(TensorValue())
+
+
+@in_keras("backend.function")
+def _function(inputs: Value, outputs: Value, updates: Value = None) -> _GraphFunction:
+    if runtime().outermost.is_eager:
+        raise Declined("eager Keras makes a function of the ops between them")
+    return _GraphFunction(inputs, [outputs, updates])
 
 
 @in_keras("backend.clear_session")

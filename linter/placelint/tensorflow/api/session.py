@@ -144,7 +144,9 @@ class BaseSession(Model):
         if self.is_blind_:
             return
         graph.is_consumed = True
-        roots = _fetched_nodes(fetches)
+        roots = _fetched_nodes([self.element_(each) for each in leaves(fetches)])
+        if isinstance(feeds, dict) and any(isinstance(key, str) for key in dict.keys(feeds)):
+            feeds = dict.fromkeys(map(self.element_, dict.keys(feeds)))
         if runtime().assumptions.places_whole_graphs:
             runtime().trace.session_runs.append(SessionRun(machine.stack(), tuple(roots), _fed(feeds)))
         key = frozenset(roots if self.prunes_ is not False else ())
@@ -160,6 +162,13 @@ class BaseSession(Model):
             executed = ExecutedOps(roots, _fed(feeds), may_feed_others=_may_feed_unseen(feeds))
             run_placed(self.placed_, _needed(roots, feeds), executed.certainty)
         run_scheduled(graph, lambda: _needed(roots, feeds))
+
+    def element_(self, given: Value) -> Value:
+        """The tensor or op that a fetch or a feed's key names, if it is a name."""
+        if not isinstance(given, str):
+            return given
+        graph = Graph.of_(self.graph_)
+        return graph.get_tensor_by_name(given) if ":" in given else graph.get_operation_by_name(given)
 
     def in_order_(self, nodes: set[Node]) -> list[Node]:
         """Those of the nodes that are in the graph, as it orders them."""
@@ -300,10 +309,9 @@ def _visible_counts(config: Value) -> DeviceCounts:
     return DeviceCounts(counts, CPU=cpus and min(max(cpus, wanted.get("CPU", 1)), 256), GPU=gpus)
 
 
-def _fetched_nodes(fetches: Value) -> list[Node]:
+def _fetched_nodes(fetches: list[Value]) -> list[Node]:
     parts = [
-        getattr(part, "pending_", None) or getattr(part, "handle_", part)
-        for part in sources_of(leaves(fetches))
+        getattr(part, "pending_", None) or getattr(part, "handle_", part) for part in sources_of(fetches)
     ]
     return [part.node_ for part in parts if isinstance(part, Tensor | Operation)]
 

@@ -10,7 +10,10 @@ from placelint.tensorflow.runtime.failures import note_failure
 from placelint.tensorflow.runtime.state import runtime
 from placelint.trace import RefusedLayout
 
-_NEED_CHANNELS_LAST = ("Conv2D", "Conv3D", "DepthwiseConv2dNative", "MaxPool", "AvgPool", "FusedBatchNorm")
+_NEED_CHANNELS_LAST = (
+    *("Conv2D", "Conv3D", "DepthwiseConv2dNative", "MaxPool", "AvgPool", "FusedBatchNorm"),
+    *("DepthToSpace", "SpaceToDepth"),
+)
 _ONEDNN_DTYPES = (None, "float32", "bfloat16", "float16")
 
 

@@ -27,6 +27,10 @@ from placelint.tensorflow.runtime.unknown_ranks import check_weights
 
 # Such a constant goes wherever the op that uses it can, so leaving it out loses nothing.
 _ON_EVERY_DEVICE = ("int32", "int64", "float32")
+# A function that makes one of these hands its own `data_format` on.
+_TAKE_THE_LAYOUT = frozenset(
+    {"AvgPool", "Conv2D", "DepthToSpace", "DepthwiseConv2dNative", "MaxPool", "SpaceToDepth"}
+)
 _NO_SCOPES = nullcontext()
 _COMPOSITES = {"sparse": "SparseTensor", "ragged": "RaggedTensor"}
 
@@ -170,6 +174,10 @@ class _Replay:
             name: Unknown(name) if value is None else self._type(value) for name, value in step.attrs.items()
         }
         inputs = [self._value(ref) for ref in step.inputs]
+        if step.op in _TAKE_THE_LAYOUT and step.attrs.get("data_format") is None and self._is_nchw():
+            attrs["data_format"] = "NCHW"
+            op = "AvgPool" if _as_choice(self._arguments.get("pooling_type")) == "AVG" else step.op
+            step = step._replace(op=op, certain=step.certain or self._dtype == "float32")
         with self._scopes(step) if step.colocate or step.device else _NO_SCOPES:
             made = emit_op(
                 step.op,
@@ -184,6 +192,10 @@ class _Replay:
             made = made[0] if made else opaque()
         first: Tensor | Operation = made
         return first
+
+    def _is_nchw(self) -> bool:
+        """Such a layout also fixes the rank, and with it the op. One dimension is widened to two."""
+        return _as_choice(self._arguments.get("data_format")) in ("NCW", "NCHW")
 
     @contextmanager
     def _scopes(self, step: TemplateStep) -> Iterator[None]:

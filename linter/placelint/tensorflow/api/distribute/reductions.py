@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 from placelint.graph.devices import UNSET
 from placelint.interpreter.modelling import Model, Value
 from placelint.placement.ops import EVERY_KERNEL
-from placelint.tensorflow.api.distribute.contexts import running_replica
+from placelint.tensorflow.api.distribute.contexts import context, running_replica
 from placelint.tensorflow.api.distribute.reduction_notes import note_across_replicas
 from placelint.tensorflow.api.distribute.values import PerReplica
 from placelint.tensorflow.runtime.emitting import add_node, opaque, output_of
+from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.nest import map_leaves
+from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import colocated, on_device
-from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 from placelint.tensorflow.runtime.variables import Variable
 
@@ -27,10 +29,27 @@ _COLLECTIVE = "CollectiveReduceV2"
 
 @models("distribute.CrossDeviceOps", subclasses=True)
 class CrossDeviceOps(Model):
-    """A way to reduce across devices, such as `NcclAllReduce`. The packing and the ops that it uses vary."""
+    """A way to reduce across devices, such as a hierarchical copy. Its packing and its ops vary."""
+
+    uses_nccl_ = False
 
     def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
         pass
+
+
+@models("python.distribute.cross_device_ops.AllReduceCrossDeviceOps")
+class AllReduceCrossDeviceOps(CrossDeviceOps):
+    """Reduces with the algorithm that it is given."""
+
+    def __init__(self, all_reduce_alg: Value = "nccl", *_arguments: Value, **_keywords: Value) -> None:
+        self.uses_nccl_ = isinstance(all_reduce_alg, str) and all_reduce_alg == "nccl"
+
+
+@models("distribute.NcclAllReduce")
+class NcclAllReduce(CrossDeviceOps):
+    """Reduces with NCCL, whose ops have only GPU kernels."""
+
+    uses_nccl_ = True
 
 
 @models("distribute.ReductionToOneDevice")
@@ -116,6 +135,15 @@ def _devices_of(destinations: Value) -> list[str]:
     holders = getattr(destinations, "values", None) if isinstance(destinations, Model) else None
     holders = holders if isinstance(holders, tuple) else (destinations,)
     return [each.device for each in holders] if all(isinstance(h, Tensor | Variable) for h in holders) else []
+
+
+def sum_with_nccl(gradients: Sequence[Value]) -> None:
+    """In a graph the replicas' devices are not followed, but NCCL's op needs a GPU wherever it goes."""
+    now = context()
+    dense = [each for each in gradients if isinstance(each, Tensor) and each.node_.op != OPAQUE]
+    if now is not None and now.strategy.sums_graphs_with_nccl_ and dense:
+        with colocated(None, True), on_device(None), internal():
+            sketch("NcclAllReduce", dense[:1], dense[0].dtype_, T=dense[0].dtype_)
 
 
 def all_reduced(structure: Value) -> Value:

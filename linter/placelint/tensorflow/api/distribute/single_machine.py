@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from placelint.graph.hardware import LOCALHOST
-from placelint.interpreter.modelling import Value, is_vague
+from placelint.interpreter.modelling import MORE, Value, is_vague
 from placelint.tensorflow.api.distribute.contexts import may_be_in_unseen_strategy
+from placelint.tensorflow.api.distribute.reductions import CrossDeviceOps
 from placelint.tensorflow.api.distribute.resolvers import TFConfigClusterResolver
 from placelint.tensorflow.api.distribute.strategies import Strategy, ThreadedStrategy
 from placelint.tensorflow.api.distribute.values import MirroredVariable
@@ -77,7 +78,7 @@ class Mirroring(ThreadedStrategy):
         return self.guard_(MirroredVariable().hold_(copies), options)
 
 
-@models("distribute.MirroredStrategy", "contrib.distribute.MirroredStrategy")
+@models("distribute.MirroredStrategy")
 class MirroredStrategy(Mirroring):
     """Runs a replica on each of one machine's devices. In a graph, it spans the cluster of `TF_CONFIG`."""
 
@@ -89,7 +90,10 @@ class MirroredStrategy(Mirroring):
         takes_all = devices is None or devices in ([], ())
         self.cross_device_ops_ = arguments[0] if arguments else cross_device_ops
         self.settle_(full_names(local_devices() if takes_all else devices), devices)
-        state = runtime()
+        state, ops = runtime(), self.cross_device_ops_
+        has_several = isinstance(devices, list | tuple) and sum(each is not MORE for each in devices) > 1
+        uses_nccl = isinstance(ops, CrossDeviceOps) and ops.uses_nccl_
+        self.sums_graphs_with_nccl_ = has_several and uses_nccl and not state.outermost.is_eager
         if takes_all and not state.outermost.is_eager and "TF_CONFIG" in state.python.environ.written:
             resolver = TFConfigClusterResolver()
             job = next((job for job in ("chief", "worker") if resolver.tasks_in_(job)), None)
@@ -102,6 +106,29 @@ class MirroredStrategy(Mirroring):
             on_device(self.first_task_) if self.first_task_ else nullcontext(),
         ):
             yield
+
+
+@models("contrib.distribute.MirroredStrategy")
+class ContribMirroredStrategy(MirroredStrategy):
+    """The earlier form, which may be given a number of GPUs in place of their names."""
+
+    def __init__(
+        self,
+        devices: Value = None,
+        num_gpus: Value = None,
+        num_gpus_per_worker: Value = None,
+        cross_device_ops: Value = None,
+        auto_shard_dataset: Value = False,
+        cross_tower_ops: Value = None,
+    ) -> None:
+        count = num_gpus_per_worker if num_gpus is None else num_gpus
+        if devices is None and type(count) is int and 0 < count <= MOST_REPLICAS:
+            devices = [f"/device:GPU:{index}" for index in range(count)]
+        super().__init__(devices, cross_tower_ops if cross_device_ops is None else cross_device_ops)
+
+    @property
+    def shown_(self) -> str:
+        return "a MirroredStrategy"
 
 
 @models("distribute.OneDeviceStrategy")

@@ -63,6 +63,7 @@ class Strategy(Model):
     mirrors_ = False
     has_replica_threads_ = False
     cross_device_ops_: Value = None
+    sums_graphs_with_nccl_ = False
     asked_for_at_: Stack | None = None  # The latest `get_strategy` that returned it.
     use_: StrategyUse
 

@@ -30,6 +30,8 @@ from placelint.tensorflow.api.train.monitored_session import (
     Scaffold,
     WorkerSessionCreator,
 )
+from placelint.tensorflow.api.train.savers import run_in
+from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.graphs import Graph
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import on_device
@@ -41,6 +43,7 @@ _HOOKS = {
     _EVAL: ("evaluation_hooks",),
     _PREDICT: ("prediction_hooks",),
 }
+_FETCHES = {_TRAIN: ("train_op", "loss"), _EVAL: ("loss", "eval_metric_ops"), _PREDICT: ("predictions",)}
 _MOST_WRAPPERS = 8
 
 
@@ -135,9 +138,9 @@ class Estimator(Model):
     def predict(
         self, input_fn: Value, predict_keys: Value = None, hooks: Value = None, *_: Value, **__: Value
     ) -> Value:
-        return self.run_(_PREDICT, input_fn, hooks)
+        return self.run_(_PREDICT, input_fn, hooks, has_keys=predict_keys is not None)
 
-    def run_(self, mode: str, input_fn: Value, hooks: Value) -> Value:
+    def run_(self, mode: str, input_fn: Value, hooks: Value, *, has_keys: bool = False) -> Value:
         config = self.config
         if not isinstance(config, RunConfig) or not _is_followed(config, mode):
             return current().library.call_unknown(
@@ -173,6 +176,8 @@ class Estimator(Model):
             creator = WorkerSessionCreator(scaffold, config.master if is_training else "", settings)
             own_hooks = [getattr(spec, name) for name in _HOOKS[mode]] if is_known else []
             session = MonitoredSession(creator, listed_hooks(hooks, *own_hooks))
+            if is_known:
+                run_in(session.session_, _fetches(spec, mode, has_keys))
             run_any_number_of_times(lambda: _finish(session, scaffold))
         return Unknown(TensorValue())
 
@@ -187,6 +192,12 @@ class Estimator(Model):
             given = [Unknown(name, sources_of([given])) for name in ("features", "labels")]
         features, labels = given if isinstance(given, list | tuple) and len(given) == 2 else (given, None)
         return features, None if mode == _PREDICT else labels
+
+
+def _fetches(spec: EstimatorSpec, mode: str, has_keys: bool) -> list[Value]:
+    """With `predict_keys` only some predictions are computed, so none is certain."""
+    fetches = [getattr(spec, name) for name in _FETCHES[mode]]
+    return [opaque(fetches)] if has_keys else fetches
 
 
 def _finish(session: MonitoredSession, scaffold: Value) -> None:

@@ -22,6 +22,7 @@ from placelint.source import HOLE
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.misuse import applying_gradients
 from placelint.tensorflow.api.distribute.reduction_notes import note_gradients
+from placelint.tensorflow.api.distribute.reductions import sum_with_nccl
 from placelint.tensorflow.api.gradients import GradientTape, gradients, is_uncertain
 from placelint.tensorflow.api.train import slots
 from placelint.tensorflow.runtime.emitting import (
@@ -115,6 +116,7 @@ class Optimizer(Model):
         pairs = [pair for pair in pairs_of(grads_and_vars) if pair[0] is not None]
         known = [(gradient, variable) for gradient, variable in pairs if slots.is_plain_variable(variable)]
         note_gradients(pairs)
+        sum_with_nccl([gradient for gradient, _ in known])
         variables = [variable for _, variable in known]
         updates = []
         if len(known) < len(pairs):

@@ -17,7 +17,6 @@ MISSED = {
     "obstacles/tf1/mirrored_estimator_average_bad.py@1.15": _GRAPH_STRATEGY,
     "obstacles/tf1/settings_in_foreign_class_bad.py@1.15": _FOREIGN_CLASS,
     "obstacles/tf2/skips_empty_update_bad.py@2.22": "it depends on a shape, so it is only a warning",
-    "versions/tf2/compiled_augmentation_bad.py@2.10": "the layer's record lacks the ops inside its loop",
 }
 OTHER_DEVICES = {
     "guesses/tf1/loop_unknown_literal_ok.py@1.15": "`place` runs a loop that TensorFlow skipped",

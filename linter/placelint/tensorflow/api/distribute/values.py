@@ -33,6 +33,9 @@ class PerReplica(DistributedValues):
 class VariableWrapper(ResourceVariable):
     """Stands for another variable, which may depend on where it is used."""
 
+    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        """Unlike a user's subclass, it makes no variable of its own."""
+
     @property
     def inner_(self) -> Variable:
         raise NotImplementedError

@@ -12,6 +12,7 @@ from placelint.source import Site
 from placelint_rules._proposals import renamed, whole_file
 from placelint_rules._requests import Request
 from placelint_rules._spelling import respelt
+from placelint_rules._wording import device_literal
 
 
 def present_instead(
@@ -26,6 +27,8 @@ def present_instead(
     if isinstance(absent.id, int):
         others = [each.id for each in available if wanted._replace(id=None).matches(each)]
         yield from _renumbered(site, text, rf"(?i)(?<=[cg]pu:){absent.id}\b", others)
+        if set(others) == {0}:
+            yield from _always(site, wanted._replace(id=0))
     elif isinstance(absent.task, int):
         others = [each.task for each in available if wanted.job in (None, each.job)]
         yield from _renumbered(site, text, rf"(?<=task:){absent.task}\b", others)
@@ -33,17 +36,25 @@ def present_instead(
         # The name may be right on the machines that the program was written for.
         on_cpu = re.sub(r"(?i)gpu(:\d+)?", lambda found: "CPU:0" if found[0][0] == "G" else "cpu:0", text)
         yield renamed(site, text, on_cpu, "unsafe")
-        if wanted.job in (None, "localhost") and site.text.partition("(")[0].endswith(".device"):
-            yield propose('Ask for "/cpu:0"', edits.set_argument(site, '"/cpu:0"'), safety="unsafe")
+        yield from _always(site, wanted._replace(type="CPU", id=0))
     elif absent.job is not None:
         jobs = sorted({each.job for each in available if each.job} - {"localhost"}, reverse=True)
         for job in jobs:
             yield renamed(whole_file(site), f"job:{absent.job}", f"job:{job}", "unsafe")
 
 
+def _always(call: Site, device: DeviceName) -> Iterator[Proposal]:
+    """One name in place of one that the call formats itself, and that can only be a GPU's."""
+    takes_a_name = call.text.partition("(")[0].endswith((".device", "OneDeviceStrategy"))
+    if takes_a_name and "gpu:" in call.text.lower() and device.job in (None, "localhost"):
+        name = device_literal(device)
+        yield propose(f"Always ask for {name}", edits.set_argument(call, name), safety="unsafe")
+
+
 def _renumbered(site: Site, text: str, number: str, others: Sequence[int | str | None]) -> Iterator[Proposal]:
     count = 1 + max((each for each in others if isinstance(each, int)), default=-1)
     if count:
         yield renamed(site, text, re.sub(number, str(count - 1), text))
+    if count > 1:
         # It writes this machine's size into a program that may run on larger ones.
         yield propose(f"Take the index modulo {count}", edits.fold_index(site, count), safety="unsafe")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from placelint.graph.devices import DeviceName
 from placelint.graph.nodes import Node
@@ -10,6 +10,7 @@ from placelint.messages import edits
 from placelint.messages.edits import Proposal, propose
 from placelint.source import Site
 from placelint.trace import Execution
+from placelint_rules._scopes import deciding_scope
 from placelint_rules._wording import assigned_name, called, device_literal
 
 CPU = DeviceName(type="CPU", id=0)
@@ -22,11 +23,15 @@ def made_on(node: Node, device: DeviceName) -> Iterator[Proposal]:
     if not device.is_known:
         return
     scope = f"$tf.device({device_literal(device)})"
-    yield propose(title, edits.wrap(site, f"with {scope}"))
+    # One name in place of a computed one would gather all that the line makes on one accelerator or task.
+    asker = deciding_scope(node)
+    is_computed = asker is not None and asker.by_user and asker.shown not in asker.stack.site.text
+    safety: edits.Safety = "unsafe" if is_computed and device != CPU else "safe"
+    yield propose(title, edits.wrap(site, f"with {scope}"), safety=safety)
     if any(each.by_user for each in node.colocation_scopes):
-        yield propose(title, edits.wrap(site, f"with {NO_COLOCATION}, {scope}"))
+        yield propose(title, edits.wrap(site, f"with {NO_COLOCATION}, {scope}"), safety=safety)
     elif node.device_scope is not None:  # A device function outside has the last word until it is cleared.
-        yield propose(title, edits.wrap(site, f"with $tf.device(None), {scope}"))
+        yield propose(title, edits.wrap(site, f"with $tf.device(None), {scope}"), safety=safety)
 
 
 def made_beside(node: Node, anchor: Node, execution: Execution) -> Iterator[Proposal]:
@@ -45,6 +50,11 @@ def soft_placement(execution: Execution) -> Iterator[Proposal]:
     if site := execution.configured_at:
         edit = edits.soften_session(site) if execution.kind == "session" else edits.set_argument(site, "True")
         yield propose("Turn soft placement on", edit, safety="last-resort")
+
+
+def as_unsafe(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """For a program that may well work: a scope around a whole statement moves more than was moved before."""
+    return [each._replace(safety="unsafe") if each.safety == "safe" else each for each in proposals]
 
 
 def renamed(site: Site, old: str, new: str, safety: edits.Safety = "safe") -> Proposal:

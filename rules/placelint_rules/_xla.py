@@ -22,4 +22,6 @@ def turned_off(choice: XlaChoice) -> Proposal:
 def how_to_turn_off(choice: XlaChoice) -> str:
     if choice.owner == "function":
         return f"turn `{choice.keyword}` off"
+    if choice.owner == "model" and "compile(" not in choice.site.text:
+        return "call the model's `compile` with `jit_compile=False`"
     return f"pass `jit_compile=False` to {'`compile`' if choice.owner == 'model' else 'the optimizer'}"

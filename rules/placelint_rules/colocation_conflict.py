@@ -50,7 +50,7 @@ from collections.abc import Iterable, Iterator
 
 from placelint.graph.nodes import ColocationScope
 from placelint.messages.diagnoses import Diagnosis, Label
-from placelint.messages.edits import Proposal, propose, set_keyword, wrap
+from placelint.messages.edits import Proposal, move_out, propose, set_keyword, wrap
 from placelint.placement.results import Conflict
 from placelint.rule import Rule
 from placelint.trace import Execution, Trace
@@ -103,7 +103,9 @@ def _proposals(conflict: Conflict, scopes: list[ColocationScope]) -> Iterator[Pr
         edit = set_keyword(scope.stack.site, "ignore_existing", "True")
         yield propose("Let the inner `colocate_with` replace the outer", edit)
     if scopes:
-        yield propose(f"Make {called(node)} outside the colocation", wrap(site, f"with {NO_COLOCATION}"))
+        title = f"Make {called(node)} outside the colocation"
+        yield from (propose(title, move_out(site, scope.stack.site)) for scope in scopes)
+        yield propose(title, wrap(site, f"with {NO_COLOCATION}"))
     if _COLOCATES_GRADIENTS in site.text:
         yield propose("Do not colocate the gradients", set_keyword(site, _COLOCATES_GRADIENTS, "False"))
     for ours, theirs in (conflict.pins[::-1], conflict.pins):

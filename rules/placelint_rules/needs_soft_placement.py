@@ -48,6 +48,7 @@ from placelint_rules import (
     unsatisfiable_group,
 )
 from placelint_rules._conflicts import Diagnoser, once_a_place
+from placelint_rules._proposals import as_unsafe
 from placelint_rules._scopes import deciding_scope
 from placelint_rules._wording import called, soft_switch
 
@@ -92,4 +93,5 @@ def _diagnose(conflict: Conflict, others: list[Conflict], execution: Execution, 
         message=f"fails unless soft placement is on: {strict.message}",
         help=f"{strict.help} Or make sure of {soft_switch(execution)}.",
         related=related,
+        proposals=as_unsafe(strict.proposals),
     )

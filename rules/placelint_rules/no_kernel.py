@@ -140,10 +140,10 @@ def remedy(culprit: Node, pin: Pin, version: str) -> str:
         if "SparseApply" in culprit.op:
             return f"{advice}, or use an optimizer whose sparse update runs on a GPU, such as Adam."
         if any(scope.by_user for scope in culprit.colocation_scopes):
-            return f"make this op outside the `colocate_with`, or {advice}."
+            return f"make this op outside the `colocate_with` and any GPU scope, or {advice}."
         return f"{advice}."
     if any(scope.by_user for scope in culprit.colocation_scopes):
-        return "make this op outside the `colocate_with`."
+        return "make this op outside the `colocate_with` and any GPU scope."
     if holder is not culprit and holder.stack.site != culprit.stack.site:
         return f"make {called(holder)} under {ON_CPU}."
     return f"put this line under {ON_CPU}, or outside the scope."

@@ -50,16 +50,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from placelint.graph.nodes import Node
 from placelint.messages.diagnoses import Diagnosis, Label
-from placelint.messages.edits import Proposal
+from placelint.messages.edits import Proposal, propose, wrap_beside
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin
 from placelint.rule import Rule
-from placelint.trace import Execution, Trace
+from placelint.trace import Execution, StrategyUse, Trace
 from placelint_rules._conflicts import diagnose_each, explained, opposed_labels
 from placelint_rules._kernels import disjoint_kernels
 from placelint_rules._proposals import made_beside, made_on
-from placelint_rules._wording import both_called, called
+from placelint_rules._strategies import names_of, under_scope
+from placelint_rules._wording import assigned_name, both_called, called
 
 
 class ResourceEdgeConflict(Rule):
@@ -89,7 +91,15 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         notes.append("TensorFlow 1.15 needs one of the two device names to have every field of the other.")
     if execution.kind == "session" and "assigned" in (first.why, second.why):
         notes.append("A session's first `run` fixes the device of every variable that exists by then.")
-    if ops.makes_resource(second.node):
+    proposals = list(_proposals(first, second, execution))
+    tied = [first.node, second.node, *(tie.source for tie in conflict.chain)]
+    variables = [each.attrs.get("variable", each) for each in tied if ops.makes_resource(each)]
+    if strategy := next(
+        (each for each in trace.strategies if not each.variables.isdisjoint(variables)), None
+    ):
+        advice, by_the_strategy = _under_strategy(strategy, variables)
+        proposals = [*by_the_strategy, *proposals]
+    elif ops.makes_resource(second.node):
         advice = f"create {theirs} under `with tf.colocate_with({ours.strip('`')}):`."
         if execution.kind in ("eager", "function") or not ours.strip("`").replace(".", "_").isidentifier():
             advice = f"create {theirs} on the device of {ours}, {first.device.short}."
@@ -101,9 +111,24 @@ def diagnose(conflict: Conflict, execution: Execution, trace: Trace) -> Diagnosi
         advice,
         opposed_labels(first, second),
         notes=notes,
-        proposals=list(_proposals(first, second, execution)),
+        proposals=proposals,
     )
     return explained(diagnosis, conflict, (first, second))
+
+
+def _under_strategy(strategy: StrategyUse, variables: list[Node]) -> tuple[str, list[Proposal]]:
+    """A strategy chooses the devices of its variables, whatever `tf.device` says."""
+    if outsider := next((each for each in variables if each not in strategy.variables), None):
+        title = f"Make {called(outsider)} under the strategy's scope"
+        proposals = list(under_scope(outsider.stack.site, strategy, title))
+        return f"create {called(outsider)} under `strategy.scope()`, as the other is.", proposals
+    first, second = variables[0], next((each for each in variables if each is not variables[0]), variables[0])
+    ours, theirs = both_called(first, second)
+    anchors = list(filter(None, [assigned_name(first.stack.site)]))
+    headers = (f"with {name}.extended.colocate_vars_with($anchor)" for name in names_of(strategy))
+    title = f"Make {theirs} beside {ours}"
+    proposals = [propose(title, wrap_beside(second.stack.site, header, *anchors)) for header in headers]
+    return f"create {theirs} under `strategy.extended.colocate_vars_with`, given {ours}.", proposals
 
 
 def _proposals(first: Pin, second: Pin, execution: Execution) -> Iterator[Proposal]:

@@ -38,7 +38,6 @@ with tf.device(tf.config.list_logical_devices("GPU")[0].name):
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -48,11 +47,8 @@ from placelint.messages.edits import Proposal, propose
 from placelint.rule import Rule
 from placelint.source import Site
 from placelint.trace import Made, Rejection, StrategyUse, Trace
-from placelint_rules._strategies import made_outside
+from placelint_rules._strategies import made_outside, under_scope
 from placelint_rules._wording import assigned_name
-
-_SCOPE_CALL = re.compile(r"[\w.]+\.scope\(\)")
-_MOST_SCOPES = 3
 
 
 class ScopeMisuse(Rule):
@@ -95,18 +91,9 @@ def _outside(made: Made, strategy: StrategyUse, use: Label) -> Diagnosis:
         use,
         f"move the statement at {statement} under the strategy's `with strategy.scope():`.",
         related,
-        proposals=list(_under_scope(statement, strategy, f"Make {name} under the strategy's scope")),
+        proposals=list(under_scope(statement, strategy, f"Make {name} under the strategy's scope")),
         cause=cause,
     )
-
-
-def _under_scope(statement: Site, strategy: StrategyUse, title: str) -> Iterator[Proposal]:
-    scopes = list(dict.fromkeys(stack.site for stack in strategy.scopes))[:_MOST_SCOPES]
-    yield from (propose(title, edits.move_into(statement, scope)) for scope in scopes)
-    calls = [scope.text for scope in scopes if _SCOPE_CALL.fullmatch(scope.text)]
-    if name := assigned_name(strategy.stack.site):
-        calls.append(f"{name}.scope()")
-    yield from (propose(title, edits.wrap(statement, f"with {call}")) for call in dict.fromkeys(calls))
 
 
 def _proposals(rejection: Rejection, trace: Trace) -> Iterator[Proposal]:
@@ -121,12 +108,18 @@ def _proposals(rejection: Rejection, trace: Trace) -> Iterator[Proposal]:
             yield propose("Pass `ignore_existing=True`", edits.set_keyword(site, "ignore_existing", "True"))
         case "needs-scope" | "restored-outside":
             for strategy in trace.strategies:
-                yield from _under_scope(site, strategy, "Make this call under the strategy's scope")
+                yield from under_scope(site, strategy, "Make this call under the strategy's scope")
 
 
 def _diagnose(rejection: Rejection) -> Diagnosis | None:
     site, text = rejection.stack.site, rejection.text
     match rejection.reason:
+        case "function-as-device" if "variable(" in site.text.lower():
+            return Diagnosis(
+                "this variable is given a device function, which only a graph takes",
+                Label(site, "is made in eager code"),
+                "give its `caching_device`, or that of its variable scope, a device name or None.",
+            )
         case "function-as-device":
             return Diagnosis(
                 "this `tf.device` does not take a device function",

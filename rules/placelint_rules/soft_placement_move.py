@@ -56,6 +56,7 @@ from placelint.source import Site
 from placelint.trace import Trace
 from placelint_rules._conflicts import obscurity
 from placelint_rules._notices import notices
+from placelint_rules._proposals import as_unsafe
 from placelint_rules._requests import request_behind, strategy_request
 from placelint_rules._scopes import deciding_scope, differing
 from placelint_rules._wording import called, lacks_kernel
@@ -167,5 +168,5 @@ def _diagnose(notice: Notice, pin: Pin, scope: DeviceScope, trace: Trace) -> Dia
         moved,
         remedy(culprit, pin, trace.version) if there.endswith("CPU:0") else f"ask for {there}.",
         [asks, *forces],
-        proposals=list(off_the_gpu(culprit, pin, trace.version)) if there.endswith("CPU:0") else (),
+        proposals=as_unsafe(off_the_gpu(culprit, pin, trace.version)) if there.endswith("CPU:0") else (),
     )

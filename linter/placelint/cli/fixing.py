@@ -5,13 +5,11 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
 
 from placelint.cli.arguments import style_for
 from placelint.cli.streams import write
 from placelint.output.diffs import rewrite_diff, shown_lines
 from placelint.output.terminal import counted, printable
-from placelint.project.errors import UsageError
 from placelint.project.fixes.applying import Fixed, write_rewrites
 
 
@@ -21,8 +19,7 @@ def deliver(fixed: Fixed, report: str, standard_input: Mapping[str, bytes], argu
         _print_diff(fixed, arguments)
     elif standard_input:
         [text] = [rewrite.new for rewrite in fixed.rewrites] or standard_input.values()
-        assert isinstance(text, bytes)
-        _write_bytes(text, None)
+        write(text)
         if arguments.output_file is None:
             print(report, end="", file=sys.stderr)
         else:
@@ -41,15 +38,7 @@ def _print_diff(fixed: Fixed, arguments: Namespace) -> None:
         lines = shown_lines(diff.decode(errors="replace"), style)
         write("".join(f"{line}\n" for line in lines), arguments.output_file)
     else:
-        _write_bytes(diff, arguments.output_file)
-
-
-def _write_bytes(data: bytes, path: str | None) -> None:
-    try:
-        with open(path, "wb") if path else nullcontext(sys.stdout.buffer) as file:
-            file.write(data)
-    except OSError as problem:
-        raise UsageError(f"cannot write {path or 'the output'}: {problem.strerror}") from None
+        write(diff, arguments.output_file)
 
 
 def _account(fixed: Fixed, arguments: Namespace) -> Iterator[str]:

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Final
 
 from placelint.output.terminal import Style, as_text, printable, wants_color
@@ -39,13 +39,18 @@ def read_input() -> bytes:
     return sys.stdin.buffer.read()
 
 
-def write(text: str, path: str | None = None) -> None:
-    """To the file, or else to standard output."""
+def write(text: str | bytes, path: str | None = None) -> None:
+    """To the file, or else to standard output. Bytes keep their encoding and line ends."""
     try:
-        if path is None:
+        if path is not None:
+            os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
+        if isinstance(text, bytes):
+            with nullcontext(sys.stdout.buffer) if path is None else open(path, "wb") as stream:
+                stream.write(text)
+                stream.flush()
+        elif path is None:
             print(text, end="", flush=True)
         else:
-            os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
             with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
                 file.write(text)
     except OSError as problem:

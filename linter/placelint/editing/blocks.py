@@ -12,7 +12,7 @@ from placelint.editing.parsed import Change, ParsedFile, Splice, computes, desce
 from placelint.messages.edits import Edit
 
 _MOST_ANCHORS = 5
-_DEVICE_HEADER = re.compile(r"with [\w.]+\.device\((?P<name>[\"'][^\"']*[\"'])\)")
+_PLACING_HEADER = re.compile(r"with [\w.]+\.(device|colocate_with)\([^(),]*\)")
 
 
 def wrap(file: ParsedFile, edit: Edit) -> Iterator[Change]:
@@ -23,7 +23,13 @@ def wrap(file: ParsedFile, edit: Edit) -> Iterator[Change]:
 def wrap_beside(file: ParsedFile, edit: Edit) -> Iterator[Change]:
     header, *suggested = edit.words
     if statement := simple_statement(file, edit):
-        for anchor in list(dict.fromkeys((*suggested, *_anchors(file, statement))))[:_MOST_ANCHORS]:
+        # In a function, a global would suit this program's one call, and no other.
+        function = next(
+            (node for node in file.outwards(statement) if isinstance(node, cst.FunctionDef)), None
+        )
+        local = mentioned(file, function or file.module)
+        near = [name for name in suggested if name.partition(".")[0] in local]
+        for anchor in list(dict.fromkeys((*near, *_anchors(file, statement), *suggested)))[:_MOST_ANCHORS]:
             yield from _wrapped(file, statement, header.replace("$anchor", anchor))
 
 
@@ -56,8 +62,8 @@ def _wrapped(file: ParsedFile, statement: cst.SimpleStatementLine, template: str
     if pauses or spelling is None or not _names_in(template) <= set(visible(file, statement)):
         return
     header, imports = spelling
-    if (scope := _own_device(file, statement)) and (wanted := _DEVICE_HEADER.fullmatch(header)):
-        yield [file.replacing(scope, wanted["name"])]
+    if (scope := _own_device(file, statement)) and _PLACING_HEADER.fullmatch(header):
+        yield [*imports, file.replacing(scope, header.removeprefix("with "))]
     start, end = file.lines(statement)
     indent, block = file.indent(statement), file.block_of(statement)
     before = block[block.index(statement) - 1] if block[0] is not statement else None
@@ -79,13 +85,13 @@ def _has_header(file: ParsedFile, statement: cst.With, header: str) -> bool:
 
 
 def _own_device(file: ParsedFile, statement: cst.CSTNode) -> cst.CSTNode | None:
-    """The literal of a `with tf.device("...")` that holds this statement and nothing else."""
+    """The call in a `with tf.device("...")` that holds this statement and nothing else."""
     block = file.parent(statement)
     match block and file.parent(block):
-        case cst.With(items=[cst.WithItem(item=cst.Call(func=callee, args=[cst.Arg(value=name)]))]):
+        case cst.With(items=[cst.WithItem(item=cst.Call(args=[cst.Arg(value=name)]) as call, asname=None)]):
             is_alone = len(file.block_of(statement)) == 1
-            if is_alone and last_name(callee) == "device" and isinstance(name, cst.SimpleString):
-                return name
+            if is_alone and last_name(call.func) == "device" and isinstance(name, cst.SimpleString):
+                return call
     return None
 
 

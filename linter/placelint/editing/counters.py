@@ -17,8 +17,9 @@ from placelint.messages.edits import Edit
 
 _UPDATES = frozenset({"assign", "assign_add", "assign_sub"})
 _READS = frozenset({"read_value", "value"})
-_HARMLESS_MEMBERS = frozenset({"device", "eval", "initializer", "name", "numpy", "shape"})
+_HARMLESS_MEMBERS = frozenset({"device", "dtype", "eval", "initializer", "name", "numpy", "shape"})
 _TAKE_ANY_INTEGER = frozenset({"cast", "float", "format", "int", "print", "run", "str"})
+_TAKE_INDICES = frozenset({"embedding_lookup", "gather", "take"})
 _STEP_KEYWORDS = frozenset({"global_step", "step"})
 
 
@@ -55,7 +56,7 @@ def _adapted(file: ParsedFile, use: cst.CSTNode) -> Change | None:
             return []
         case cst.Attribute(attr=cst.Name(value=member)) if isinstance(outer, cst.Call) and member in _UPDATES:
             rest = _adapted(file, outer)
-            cast = _as_int64(file, outer.args[0].value) if outer.args else None
+            cast = _as_int64(file, outer.args[0].value, use) if outer.args else None
             return None if rest is None or cast is None else [*cast, *rest]
         case cst.Attribute(attr=cst.Name(value=member)) if isinstance(outer, cst.Call) and member in _READS:
             return _adapted(file, outer)
@@ -63,7 +64,8 @@ def _adapted(file: ParsedFile, use: cst.CSTNode) -> Change | None:
             return []
         case cst.Arg(keyword=keyword) if isinstance(outer, cst.Call):
             is_step = keyword is not None and keyword.value in _STEP_KEYWORDS
-            return [] if is_step or last_name(outer.func) in _TAKE_ANY_INTEGER else None
+            is_index = last_name(outer.func) in _TAKE_INDICES and outer.args[0] is not parent
+            return [] if is_step or is_index or last_name(outer.func) in _TAKE_ANY_INTEGER else None
         case cst.BinaryOperation(left=left, right=right) if _is_number(left) or _is_number(right):
             return _adapted(file, parent)
         case cst.Comparison(comparisons=[cst.ComparisonTarget(comparator=other)]) if _is_number(other):
@@ -71,11 +73,14 @@ def _adapted(file: ParsedFile, use: cst.CSTNode) -> Change | None:
     return None
 
 
-def _as_int64(file: ParsedFile, value: cst.BaseExpression) -> Change | None:
+def _as_int64(file: ParsedFile, value: cst.BaseExpression, variable: cst.CSTNode) -> Change | None:
     if _is_number(value):
         return []
     if isinstance(value, cst.Call) and last_name(value.func) == "cast" and len(value.args) == 2:
-        return _wider_dtypes(file, value.args[1]) or None
+        dtype = value.args[1].value
+        is_its_own = isinstance(dtype, cst.Attribute) and file.code(dtype) == f"{file.code(variable)}.dtype"
+        if is_its_own or _wider_dtypes(file, dtype):
+            return _wider_dtypes(file, dtype)
     spelling = spelt(file, "$tf.cast($value, $tf.int64)", value)
     if spelling is None:
         return None

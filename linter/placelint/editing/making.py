@@ -18,6 +18,7 @@ _EDITORS: Mapping[EditKind, Callable[[ParsedFile, Edit], Iterator[Change]]] = {
     "wrap": blocks.wrap,
     "wrap-beside": blocks.wrap_beside,
     "move-into": moves.move_into,
+    "move-out": moves.move_out,
     "move-above": moves.move_above,
     "set-keyword": calls.set_keyword,
     "set-argument": calls.set_argument,

@@ -10,7 +10,7 @@ from libcst.helpers import get_full_name_for_node
 
 from placelint.editing.blocks import indented, simple_statement
 from placelint.editing.names import bound, imported, mentioned
-from placelint.editing.parsed import Change, ParsedFile, Splice, descendants, last_name
+from placelint.editing.parsed import Change, ParsedFile, Splice, computes, descendants, last_name
 from placelint.messages.edits import Edit
 
 _INERT_CALLS = frozenset({"enumerate", "format", "int", "len", "print", "range", "str"})
@@ -41,6 +41,24 @@ def move_into(file: ParsedFile, edit: Edit) -> Iterator[Change]:
     else:
         at, lines = file.lines(scope)[1], "\n" + lines.removesuffix("\n")
     yield [Splice(at, at, lines), *(_removal(file, each) for each in moved)]
+
+
+def move_out(file: ParsedFile, edit: Edit) -> Iterator[Change]:
+    statement = simple_statement(file, edit)
+    call = file.call_at(*edit.other) if edit.other else None
+    around = file.statements_around(edit.start, edit.end)
+    if statement is None or call is None or len(around) < 2 or not isinstance(scope := around[1], cst.With):
+        return
+    body = file.block_of(statement)
+    if [(each.item, each.asname) for each in scope.items] != [(call, None)] or body[-1] is not statement:
+        return
+    start, end = _start_of_comments(file, statement), file.lines(statement)[1]
+    if len(body) == 1:
+        header = file.text[file.lines(scope)[0] : start]
+        if "#" in header or any(map(computes, call.args)):
+            return
+        start -= len(header)
+    yield [Splice(start, end, _whole(file, statement, file.indent(scope)).removesuffix("\n"))]
 
 
 def move_above(file: ParsedFile, edit: Edit) -> Iterator[Change]:

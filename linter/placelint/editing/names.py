@@ -85,7 +85,8 @@ def spelt(file: ParsedFile, code: str, at: cst.CSTNode) -> tuple[str, Change] | 
             return None
         names, needed = {"tensorflow": "tf"}, [Splice(start, start, "import tensorflow as tf\n")]
     main = names.get("tensorflow") or next(iter(names.values()))
-    v1 = names.get(_V1) or f"{main}.compat.v1"
+    has_v1_names = re.search(rf"(?<![\w.]){main}\.(Session|colocate_with|get_variable)\(", file.text)
+    v1 = names.get(_V1) or (main if has_v1_names else f"{main}.compat.v1")
     # `tf` is whichever the file's own scopes use.
     usual = next((name for name in names.values() if re.search(rf"\b{name}\.device\(", file.text)), main)
     return code.replace("$tf", usual).replace("$v1", v1), needed

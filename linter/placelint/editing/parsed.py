@@ -137,5 +137,7 @@ def keyword_argument(call: cst.Call, name: str) -> cst.Arg | None:
 def computes(node: cst.CSTNode) -> bool:
     """Whether to drop the expression could drop some work."""
     return any(
-        isinstance(each, cst.Call | cst.NamedExpr | cst.Await | cst.Yield) for each in descendants(node)
+        isinstance(each, cst.NamedExpr | cst.Await | cst.Yield)
+        or (isinstance(each, cst.Call) and last_name(each.func) not in ("format", "str"))
+        for each in descendants(node)
     )

@@ -17,6 +17,7 @@ EditKind: TypeAlias = Literal[
     "wrap",
     "wrap-beside",
     "move-into",
+    "move-out",
     "move-above",
     "set-keyword",
     "set-argument",
@@ -68,6 +69,11 @@ def wrap_beside(site: Site, header: str, *names: str) -> Edit:
 def move_into(site: Site, scope: Site) -> Edit:
     """Moves the statement that holds the site into the `with` that enters `scope`, in the same block."""
     return _edit("move-into", site, other=scope)
+
+
+def move_out(site: Site, scope: Site) -> Edit:
+    """Takes the last statement out of the `with` that enters `scope`. A `with` that is left empty goes."""
+    return _edit("move-out", site, other=scope)
 
 
 def move_above(site: Site, other: Site) -> Edit:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 
 from placelint.messages.blind_spots import BlindSpot, Sight
-from placelint.messages.findings import Finding, Omission, Span
+from placelint.messages.findings import Finding, Fix, Omission, Span
 from placelint.output.terminal import Style
+from placelint.project.files.documents import is_notebook
 from placelint.project.results import Program, Result, Sources
 from placelint.project.schedule.placing import Placed
 
@@ -86,7 +88,23 @@ def _finding(finding: Finding, sources: Sources) -> dict[str, object]:
         "chain": [_span(span, sources) for span in finding.chain],
         "notes": finding.notes,
         "profiles": finding.profiles,
+        "fixes": None if finding.fixes is None else [_fix(fix, sources) for fix in finding.fixes],
     }
+
+
+def _fix(fix: Fix, sources: Sources) -> dict[str, object]:
+    edits = [_span(edit, sources) | {"content": inserted_text(edit, sources)} for edit in fix.edits]
+    return {
+        "applicability": "safe" if fix.is_safe else "unsafe",
+        "message": fix.title,
+        "edits": [{key: value for key, value in edit.items() if key != "message"} for edit in edits],
+    }
+
+
+def inserted_text(edit: Span, sources: Sources) -> str:
+    """With the line ends of its file."""
+    newline = None if is_notebook(edit.path) else re.search(rb"\r\n?|\n", sources.saved(edit.path))
+    return edit.message.replace("\n", newline[0].decode()) if newline else edit.message
 
 
 def _span(span: Span, sources: Sources) -> dict[str, object]:

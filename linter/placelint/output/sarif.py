@@ -9,14 +9,15 @@ from urllib.parse import quote
 
 from placelint._version import __version__
 from placelint.messages.blind_spots import BLIND_SPOT
-from placelint.messages.findings import Finding, Span
+from placelint.messages.findings import Finding, Fix, Span
 from placelint.output.checkout import Checkout
-from placelint.output.json import dumps
+from placelint.output.json import dumps, inserted_text
 from placelint.output.line_hashes import LineHashes
 from placelint.output.plain import fingerprints
 from placelint.output.summary import headline
 from placelint.output.terminal import Style
 from placelint.project.config.installed_rules import RuleInfo
+from placelint.project.files.documents import is_notebook
 from placelint.project.results import Result
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -97,7 +98,27 @@ def _result(finding: Finding, fingerprint: str, hashes: LineHashes, checkout: Ch
     if finding.chain:
         steps = [{"location": _location(span, checkout)} for span in finding.chain]
         result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
+    # A notebook's edits are to its cells, and SARIF can describe only edits to the JSON around them.
+    if fixes := [fix for fix in finding.fixes or () if not any(is_notebook(edit.path) for edit in fix.edits)]:
+        result["fixes"] = [_fix(fix, checkout) for fix in fixes]
     return result
+
+
+def _fix(fix: Fix, checkout: Checkout) -> dict[str, object]:
+    replacements: dict[str, list[object]] = {}
+    for edit in fix.edits:
+        inserted = {"text": inserted_text(edit, checkout.sources)}
+        replacements.setdefault(edit.path, []).append(
+            {"deletedRegion": _region(edit, checkout), "insertedContent": inserted}
+        )
+    return {
+        "description": _message(fix.title),
+        "artifactChanges": [
+            {"artifactLocation": _artifact(path, checkout), "replacements": each}
+            for path, each in replacements.items()
+        ],
+        "properties": {"applicability": "safe" if fix.is_safe else "unsafe"},
+    }
 
 
 def _linked_text(finding: Finding, checkout: Checkout) -> str:

@@ -13,6 +13,8 @@ from placelint.project.results import Result, Sources
 
 def render(result: Result, style: Style) -> str:
     lines = [line for finding in result.findings for line in (*_finding(finding, result.sources, style), "")]
+    if not style.quiet and any(each.proposals and each.fixes is None for each in result.findings):
+        lines.append("--show-fixes looks for fixes and proves them; --fix makes the safe ones.")
     return as_text([*lines, *summary(result, style)])
 
 
@@ -33,3 +35,9 @@ def _finding(finding: Finding, sources: Sources, style: Style) -> Iterator[str]:
         first, *rest = map(printable, remark.rstrip("\n").split("\n"))
         yield f"{margin} {style.paint('=', 'frame')} {style.paint(label, 'strong')}{first}"
         yield from (f"{margin}   {line}" for line in rest)
+    for fix in finding.fixes or ():
+        from placelint.output.diffs import fix_diff, shown_lines
+
+        label = style.paint("fix: " if fix.is_safe else "unsafe fix: ", "strong")
+        yield f"{margin} {style.paint('=', 'frame')} {label}{printable(fix.title)}"
+        yield from (f"{margin}   {line}" for line in shown_lines(fix_diff(fix, sources, context=1), style))

@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tools.fixes.advice import ADVICE, followed, has_an_example
 from tools.fixes.fixing import failing_cases, fix_case
 from tools.fixes.judging import objections
 
@@ -34,7 +35,12 @@ def main() -> int:
             if options.diff and outcome.diff:
                 print(f"{'safe' if outcome.is_safe else 'unsafe'}: {case.name}\n{outcome.diff}", flush=True)
         changed = [outcome.case for outcome in outcomes if outcome.diff]
-        stopped = objections(changed) if options.referee else {}
+        names = {case.name for case in cases}
+        advised = [case for each in ADVICE if each.case in names for case in followed(each, Path(folder))]
+        stopped = objections([*changed, *advised]) if options.referee else {}
+    untried = {text for each in outcomes for text in each.advice if not has_an_example(text)}
+    for text in sorted(untried):
+        print(f"advice.toml has no example of: {text}")
     for name, reason in stopped.items():
         print(f"TensorFlow does not run it: {name}: {reason}")
     fixed, safe = sum(each.is_fixed for each in outcomes), sum(each.is_safe for each in outcomes)
@@ -43,8 +49,12 @@ def main() -> int:
     print(f"{safe} ({safe / total:.0%}) need only safe fixes.")
     print(f"A second --fix changes {unstable}.")
     if options.referee:
-        print(f"TensorFlow runs {len(changed) - len(stopped)} of the {len(changed)} changed programs.")
-    return int(fixed < _LEAST_FIXED * total or safe < _LEAST_SAFE * total or bool(unstable or stopped))
+        for programs, kind in ((changed, "changed programs"), (advised, "programs that follow the help")):
+            runs = sum(case.name not in stopped for case in programs)
+            print(f"TensorFlow runs {runs} of the {len(programs)} {kind}.")
+    return int(
+        fixed < _LEAST_FIXED * total or safe < _LEAST_SAFE * total or bool(unstable or stopped or untried)
+    )
 
 
 if __name__ == "__main__":

@@ -38,8 +38,9 @@ class Source:
         return self.text[starts[line - 1] : starts[line] - 1 if line < len(starts) else None]
 
 
-# A cell's magic may hold the rest back, as a file that it writes, or be a context manager around the rest.
-BodyKind: TypeAlias = Literal["held", "scoped"]
+# What becomes of a cell below its magic. "held": it is Python that the cell does not run, such as a file that
+# it writes. "scoped": it runs inside the magic, as a context manager. "unread": it is not read as Python.
+BodyKind: TypeAlias = Literal["held", "scoped", "unread"]
 
 
 class Cell(NamedTuple):

@@ -105,3 +105,15 @@ def test_a_finding_can_be_ignored(editor, open_notebook, title):
         book.edit(uri, edits)
     assert book.cells[2].text.startswith("%%time\n")
     assert book.found() == []
+
+
+@pytest.mark.parametrize("only", [None, ["notebook.source.fixAll"]])
+def test_a_fix_may_move_code_between_cells(editor, open_notebook, only):
+    hide = 'tf.config.set_visible_devices([], "GPU")'
+    book = open_notebook("import tensorflow as tf\r\nx = tf.constant(1.0)\r\n", TEXT, f"!ls\n{hide}")
+    cell, diagnostic = book.diagnostics()[0]
+    for uri, edits in editor.actions(book.cells[cell].uri, diagnostic, only=only)[0].edit.changes.items():
+        book.edit(uri, edits)
+    assert book.cells[0].text == f"import tensorflow as tf\r\n{hide}\r\nx = tf.constant(1.0)\r\n"
+    assert book.cells[2].text == "!ls"
+    assert book.found() == []

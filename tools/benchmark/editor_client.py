@@ -34,6 +34,8 @@ def rich_capabilities(encoding: str = "utf-16") -> types.ClientCapabilities:
             code_action=types.CodeActionClientCapabilities(
                 code_action_literal_support=types.ClientCodeActionLiteralOptions(kinds),
                 is_preferred_support=True,
+                data_support=True,
+                resolve_support=types.ClientCodeActionResolveOptions(["edit"]),
             ),
         ),
         notebook_document=types.NotebookDocumentClientCapabilities(
@@ -164,8 +166,8 @@ class Client:
         params = types.HoverParams(self._document(name), types.Position(line, character))
         return self.run(lambda: self.lsp.text_document_hover_async(params))
 
-    def actions(self, name: str, diagnostic: types.Diagnostic) -> Sequence[Any]:
-        context = types.CodeActionContext([diagnostic])
+    def actions(self, name: str, diagnostic: types.Diagnostic, **asked: Any) -> Sequence[Any]:
+        context = types.CodeActionContext([diagnostic], **asked)
         params = types.CodeActionParams(self._document(name), diagnostic.range, context)
         return self.run(lambda: self.lsp.text_document_code_action_async(params)) or ()
 

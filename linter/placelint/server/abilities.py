@@ -16,6 +16,7 @@ class Abilities(NamedTuple):
     markdown: bool
     actions: bool
     preferred_actions: bool
+    resolves_edits: bool
     versioned_edits: bool
     watches_files: bool
     refreshes_hints: bool
@@ -42,6 +43,8 @@ def abilities_of(capabilities: types.ClientCapabilities) -> Abilities:
         markdown=lists("text_document.hover.content_format", types.MarkupKind.Markdown),
         actions=has(f"{action}.code_action_literal_support"),
         preferred_actions=has(f"{action}.is_preferred_support"),
+        resolves_edits=has(f"{action}.data_support")
+        and lists(f"{action}.resolve_support.properties", "edit"),
         versioned_edits=has("workspace.workspace_edit.document_changes"),
         watches_files=has("workspace.did_change_watched_files.dynamic_registration"),
         refreshes_hints=has("workspace.inlay_hint.refresh_support"),

@@ -15,7 +15,18 @@ from placelint.project.schedule.running import failure_from
 from placelint.server.annotations import Annotations
 from placelint.server.interrupting import Effort, Withdrawn
 from placelint.server.markup import MARKDOWN, PLAIN
-from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Question, Refusal, Snapshot
+from placelint.server.questions import (
+    Answer,
+    Check,
+    Checked,
+    Hints,
+    Hover,
+    Prove,
+    Proved,
+    Question,
+    Refusal,
+    Snapshot,
+)
 
 _MOST_PROGRAMS_TRIED = 4
 
@@ -50,6 +61,8 @@ class Analyst:
             progress = attempt.stop_if_withdrawn
             result = self._workspace.check(question.path, buffers=self._unsaved, progress=progress)
             return _checked(result, question.snapshot.buffers)
+        if isinstance(question, Prove):
+            return self._prove(question)
         for program in _programs_to_try(question):
             attempt.stop_if_withdrawn()
             annotations = self._annotate(question.path, program)
@@ -60,6 +73,17 @@ class Analyst:
             if annotations.has_ops:
                 return annotations.hints()
         return []
+
+    def _prove(self, question: Prove) -> Proved:
+        from placelint.server.proved_fixes import as_one_fix, for_the_editor
+
+        snapshot, path, finding = question
+        if finding is not None:
+            return for_the_editor(
+                self._workspace.fixes(finding, path, buffers=self._unsaved), snapshot.buffers
+            )
+        buffers = {**self._unsaved, path: snapshot.buffers[path]}
+        return Proved(tuple(as_one_fix(self._workspace.fix(path, buffers=buffers, only_buffers=True))))
 
     def _adopt(self, snapshot: Snapshot) -> None:
         if self._snapshot is None or self._snapshot.options != snapshot.options:

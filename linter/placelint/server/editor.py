@@ -13,10 +13,9 @@ from pygls.lsp.server import LanguageServer
 from placelint.project.config.options import Options
 from placelint.project.errors import UsageError
 from placelint.server.abilities import abilities_of
-from placelint.server.actions import code_action
+from placelint.server.actions import Actions
 from placelint.server.diagnostics import Diagnostics
 from placelint.server.documents import OpenDocument
-from placelint.server.fixes import quick_fixes
 from placelint.server.positions import Positions, path_of
 from placelint.server.process import Worker
 from placelint.server.session import EditorSession
@@ -36,6 +35,7 @@ class Editor:
         self._session = EditorSession(self._worker, self._defaults, self._checked)
         self._watch = ConfigurationWatch(self._session, self._root)
         self.sync = DocumentSync(server.workspace, self._root, self._session, self._watch.look, self._publish)
+        self.actions = Actions(self._session, self.abilities, self._positions, self._tell)
         self._published: dict[str, list[types.Diagnostic]] = {}
         self._hinted: dict[str, OpenDocument] = {}  # The state of each file that the editor has hints for.
         self._attending = asyncio.create_task(self._attend())
@@ -83,8 +83,7 @@ class Editor:
         try:
             return defaults.updated(sent)
         except UsageError as problem:
-            message = f"placelint is ignoring the editor's settings: {problem}"
-            self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+            self._tell(f"placelint is ignoring the editor's settings: {problem}", types.MessageType.Error)
             return defaults
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
@@ -111,21 +110,12 @@ class Editor:
             if positions.uri(span) == uri and first <= (end := positions.range(span).end).line <= last
         ]
 
-    async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        uri, kinds = params.text_document.uri, params.context.only
-        is_wanted = not kinds or types.CodeActionKind.QuickFix in kinds
-        found = self.sync.find(uri)
-        if found is None or not is_wanted or not await self._session.settled(path := found[0]):
-            return []
-        document, positions = self._session.documents[path], self._positions()
-        first, last = params.range.start.line, params.range.end.line
-        return [
-            code_action(fix, [diagnostic], positions, self.abilities)
-            for where, diagnostic, finding in Diagnostics(self._session, positions, self.abilities).problems()
-            if finding and where == uri
-            if diagnostic.range.start.line <= last and first <= diagnostic.range.end.line
-            for fix in quick_fixes(finding, path, document)
-        ]
+    async def offer_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        found = self.sync.find(params.text_document.uri)
+        return await self.actions.offer(found[0], params) if found else []
+
+    def _tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self._server.window_show_message(types.ShowMessageParams(kind, message))
 
     def _positions(self) -> Positions:
         session = self._session

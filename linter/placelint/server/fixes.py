@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
-from placelint.messages.findings import Finding, Span
+from placelint.messages.findings import Finding, Fix, Span
 from placelint.messages.suppression import UNUSED_RULE, read_ignores
 from placelint.server.documents import OpenDocument
 from placelint.source import Source
@@ -15,6 +15,8 @@ from placelint.syntax.comments import comments
 # A file's own ignore comment goes below these, which mean something only at the top of a file or a cell.
 _PREAMBLE = re.compile(r"#!|%%|[ \t\f]*#.*?coding[:=]")
 
+_Lines: TypeAlias = Mapping[tuple[str, int], str]  # By path and number.
+
 
 class QuickFix(NamedTuple):
     title: str
@@ -22,12 +24,32 @@ class QuickFix(NamedTuple):
     is_preferred: bool = False
 
 
-def quick_fixes(finding: Finding, path: str, document: OpenDocument) -> Iterator[QuickFix]:
-    """`path` is the file that the user is in, which may hold only the finding's related lines."""
-    source = Source(path, document.joined_text)
-    if finding.replacement:
+def mending_fixes(finding: Finding, proved: Sequence[Fix], lines: _Lines) -> Iterator[QuickFix]:
+    """A respelling is offered even with no proof, since the program may then fail for another reason."""
+    respelt = _edited_lines(finding.replacement, lines)
+    same = [fix for fix in proved if respelt and _edited_lines(fix.edits, lines) == respelt]
+    if finding.replacement and (same or not proved):
         written = ", ".join(edit.message for edit in finding.replacement)
         yield QuickFix(f"Replace with {written}", finding.replacement, is_preferred=True)
+    for fix in proved:
+        if fix not in same:
+            yield QuickFix(fix.title if fix.is_safe else f"{fix.title} (unsafe)", fix.edits, fix.is_safe)
+
+
+def _edited_lines(edits: Sequence[Span], lines: _Lines) -> _Lines | None:
+    """None unless each edit is within one of the lines."""
+    edited: dict[tuple[str, int], str] = {}
+    for edit in sorted(edits, reverse=True):
+        if (place := (edit.path, edit.line)) not in lines or edit.end_line != edit.line:
+            return None
+        text = edited.get(place, lines[place])
+        edited[place] = text[: edit.column - 1] + edit.message + text[edit.end_column - 1 :]
+    return edited
+
+
+def ignoring_fixes(finding: Finding, path: str, document: OpenDocument) -> Iterator[QuickFix]:
+    """`path` is the file that the user is in, which may hold only the finding's related lines."""
+    source = Source(path, document.joined_text)
     if finding.rule == UNUSED_RULE:
         yield from _removal(finding.span, source)
         return

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Final, NamedTuple, TypeAlias
 
 from placelint.messages.blind_spots import BlindSpot
-from placelint.messages.findings import Finding, Omission, Span
+from placelint.messages.findings import Finding, Fix, Omission, Span
 from placelint.project.config.options import Options
 
 LENGTH: Final = struct.Struct("!I")
@@ -50,15 +50,26 @@ class Hover(NamedTuple):
     is_markdown: bool
 
 
+class Prove(NamedTuple):
+    snapshot: Snapshot
+    path: str  # The file whose check gave the finding.
+    finding: Finding | None  # None asks for all of the file's safe fixes, as one.
+
+
+class Proved(NamedTuple):
+    fixes: tuple[Fix, ...]
+    lines: Mapping[tuple[str, int], str] = {}  # Those that the fixes edit in files that are not open.
+
+
 class Refusal(NamedTuple):
     """Why there is no answer."""
 
     reason: str
 
 
-Question: TypeAlias = Check | Hints | Hover
+Question: TypeAlias = Check | Hints | Hover | Prove
 # Hints and hovers are spans, with their text as the message.
-Answer: TypeAlias = Checked | list[Span] | Refusal
+Answer: TypeAlias = Checked | list[Span] | Proved | Refusal
 
 
 def packed(message: Question | Answer | None) -> bytes:

@@ -10,6 +10,7 @@ from pygls.lsp.server import LanguageServer
 
 from placelint._version import __version__
 from placelint.project.config.options import Options
+from placelint.server.actions import ACTION_KINDS
 from placelint.server.editor import Editor
 from placelint.server.lifecycle import OrderlyProtocol
 from placelint.server.syncing import NOTEBOOK_SYNC
@@ -55,5 +56,6 @@ def _connect(server: LanguageServer, editor: Editor) -> None:
         # pygls sets attributes on a handler, and a bound method takes none.
         server.feature(method)(partial(handler))
     if editor.abilities.actions:
-        kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix])
-        server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(partial(editor.actions))
+        kinds = types.CodeActionOptions(ACTION_KINDS)
+        server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(partial(editor.offer_actions))
+        server.feature(types.CODE_ACTION_RESOLVE)(partial(editor.actions.resolve))

@@ -10,7 +10,7 @@ from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.files.documents import is_notebook
 from placelint.server.documents import OpenDocument
 from placelint.server.process import Worker
-from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Refusal, Snapshot
+from placelint.server.questions import Answer, Check, Checked, Hints, Hover, Prove, Proved, Refusal, Snapshot
 from placelint.server.settings import EditorSettings
 from placelint.settings_files import is_settings_file
 
@@ -27,8 +27,9 @@ class EditorSession:
         self.unchecked: set[str] = set()  # Edited since their results were made.
         self._worker = worker
         self._on_checked = on_checked
-        self._number = 0
+        self.number = 0  # Changes whenever an answer might.
         self._checks: dict[str, asyncio.Task[None]] = {}
+        self._proved: dict[tuple[str, str, int], Proved] = {}  # By the finding's identity.
         self._requests: set[asyncio.Task[Answer]] = set()
 
     def put(self, path: str, document: OpenDocument) -> None:
@@ -54,10 +55,10 @@ class EditorSession:
 
     def recheck(self, delay: float = 0) -> None:
         """Abandons the work in hand."""
-        self._number += 1
+        self.number += 1
         for task in (*self._checks.values(), *self._requests):
             task.cancel()
-        self._checks = {}
+        self._checks, self._proved = {}, {}
         previous = None
         # An open settings file is not checked itself, but the programs see its text.
         for index, path in enumerate(filterfalse(is_settings_file, reversed(self.documents))):
@@ -72,9 +73,9 @@ class EditorSession:
 
     async def hints(self, path: str) -> list[Span]:
         while await self.settled(path):
-            number = self._number
+            number = self.number
             spans = await self._spans(Hints(self._snapshot(), path, self.results[path].programs))
-            if number == self._number:
+            if number == self.number:
                 return spans
         return []
 
@@ -85,7 +86,30 @@ class EditorSession:
         programs = self.results[path].programs
         return await self._spans(Hover(self._snapshot(), path, programs, line, column, is_markdown))
 
+    async def fixes(self, finding: Finding, *, may_prove: bool) -> Proved | None:
+        """None if no proof has been tried for the text as it is now."""
+        if not finding.proposals:
+            return Proved(())
+        owners = (path for path, result in self.results.items() if finding.identity in _identities(result))
+        if may_prove and finding.identity not in self._proved and (path := next(owners, None)):
+            number, answer = self.number, await self._request(Prove(self._snapshot(), path, finding))
+            if isinstance(answer, Proved) and number == self.number:
+                self._proved[finding.identity] = answer
+        return self._proved.get(finding.identity)
+
+    async def fix_all(self, path: str) -> Proved | None:
+        """The file must have been checked."""
+        proposals = (each for finding in self.results[path].findings for each in finding.proposals)
+        if not any(proposal.safety == "safe" for proposal in proposals):
+            return None
+        answer = await self._request(Prove(self._snapshot(), path, None))
+        return answer if isinstance(answer, Proved) else None
+
     async def _spans(self, question: Hints | Hover) -> list[Span]:
+        answer = await self._request(question)
+        return answer if isinstance(answer, list) else []
+
+    async def _request(self, question: Hints | Hover | Prove) -> Answer | None:
         """Gives up at the next change, so that stale work never holds up a check."""
         asking = asyncio.create_task(self._worker.ask(question))
         self._requests.add(asking)
@@ -94,12 +118,11 @@ class EditorSession:
         finally:
             self._requests.remove(asking)
             asking.cancel()
-        answer = None if asking.cancelled() else asking.result()
-        return answer if isinstance(answer, list) else []
+        return None if asking.cancelled() else asking.result()
 
     def _snapshot(self) -> Snapshot:
         buffers = {path: document.text for path, document in self.documents.items()}
-        return Snapshot(self._number, self.settings.options, buffers)
+        return Snapshot(self.number, self.settings.options, buffers)
 
     async def _check(self, path: str, previous: asyncio.Task[None] | None, pause: float) -> None:
         if previous is not None:
@@ -123,6 +146,10 @@ class EditorSession:
                 blind_spots=tuple(each for each in result.blind_spots if each.path != path),
                 lines={place: text for place, text in result.lines.items() if place[0] != path},
             )
+
+
+def _identities(result: Checked) -> Iterator[tuple[str, str, int]]:
+    return (finding.identity for finding in result.findings)
 
 
 def _paths(finding: Finding) -> Iterator[str]:

@@ -63,7 +63,7 @@ def translate(written: list[str]) -> Translation:
     if (problem := _syntax_error(translation.lines)) is None:
         return translation
     call = f"{SHELL}.leave_out({' '.join(mentioned_names(written))!r})"
-    return Translation(_in_place_of(written, call), problem)
+    return Translation(_in_place_of(written, call), problem, body_kind="unread")
 
 
 def mentioned_names(lines: list[str]) -> list[str]:
@@ -156,7 +156,7 @@ def _cell_magic(name: str, header: Line, arguments: str, body: list[Line]) -> Tr
     before, _, after = call.rpartition("{}")
     if _holds_a_python_file(name, arguments) and _syntax_error(body) is None:
         return Translation([Line(f"{before}''{after}"), *body], body_kind="held")
-    return Translation(_in_place_of([header, *body], f"{before}{_joined(body)!r}{after}"))
+    return Translation(_in_place_of([header, *body], f"{before}{_joined(body)!r}{after}"), body_kind="unread")
 
 
 def _holds_a_python_file(name: str, arguments: str) -> bool:

@@ -56,6 +56,12 @@ def read_notebook(data: bytes) -> Notebook:
     return Notebook(joined, written, [line.shift for line in code], cells, problems)
 
 
+def cell_texts(content: bytes | str) -> dict[int, str]:
+    """The code of each cell that has some, by its number. Raises Unparsable."""
+    saved, _ = _contents(content.encode(errors="replace") if isinstance(content, str) else content)
+    return {cell.number: cell.text for cell in saved if cell.text}
+
+
 def cell_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
 
@@ -81,7 +87,7 @@ def _contents(data: bytes) -> tuple[list[_SavedCell], str]:
         raise Unparsable(1, f"not a notebook: invalid JSON ({problem})") from None
     if (cells := cells_of(document)) is None:
         raise Unparsable(1, "not a notebook: it has no list of cells")
-    saved = (_SavedCell(number, code_of(cell), _may_raise(cell)) for number, cell in enumerate(cells, 1))
+    saved = (_SavedCell(number, _code_of(cell), _may_raise(cell)) for number, cell in enumerate(cells, 1))
     return [cell for cell in saved if cell.text != ""], _language(document.get("metadata"))
 
 
@@ -92,7 +98,7 @@ def _language(metadata: object) -> str:
     return ""
 
 
-def code_of(cell: object) -> str | None:
+def _code_of(cell: object) -> str | None:
     """None if the cell is damaged."""
     match cell:
         case {"cell_type": "code", **fields}:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from placelint.interpreter.modelling import (
     Imported,
@@ -288,7 +287,7 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
         if len(bounds) > 2 or "size" in options
         else library_result("numpy.random.randint")
     )
-    random |= {name: partial(_generator, name) for name in ("RandomState", "default_rng")}
+    random |= {name: _generator_maker(name) for name in ("RandomState", "default_rng")}
     return LibraryModule(
         "numpy",
         {
@@ -319,11 +318,15 @@ def numpy_module(_library: PythonLibrary) -> LibraryModule:
     )
 
 
-def _generator(name: str, /, *_: Value, **__: Value) -> Unknown:
+def _generator_maker(name: str) -> Callable[..., Unknown]:
     """A generator of random numbers is never None, which programs test before they make their own."""
-    generator = library_result(f"numpy.random.{name}")
-    generator.truth = True
-    return generator
+
+    def make(*_: Value, **__: Value) -> Unknown:
+        generator = library_result(f"numpy.random.{name}")
+        generator.truth = True
+        return generator
+
+    return make
 
 
 def _draw(*sizes: Value, **options: Value) -> Value:

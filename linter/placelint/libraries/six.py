@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
     BUILTINS,
+    Imported,
     Lazy,
     Unknown,
     Value,
@@ -99,6 +100,7 @@ def six_module(library: PythonLibrary) -> LibraryModule:
         "builtins": Lazy(lambda: library.module("builtins")),
         "collections_abc": moved("collections", "abc"),
         "reduce": moved("functools", "reduce"),
+        "urllib": Unknown(Imported("urllib")),
         "zip_longest": moved("itertools", "zip_longest"),
     }
     return LibraryModule("six", {**_helpers(), "moves": LibraryModule("six.moves", moves)})

@@ -59,6 +59,13 @@ def judged(monkeypatch):
         fetch("a/b")
         run()
         """,
+        """
+        from six.moves import urllib
+        if not os.path.exists("data"):
+            urllib.request.urlretrieve("a/b", "data")
+        run()
+        """,
+        "import numpy\nrng = numpy.random.RandomState(1)\nif rng is None: soften()\nrun()",
     ],
 )
 def test_a_condition_that_comes_too_late_or_changes_nothing_is_not_replayed(judged, body):
@@ -99,6 +106,28 @@ def test_a_replay_goes_on_past_a_failure_that_is_not_the_one_in_question(judged)
         run()
     """
     assert judged(body)[0] == ["error"]
+
+
+CAUGHT = """
+size = 1 if outside.a else 2
+try:
+    run()
+    tf.no_op()
+    run()
+    late = 1 if outside.b else 2
+except Exception:
+    print("failed")
+"""
+
+
+def test_a_replay_ends_early_under_a_handler_that_ends_the_program(judged):
+    severities, replays = judged(CAUGHT)
+    assert severities == ["error"]
+    assert [len(run.trace.executions) for run in replays if run.machine.plan.exposed] == [1]
+
+
+def test_a_program_that_may_carry_on_after_its_handler_gets_a_warning(judged):
+    assert judged(CAUGHT + "if outside.c: size = 3\nelse: soften(); run()")[0] == ["warning"]
 
 
 def test_what_strict_placement_refuses_is_not_tried_on_other_machines(judged):

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from placelint.analysis.runs import Run
+from placelint.interpreter.state.machine import Machine
 from placelint.source import Site
 from placelint.tensorflow.runtime.failures import Failures, Moment
 from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
@@ -19,7 +20,7 @@ class Dependence(NamedTuple):
     """What was left open before the program failed. Nothing later can save it."""
 
     conditions: list[Site]
-    presumptions: list[Site]
+    presumptions: dict[Site, str]  # Each with the clause that says what was presumed.
     failures: int | None  # How many failures it takes for every error to arise; None is the whole run.
     is_on_machine: bool  # Another machine might avoid them all.
 
@@ -36,23 +37,40 @@ def dependence_of(run: Run, errors: Set[_Error], errors_in: Callable[[Trace], Se
         if errors <= found:
             last, moment = count, candidate
             break
-    # An arm that overwrites a file changes nothing, unless the program reads its settings from one.
-    trusts_idle = not (machine.idle_arms_write_files and machine.files.opened)
-    decisions = machine.decisions[: moment and moment.decisions]
-    conditions = (
+    conditions = _conditions(machine, moment and moment.decisions)
+    presumptions = _presumptions(machine, moment and moment.presumptions)
+    # On another path, a handler that ended the program on this one may carry on with its work.
+    earlier = machine.attempts.with_handler
+    while earlier is not None:
+        conditions += _conditions(earlier, None)
+        presumptions |= _presumptions(earlier, None)
+        earlier = earlier.attempts.with_handler
+    is_on_machine = _may_avoid_on_other_machine(first_trace, run.runtime.state(DeviceConfiguration))
+    return Dependence(list(dict.fromkeys(conditions)), presumptions, last, is_on_machine)
+
+
+def _trusts_idle(machine: Machine) -> bool:
+    """An arm that overwrites a file changes nothing, unless the program reads its settings from one."""
+    return not (machine.idle_arms_write_files and machine.files.opened)
+
+
+def _conditions(machine: Machine, count: int | None) -> list[Site]:
+    trusts_idle = _trusts_idle(machine)
+    return [
         decision.site
-        for decision in decisions
+        for decision in machine.decisions[:count]
         if not (trusts_idle and decision.is_idle)
         or decision.condition.is_recalled
         or decision.condition.implies is not None
-    )
-    presumptions = [
-        site
-        for site in islice(machine.presumptions, moment and moment.presumptions)
-        if site in machine.weighty_presumptions or not trusts_idle
     ]
-    is_on_machine = _may_avoid_on_other_machine(first_trace, run.runtime.state(DeviceConfiguration))
-    return Dependence(list(dict.fromkeys(conditions)), presumptions, last, is_on_machine)
+
+
+def _presumptions(machine: Machine, count: int | None) -> dict[Site, str]:
+    return {
+        site: clause
+        for site, clause in islice(machine.presumptions.items(), count)
+        if site in machine.weighty_presumptions or not _trusts_idle(machine)
+    }
 
 
 def _some(moments: list[Moment]) -> Iterator[tuple[int, Moment]]:

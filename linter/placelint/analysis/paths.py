@@ -46,6 +46,7 @@ def _run_past_last_handlers(entry: Entry, assumptions: Assumptions, plan: Plan) 
         is_foreseen = catch.names_the_failure and latest.machine.aborted_by is None
         plan = plan._replace(exposed=plan.exposed | {catch.attempt})
         with_handler, latest = latest, run(entry, assumptions, plan)
+        latest.machine.attempts.with_handler = with_handler.machine
         latest.foreseen_in = with_handler if is_foreseen else None
     return latest
 

@@ -131,10 +131,9 @@ class Judge:
             pending.extendleft(reversed(list(variations(variation.plan, uncovered))))
 
     def _try_without_presumptions(
-        self, found: dict[Key, Finding], run: Run, plan: Plan, sites: list[Site]
+        self, found: dict[Key, Finding], run: Run, plan: Plan, clauses: dict[Site, str]
     ) -> None:
-        clauses = run.machine.presumptions
-        for variation in islice(variations(plan, sites, overturns=True), _affordable(run)):
+        for variation in islice(variations(plan, list(clauses), overturns=True), _affordable(run)):
             for key in _errors(found):
                 if not self._arises(key, variation.plan):
                     site = self._decisive(key, variation)

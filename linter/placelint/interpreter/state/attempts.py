@@ -35,6 +35,7 @@ class Attempts:
         self._machine = machine
         self._entries: Counter[Site] = Counter()
         self._catches: list[Catch] = []
+        self.with_handler: Machine | None = None  # The run that showed a handler to end the program.
 
     def begin(self, site: Site) -> Attempt:
         self._entries[site] += 1

@@ -34,7 +34,7 @@ def note_failure() -> None:
     """The trace has just been given a failure that the program does not catch."""
     machine, state = current(), runtime()
     # Whether a handler hides anything shows only in what the program does afterwards.
-    if machine.attempts.has_caught or machine.plan.exposed:
+    if machine.attempts.has_caught:
         return
     failures = state.state(Failures)
     records = {name: len(value) for name, value in vars(state.trace).items() if isinstance(value, list)}

@@ -73,6 +73,7 @@ def test_a_device_is_absent_whether_or_not_its_ops_move(folder):
     for program, devices in ((TOWERS, "gpu=7"), (on_device('"/gpu:7"'), "gpu=1")):
         (graph,) = data(page(folder, program, "--devices", devices))["graphs"]
         assert [lane["name"] for lane in graph["lanes"] if lane.get("askedBy")] == ["GPU:7"]
+        assert graph["lanes"][-1]["name"] == "GPU:7"
     (graph,) = data(page(folder, TOWERS))["graphs"]
     assert not any(lane.get("askedBy") for lane in graph["lanes"])
 

@@ -168,6 +168,11 @@ def test_control_edges_are_counted_apart_and_a_fed_tensor_needs_nothing(folder):
     assert "1 tensor copy, 1 control edge" in text(folder, program, "--devices", "gpu=1")
 
 
+def test_transfers_admit_the_ops_that_they_leave_out(folder):
+    program = f"{TOWERS}    with tf.device(input()):\n        session.run(-loss)\n"
+    assert "leaves out the edges of 1 op with no known device" in text(folder, program, "--devices", "gpu=8")
+
+
 def test_a_gradient_on_another_device_receives_the_forward_pass(folder):
     program = (
         f'{HEADER}with tf.device("/gpu:1"):\n    x = tf.negative([1.0], name="x")\n    y = tf.square(x)\n'

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from placelint.graph.devices import UNSET, DeviceName
+from placelint.graph.devices import UNSET, DeviceName, parse_python
 from placelint.graph.nodes import Node
 from placelint.messages.findings import Finding
 from placelint.output.html_findings import PageFindings
@@ -31,6 +31,11 @@ _Object = dict[str, object]
 
 def page_data(placed: Placed, result: Result) -> _Object:
     return _Page(Answers(Overview(placed), Filters()), result).data()
+
+
+def _tidy(absent: DeviceName) -> DeviceName:
+    """`/gpu:3` and its full name are one lane."""
+    return parse_python(absent.short) or absent
 
 
 class _Page:
@@ -118,7 +123,8 @@ class _Page:
                 absent.setdefault(device, []).append(index[op])
             if op.compiled_call is None and op.execution.kind != "eager":
                 groups.setdefault(survey.workings(op).group(op.node), []).append(index[op])
-        lanes = {device: lane for lane, device in enumerate(in_order([*filter(None, homes), *absent]))}
+        present = in_order(home for home in homes if home is not None and home not in absent)
+        lanes = {device: lane for lane, device in enumerate([*present, *in_order(absent)])}
         conflicts: list[_Object] = [
             {
                 "kind": conflict.kind,
@@ -164,8 +170,9 @@ class _Page:
                     "line": step.site and self._lines.at(step.site),
                     "tensors": list(map(transfer, tensors)),
                     "controlEdges": list(map(transfer, control_edges)),
+                    "unknownOps": unknown_ops,
                 }
-                for step, tensors, control_edges in answers.traffic
+                for step, tensors, control_edges, unknown_ops in answers.traffic
             ],
             "reductions": [
                 {
@@ -191,14 +198,14 @@ class _Page:
             wanted = self._survey.workings(op).group(op.node).constraint.requested
         if wanted == UNSET or not wanted.is_known:
             return None
-        return next(filter(wanted.matches, op.execution.devices.devices), wanted)
+        return next(filter(wanted.matches, op.execution.devices.devices), _tidy(wanted))
 
     def _absent_device(self, op: PlacedOp) -> DeviceName | None:
         """What the op asks for, if there is no such device."""
         wanted = self._home(op) if self._survey.conflict(op) else op.node.requested
         if wanted is None or op.compiled_call is not None or not wanted.is_known:
             return None
-        return None if any(map(wanted.matches, op.execution.devices.devices)) else wanted
+        return None if any(map(wanted.matches, op.execution.devices.devices)) else _tidy(wanted)
 
     def _op(self, op: PlacedOp) -> _Object:
         node = op.node

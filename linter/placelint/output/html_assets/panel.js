@@ -37,7 +37,7 @@ class Panel {
   }
 
   link = (selection, ...children) => link({ graph: this.graph.number, q: this.state.q, ...selection }, ...children);
-  opLink = (op, name = op.name) => this.link({ graph: op.graph.number, op: op.index }, name);
+  opLink = (op, name = op.name) => this.link({ graph: op.graph.number, op: op.index }, breakable(name));
   opAndType = (op) => [this.opLink(op), small(op.op)];
   opAndLane = (op) => [this.opLink(op), small(laneName(op.graph.lanes[op.lane]))];
 
@@ -67,7 +67,7 @@ class Panel {
   }
 
   traffic() {
-    const { tensors, controlEdges } = this.step;
+    const { tensors, controlEdges, unknownOps } = this.step;
     const { reductions } = this.graph;
     const reduced = reductions.reduce((sum, each) => sum + each.subjects.length, 0);
     const reduction = ({ text, line, subjects }) => [
@@ -87,6 +87,7 @@ class Panel {
         reduced ? `${counted(reduced, "reduction")}, ` : null,
         controlEdges.length ? this.link({ step: this.state.step, control: 1 }, control) : control,
       ),
+      unknownOps ? element("p", {}, `That leaves out the edges of ${counted(unknownOps, "op")} with no known device.`) : null,
       tensors.length ? this.routes(tensors) : null,
       reductions.length ? list(reductions, reduction) : null,
     ];

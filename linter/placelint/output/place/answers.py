@@ -18,6 +18,7 @@ class Traffic(NamedTuple):
     step: Step
     tensors: list[Transfer]
     control_edges: list[Transfer]
+    unknown_ops: int  # Those of the step that have no known device, so that their edges are left out.
 
 
 class GraphAnswers:
@@ -45,7 +46,8 @@ class GraphAnswers:
             every = transfers(self._overview.survey, self.graph, step)
             kept = [each for each in every if each.source in chosen or not chosen.isdisjoint(each.users)]
             tensors = [each for each in kept if not each.is_control]
-            found.append(Traffic(step, tensors, [each for each in kept if each.is_control]))
+            unknown = sum(self._overview.survey.device(op) is None for op in step.ops)
+            found.append(Traffic(step, tensors, [each for each in kept if each.is_control], unknown))
         return found
 
     @property

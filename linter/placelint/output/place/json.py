@@ -74,8 +74,9 @@ class _Json:
                     "run": step.site and self._at(step.site),
                     "tensors": list(map(self._transfer, tensors)),
                     "control_edges": list(map(self._transfer, control_edges)),
+                    "unknown_ops": unknown_ops,
                 }
-                for step, tensors, control_edges in answers.traffic
+                for step, tensors, control_edges, unknown_ops in answers.traffic
             ]
             described["reductions"] = list(map(self._reduction, answers.reductions))
         return described

@@ -197,7 +197,7 @@ class _Text:
             yield "  Nothing crosses between known devices."
 
     def _traffic(self, traffic: Traffic) -> Iterator[str]:
-        step, tensors, control_edges = traffic
+        step, tensors, control_edges, unknown_ops = traffic
         where = "Between devices"
         if step.site is not None:
             code = clipped(" ".join(step.site.text.split()), _WIDEST_CODE)
@@ -208,6 +208,8 @@ class _Text:
         if not self._is_short:
             rows += self._transfer_rows(control_edges)
         yield from self._listed(rows, "transfers")
+        if unknown_ops:
+            yield f"    That leaves out the edges of {counted(unknown_ops, 'op')} with no known device."
 
     def _transfer_rows(self, transfers: Sequence[Transfer]) -> list[tuple[str, ...]]:
         """A row for each tensor. In short, one for those of a line that go the same way, largest first."""

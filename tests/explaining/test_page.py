@@ -74,8 +74,12 @@ def test_a_device_is_absent_whether_or_not_its_ops_move(folder):
         (graph,) = data(page(folder, program, "--devices", devices))["graphs"]
         assert [lane["name"] for lane in graph["lanes"] if lane.get("askedBy")] == ["GPU:7"]
         assert graph["lanes"][-1]["name"] == "GPU:7"
-    (graph,) = data(page(folder, TOWERS))["graphs"]
-    assert not any(lane.get("askedBy") for lane in graph["lanes"])
+
+
+def test_no_device_is_absent_from_hardware_that_is_not_declared(folder):
+    scopes = "".join(f'with tf.device("/gpu:{card}"):\n    tf.Variable(1.0)\n' for card in (0, 1, 0, 1, 0, 1))
+    (graph,) = data(page(folder, f"import tensorflow as tf\n{scopes}"))["graphs"]
+    assert graph["lanes"] == [{"name": f"GPU:{card}", "askedBy": None} for card in (0, 1)]
 
 
 def test_source_text_cannot_become_markup(folder):

@@ -202,7 +202,10 @@ class _Page:
 
     def _absent_device(self, op: PlacedOp) -> DeviceName | None:
         """What the op asks for, if there is no such device."""
-        wanted = self._home(op) if self._survey.conflict(op) else op.node.requested
+        fails = self._survey.conflict(op) is not None
+        if op.execution.has_assumed_devices and not fails:
+            return None
+        wanted = self._home(op) if fails else op.node.requested
         if wanted is None or op.compiled_call is not None or not wanted.is_known:
             return None
         return None if any(map(wanted.matches, op.execution.devices.devices)) else _tidy(wanted)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from placelint.graph.devices import DeviceName
+from placelint.graph.devices import UNKNOWN, DeviceName
 from placelint.graph.nodes import Node
 from placelint.output.reasons import missing_kernel
 from placelint.output.survey import PlacedOp, Survey, name_of
@@ -45,6 +45,8 @@ def _reason(survey: Survey, op: PlacedOp, device: DeviceName) -> str | None:
         return None
     group = workings.group(node)
     wanted, is_asked = group.constraint.requested, node.requested.type is not None
+    if UNKNOWN in (wanted.type, node.requested.type):
+        return None
     if wanted.type == "CPU" or group.constraint.assigned.type == "CPU":
         if not is_asked:
             return None

@@ -1,5 +1,7 @@
 """`placelint place` as text, and with `--show` and the filters."""
 
+from pathlib import Path
+
 import pytest
 
 from cli.harness import CONFLICT, HEADER, notebook
@@ -166,6 +168,13 @@ def test_control_edges_are_counted_apart_and_a_fed_tensor_needs_nothing(folder):
     assert [each["name"] for each in first["control_edges"]] == ["^c"]
     assert (fed["tensors"], fed["control_edges"]) == ([], [])
     assert "1 tensor copy, 1 control edge" in text(folder, program, "--devices", "gpu=1")
+
+
+def test_a_cluster_s_training_step_comes_first_and_its_tasks_make_a_range(folder):
+    program = (Path(__file__).parents[2] / "examples/parameter_server/train.py").read_text()
+    printed = rows(text(folder, program, "--devices", "ps=2:cpu=1;worker=2:gpu=1", "--show", "transfers"))
+    assert "each on /job:ps/task:0-1/CPU:0, " in printed[0]
+    assert printed[1].startswith("Between devices in `session.run(step)`")
 
 
 def test_transfers_admit_the_ops_that_they_leave_out(folder):

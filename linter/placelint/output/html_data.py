@@ -12,8 +12,7 @@ from placelint.output.html_sources import Numbering, PageLines, shown
 from placelint.output.place.answers import Answers, GraphAnswers
 from placelint.output.place.columns import devices_of
 from placelint.output.place.filters import Filters
-from placelint.output.place.graphs import Overview
-from placelint.output.place.lines import is_gradient
+from placelint.output.place.graphs import Overview, is_gradient
 from placelint.output.place.transfers import Transfer, alike_reductions, describe_reductions, subject_of
 from placelint.output.place.variables import Variable
 from placelint.output.python_names import python_names

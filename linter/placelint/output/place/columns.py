@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,6 +13,7 @@ from placelint.output.terminal import Style, printable, width
 _WIDEST_COLUMN = 60
 _MOST_NAMES = 3
 _WIDEST_NAME = 40
+_TASK = re.compile(r"(.*/task:)([0-9]+)(.*)")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], style: Style) -> Iterator[str]:
@@ -31,6 +33,21 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], style: Style) 
         yield style.paint(line, "frame") if headings and not index else line
 
 
+def short_ranges(devices: Iterable[DeviceName]) -> list[str]:
+    """As `device_ranges`, and with `/job:ps/task:0-3/CPU:0` for a run of tasks."""
+    runs: list[list[str]] = []
+    open_runs: dict[tuple[str, int, str], list[str]] = {}  # By the name that would continue each.
+    for name in device_ranges(devices):
+        job, task, rest = found.groups() if (found := _TASK.fullmatch(name)) else (name, "", "")
+        run = open_runs.pop((job, int(task or 0), rest), None)
+        if run is None:
+            runs.append(run := [job, task, "", rest])
+        else:
+            run[2] = f"-{task}"
+        open_runs[job, int(task or 0) + 1, rest] = run
+    return ["".join(run) for run in runs]
+
+
 def spread(survey: Survey, ops: Sequence[PlacedOp]) -> str:
     """Such as "3 on CPU:0, 40 each on GPU:0-7"."""
     counts = Counter(map(survey.device, ops))
@@ -38,7 +55,7 @@ def spread(survey: Survey, ops: Sequence[PlacedOp]) -> str:
     for device in in_order(filter(None, counts)):
         by_count.setdefault(counts[device], []).append(device)
     parts = [
-        f"{count}{' each' * (len(devices) > 1)} on {' and '.join(device_ranges(devices))}"
+        f"{count}{' each' * (len(devices) > 1)} on {' and '.join(short_ranges(devices))}"
         for count, devices in by_count.items()
     ]
     unplaced = sum(survey.conflict(op) is not None for op in ops)
@@ -50,7 +67,7 @@ def devices_of(survey: Survey, ops: Sequence[PlacedOp]) -> str:
     """Such as "CPU:0, GPU:0-7"."""
     devices = {survey.device(op) for op in ops if not survey.conflict(op)}
     remarks = ["?"] * (None in devices) + ["fails"] * any(map(survey.fails, ops))
-    return ", ".join([*device_ranges(filter(None, devices)), *remarks])
+    return ", ".join([*short_ranges(filter(None, devices)), *remarks])
 
 
 def some_names(names: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,8 @@ from placelint.placement.results import Conflict
 from placelint.project.schedule.placing import Placed
 from placelint.source import Site, Stack
 from placelint.trace import Reduction, SessionRun
+
+_GRADIENT = re.compile(r"(^|/)(gradients(_\d+)?|gradient_tape|[^/]*_grad(_\d+)?)/|(^|/)grad_ys(_\d+)?$")
 
 
 class Step(NamedTuple):
@@ -55,7 +58,7 @@ class NamedGraph:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """The largest comes first, which in a training program is the training step."""
+        """Those that train come first, then the larger ones, and the whole graph last."""
         copies: dict[Node, list[Node]] = {}
         for op in self.ops if self.runs else ():
             copies.setdefault(original(op.node), []).append(op.node)
@@ -66,8 +69,12 @@ class NamedGraph:
             Step(site, [op for op in self.ops if (op.compiled_call or op).node in nodes])
             for site, nodes in needed.items()
         ]
-        steps.sort(key=lambda step: -len(step.ops))
+        steps.sort(key=lambda step: (not any(map(is_gradient, step.ops)), -len(step.ops)))
         return [step for step in steps if step.ops] + [Step(None, self.ops)]
+
+
+def is_gradient(op: PlacedOp) -> bool:
+    return _GRADIENT.search(op.name) is not None
 
 
 def original(node: Node) -> Node:

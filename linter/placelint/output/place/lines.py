@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from placelint.output.place.graphs import NamedGraph, Overview
+from placelint.output.place.graphs import NamedGraph, Overview, is_gradient
 from placelint.output.survey import PlacedOp
 from placelint.source import Site
 
-_GRADIENT = re.compile(r"(^|/)(gradients(_\d+)?|gradient_tape|[^/]*_grad(_\d+)?)/|(^|/)grad_ys(_\d+)?$")
 _FEWEST_OPS_TO_DIVIDE = 8
 _ARGUMENTS = "(arguments)"  # What a function is given or captures, under the lines that made it.
 
@@ -29,10 +28,6 @@ class FunctionOps(NamedTuple):
     @property
     def ops(self) -> list[PlacedOp]:
         return [op for line in self.lines for op in line.ops]
-
-
-def is_gradient(op: PlacedOp) -> bool:
-    return _GRADIENT.search(op.name) is not None
 
 
 def by_function(overview: Overview, graph: NamedGraph, ops: Iterable[PlacedOp]) -> list[FunctionOps]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from placelint.output.place.answers import Answers, GraphAnswers, Traffic
-from placelint.output.place.columns import clipped, devices_of, some_names, spread, table
+from placelint.output.place.columns import clipped, devices_of, short_ranges, some_names, spread, table
 from placelint.output.place.lines import FunctionOps
 from placelint.output.place.transfers import Transfer, alike_reductions, describe_reductions, subject_of
 from placelint.output.summary import omission_lines
-from placelint.output.survey import PlacedOp, device_ranges, in_order
+from placelint.output.survey import PlacedOp, in_order
 from placelint.output.terminal import Style, as_text, counted, printable
 from placelint.source import HOLE
 
@@ -223,7 +223,7 @@ class _Text:
                 self._overview.place(copies[0].source.node.stack.site),
                 str(len(copies)),
                 " -> ".join(
-                    ", ".join(device_ranges(ends))
+                    ", ".join(short_ranges(ends))
                     for ends in ([copy.sender for copy in copies], [copy.receiver for copy in copies])
                 ),
                 some_names(copy.name + " (control)" * copy.is_control for copy in copies),

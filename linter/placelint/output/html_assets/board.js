@@ -156,12 +156,12 @@ class Board {
     this.canvas.replaceChildren(...layers, path("reduction", this.graph.reductions.map((each) => this.bar(each))));
   }
 
-  // A line through the lanes that take part, on the row that makes the reduction.
+  // A line over the lanes that take part, in the row that makes the reduction.
   bar({ line, lanes }) {
     const rows = this.graph.rows.filter((row) => row.line === line);
     const row = rows.find(({ part }) => part === "reduction") ?? rows.find(({ part }) => part === "gradients") ?? rows.at(-1);
     if (!row || lanes.length < 2) return "";
     const [first, last] = [lanes[0], lanes.at(-1)].map((lane) => this.rows.get(row).cells[lane + 1].getBoundingClientRect());
-    return `M${first.left + 2} ${first.top + first.height / 2 + 3}H${last.right - 2}`;
+    return `M${first.left + 2} ${first.top + 6}H${last.right - 2}`;
   }
 }

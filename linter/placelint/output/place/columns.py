@@ -72,9 +72,10 @@ def devices_of(survey: Survey, ops: Sequence[PlacedOp]) -> str:
 
 def some_names(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    shown = distinct if len(distinct) <= _MOST_NAMES else distinct[: _MOST_NAMES - 1]
-    rest = f" and {len(distinct) - len(shown)} more" if shown != distinct else ""
-    return ", ".join(map(_end_of, shown) if distinct[1:] else shown) + rest
+    shown = list(dict.fromkeys(map(_end_of, distinct))) if distinct[1:] else distinct
+    shown = shown[: _MOST_NAMES - (len(distinct) > _MOST_NAMES)]
+    rest = len(distinct) - len(shown)
+    return ", ".join(shown) + f" and {rest} more" * bool(rest)
 
 
 def _end_of(name: str) -> str:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import NamedTuple
 
 from tools.measuring import Measurement, measure
+from tools.packages import REPOSITORY
 
 
 class BenchmarkError(Exception):
@@ -42,6 +45,27 @@ class Bench:
     def typical(self, command: Sequence[str | Path], folder: Path) -> Measurement:
         return median(self.run(command, folder) for _ in range(self.repeats))
 
+    def checked(self, folder: Path, *arguments: str, errors: int) -> Measurement:
+        """Times `placelint check`, which must get to the end and report that many errors."""
+        run = self.typical((installed("placelint"), "check", "--output-format=json", *arguments), folder)
+        report = json.loads(run.out)
+        found = sum(finding["severity"] == "error" for finding in report["findings"])
+        if found != errors or report["coverage"]["incomplete"]:
+            raise BenchmarkError(f"{arguments[0]} should give {errors} errors in a full analysis:\n{run.out}")
+        return run
+
+    def folder_with(self, name: str, text: str) -> Path:
+        """A new folder that holds only this file."""
+        folder = Path(mkdtemp(dir=self.scratch))
+        (folder / name).write_text(text)
+        return folder
+
+    def rejection_by_tensorflow(self, program: Path, *options: str) -> Measurement:
+        run = self.run((REPOSITORY / "tools" / "referee" / "referee", *options, program), self.scratch)
+        if '"fails"' not in run.out:
+            raise BenchmarkError(f"the referee did not reject {program}:\n{run.out}{run.err[-2000:]}")
+        return run
+
 
 def installed(name: str) -> str:
     path = shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name)
@@ -61,6 +85,11 @@ def timed(work: str, run: Measurement) -> Row:
 
 def against(row: Row, ratio: float, most: float, peer: str) -> Row:
     return row._replace(ratio=f"{ratio:.3f}x {peer}", target=f"at most {most:.3g}x", is_met=ratio <= most)
+
+
+def peak_memory(work: str, runs: Iterable[Measurement], most: int) -> Row:
+    peak = max(run.megabytes for run in runs)
+    return Row(work, f"{peak:.0f} MB", "", f"under {most} MB a process", peak < most)
 
 
 def table(rows: Iterable[Row]) -> str:

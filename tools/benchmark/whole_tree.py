@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.benchmark.bench import Bench, BenchmarkError, Row, against, installed, median, timed
+from tools.benchmark.bench import Bench, BenchmarkError, Row, against, installed, median, peak_memory, timed
 from tools.measuring import Measurement
 
 _MOST_MEGABYTES = 500
@@ -31,14 +31,12 @@ def tree_rows(bench: Bench, original: Path) -> Iterator[Row]:
     yield timed("pyflakes on the tree", pyflakes)
     yield timed("ruff on the tree", ruff)
     for work, run, most in (
-        ("The tree, no cache", cold, 1),
+        ("The tree, no cache", cold, 0.7),
         ("The tree, cached, nothing changed", cached, 0.05),
         ("The tree, cached, one leaf file edited", edited, 0.15),
     ):
         yield against(timed(work, run), run.wall / pyflakes.wall, most, "pyflakes")
-    peak = max(run.megabytes for run in (filling, cold, cached, edited))
-    target = f"under {_MOST_MEGABYTES} MB a process"
-    yield Row("Peak memory on the tree", f"{peak:.0f} MB", "", target, peak < _MOST_MEGABYTES)
+    yield peak_memory("Peak memory on the tree", (filling, cold, cached, edited), _MOST_MEGABYTES)
 
 
 def _leaves(tree: Path, count: int) -> list[Path]:

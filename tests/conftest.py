@@ -1,8 +1,24 @@
-"""Makes a fault in a model fail whichever test ran into it."""
+"""Chooses the live tests' versions, and makes a fault in a model fail whichever test ran into it."""
 
 import pytest
 
 from placelint.interpreter.state.exceptions import Raising
+
+USUAL_VERSIONS = ("1.15", "2.15", "2.22")  # Each version takes minutes to install.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-versions", action="store_true", help="run live tests on all six TensorFlows")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_left_out(item):
+        version = item.callspec.params.get("version") if hasattr(item, "callspec") else None
+        return item.get_closest_marker("live") and version not in (None, *USUAL_VERSIONS)
+
+    if not config.getoption("--all-versions"):
+        config.hook.pytest_deselected(items=[item for item in items if is_left_out(item)])
+        items[:] = [item for item in items if not is_left_out(item)]
 
 
 @pytest.fixture(scope="session")

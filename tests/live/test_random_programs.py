@@ -5,6 +5,7 @@ import pytest
 from tools.compare.compiled_programs import compiled_program
 from tools.compare.eager_programs import eager_program
 from tools.compare.graph_programs import graph_program
+from tools.compare.kinds import random_program
 from tools.compare.running import run
 
 pytestmark = pytest.mark.live
@@ -28,3 +29,8 @@ def test_compiled_programs():
 
 def test_eager_programs():
     assert_agrees(run([eager_program(seed) for seed in SEEDS]))
+
+
+@pytest.mark.parametrize("version", ["2.4", "2.10", "2.15", "2.19", "2.22"])
+def test_programs_of_every_kind(version):
+    assert_agrees(run([random_program("mixed", version, seed) for seed in SEEDS]))

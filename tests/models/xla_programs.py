@@ -43,6 +43,7 @@ def model_with(*layers, kind=keras.Sequential):
 data = np.ones((4, 4), "float32")
 batches = tf.data.Dataset.from_tensor_slices((data, data)).batch(4)
 """
+_ONES = "tf.ones([1, 4, 4, 1])"
 _PRINTS = "(tf.print(x), x)[1]"
 _FIT = "model.fit(data, data, verbose=0)"
 _PREDICT = "model.predict(data, verbose=0)"
@@ -126,6 +127,12 @@ UNSUPPORTED = {
     "antialiased": compiled("return tf.image.resize(x, (2, 2), antialias=True)"),
     "captured": compiled("return lacking(outside)", "outside = x * 2\n"),
     "constant_of_unknown_shape": compiled("return x + lacking(tf.ones([1, 1]))"),
+    "constant_beside_a_constant_branch": compiled(
+        f"return x + bicubic({_ONES}) + tf.cond(tf.constant(True), lambda: {_ONES}, lambda: {_ONES})"
+    ),
+    "constant_into_a_constant_loop": compiled(
+        f"return tf.while_loop(lambda i, _: i < 2, lambda i, y: (i + 1, y * 2), (0, bicubic({_ONES})))[1]"
+    ),
     "unused_branch_that_reads": compiled(
         "tf.cond(tf.reduce_sum(x) > 0, lambda: x * weight, lambda: lacking(x))", "weight = tf.Variable(x)\n"
     ),
@@ -190,6 +197,9 @@ WORKING = {
     "unused_call": compiled("return lacking(x)", call=_in_outer("(step(x), x)[1]")),
     "unused_stateless_callback": compiled("tf.numpy_function(abs, [x], tf.float32, stateful=False)"),
     "constant": compiled("return x + bicubic(tf.ones([1, 4, 4, 1]))"),
+    "constant_into_a_branch": compiled(
+        f"big = bicubic({_ONES})\nreturn tf.cond(tf.reduce_sum(x) > 0, lambda: {_ONES}, lambda: big)"
+    ),
     "constant_from_a_shape": compiled("return x + bicubic(tf.ones_like(x))"),
     "constant_in_a_nested_function": compiled("return x + tf.function(lacking)(tf.ones([1, 1]))"),
     "only_its_shape": compiled("return tf.shape(bicubic(x))"),

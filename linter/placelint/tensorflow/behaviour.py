@@ -25,6 +25,10 @@ class Behaviour(NamedTuple):
     has_legacy_keras_switch: bool
     # `list_logical_devices` gives names that begin with the job, replica and task.
     logical_device_names_have_task: bool
+    # An eager constant goes to the device of its scope. Otherwise it stays on a CPU, whatever is asked for.
+    eager_constants_follow_scope: bool
+    # Making a `GradientTape` in eager code starts the runtime.
+    tapes_start_runtime: bool
 
     # --- Scopes and functions
     # Of nested `colocate_with` scopes, the outermost has the last word on an op's device.
@@ -39,6 +43,8 @@ class Behaviour(NamedTuple):
     loop_gradients_read_variable_shape: bool
     # A compiled function is not pruned first, so XLA refuses an op whose result nothing uses.
     xla_gets_unused_ops: bool
+    # Every op of a compiled function and its callees is checked as it was traced, with nothing folded.
+    xla_checks_ops_as_traced: bool
 
     # --- Ops and variables
     # `+` on numbers makes AddV2, not Add.
@@ -102,12 +108,15 @@ _V1_15: Final = Behaviour(
     tests_use_gpu_by_default=False,
     has_legacy_keras_switch=False,
     logical_device_names_have_task=True,
+    eager_constants_follow_scope=True,
+    tapes_start_runtime=True,
     outermost_colocation_wins=True,
     captured_anchors_keep_device=False,
     call_without_results_returns_op=True,
     traces_remember_passed_variables=False,
     loop_gradients_read_variable_shape=False,
     xla_gets_unused_ops=True,
+    xla_checks_ops_as_traced=False,
     plus_makes_add_v2=False,
     reads_on_variable_device=True,
     sparse_read_adds_identity=True,
@@ -138,12 +147,15 @@ _V2_22: Final = Behaviour(
     tests_use_gpu_by_default=True,
     has_legacy_keras_switch=True,
     logical_device_names_have_task=False,
+    eager_constants_follow_scope=True,
+    tapes_start_runtime=False,
     outermost_colocation_wins=False,
     captured_anchors_keep_device=True,
     call_without_results_returns_op=False,
     traces_remember_passed_variables=True,
     loop_gradients_read_variable_shape=True,
     xla_gets_unused_ops=False,
+    xla_checks_ops_as_traced=False,
     plus_makes_add_v2=True,
     reads_on_variable_device=False,
     sparse_read_adds_identity=False,
@@ -173,6 +185,10 @@ _V2_15: Final = _V2_19._replace(has_legacy_keras_switch=False)
 _V2_10: Final = _V2_15._replace(call_without_results_returns_op=True, sparse_read_adds_identity=True)
 _V2_4: Final = _V2_10._replace(
     tests_use_gpu_by_default=False,
+    eager_constants_follow_scope=False,
+    tapes_start_runtime=True,
+    traces_remember_passed_variables=False,
+    xla_checks_ops_as_traced=True,
     lookups_colocate_with_capture=False,
     onednn_by_default=False,
     options_are_dataset_op=False,

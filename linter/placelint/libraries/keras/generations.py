@@ -104,8 +104,8 @@ class Generation(NamedTuple):
     passes_step_to_run: bool
     # With `gradient_accumulation_steps`, the update is inside a `cond`.
     accumulates_in_cond: bool
-    # Restoring an optimizer makes its slots under the caller's strategy, not the optimizer's own.
-    restores_slots_in_callers_scope: bool
+    # An update or a restore makes the slots under the caller's strategy, not the optimizer's own.
+    makes_slots_in_callers_scope: bool
 
 
 KERAS_1_15: Final = Generation(
@@ -156,7 +156,7 @@ KERAS_1_15: Final = Generation(
     losses_refuse_batch_mean=True,
     passes_step_to_run=False,
     accumulates_in_cond=False,
-    restores_slots_in_callers_scope=False,
+    makes_slots_in_callers_scope=False,
 )
 # As it has been since 2.11, when its optimizers were rewritten.
 KERAS_2: Final = KERAS_1_15._replace(
@@ -183,7 +183,7 @@ KERAS_2_15: Final = KERAS_2._replace(package="compat.v2.keras")
 KERAS_2_10: Final = KERAS_2_15._replace(optimizers_in_graphs="optimizers")
 KERAS_2_4: Final = KERAS_2_10._replace(
     eager_embedding_is_on_cpu=True,
-    restores_slots_in_callers_scope=True,
+    makes_slots_in_callers_scope=True,
     compile_parameters=KERAS_2.compile_parameters[:-1],
 )
 KERAS_3: Final = KERAS_2._replace(

@@ -13,7 +13,7 @@ from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
-from placelint.tensorflow.api.distribute.misuse import check_restored_slots, require_made_by
+from placelint.tensorflow.api.distribute.misuse import check_restored_slots, require_made_by, require_scope
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import gradients, is_uncertain
 from placelint.tensorflow.api.train.checkpoints import Restorable
@@ -86,7 +86,7 @@ class OptimizerV2(BaseOptimizer, Restorable):
         lacks_slots = (
             self.is_recorded_ and self.facts_.names("slot") and not (self.slots_ or self.may_be_built_)
         )
-        if lacks_slots and self.generation_.restores_slots_in_callers_scope:
+        if lacks_slots and self.generation_.makes_slots_in_callers_scope:
             check_restored_slots(variables, user)
 
     def create_weights_(self, variables: list[Variable]) -> None:
@@ -94,6 +94,10 @@ class OptimizerV2(BaseOptimizer, Restorable):
         if not self.is_recorded_:
             may_have_made_variables()
             return
+        if self.generation_.makes_slots_in_callers_scope and self.facts_.names("slot"):
+            makers = (getattr(each, "strategy_", None) for each in variables if id(each) not in self.slots_)
+            if maker := next((each for each in makers if each is not None and each.mirrors_), None):
+                require_scope(maker, "an optimizer's first update")
         with self.in_strategy_():
             for name in () if self.hypers_ else self.facts_.names("hyperparameter"):
                 given = (

@@ -19,6 +19,7 @@ from placelint.tensorflow.runtime.emitting import (
 )
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
+from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable
 
@@ -29,6 +30,9 @@ def _filler(default_name: str) -> Callable[..., Tensor]:
     def fill(shape: Value, dtype: Value, name: Value = None) -> Tensor:
         if not isinstance(shape, Operand) and dtype_of(shape) is None:
             filled = constant_of(NOTHING, dtype, as_name(name, default_name))
+            if runtime().graph.is_eager and not runtime().behaviour.eager_constants_follow_scope:
+                # Eager code always runs a Fill, which shows only where that leaves the constant behind.
+                filled = emit_op("Fill", [[0], filled], {}, default_name, sure_of_kernels=False)
             if isinstance(shape, list | tuple) and all(type(size) is int for size in shape):
                 filled.shape_ = tuple(shape)
             return filled

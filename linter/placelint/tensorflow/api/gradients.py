@@ -292,7 +292,9 @@ class GradientTape(Model):
     """It records nothing, because eager ops remember their inputs here as a graph's do."""
 
     def __init__(self, persistent: Value = False, watch_accessed_variables: Value = True) -> None:
-        pass
+        state = runtime()
+        if state.behaviour.tapes_start_runtime and state.graph.is_eager:
+            state.startup.start()
 
     def __enter__(self) -> GradientTape:
         return self

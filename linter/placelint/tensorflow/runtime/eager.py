@@ -49,6 +49,8 @@ def run_eagerly(node: Node) -> None:
     assigned = {resource: device_of(resource) for resource in resources if node.op not in EXEMPT}
     if assigned:
         node.requested, node.malformed = UNSET, None  # The resource's device wins, even over an absent one.
+    elif node.op == "Const" and not state.behaviour.eager_constants_follow_scope:
+        node.requested = _host_for_constant(node.requested)
     soft, configuration = eager_soft(), state.state(DeviceConfiguration)
     key = (
         *(node.op, node.kernels, node.requested, node.malformed, soft, *assigned.values()),
@@ -65,6 +67,14 @@ def run_eagerly(node: Node) -> None:
     if "resource" not in node.dtypes or not assigned:
         return
     node.attrs.setdefault("variable", resources[0].attrs.get("variable", resources[0]))
+
+
+def _host_for_constant(requested: DeviceName) -> DeviceName:
+    """It is made on the local CPU, and copied only if its scope names the first CPU of some task."""
+    if not requested.is_known:
+        return requested
+    names_first_cpu = requested.type in (None, "CPU") and requested.id in (None, 0)
+    return (requested if names_first_cpu else UNSET)._replace(type="CPU", id=0)
 
 
 def _is_absent_elsewhere(requested: DeviceName, devices: DeviceSet) -> bool:

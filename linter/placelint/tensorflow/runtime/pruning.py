@@ -40,6 +40,8 @@ def survivors(body: Function, *, is_compiled: bool) -> dict[Node, Certainty]:
 
     XLA takes both branches of a `cond`. A plain call runs one, and leaves compiled functions whole.
     """
+    if is_compiled and runtime().behaviour.xla_checks_ops_as_traced:
+        return dict.fromkeys(every_op(body), Certainty.SURELY)
     return _Pruner(is_compiled).prune(body)
 
 
@@ -51,6 +53,50 @@ def _edges(node: Node) -> Iterator[tuple[Output, Certainty]]:
         yield from ((given, Certainty.SURELY) for given in node.attrs.get("reads", ()))
         for key in ("sources", "may_read"):
             yield from ((given, Certainty.MAYBE) for given in node.attrs.get(key, ()))
+
+
+def _folding_fails(body: Function) -> bool:
+    """TensorFlow folds all constants in one run, which fails if a result needs a constant branch or loop."""
+    constants = _constants(body, frozenset(), {})
+    spoilt: set[Node] = set()
+    for node in body.nodes:
+        if node.op in BRANCHES | LOOPS and all(_is_among(given, constants) for given in node.inputs):
+            inside = (inner for each in node.functions for inner in every_op(each))
+            if not any(inner.stateful and not inner.functions for inner in inside):
+                spoilt.add(node)
+        elif node.op not in CALLS and any(
+            given.node in spoilt for given, sure in _edges(node) if sure is Certainty.SURELY
+        ):
+            spoilt.add(node)
+    return any(result.node in spoilt for result in body.results)
+
+
+def _constants(
+    body: Function, arguments: frozenset[Node], known: dict[tuple[Function, frozenset[Node]], set[Node]]
+) -> set[Node]:
+    """The ops that surely depend on nothing but constants, given the arguments that are constant."""
+    if (body, arguments) in known:
+        return known[body, arguments]
+    found = known[body, arguments] = set(arguments)
+    for node in body.nodes:
+        if node.op in CALLS and node.functions:
+            callee = node.functions[0]
+            pairs = zip(callee.arguments, node.inputs, strict=False)
+            inside = _constants(callee, frozenset(a for a, given in pairs if _is_among(given, found)), known)
+            if all(_is_among(result, inside) for result in callee.results):
+                found.add(node)
+        elif not (
+            node.stateful
+            or node.functions
+            or node.op in ("_Arg", OPAQUE)
+            or node.op.startswith(_SHAPED_BY_VALUES)
+        ) and all(_is_among(given, found) for given, _ in _edges(node)):
+            found.add(node)
+    return found
+
+
+def _is_among(value: Output, constants: set[Node]) -> bool:
+    return value.node in constants or value.node.op == "Const"
 
 
 def _passes_through(body: Function, position: int) -> bool:
@@ -91,12 +137,14 @@ class _Pruner:
     def __init__(self, is_compiled: bool) -> None:
         self._is_compiled = is_compiled
         self._keeps_unused = is_compiled and runtime().behaviour.xla_gets_unused_ops
+        self._folds = True
         self._expanded = 0
         self._pending: list[tuple[_Expansion, Node, int | None, Certainty]] = []
         self._stateful: dict[Function, bool] = {}
         self._kept: dict[Node, Certainty] = {}
 
     def prune(self, body: Function) -> dict[Node, Certainty]:
+        self._folds = not (self._is_compiled and _folding_fails(body))
         self._need_all(self._expand(body, None, None), Certainty.SURELY)
         while self._pending:
             self._visit(*self._pending.pop())
@@ -138,11 +186,16 @@ class _Pruner:
             varies = Certainty.SURELY
             if node.op not in _READS and (here.outer is None or not node.op.startswith(_UNORDERED)):
                 here.effects.append(node)
-        elif not here.is_inlined and node.op.startswith(_SHAPED_BY_VALUES):
+        elif self._is_left_unfolded(node, here):
             varies = Certainty.SURELY
         elif not here.is_inlined and node.op == "RaggedTensorToTensor":  # Its shape may be given.
             varies = max(varies, Certainty.MAYBE)
         here.varying[node] = varies
+
+    def _is_left_unfolded(self, node: Node, here: _Expansion) -> bool:
+        if here.outer is None and not self._folds:
+            return node.op != "Const"
+        return not here.is_inlined and node.op.startswith(_SHAPED_BY_VALUES)
 
     def _is_stateful(self, body: Function) -> bool:
         """Even reading a variable keeps the branch, the loop or the call that does it."""

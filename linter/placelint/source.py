@@ -10,6 +10,8 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 
 # In a string that the analysis has computed, this character stands for a stretch that is unknown.
 HOLE: Final = "\ufffc"
+# In a notebook's text, the name whose methods stand for magics. The user never wrote those calls.
+SHELL: Final = "__shell__"
 
 
 class Source:

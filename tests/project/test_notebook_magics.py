@@ -39,6 +39,8 @@ def has_no_error(found):
         f"%%time\n{BAD}",
         f"%%capture out\n%%prun\n{BAD}",
         f">>> {BAD}",
+        f"#@title Colab allows this\n%%capture\n{BAD}",
+        f"try:\n    %%time\nexcept:\n    pass\n{BAD}",
         f'd = {{}}\nd["a"] = !ls\n{BAD}',
         f"%time with open('x'): {BAD}",
         f"{BAD}\n%timeit {GOOD}",
@@ -105,7 +107,10 @@ def test_env_with_an_unknown_value_is_a_blind_spot(check):
 )
 @pytest.mark.parametrize(("before", "after", "found"), [(BAD, GOOD, []), (GOOD, BAD, [("error", 3)])])
 def test_run_runs_a_file_of_the_project(check, cell, files, before, after, found):
-    files = {name: text.format(after) if text else notebook(f"%time {after}") for name, text in files.items()}
+    files = {
+        name: text.format(after) if text else notebook(f"%time {after}") + " " * 300_000
+        for name, text in files.items()
+    }
     assert check(HEADER + before, cell, USE, files=files) == (found, [])
 
 
@@ -224,3 +229,49 @@ def test_a_cell_that_is_tagged_may_raise(check):
 
     assert check(HEADER + BAD, tagged(f"raise ValueError\n{GOOD}"), USE) == ([("error", 1)], [])
     assert check(HEADER + BAD, tagged(USE)) == ([], [])
+
+
+@pytest.mark.parametrize("cell", ["eval_gpu = '0'\n%env CUDA_VISIBLE_DEVICES=$eval_gpu", "print 1\n%env A=0"])
+def test_no_stale_environment_causes_an_error(check, cell):
+    found, _ = check("%env CUDA_VISIBLE_DEVICES=", cell, HEADER + GOOD, USE)
+    assert has_no_error(found)
+
+
+def test_a_script_knows_what_the_notebook_wrote(check):
+    script = f"%%writefile t.py\n{HEADER}import json\ndevice = json.load(open('c.json'))['device']\n{USE}"
+    files = {"c.json": '{"device": "/gpu:7"}'}
+    assert [severity for severity, _ in check(script, "!python t.py", files=files)[0]] == ["error"]
+    assert not check(script, "open('c.json', 'w').write(input())", "!python t.py", files=files)[0]
+
+
+def test_a_file_that_is_run_counts_as_imported(folder):
+    old = "import tensorflow as tf\ndef go(device):\n    " + USE.replace("\n", "\n    ")
+    folder.write({"lib/old.py": old, "a.ipynb": notebook("%run -i ./lib/old.py", "go('/gpu:7')")})
+    report = folder.report("lib/old.py", "--devices", "cpu=1,gpu=2")
+    assert [(each["path"], each["tensorflow"]) for each in report["programs"]] == [("a.ipynb", "1.15")]
+    assert [each["severity"] for each in report["findings"]] == ["error"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "%%time\n" * 2000,
+        "%time " * 2000 + "x",
+        "x = [1\n" + ", 1\n" * 5000 + "]",
+        "%run a.ipynb",
+        "!echo " + "$a'" * 5000,
+        "!\n%\n?\n!'\n! >\n!A=1\n!python\n!python -m\n%env\n%env =\n%cd\n%run\n%run -N\n%store\n%dotenv",
+        "%%",
+        "%%writefile",
+        "%%writefile -a {x}\nx = 1",
+        "%%script",
+        "%%timeit",
+        "%%timeit\n%%timeit\nx = 1",
+        "%%python",
+        "%pylab inline\n%store -r",
+        "get_ipython().run_line_magic(input(), None)\nget_ipython().run_cell_magic([], 1, 2)",
+    ],
+    ids=range(15),
+)
+def test_an_odd_cell_does_not_lose_the_one_before(check, cell):
+    assert check(CONFLICT, cell)[0] == [("error", 1)]

@@ -9,6 +9,7 @@ import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
 from placelint.editing.parsed import Change, ParsedFile, Splice, descendants
+from placelint.source import SHELL
 
 _V1 = "tensorflow.compat.v1"
 
@@ -94,9 +95,16 @@ def spelt(file: ParsedFile, code: str, at: cst.CSTNode) -> tuple[str, Change] | 
 
 def _quoted_alike(file: ParsedFile, code: str) -> str:
     """The code with the kind of quotes that the file prefers."""
-    quotes = [string.quote for string in file.every(cst.SimpleString)]
+    magics = (call for call in file.every(cst.Call) if _is_a_magic(call))
+    generated = {argument.value for call in magics for argument in call.args}
+    quotes = [string.quote for string in file.every(cst.SimpleString) if string not in generated]
     is_plain = "'" not in code and "\\" not in code
     return code.replace('"', "'") if is_plain and quotes.count("'") > quotes.count('"') else code
+
+
+def _is_a_magic(call: cst.Call) -> bool:
+    owner = call.func.value if isinstance(call.func, cst.Attribute) else None
+    return isinstance(owner, cst.Name) and owner.value == SHELL
 
 
 def _tensorflow_names(file: ParsedFile, at: cst.CSTNode) -> dict[str, str]:

@@ -40,7 +40,7 @@ from placelint.interpreter.objects.operators import (
 )
 from placelint.interpreter.objects.strings import join, to_text
 from placelint.interpreter.objects.unseen_writes import forget_settings, is_setting
-from placelint.interpreter.state.files import STARTING_FOLDER
+from placelint.interpreter.state.files import STARTING_FOLDER, ProjectFiles
 from placelint.interpreter.state.machine import catches, current, was_thrown
 from placelint.interpreter.values import (
     MORE,
@@ -115,6 +115,7 @@ __all__ = [
     "Parameter",
     "Plain",
     "ProcessEnd",
+    "ProjectFiles",
     "Result",
     "Setting",
     "Shape",

@@ -14,6 +14,7 @@ from placelint.project.config.settings import Settings
 from placelint.project.errors import UsageError
 from placelint.project.files.cache import Cache
 from placelint.project.files.disk import folders_up, is_within
+from placelint.project.files.documents import is_notebook
 from placelint.project.files.file_system import Memory
 from placelint.project.files.python_environment import default_environment, open_environment
 from placelint.project.index.discovery import Walker, find_root, is_python
@@ -105,7 +106,8 @@ class Project:
             size = os.path.getsize(real) if buffer is None else len(buffer)
         except (OSError, ValueError):
             return None
-        return None if size > MOST_SETTINGS_BYTES or self.walker.is_ignored(real) else real
+        is_too_large = size > MOST_SETTINGS_BYTES and not is_notebook(real)  # Most of a notebook is outputs.
+        return None if is_too_large or self.walker.is_ignored(real) else real
 
     def within_targets(self, folders: Iterable[str]) -> list[str]:
         return sorted({folder for folder in folders if any(is_within(folder, top) for top in self.targets)})

@@ -57,6 +57,15 @@ class ProjectFiles:
         """The program may have changed this file, or anything in this folder."""
         self._written.add(self.absolute(path))
 
+    def inherit(self, parent: ProjectFiles) -> None:
+        """Starts where another process is, and knows what that has written."""
+        self.working_folder, self._written = parent.working_folder, set(parent._written)
+
+    def snapshot(self) -> ProjectFiles:
+        copy = ProjectFiles(self._reader)
+        copy.inherit(self)
+        return copy
+
     def _readings(self, path: str) -> list[str]:
         path = self.absolute(path)
         tail = path.removeprefix(STARTING_FOLDER)

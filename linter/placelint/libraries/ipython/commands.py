@@ -121,7 +121,8 @@ def start_script(code: HeldCode, argv: list[str], folder: str, settings: dict[st
     environment.written |= settings
     is_in_doubt = state.has_unseen_code or not all(decision.is_idle for decision in machine.decisions)
     doubt = _MAY_NOT_RUN if is_in_doubt else ""
-    state.scripts.append(Script(code, tuple(argv), environment, dict(state.files), folder, doubt))
+    disk = machine.files.snapshot()
+    state.scripts.append(Script(code, tuple(argv), environment, disk, dict(state.files), folder, doubt))
 
 
 def _lose_process(target: str, arguments: list[str]) -> None:

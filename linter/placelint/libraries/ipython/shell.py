@@ -45,7 +45,8 @@ _INERT_CELL_MAGICS: Final = frozenset(
 )
 _SHELLS: Final = frozenset({"!", "bash", "sh", "shell", "sx", "system"})
 _QUERIES: Final = frozenset({"bigquery", "sql"})  # Their first line may name a variable for the result.
-_FIELD: Final = re.compile(r"\$\$|\{\{|\}\}|\$?\{([^{}]*)\}|\$([\w.]+)(?=(?:[^']*+'[^']*+')*+[^']*+$)")
+_FIELD: Final = re.compile(r"\$\$|\{\{|\}\}|\$?\{([^{}]+)\}|\$([\w.]+)(?=(?:[^']*+'[^']*+')*+[^']*+$)")
+_LONGEST_LINE: Final = 10_000
 _NAME: Final = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
 
@@ -81,7 +82,9 @@ class Shell(Model):
         return Unknown(MachineFact("the output of a command"))
 
     def run_line_magic(self, name: Value, line: Value = "") -> Value:
-        if name in _INERT_LINE_MAGICS:
+        name = name if isinstance(name, str) else "..."
+        # A cell's magic on a later line is an error, which notebooks put in a `try`.
+        if name in _INERT_LINE_MAGICS or name.startswith("%"):
             pass
         elif name in _SHELLS:
             return self.getoutput(line)
@@ -94,6 +97,7 @@ class Shell(Model):
         return self.output()
 
     def run_cell_magic(self, name: Value, line: Value, cell: Value) -> None:
+        name = name if isinstance(name, str) else "..."
         words, code = split(_expanded(line)) if name not in _INERT_CELL_MAGICS else [], held_code()
         if name == "script" and words:
             name, *words = words
@@ -123,28 +127,18 @@ class Shell(Model):
 
 
 def _expanded(text: Value) -> str:
-    """With `$name` and `{expression}` filled in. IPython changes nothing if one of them fails."""
-    if not isinstance(text, str):
+    """With `$name` and `{expression}` filled in. What cannot be worked out leaves a hole."""
+    if not isinstance(text, str) or len(text) > _LONGEST_LINE:
         return HOLE
-    text = text.replace("{sys.executable}", "python")
-    pieces: list[str] = []
-    end = 0
-    for field in _FIELD.finditer(text):
-        value = field[0][0] if field[1] is None and field[2] is None else _value(field[1] or field[2] or "")
-        if value is NOTHING:
-            return str(text)
-        pieces += [text[end : field.start()], "$" * field[0].startswith("${"), value]
-        end = field.end()
-    return "".join([*pieces, text[end:]])
+    return _FIELD.sub(_filled, text.replace("{sys.executable}", "python"))
 
 
-def _value(expression: str) -> Value:
-    expression, _, specification = expression.partition(":" if "[" not in expression else "\0")
+def _filled(field: re.Match[str]) -> str:
+    if (expression := field[1] or field[2]) is None:
+        return field[0][0]
     value = evaluate_text(expression)
-    if value is NOTHING:
-        return NOTHING
-    text = HOLE if specification else to_text(value)
-    return text if isinstance(text, str) else HOLE
+    text = NOTHING if value is NOTHING else to_text(value)
+    return "$" * field[0].startswith("${") + (text if isinstance(text, str) else HOLE)
 
 
 def _lose_magic(magic: str, code: Value) -> None:

@@ -11,6 +11,7 @@ from placelint.interpreter.modelling import (
     HeldCode,
     Imported,
     Namespace,
+    ProjectFiles,
     Unknown,
     current,
     empty_package,
@@ -26,6 +27,7 @@ class Script(NamedTuple):
     code: HeldCode
     argv: tuple[str, ...]
     environment: Environment
+    disk: ProjectFiles
     files: dict[str, HeldCode | None]
     folder: str  # Where it looks for modules first.
     doubt: str  # Why the notebook may not start it so, or "".
@@ -35,6 +37,7 @@ class Script(NamedTuple):
         python = runtime().python
         python.argv[:] = self.argv
         python.environ.inherit(self.environment)
+        current().files.inherit(self.disk)
         for path, code in self.files.items():
             notebook().write(path, code, (self.folder, STARTING_FOLDER))
 

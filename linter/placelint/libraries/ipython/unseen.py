@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from placelint.interpreter.modelling import (
+    NOTHING,
     PRIMITIVES,
     ProcessEnd,
     Unknown,
@@ -17,6 +18,10 @@ from placelint.libraries.ipython.state import notebook
 from placelint.tensorflow.runtime.state import runtime
 
 _CAUSE = "a variable that code out of sight may have set"
+# Python's words, magics and commands that change more than the variables beside them.
+_FAR_REACHING = frozenset(
+    "import exec execfile globals get_ipython cd dotenv env load run set_env sed store writefile".split()  # noqa: SIM905
+)
 
 
 def forget(names: Iterable[str]) -> None:
@@ -35,16 +40,15 @@ def allow_for_any_code(what: str) -> None:
 
 def allow_for_code_with(names: Iterable[str], what: str) -> None:
     """For code of which only the names that it mentions are known."""
-    variables, names = current().frame.module.variables, list(names)
-    known = [name for name in names if name in variables]
-    reaches_further = "import" in names or not all(_is_plain(variables[name]) for name in known)
-    _forget_settings(known)
+    module, names = current().frame.module, list(names)
+    reaches_further = any(name in _FAR_REACHING or not _is_plain(module.get(name)) for name in names)
+    _forget_settings([name for name in names if name in module.variables])
     if reaches_further:
         _presume_harmless(what)
 
 
 def _is_plain(value: Value) -> bool:
-    return type(value) in PRIMITIVES or isinstance(value, Unknown)
+    return value is NOTHING or type(value) in PRIMITIVES or isinstance(value, Unknown)
 
 
 def _forget_settings(names: list[str]) -> None:

@@ -11,12 +11,12 @@ import warnings
 from typing import Final, NamedTuple
 
 from placelint.project.files.syntax_errors import syntax_error
-from placelint.source import BodyKind
+from placelint.source import SHELL, BodyKind
 from placelint.syntax.comments import bare_code, with_empty_strings
 from placelint.syntax.errors import Unparsable
+from placelint.syntax.unclosed import Unclosed
 
-SHELL: Final = "__shell__"
-
+_MOST_NESTED_MAGICS = 8
 _DOCTEST_PROMPT = re.compile(r"\s*(?:>>>|\.\.\.)[ \t]?")
 _IPYTHON_PROMPT = re.compile(r"(?:(?:\[nav\]|\[ins\])? )?In \[\d+\]: |\s*\.{3,}: ?")
 _CELL_MAGIC = re.compile(r"%%(?!\w+\?)(\S*) ?(.*)")
@@ -71,12 +71,13 @@ def mentioned_names(lines: list[str]) -> list[str]:
     return sorted({name for line in lines for name in re.findall(r"(?<![\w.])[^\W\d]\w*", bare_code(line))})
 
 
-def _translate(lines: list[Line]) -> Translation:
+def _translate(lines: list[Line], depth: int = 0) -> Translation:
+    """Comments may come before a cell's magic, as Colab allows."""
     cleaned = _without_prompts(_dedented(lines))
-    first = next((index for index, line in enumerate(cleaned) if line.text.strip()), 0)
+    first = next((at for at, line in enumerate(cleaned) if line.text.strip()[:1] not in ("", "#")), 0)
     if cleaned and (magic := _CELL_MAGIC.fullmatch(cleaned[first].text.rstrip())):
-        rest = _cell_magic(magic[1], cleaned[first], magic[2], cleaned[first + 1 :])
-        return rest._replace(lines=[_BLANK] * first + rest.lines, header=rest.header + first)
+        rest = _cell_magic(magic[1], magic[2], cleaned[first:], depth)
+        return rest._replace(lines=cleaned[:first] + rest.lines, header=rest.header + first)
     if len(cleaned) == first + 1 and _is_automagic(cleaned[first].text):
         cleaned[first] = cleaned[first].behind("%")
     return Translation(_without_escapes(cleaned))
@@ -108,10 +109,11 @@ def _dedented(lines: list[Line]) -> list[Line]:
 
 def _without_prompts(lines: list[Line]) -> list[Line]:
     """A session that was pasted from a console."""
-    starts = (index for index, line in enumerate(lines) if line.text.lstrip().startswith(">>>"))
-    first = next((index for index in starts if not _is_in_a_string(lines[:index])), None)
-    if first is not None:
-        return lines[:first] + _dedented([_stripped(line, _DOCTEST_PROMPT) for line in lines[first:]])
+    unclosed = Unclosed()
+    for at, line in enumerate(lines if ">>>" in _joined(lines) else ()):
+        if not unclosed.quote and line.text.lstrip().startswith(">>>"):
+            return lines[:at] + _dedented([_stripped(line, _DOCTEST_PROMPT) for line in lines[at:]])
+        unclosed = unclosed.after(line.text)
     if any(_IPYTHON_PROMPT.match(line.text) for line in [each for each in lines if each.text.strip()][:2]):
         return [_stripped(line, _IPYTHON_PROMPT) for line in lines]
     return lines
@@ -121,17 +123,6 @@ def _stripped(line: Line, prompt: re.Pattern[str]) -> Line:
     return line.after(found.end()) if (found := prompt.match(line.text)) else line
 
 
-def _is_in_a_string(before: list[Line]) -> bool:
-    return not bare_code(_joined(before) + "$").endswith("$")
-
-
-def _may_start_a_statement(before: list[Line]) -> bool:
-    """Inside brackets or a string, `%` and `!=` are plain Python."""
-    code = bare_code(_joined(before) + "$")
-    is_open = sum(map(code.count, "([{")) > sum(map(code.count, ")]}"))
-    return code.endswith("$") and not code.endswith("\\\n$") and not is_open
-
-
 def _is_automagic(text: str) -> bool:
     """A cell of one line needs no `%`. One that could as well be Python is taken by its looks."""
     found = _AUTOMAGIC.fullmatch(text)
@@ -139,24 +130,26 @@ def _is_automagic(text: str) -> bool:
     return bool(found and (looks_like_a_command or syntax_error(text + "\n")))
 
 
-def _cell_magic(name: str, header: Line, arguments: str, body: list[Line]) -> Translation:
-    if name == "timeit":
+def _cell_magic(name: str, arguments: str, lines: list[Line], depth: int) -> Translation:
+    header, *body = lines
+    if depth >= _MOST_NESTED_MAGICS:
+        pass
+    elif name == "timeit":
         setup = header.after(len("%%timeit"))
-        setup, inner = setup.after(_options_end("timeit", setup)), _translate(body)
+        setup, inner = setup.after(_options_end("timeit", setup)), _translate(body, depth + 1)
         names = _local_names(_joined([setup, *inner.lines]))
         if names is not None and inner.body_kind is None:
             return Translation([setup.behind(f"{_timing(names)}; "), *inner.lines], body_kind="scoped")
     elif name in ("capture", "prun", "time"):
-        inner = _translate(body)
+        inner = _translate(body, depth + 1)
         outputs = [word for word in arguments.split() if name == "capture" and word.isidentifier()]
         first = Line(f"{outputs[0]} = {SHELL}.output()" if outputs else "pass")
         return inner._replace(lines=[first, *inner.lines], header=inner.header + 1)
     comment = _ignore_comment(header.text)
-    call = f"{SHELL}.run_cell_magic({name!r}, {arguments.removesuffix(comment)!r}, {{}}){comment}"
-    before, _, after = call.rpartition("{}")
+    before, after = f"{SHELL}.run_cell_magic({name!r}, {arguments.removesuffix(comment)!r}, ", f"){comment}"
     if _holds_a_python_file(name, arguments) and _syntax_error(body) is None:
         return Translation([Line(f"{before}''{after}"), *body], body_kind="held")
-    return Translation(_in_place_of([header, *body], f"{before}{_joined(body)!r}{after}"), body_kind="unread")
+    return Translation(_in_place_of(lines, f"{before}{_joined(body)!r}{after}"), body_kind="unread")
 
 
 def _holds_a_python_file(name: str, arguments: str) -> bool:
@@ -187,18 +180,19 @@ def _timing(names: list[str]) -> str:
 
 def _without_escapes(lines: list[Line]) -> list[Line]:
     python: list[Line] = []
-    known_start = 0  # Where the latest statement is known to have started.
+    unclosed = Unclosed()
     while len(python) < len(lines):
         start = end = len(python)
         line = lines[start]
-        column = _escape_column(line.text)
-        if column is None or not _may_start_a_statement(python[known_start:]):
+        # Inside brackets or a string, `%` and `!=` are plain Python.
+        column = _escape_column(line.text) if unclosed == Unclosed() else None
+        if column is None:
+            unclosed = unclosed.after(line.text)
             python.append(line._replace(text=_EXPLICIT_SHELL.sub(SHELL.ljust(13), line.text)))
             continue
         while lines[end].text.endswith("\\") and end + 1 < len(lines):
             end += 1
         python += _escaped(line.text[:column], [line.after(column), *lines[start + 1 : end + 1]])
-        known_start = start
     return python
 
 
@@ -253,7 +247,9 @@ def _unwrapped(prefix: str, name: str, command: list[Line]) -> list[Line] | None
     if not first.text.strip() or first.text.startswith("#"):
         return _in_place_of(command, prefix + ("None" if prefix.strip() else "pass"))
     if first.text.startswith(("!", "%")):
-        return _escaped(prefix, [first, *others]) if command[0].text.count("%") < 8 else None
+        return (
+            _escaped(prefix, [first, *others]) if command[0].text.count("%") < _MOST_NESTED_MAGICS else None
+        )
     if prefix.strip():  # Padded, so that both sides keep their columns.
         padding = " " * (first.shift - command[0].shift)
         return [first.behind(prefix + padding), *others] if name == "time" else None

@@ -9,8 +9,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from placelint.project.files.disk import decode_text
-from placelint.project.files.ipython_syntax import SHELL, Line, Translation, translate
-from placelint.source import Cell
+from placelint.project.files.ipython_syntax import Line, Translation, translate
+from placelint.source import SHELL, Cell
 from placelint.syntax.errors import Unparsable
 
 _PRELUDE = f"from ipython_session import {SHELL}, display, get_ipython"

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 
 from placelint.messages.findings import Span
-from placelint.project.files.ipython_syntax import SHELL
 from placelint.project.fixes.hunks import Hunk, hunks, lines_of
-from placelint.source import Cell, NotebookSource
+from placelint.source import SHELL, Cell, NotebookSource
 
 
 def cell_edits(old: NotebookSource, new: str) -> list[Span]:

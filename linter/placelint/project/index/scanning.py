@@ -9,6 +9,7 @@ from typing import NamedTuple
 from placelint.project.files.documents import Document
 from placelint.project.index.outline import Mark, Outline
 from placelint.project.index.tensorflow_versions import version_marks
+from placelint.source import SHELL
 from placelint.syntax.comments import bare_code
 from placelint.syntax.limits import MAX_NESTING
 
@@ -34,6 +35,7 @@ _MAKES_A_VALUE = re.compile(
 _TEST = re.compile(r"\n[ \t]*def test")
 _KERAS_RUN = re.compile(r"\.(?:(?<!\bre\.)compile|fit|predict|evaluate|\w+_on_batch)\(")
 _PYTHON_2 = re.compile(r"""\n[ \t]*+(?:print [\w'">]|except [\w.]+, ?\w+:)""")
+_RUN_MAGIC = re.compile(r"run_line_magic\('run', ' *(?:-\w+ +)*(?:\./)?(\w[\w/.]*?)(?:\.py)?[ ']")
 _NOTEBOOK_RUNS_CODE = re.compile(
     r"__shell__ *\.(?:run_in_|run_line_magic\('(?:run|load)'|.*(?:\.py\b|\.sh\b|python|tensorflow\.|keras))"
 )
@@ -85,6 +87,8 @@ def _imports(text: _Text) -> Iterator[str]:
                 yield prefix + words[0]
     if "import_module" in code or "__import__" in code:
         yield from _IMPORT_BY_NAME.findall(text.whole)
+    if SHELL in code:
+        yield from (path.replace("/", ".") for path in _RUN_MAGIC.findall(text.whole))
 
 
 def _placement_marks(text: _Text) -> int:
@@ -105,7 +109,7 @@ def _placement_marks(text: _Text) -> int:
 
 
 def _runs_other_code(text: _Text) -> bool:
-    return "__shell__" in text.code and _NOTEBOOK_RUNS_CODE.search(text.whole) is not None
+    return SHELL in text.code and _NOTEBOOK_RUNS_CODE.search(text.whole) is not None
 
 
 def _program_marks(code: str) -> int:

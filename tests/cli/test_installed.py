@@ -84,7 +84,9 @@ def test_the_wheel_and_a_plugin_work_outside_the_checkout(folder, source):
     pip, placelint = (programs / "python", "-m", "pip", "--quiet"), programs / "placelint"
     succeeds(folder.spawn(sys.executable, "-m", "venv", programs.parent))
     succeeds(folder.spawn(*pip, "wheel", "--no-deps", "--wheel-dir", "../wheels", source))
-    succeeds(folder.spawn(*pip, "install", *folder.path.parent.glob("wheels/*.whl")))
+    (wheel,) = folder.path.parent.glob("wheels/*.whl")
+    assert wheel.stat().st_size < 5_000_000
+    succeeds(folder.spawn(*pip, "install", wheel))
     shutil.rmtree(source)
     folder.write({"bad.py": CONFLICT, "good.py": CLEAN})
     assert "VarHandleOp" in succeeds(folder.spawn(placelint, "place", "good.py")).out

@@ -19,6 +19,7 @@ _VERSIONS = ("1.15", "2.22", "2.15", "2.19", "2.10", "2.4")
 _SLIM = "tf_slim==1.1.0"
 _RECORDERS = {"keras": "keras_records.py", "samples": "record_samples.py", "models": "record_models.py"}
 _PARTS = ("catalog", *_RECORDERS)
+_REPLAYED_VERSIONS = ("1.15", "2.22")  # Only these have their samples and models read by tests/catalog.
 
 
 def _python(version: str) -> Path:
@@ -64,7 +65,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for version in options.versions:
-            for part in options.part or (_PARTS[:1] if options.only else _PARTS):
+            usual = _PARTS if version in _REPLAYED_VERSIONS else ("catalog", "keras")
+            for part in options.part or (("catalog",) if options.only else usual):
                 print(f"TensorFlow {version}: {part}", flush=True)
                 if part == "catalog":
                     _update_catalog(version, Path(scratch), options.only)

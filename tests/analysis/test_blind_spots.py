@@ -10,6 +10,7 @@ EAGER = "import tensorflow as tf, zoo, pandas, logging\n"
 GRAPH = "import tensorflow.compat.v1 as tf, zoo, pandas; tf.disable_eager_execution()\n"
 RUN = "\ntf.Session().run(tf.ones([1]))"
 RESTORED = "import pickle\nnet = pickle.load(open('net.pkl', 'rb'))\n"
+LISTED = "import os, tensorflow.python.client.device_lib as cards\ncards.list_local_devices()\n"
 DENSE = "model = tf.keras.Sequential([tf.keras.layers.Dense(1)])\n"
 
 
@@ -41,6 +42,7 @@ def spots(program, devices="cpu=1,gpu=1"):
         (GRAPH + "tf.import_graph_def(tf.GraphDef())" + RUN, 2, "A graph is imported"),
         (EAGER + "net = tf.saved_model.load('net')\nnet(tf.ones([1]))", 2, "A graph is imported"),
         (GRAPH + "ops = tf.load_op_library('a.so')\nops.sample(tf.ones([1]))" + RUN, 3, "compiled library"),
+        (EAGER + LISTED + "os.environ['CUDA_VISIBLE_DEVICES'] = '0'\ntf.ones([1]) * 2", 5, "has changed"),
         (GRAPH + "step = zoo.train_op()\ntf.Session().run(step)", 2, "the op that the session runs"),
         (GRAPH + "config = zoo.config()\ntf.Session(config=config).run(tf.ones([1]))", 2, "config"),
         (GRAPH + "with tf.device(lambda op: input()):\n    tf.ones([1])" + RUN, 2, "not all known"),

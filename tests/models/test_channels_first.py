@@ -74,6 +74,13 @@ def test_no_cpu_runs_it(program):
     assert not support.errors(START + program, "cpu=1", "1.15")
 
 
+def test_an_unknown_limit_on_gpus_adds_none():
+    program = START + "config = tf.ConfigProto(device_count={'GPU': int(input())})\n"
+    program += "tf.Session(config=config).run(conv(x))"
+    assert support.errors(program, "cpu=1", "1.15") == ["no-kernel"]
+    assert not support.errors(program, "cpu=1,gpu=1", "1.15")
+
+
 def test_unseen_code_may_need_it():
     report = support.check(START + "import zoo\ny = zoo.head(conv(x)) + x\nstart().run(y)", "cpu=1", "1.15")
     assert [(each.rule, each.severity) for each in report.findings] == [("no-kernel", "warning")]

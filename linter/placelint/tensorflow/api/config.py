@@ -50,6 +50,7 @@ def list_logical_devices(device_type: Value = None) -> Value:
 
 @models("python.client.device_lib.list_local_devices")
 def _list_local_devices() -> Value:
+    runtime().startup.look_at_cards()
     return _listing(physical_counts(for_guard=True), physical_counts(), None, "/device:", Device)
 
 

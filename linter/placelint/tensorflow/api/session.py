@@ -298,7 +298,7 @@ def _visible_counts(config: Value) -> DeviceCounts:
     listing, wanted = field(config, "gpu_options.visible_device_list"), field(config, "device_count")
     splits = field(config, "gpu_options.experimental.virtual_devices")
     if is_vague(wanted) or not isinstance(splits, list) or splits:
-        return counts.all_unknown()
+        return DeviceCounts(counts.all_unknown(), GPU=gpus and None)  # No config makes a GPU from none.
     if not isinstance(listing, str) or HOLE in listing:
         gpus = gpus and None
     elif listing:

@@ -50,6 +50,14 @@ class Startup:
         is_same = first is listing or (
             isinstance(first, str) and isinstance(listing, str) and first == listing
         )
+        hardware = self._trace.hardware
+        has_cards = hardware is None or bool(dict(hardware.local_devices).get("GPU"))
+        if self.is_followed and not is_same and has_cards and not self.children_may_be_spawned:
+            current().lose_sight(
+                "`CUDA_VISIBLE_DEVICES` has changed since TensorFlow first looked for GPUs, "
+                "so how the devices are set up was not checked.",
+                "Set it once, before anything lists or uses the devices.",
+            )
         self.is_followed &= is_same
 
     def is_too_late_for(self, setting: Hashable, value: object) -> bool:

@@ -120,3 +120,24 @@ def test_keras_makes_no_op_of_tensorflows_on_another_backend():
     assert support.errors(program(body), DEVICES)
     assert not support.errors(program(body, ON_JAX), DEVICES)
     assert support.errors(program("fail()", ON_JAX), DEVICES)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "predict_classes(x)",
+        "predict_proba(x)",
+        "predict_generator(iter([x]), 1)",
+        "evaluate_generator(iter([(x, x)]), steps=1)",
+    ],
+)
+def test_the_older_ways_to_run_a_model_run_it(use):
+    text = f"""
+        import numpy as np, tensorflow as tf
+        model = tf.keras.Sequential([tf.keras.layers.Conv2D(4, 1, data_format="channels_first")])
+        model.compile("sgd", "mse")
+        x = np.ones((1, 4, 4, 4))
+        model.{use}
+    """
+    assert support.errors(text, "cpu=1", "2.4") == ["no-kernel"]
+    assert support.errors(text, "cpu=1,gpu=1", "2.4") == []

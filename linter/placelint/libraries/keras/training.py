@@ -50,6 +50,7 @@ _FIT = (
 _FIT_GENERATOR = ("steps_per_epoch", "epochs", "verbose", "callbacks", "validation_data", "validation_steps")
 _EVALUATE = ("batch_size", "verbose", "sample_weight", "steps", "callbacks")
 _PREDICT = ("batch_size", "verbose", "steps", "callbacks")
+_FROM_GENERATOR = ("steps", "callbacks")
 _HDF5_SUFFIXES = (".h5", ".hdf5", ".keras")
 _EPOCHS_FOLLOWED = 3  # One more pass, with an unknown number, is made for all the rest.
 
@@ -383,6 +384,18 @@ class Trainer(Compilable, Restorable):
         return self.run_pass_(
             "predict", step, options.get("steps"), CallbackList(options.get("callbacks"), model=self)
         )
+
+    def evaluate_generator(self, generator: Value, *arguments: Value, **keywords: Value) -> Unknown:
+        return Trainer.evaluate(self, Unknown("a batch"), **by_name(_FROM_GENERATOR, arguments, keywords))
+
+    def predict_generator(self, generator: Value, *arguments: Value, **keywords: Value) -> Unknown:
+        return Trainer.predict(self, Unknown("a batch"), **by_name(_FROM_GENERATOR, arguments, keywords))
+
+    def predict_classes(self, x: Value, *_: Value, **__: Value) -> Unknown:
+        """A `Sequential` had it, and `predict_proba`, until TensorFlow 2.6."""
+        return Trainer.predict(self, x)
+
+    predict_proba = predict_classes
 
     def train_on_batch(self, x: Value, y: Value = None, *_: Value, **__: Value) -> Unknown:
         self.prepare_("train", x, y)()

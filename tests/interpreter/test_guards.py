@@ -182,3 +182,19 @@ def test_no_file_is_touched(run, tmp_path):
 @pytest.mark.parametrize("expression", ["'a' * 10**11", "9**9**9", "'%9999999999d' % 1"])
 def test_a_huge_value_is_reported(run, expression):
     assert [gap.reason for gap in run(expression).machine.limits_hit] == ["a value is too large to work out"]
+
+
+def test_an_arm_may_raise_after_a_guard_took_back_what_its_condition_assumed(run):
+    program = """
+        import outside
+        def is_batched():
+            return 1 if outside.rank else 2
+        def is_checked():
+            assert is_batched() or outside.anything
+            return True
+        def refuse():
+            raise ValueError
+        if is_checked():
+            refuse()
+    """
+    assert type(run(program).machine.aborted_by) is ValueError

@@ -27,3 +27,21 @@ def test_leaving_it_open_runs_none_of_the_programs_code(run):
             table['k'] = 1
     """
     assert set(run(program).shown) == {"k"}
+
+
+def test_a_later_pass_of_a_while_loop_may_set_a_key_or_add_an_item(run):
+    program = """
+        import reader
+        found, rows, fixed = {}, [], {"size": 1}
+        while reader.more():
+            if reader.is_header():
+                fixed["size"] = 1
+            else:
+                found["text"] = 1
+                rows.append(1)
+        show("text" in found, len(rows), len(fixed))
+    """
+    has_text, rows, fixed = run(program).shown
+    assert not isinstance(has_text, bool)
+    assert not isinstance(rows, int)
+    assert fixed == 1

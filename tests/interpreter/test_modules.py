@@ -28,6 +28,17 @@ def test_packages_relative_imports_and_re_exports(run, lazy):
 
 
 @both_ways
+def test_a_star_import_may_hand_back_a_name_that_an_earlier_one_gave(run, lazy):
+    files = {
+        "main.py": "from pkg.plots import plot\nimport pkg\nshow(plot(), pkg.simulate())",
+        "pkg/__init__.py": "from .sums import *\nfrom .plots import *",
+        "pkg/sums.py": "def simulate(): return 1",
+        "pkg/plots.py": "from pkg import simulate\ndef plot(): return simulate()",
+    }
+    assert run(files, lazy=lazy).shown == [1, 1]
+
+
+@both_ways
 def test_star_imports_respect_all_and_rebind(run, lazy):
     files = {
         "main.py": "a = b = 0\nfrom one import *\nfrom two import *\nshow(a, b, c, globals()['c'])",

@@ -69,7 +69,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
         if verdict is not True:
             with machine.staging(verdict):
                 return _run_both(node, frame, siblings, position)
-        if len(machine.decisions) == decided_before:
+        # A guard inside the condition may have taken back all that was assumed.
+        if len(machine.decisions) == decided_before or len(machine.assumed) <= assumed_before:
             return machine.execute(block, frame)
         guesses, work_before = machine.assumed[assumed_before:], (machine.growth, machine.milestones)
         try:

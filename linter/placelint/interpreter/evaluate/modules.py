@@ -213,8 +213,10 @@ class SourceModule(Namespace):
     def _from_star_imports(self, name: str, *, skip_unknown: bool = False) -> Value:
         sources, self.star_imports = self.star_imports, []  # Guards against cycles of star imports.
         try:
-            for source in reversed(sources):
+            for position, source in reversed(list(enumerate(sources))):
                 if isinstance(source, Namespace) and source.exports(name):
+                    # The source may have had the name from this module, as it was when it imported that one.
+                    self.star_imports = sources[:position]
                     return source.get(name)
             unknown = next((source for source in sources if isinstance(source, Unknown)), None)
             return NOTHING if unknown is None or skip_unknown else unknown.derive_attribute(name)
@@ -227,7 +229,9 @@ class SourceModule(Namespace):
         if isinstance(listed, list | tuple) and all(isinstance(item, str) for item in listed):
             return name in listed
         inherited = self._from_star_imports(name, skip_unknown=True) is not NOTHING
-        return not name.startswith("_") and (name in self.variables or inherited)
+        value = self.variables.get(name, NOTHING)
+        is_bound = value is not NOTHING and not (type(value) is Lazy and value.is_running)
+        return not name.startswith("_") and (is_bound or inherited)
 
 
 class Importer:

@@ -178,6 +178,8 @@ def _while(node: tree.While, frame: Frame) -> Value:
         ending = run_while(machine, condition, one_pass, is_counted=isinstance(node.test, tree.Compare))
     finally:
         excuse_skips(node, frame, decided_before)
+    if not ending.complete:
+        allow_for_other_arms(node, frame)
     return _after_loop(ending, node.otherwise, frame, yields_before)
 
 

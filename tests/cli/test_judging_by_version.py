@@ -85,6 +85,48 @@ def test_a_guard_sees_the_projects_own_release(folder, release, expected):
     assert judged(folder.write({"main.py": program}), "--tensorflow", release)[0] == expected
 
 
+@pytest.mark.parametrize(
+    "guard",
+    [
+        'tf.__version__ >= "2.14"',
+        'int(tf.__version__.split(".")[1]) > 13',
+        'tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 14)',
+        'tuple(int(part) for part in tf.__version__.split(".")) >= (2, 14)',
+    ],
+)
+def test_a_guard_needs_no_patch_number(folder, guard):
+    folder.write(
+        {"main.py": f'import tensorflow as tf\nif {guard}:\n    with tf.device("cuda:0"): tf.ones(1)\n'}
+    )
+    assert [judged(folder, "--tensorflow", each)[0] for each in ("2.13", "2.14")] == [[], ["error"]]
+
+
+@pytest.mark.parametrize(
+    ("guard", "expected"),
+    [
+        ('tf.__version__ >= "2.14.1"', "warning"),
+        ('tf.__version__.split(".")[2] == "0"', "warning"),
+        ("sys.version_info >= (3, 9)", "error"),
+        ("sys.version_info >= (3, 10)", "warning"),
+    ],
+)
+def test_only_what_the_release_implies_is_known(folder, guard, expected):
+    program = f'import sys\nimport tensorflow as tf\nif {guard}:\n    with tf.device("cuda:0"): tf.ones(1)\n'
+    assert judged(folder.write({"main.py": program}), "--tensorflow", "2.14")[0] == [expected]
+
+
+def test_a_release_before_1_15_has_an_old_python(folder):
+    program = """
+        import sys
+        import tensorflow as tf
+        if sys.version_info < (3, 8):
+            with tf.device("cuda:0"):
+                tf.ones(1)
+    """
+    folder.write({"main.py": program, "requirements.txt": "tensorflow==1.12.0"})
+    assert judged(folder) == (["error"], "1.15")
+
+
 def test_a_broken_lock_is_named_and_passed_over(folder):
     folder.write(
         {"main.py": HOST_TABLE, "uv.lock": "<<<<<<< tensorflow", "requirements.txt": "tensorflow==2.15"}

@@ -50,7 +50,7 @@ def _is_about_the_machine(argument: Value) -> bool:
 class Libraries:
     def __init__(self, assumptions: Assumptions, arguments: Sequence[str] | None, program: str) -> None:
         self._assumptions = assumptions
-        self._python = PythonLibrary(arguments, program, assumptions.version)
+        self._python = PythonLibrary(arguments, program, assumptions.release or assumptions.version)
         self._python.environ.launch = Launch(
             None if assumptions.has_unknown_caller else assumptions.hardware,
             assumptions.rank,

@@ -24,6 +24,7 @@ from placelint.interpreter.values import (
     is_user_class,
     is_vague,
     may_equal,
+    more,
     unknown_from,
 )
 from placelint.source import HOLE
@@ -154,4 +155,10 @@ def _string_method(
         patterns = [affix + HOLE if name == "startswith" else HOLE + affix for affix in affixes]
         if method(*arguments) or not any(may_equal(receiver, pattern) for pattern in patterns):
             return method(*arguments)
+    if name == "split" and len(arguments) == 1 and not keywords:
+        separator = arguments[0]
+        if isinstance(separator, str) and separator and HOLE not in separator:
+            *whole_fields, _ = receiver.partition(HOLE)[0].split(separator)
+            if whole_fields:
+                return [*whole_fields, Unknown("a string that is partly unknown"), more()]
     return Unknown("a string that is partly unknown")

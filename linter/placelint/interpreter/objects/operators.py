@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable
+from itertools import takewhile
 
 from placelint.interpreter.objects import strings
 from placelint.interpreter.objects.attributes import get_attribute, is_visible
@@ -173,6 +174,8 @@ def compare(symbol: str, left: Value, right: Value) -> Value:
     if symbol in ("!=", "is not", "not in"):
         return unary("not", compare({"!=": "==", "is not": "is", "not in": "in"}[symbol], left, right))
     if not isinstance(left, Model) and not isinstance(right, Model) and (is_vague(left) or is_vague(right)):
+        if known := _ordered_alike(left, right):
+            return _attempt(_ORDERINGS[symbol], *known)
         partial = (
             _with_unknown(symbol, left, right)
             if isinstance(left, Unknown) != isinstance(right, Unknown)
@@ -180,6 +183,32 @@ def compare(symbol: str, left: Value, right: Value) -> Value:
         )
         return partial if isinstance(partial, Unknown) else unknown_from("a comparison", left, right)
     return _attempt(_ORDERINGS[symbol], left, right)
+
+
+def _ordered_alike(left: Value, right: Value) -> tuple[Value, Value] | None:
+    """Two known values in the same order as two strings or sequences, if their beginnings decide it."""
+    if type(left) is not type(right) or type(left) not in (str, tuple, list):
+        return None
+    first, second = _known_start(left), _known_start(right)
+    shared = min(len(first), len(second))
+    if first[:shared] != second[:shared]:
+        return first, second
+    if len(left) == shared < _least_length(right):
+        return 0, 1
+    return (1, 0) if len(right) == shared < _least_length(left) else None
+
+
+def _least_length(sequence: Value) -> int:
+    if isinstance(sequence, str):
+        return len(sequence) - sequence.count(HOLE)
+    return sum(item is not MORE for item in sequence)
+
+
+def _known_start(sequence: Value) -> Value:
+    if isinstance(sequence, str):
+        return sequence.partition(HOLE)[0]
+    current().spend(len(sequence) // 20)
+    return list(takewhile(lambda item: type(item) in PRIMITIVES and not is_vague(item), sequence))
 
 
 def _identical(left: Value, right: Value) -> Value:

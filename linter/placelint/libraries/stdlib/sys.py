@@ -29,7 +29,7 @@ _ANY_MODULE = Imported("sys.modules").item()
 _ANY_LATER = 30
 # From each version of TensorFlow on, the oldest and newest minor version of Python 3.
 _PYTHONS = {
-    (1, 15): (5, 7),
+    (0, 0): (5, 7),
     (2, 2): (5, 8),
     (2, 4): (6, 8),
     (2, 5): (6, 9),

@@ -43,7 +43,7 @@ class Editor:
     async def initialized(self, params: types.InitializedParams) -> None:
         if self.abilities.watches_files:
             self._server.client_register_capability(registration())
-        await self._ask_for_settings()
+        await self._ask_for_settings(may_clear=False)
 
     async def _attend(self) -> None:
         """Lasts until the connection ends, and asyncio cancels it."""
@@ -62,14 +62,15 @@ class Editor:
         if (sent := own_settings(params.settings)) is not None:
             self._configure(sent)
         elif not params.settings:  # Some editors only say that something has changed.
-            self._asking = asyncio.create_task(self._ask_for_settings())
+            self._asking = asyncio.create_task(self._ask_for_settings(may_clear=True))
 
-    async def _ask_for_settings(self) -> None:
+    async def _ask_for_settings(self, *, may_clear: bool) -> None:
+        """At the start, an empty answer must not undo the settings that the editor sent by itself."""
         if self.abilities.gives_settings:
             item = types.ConfigurationItem(self._server.workspace.root_uri, SECTION)
             with suppress(JsonRpcException):
                 answers = await self._server.workspace_configuration_async(types.ConfigurationParams([item]))
-                if answers and answers[0] is not None:
+                if answers and (answers[0] or (may_clear and answers[0] is not None)):
                     self._configure({SECTION: answers[0]})
 
     def _configure(self, sent: object) -> None:

@@ -275,3 +275,20 @@ def test_a_file_that_is_run_counts_as_imported(folder):
 )
 def test_an_odd_cell_does_not_lose_the_one_before(check, cell):
     assert check(CONFLICT, cell)[0] == [("error", 1)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "version"),
+    [
+        ("!pip install -qU numpy tensorflow==2.4.0  # Not tensorflow==2.15", "2.4"),
+        ("%pip install -q \\\n  'tensorflow-gpu>=1.13,<2'", "1.15"),
+        ("!{sys.executable} -m pip install tensorflow~=2.15.0", "2.15"),
+        ("!pip install 'tensorflow>=2'", "2.10"),
+        ("!pip install tensorflow tensorflow-datasets==2.4", "2.10"),
+        ("if input():\n    !pip install tensorflow==2.4.0", "2.10"),
+        ("# !pip install tensorflow==2.4.0\n!ls", "2.10"),
+    ],
+)
+def test_a_notebook_may_install_its_own_tensorflow(folder, cell, version):
+    folder.write({"requirements.txt": "tensorflow==2.10.1", "a.ipynb": notebook(cell, CONFLICT)})
+    assert [program["tensorflow"] for program in folder.report()["programs"]] == [version]

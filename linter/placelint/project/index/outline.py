@@ -30,6 +30,7 @@ class Mark:
     NEEDS_KERAS_2: Final = 1 << 19
     NEEDS_KERAS_3: Final = 1 << 20
     ASKS_FOR_TF_KERAS: Final = 1 << 21  # It has Keras 2 on any TensorFlow 2.
+    MAY_INSTALL_TENSORFLOW: Final = 1 << 22  # It is a notebook, with a command that may.
 
 
 class Outline(NamedTuple):

@@ -35,6 +35,7 @@ _MAKES_A_VALUE = re.compile(
 _TEST = re.compile(r"\n[ \t]*def test")
 _KERAS_RUN = re.compile(r"\.(?:(?<!\bre\.)compile|fit|predict|evaluate|\w+_on_batch)\(")
 _PYTHON_2 = re.compile(r"""\n[ \t]*+(?:print [\w'">]|except [\w.]+, ?\w+:)""")
+_INSTALLS_TENSORFLOW = re.compile(r"install .{0,1000}(?:tensorflow|tf.nightly)")
 _RUN_MAGIC = re.compile(r"run_line_magic\('run', ' *(?:-\w+ +)*(?:\./)?(\w[\w/.]*?)(?:\.py)?[ ']")
 _NOTEBOOK_RUNS_CODE = re.compile(
     r"__shell__ *\.(?:run_in_|run_line_magic\('(?:run|load)'|.*(?:\.py\b|\.sh\b|python|tensorflow\.|keras))"
@@ -54,6 +55,8 @@ def outline_of(document: Document) -> Outline:
     marks = _placement_marks(text) | _program_marks(text.code) | version_marks(whole, text.code)
     if "placelint" in whole or "PLACELINT" in whole or "Placelint" in whole:
         marks |= Mark.MAY_HAVE_IGNORES
+    if SHELL in text.code and _INSTALLS_TENSORFLOW.search(whole):
+        marks |= Mark.MAY_INSTALL_TENSORFLOW
     if _looks_unparsable(text):
         marks |= Mark.LOOKS_UNPARSABLE
     problems = tuple((problem.line, problem.reason) for problem in document.problems)

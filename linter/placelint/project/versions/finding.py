@@ -16,6 +16,7 @@ from placelint.project.index.outline import Mark
 from placelint.project.versions.allowed import DISTRIBUTIONS, FAR_FUTURE, MINORS, Allowed, narrowed
 from placelint.project.versions.dependency_files import DependencyFiles, Pin, all_of
 from placelint.releases import KERAS_3, NEWEST, UNDECIDED, minor_of, stated_release
+from placelint.source import NotebookSource
 
 _RECORD_OF_INSTALL = re.compile(r"(?i)(?:\w+_)?(?:tensorflow|tf_nightly).*-info")
 _VERSION_1: Allowed = {minor: "" for minor in MINORS if minor < (2, 0)}
@@ -44,6 +45,8 @@ class VersionFinder:
     def choose(self, path: str, folders_above: list[str], graph: ImportGraph) -> Choice:
         """The newest release that the project allows and that the code can run on."""
         pin = self._pin(folders_above)
+        if self._marks(path) & Mark.MAY_INSTALL_TENSORFLOW:
+            pin = all_of(self._own_pin(path), pin)
         if self._marks(path) & Mark.NEEDS_VERSION_1 and _VERSION_1.keys().isdisjoint(pin.allowed):
             return Choice("1.15", "the API in use")
         needed = {} if len(pin.allowed) == 1 else self._needed(path, graph, pin)
@@ -57,6 +60,12 @@ class VersionFinder:
             NEWEST if minor == FAR_FUTURE else allowed[minor] or f"{minor[0]}.{minor[1]}",
             source if is_pinned else "the API in use",
         )
+
+    def _own_pin(self, notebook: str) -> Pin:
+        from placelint.project.versions.notebook_installs import installed_by
+
+        source = self._files.document(notebook).source
+        return Pin(installed_by(source) if isinstance(source, NotebookSource) else {}, notebook)
 
     def _pin(self, folders: list[str]) -> Pin:
         """The nearest folder that says anything decides, and a lock further up may narrow that."""

@@ -3,7 +3,7 @@
 import pytest
 
 import placelint
-from tests.support import errors
+from tests.support import check, errors
 
 PROGRAM = """
 import tensorflow as tf
@@ -44,3 +44,26 @@ def test_where_broadcasts_uneven_rows_with_an_op_that_xla_lacks(partition, expec
         magnitude(tf.ones([6]))
     """
     assert errors(program, "cpu=1") == expected
+
+
+SIGNS = """
+import tensorflow as tf
+edges = tf.ragged.constant([[0], [1, 2]])
+def choose(signs):
+    return tf.where(tf.equal(signs, 0.0), tf.ones_like(signs), signs)
+@tf.function(jit_compile=True)
+def update(messages):
+    signs = tf.ragged.map_flat_values(lambda x, by: x * by, tf.gather(messages, edges), by=2.0)
+    return {}.flat_values
+update(tf.ones([3]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [("choose(signs)", ["xla-unsupported-op"]), ("tf.ragged.map_flat_values(choose, signs)", [])],
+)
+def test_rows_stay_uneven_through_gather_and_map_flat_values(choice, expected):
+    report = check(SIGNS.format(choice), "cpu=1")
+    assert [each.rule for each in report.findings if each.severity == "error"] == expected
+    assert not report.suspects

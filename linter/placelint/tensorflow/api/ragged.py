@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from placelint.interpreter.modelling import TensorValue, Unknown, Value, more, unknown_from
-from placelint.tensorflow.runtime.composites import VALUES, Composite, flattened
+from placelint.interpreter.modelling import TensorValue, Unknown, Value, apply, call, more, unknown_from
+from placelint.tensorflow.runtime.composites import VALUES, Composite, first_ragged, flattened
 from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
 from placelint.tensorflow.runtime.emitting import absent, constant, convert, dtype_of, opaque
 from placelint.tensorflow.runtime.namespace import value_of
-from placelint.tensorflow.runtime.nest import leaves
+from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.partial_ops import sketch
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
 
 
@@ -93,9 +93,25 @@ class RaggedTensor(Composite):
     with_values = with_flat_values
 
     def dispatch_(self, function: str, given: Mapping[str, Value]) -> Composite | None:
+        if not self.has_uneven_rows_:
+            return None
+        name = function.rpartition(".")[2]
+        if name in ("gather", "gather_v2"):
+            return self.gathered_(given)
+        return self.chosen_(given) if name == "where_v2" else None
+
+    def gathered_(self, given: Mapping[str, Value]) -> Composite | None:
+        """Rows of a dense tensor, taken by ragged indices, lie as the indices do."""
+        params, options = given.get("params"), (given.get("axis"), given.get("batch_dims"))
+        is_plain = all(each is None or (type(each) is int and each == 0) for each in options)
+        if not is_plain or isinstance(params, Composite):
+            return None
+        return self.with_flat_values_(call(api("gather"), params, self.values))
+
+    def chosen_(self, given: Mapping[str, Value]) -> Composite | None:
         """`tf.where` first broadcasts its arguments to one shape, which for uneven rows takes ops."""
         choices = [given.get("x"), given.get("y")]
-        if not function.endswith(".where_v2") or not self.has_uneven_rows_ or any(x is None for x in choices):
+        if any(each is None for each in choices):
             return None
         rows = sketch("RaggedRange", [self.row_splits], "int64", T="int64", Tsplits="int64")
         values = [flattened(each) for each in choices]
@@ -113,6 +129,16 @@ class RaggedTensor(Composite):
 
     def __iter__(self) -> Iterator[Value]:
         return iter((self[0], more()))
+
+
+@models("ragged.map_flat_values")
+def _map_flat_values(op: Value, args: Value = (), **kwargs: Value) -> Value:
+    given = [list(args), kwargs]
+    ragged, result = first_ragged(leaves(given)), apply(op, *map_leaves(flattened, given))
+    if ragged is not None:
+        return ragged.with_flat_values_(flattened(result))
+    may_be_ragged = any(isinstance(leaf, Unknown) for leaf in leaves(given))
+    return unknown_from("a tensor that may be ragged", result) if may_be_ragged else result
 
 
 @models("ragged.constant")

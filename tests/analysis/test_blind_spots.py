@@ -102,3 +102,8 @@ def test_a_fault_that_only_a_replay_meets_is_incomplete(monkeypatch):
     program = "tf.test.is_gpu_available()\nwith tf.device('/gpu0'):\n    tf.ones([1])"
     (omission,) = support.check(GRAPH + program + RUN).incomplete
     assert "KeyError in a model" in omission.reason
+
+
+def test_a_program_with_no_op_is_told_which_package_may_make_them():
+    (spot,) = spots(EAGER + "import other\nother.start()\nzoo.Dense(1)\nzoo.Dense(2)\npandas.read_csv('a')")
+    assert "If `zoo` makes the ops" in spot.help

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from placelint.analysis.blind_spot_wording import (
@@ -20,7 +21,7 @@ from placelint.graph.nodes import DeviceScope
 from placelint.interpreter.values import MORE, Exit
 from placelint.interpreter.values.effects import Effect
 from placelint.interpreter.values.origins import Attribute, Parameter, Result, Unmodelled
-from placelint.libraries.effects import effects_of, is_restored
+from placelint.libraries.effects import effects_of, is_listed, is_restored
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.source import Site, Source
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
@@ -127,6 +128,10 @@ def nothing_seen(run: Run, source: Source) -> Suspect:
     guard = main_guard(source) or 0
     reason = "The program imports TensorFlow, but no op was seen."
     advice = "Give its arguments with `--args`, or name the function that does the work with `--entry`."
+    imports = (note.origin.import_path for note in notes if not is_tensorflows(note.origin))
+    packages = Counter(path.partition(".")[0] for path in imports if path)
+    if package := next((name for name, _ in packages.most_common() if not is_listed(name)), None):
+        advice += f" If `{package}` makes the ops, give `--python .venv` to follow it."
     return Suspect(_at(Site(source, guard, guard), reason, advice))
 
 

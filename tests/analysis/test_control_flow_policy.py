@@ -56,6 +56,7 @@ RESUME = "def resume():\n    if not read(): raise IOError('nothing saved')\n    
 FRAMES = "import cv2\nvideo = cv2.VideoCapture(0)\nwhile True:\n    ok, frame = video.read()\n"
 ERRORS = {
     "end of the data": FRAMES + "    if not ok: break\n    run()",
+    "end of the data in an else": FRAMES + "    if ok: run()\n    else: break",
     "bad item": "for row in read():\n    if not row:\n        print('empty')\n        continue\n    run()",
     "past a guard, either way": "def load():\n    if not read(): raise IOError\n"
     "try: load()\nexcept IOError: fresh = True\nrun()",
@@ -90,6 +91,7 @@ WARNINGS = {
     "skip in a known loop": "for i in range(2):\n    if not read()[i]: continue\n    run()",
     "skip on the machine": f"for row in read():\n    if not {WHICH}: continue\n    run()",
     "skip among devices": "for row in read():\n    if not row['has_gpu']: continue\n    run()",
+    "else that chooses": FRAMES + "    if ok: run()\n    else:\n        run('/cpu:0')\n        break",
     "skip that chooses": FRAMES + "    if not ok:\n        run('/cpu:0')\n        break\n    run()",
     "loop over device files": "for node in glob.glob('/dev/nvidia0'): run()",
     "count from a tool": "for _ in range(subprocess.getoutput('nvidia-smi -L').count('UUID')): run()",

@@ -32,10 +32,10 @@ def excuse_skips(loop: tree.For | tree.While, frame: Frame, decided_before: int)
 
 
 def _skips(node: tree.If) -> bool:
-    """Whether all that it does is report, count and leave the pass."""
-    if len(node.arms) > 1 or node.otherwise:
+    """Whether all that it does, or all that its `else` does, is report, count and leave the pass."""
+    if len(node.arms) > 1:
         return False
-    block = node.arms[0][1]
+    block = node.otherwise or node.arms[0][1]
     leaves = bool(block) and type(block[-1]) in (tree.Continue, tree.Break)
     return leaves and all(type(each) is tree.AugAssign or _reports(each) for each in block[:-1])
 

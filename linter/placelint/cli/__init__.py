@@ -12,6 +12,7 @@ from typing import Final, NoReturn
 from placelint._version import __version__
 from placelint.cli.streams import CANNOT_CHECK, complain, prepare_output
 from placelint.project.errors import UsageError, unknown_name
+from placelint.project.gc_tuning import as_whole_process
 
 _COMMANDS: Final = {
     "check": "report placement failures",
@@ -32,6 +33,9 @@ class _Parser(ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None and sys.argv[1:2] != ["server"]:
+        with as_whole_process():
+            return main(sys.argv[1:])
     prepare_output()
     options = Namespace()
     try:

@@ -22,6 +22,16 @@ def collecting_rarely() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
+@contextmanager
+def as_whole_process() -> Iterator[None]:
+    """For work after which the process ends. Python's last collections would take a tenth of a short run."""
+    gc.set_threshold(*_THRESHOLDS)
+    try:
+        yield
+    finally:
+        gc.freeze()
+
+
 class Sweeper:
     """Frees what finished tasks have left, which outlives the young collections, once there is much of it."""
 

@@ -93,11 +93,12 @@ def _analyse_all(
             yield index, analyse(task)
             sweeper.after_task()
         return
-    import placelint.analysis.versions  # noqa: F401 - Imported once here, and not in each forked worker.
     from placelint.project.workers import Death, spread
 
     instantiate(rules)
     workers = project.workers if len(tasks) >= _FEWEST_TASKS_TO_SHARE else 1
+    if workers > 1:  # Imported once here, and not in each forked worker.
+        import placelint.analysis.versions  # noqa: F401
     with _shared_pieces(project) if workers > 1 else nullcontext():
         for index, outcome in spread(analyse, tasks, workers):
             if isinstance(outcome, Death):

@@ -31,6 +31,7 @@ _ASKS = Effect.ASKS_THE_MACHINE | Effect.MAY_DESCRIBE_MACHINE
 _ANYONES = (
     _MAKES_VARIABLES | Effect.MAY_WRITE_ARGUMENTS | Effect.MAY_SWALLOW_FAILURES | Effect.MAY_BE_ABSTRACT
 )
+_UNMODELLED = _MAKES_VARIABLES | Effect.MAY_BE_ABSTRACT
 _THIRD_PARTY = _ANYONES & ~Effect.MAY_BE_ABSTRACT | Effect.MAY_DESCRIBE_MACHINE
 
 _DATA_LIBRARIES = """
@@ -147,6 +148,8 @@ def is_listed(package: str) -> bool:
 
 
 def effects_of(origin: Origin) -> Effect:
+    if type(origin) is Imported:
+        return _of_import(origin.path)
     root = origin.root
     if isinstance(root, Imported):
         return _of_import(root.path, *(step.name for step in origin.chain() if isinstance(step, Attribute)))
@@ -156,7 +159,7 @@ def effects_of(origin: Origin) -> Effect:
         return Effect.MAY_DESCRIBE_MACHINE
     if isinstance(root, Setting) and root.kind == "environment variable":
         return Effect.MAY_DESCRIBE_MACHINE
-    return _MAKES_VARIABLES | Effect.MAY_BE_ABSTRACT if isinstance(root, Unmodelled) else _ANYONES
+    return _UNMODELLED if isinstance(root, Unmodelled) else _ANYONES
 
 
 @lru_cache(maxsize=4096)

@@ -6,11 +6,12 @@ Names play a part here. That is safe, since the answer can only turn an error in
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
+from placelint.interpreter.evaluate.text_facts import once_a_source
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.values import Unknown, Value, is_open, is_vague, may_describe_machine
 from placelint.interpreter.values.effects import Effect
+from placelint.source import Source
 from placelint.syntax import tree
 from placelint.syntax.walk import last_name, walk
 
@@ -34,7 +35,7 @@ def is_skipped(
     is_over_devices = (
         _describes_machine(items, frame)
         or any(_SOUNDS_LIKE_DEVICES.search(frame.site(part).text) for part in (variable, source))
-        or _names_a_device(variable, source, loop, frame)
+        or _names_a_device(frame.module.source, variable, source, loop)
     )
     return is_over_devices and not frame.machine.presume(
         frame.site(source), "the loop over `{}` runs", is_about_machine=True
@@ -55,16 +56,17 @@ def _describes_machine(items: Value, frame: Frame) -> bool:
     )
 
 
+@once_a_source
 def _names_a_device(
-    variable: tree.Expression, source: tree.Expression, loop: tree.Syntax, frame: Frame
+    file: Source, variable: tree.Expression, source: tree.Expression, loop: tree.Syntax
 ) -> bool:
     """Whether the loop gives the variable to `device`, or formats it into a device's name.
 
     A count may also go to a function of the same file that formats a device's name.
     """
-    text = frame.site(loop).text
-    counts = _COUNTS.search(frame.site(source).text) is not None
-    helpers = _formatters(frame.module.source.text) if counts else frozenset()
+    text = file.text[loop.start : loop.end]
+    counts = _COUNTS.search(file.text, source.start, source.end) is not None
+    helpers = _formatters(file) if counts else frozenset()
     if not helpers and not _SOUNDS_LIKE_DEVICES.search(text):
         return False
     names = {part.name for part in walk(variable) if isinstance(part, tree.Name)}
@@ -76,9 +78,10 @@ def _names_a_device(
     )
 
 
-@lru_cache(maxsize=16)
-def _formatters(text: str) -> frozenset[str]:
-    """The names of the functions in the text that put a number into a device's name."""
+@once_a_source
+def _formatters(file: Source) -> frozenset[str]:
+    """The names of the file's functions that put a number into a device's name."""
+    text = file.text
     parts = _DEFINITION.split(text) if _FORMATS_A_DEVICE.search(text) else [""]
     pairs = zip(parts[1::2], parts[2::2], strict=True)
     return frozenset(name for name, rest in pairs if _formats_its_own_number(rest))

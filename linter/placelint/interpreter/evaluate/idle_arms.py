@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping
 from types import SimpleNamespace
 
+from placelint.interpreter.evaluate.text_facts import once_a_source
 from placelint.interpreter.objects.attributes import find_attribute
 from placelint.interpreter.objects.functions import UserFunction
 from placelint.interpreter.state.frames import Frame
@@ -25,6 +26,7 @@ from placelint.interpreter.values import (
 )
 from placelint.interpreter.values.effects import Effect
 from placelint.interpreter.values.origins import Imported
+from placelint.source import Source
 from placelint.syntax import tree
 from placelint.syntax.tree import Block, Expression, Statement
 from placelint.syntax.unit import Unparsable
@@ -87,6 +89,13 @@ def _is_plain(value: Value, depth: int = 2) -> bool:
     return kind in _PLAIN_TYPES or kind in (Unknown, _Data) or (kind is type and value in _PLAIN_TYPES)
 
 
+@once_a_source
+def _may_be_read_around(source: Source, name: str, statement: tree.If, body: Block) -> bool:
+    around = source.text[body[0].start : statement.start], source.text[statement.end : body[-1].end]
+    mention = re.compile(rf"\b{re.escape(name)}\b")
+    return any(mention.search(part) or _READS_ALL_LOCALS.search(part) for part in around)
+
+
 class _Reader:
     """Works out what each expression of one statement may be, and raises _MayMatter at any effect."""
 
@@ -142,16 +151,11 @@ class _Reader:
             # It may hold either value, so no method of it may be called.
             self._bound[name] = Unknown(name)
             return
-        code, text = self._frame.code, self._frame.module.source.text
+        code = self._frame.code
         if code is None or name not in code.local_names or name in self._frame.variables:
             raise _MayMatter
-        around = (
-            text[code.body[0].start : self._statement.start],
-            text[self._statement.end : code.body[-1].end],
-        )
-        mention = re.compile(rf"\b{re.escape(name)}\b")
         is_mangled = name.startswith("_") and "__" in name
-        if is_mangled or any(mention.search(part) or _READS_ALL_LOCALS.search(part) for part in around):
+        if is_mangled or _may_be_read_around(self._frame.module.source, name, self._statement, code.body):
             raise _MayMatter
         self._bound[name] = value
 

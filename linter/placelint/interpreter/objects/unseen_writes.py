@@ -53,7 +53,7 @@ def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mappin
             if isinstance(argument, Model):
                 argument._escape_()
     given = [*arguments, *keywords.values()]
-    if not effects & (Effect.WRITES_ARGUMENTS | Effect.MAY_WRITE_ARGUMENTS):
+    if Effect.WRITES_ARGUMENTS not in effects and Effect.MAY_WRITE_ARGUMENTS not in effects:
         # Even a library that writes nothing calls the methods that a subclass of its own class overrides.
         _may_write(callee, filter(_extends_unseen_class, given))
         return

@@ -71,7 +71,7 @@ class DecisionPath(Budget):
         if may_describe_machine(condition):
             self.machine_questions.add(site)
         outcome = self.plan.choose(site, preferred)
-        self.decisions.append(Decision(site, outcome, str(condition.origin), condition, self._is_idle(site)))
+        self.decisions.append(Decision(site, outcome, condition, self._is_idle(site)))
         self.guesses += 1
         self.assume(condition, outcome)
         return outcome

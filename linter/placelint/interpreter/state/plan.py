@@ -44,6 +44,9 @@ class Plan(NamedTuple):
 class Decision(NamedTuple):
     site: Site
     outcome: bool
-    cause: str
     condition: Unknown
     is_idle: bool = False  # Its arms change nothing, or one only skips an item of data.
+
+    @property
+    def cause(self) -> str:
+        return str(self.condition.origin)

@@ -19,3 +19,7 @@ class Effect(Flag):
     EXPECTS_FAILURE = auto()  # As a context manager.
     MAKES_PROPERTY = auto()  # As a decorator.
     MAY_BE_ABSTRACT = auto()  # As a class, it may count as its instances objects that do not derive from it.
+
+    def __contains__(self, other: "Effect") -> bool:
+        """Every unknown call asks this several times, and `Flag`'s own is slow."""
+        return other._value_ & self._value_ == other._value_

@@ -7,15 +7,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, TypeVar, dataclass_transform
 
 from placelint.source import Site
 
 _MOST_STEPS = 12  # A loop such as `node = node.next` would otherwise grow an origin without end.
 
+_Kind = TypeVar("_Kind", bound="Origin")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _origin(cls: type[_Kind]) -> type[_Kind]:
+    """Only the type checker holds these frozen: at run time that would make each twice as slow to build."""
+    return dataclass(slots=True, unsafe_hash=True, repr=False)(cls)
+
+
+@lru_cache(maxsize=8192)
+def _is_within(own: str, paths: tuple[str, ...]) -> bool:
+    return any(own == path or own.startswith(path + ".") for path in paths)
+
 
 class Origin:
     __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
 
     @property
     def root(self) -> Origin:
@@ -40,7 +57,7 @@ class Origin:
     def is_within(self, *paths: str) -> bool:
         """Whether the root was imported from one of the dotted paths, or from below one."""
         own = self.import_path
-        return own is not None and any(own == path or own.startswith(path + ".") for path in paths)
+        return own is not None and _is_within(own, paths)
 
     def chain(self) -> Iterator[Origin]:
         """Itself, what it was taken from, and so on down to the root."""
@@ -66,7 +83,7 @@ class Origin:
         return Computed(first_step)
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Imported(Origin):
     """A module, or a member of one, that is neither in the project nor modelled."""
 
@@ -85,7 +102,7 @@ class Imported(Origin):
         return self.path
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Parameter(Origin):
     """An argument that a caller out of sight supplies."""
 
@@ -99,7 +116,7 @@ class Parameter(Origin):
         return self.name
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Setting(Origin):
     """What whoever starts the program chooses."""
 
@@ -110,7 +127,7 @@ class Setting(Origin):
         return f"the {self.kind} {'--' if self.kind == 'flag' else ''}{self.name}"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Shape(Origin):
     """A tensor's shape."""
 
@@ -118,7 +135,7 @@ class Shape(Origin):
         return "a tensor's shape"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class ElementType(Origin):
     """A tensor's dtype."""
 
@@ -126,7 +143,7 @@ class ElementType(Origin):
         return "a dtype"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class TensorValue(Origin):
     """The numbers or strings that a tensor holds when the program runs."""
 
@@ -134,7 +151,7 @@ class TensorValue(Origin):
         return "a tensor's value"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Described(Origin):
     """Anything about which the analysis needs to know nothing more."""
 
@@ -144,7 +161,7 @@ class Described(Origin):
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Unmodelled(Origin):
     """A part of a modelled library that its model lacks, or has declined."""
 
@@ -154,7 +171,7 @@ class Unmodelled(Origin):
         return self.name
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class MachineFact(Origin):
     """Something that describes the machine, such as its list of GPUs."""
 
@@ -164,7 +181,7 @@ class MachineFact(Origin):
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Step(Origin):
     """Taken from another unknown. Make one with `attribute`, `item` or `result`, which bound the depth."""
 
@@ -179,7 +196,7 @@ class Step(Origin):
         return self.of.depth + 1
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Attribute(Step):
     name: str
 
@@ -191,13 +208,13 @@ class Attribute(Step):
         return f"{self.of}.{self.name}"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Item(Step):
     def __str__(self) -> str:
         return f"{self.of}[]"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Result(Step):
     site: Site | None = field(default=None, compare=False)  # The call.
 
@@ -205,7 +222,7 @@ class Result(Step):
         return f"{self.of}()"
 
 
-@dataclass(frozen=True, slots=True)
+@_origin
 class Computed(Step):
     """Reached by steps that were not kept."""
 

@@ -65,6 +65,12 @@ def _choices(parsed: Value, length: int) -> Choices:
     return Choices(forks, stretches)
 
 
+@lru_cache(maxsize=1024)
+def _most_work(parsed: Value, length: int) -> int:
+    forks, stretches = _choices(parsed, length)
+    return forks * math.comb(length + stretches + 1, stretches + 1)
+
+
 @lru_cache(maxsize=256)
 def _compile(pattern: str, flags: int) -> tuple[re.Pattern[str], Value] | None:
     with warnings.catch_warnings(action="ignore"):
@@ -108,8 +114,7 @@ class Pattern(Model):
         compiled = _compile(str(pattern), flags & _FLAGS)
         if compiled is None:
             return None
-        forks, stretches = _choices(compiled[1], len(subject))
-        work = forks * math.comb(len(subject) + stretches + 1, stretches + 1)
+        work = _most_work(compiled[1], len(subject))
         if work >= _MOST_WORK:
             return None
         current().spend(work // _WORK_IN_A_STEP + len(subject) // 20)

@@ -12,6 +12,7 @@ _ALIASES = {"float": "float32", "half": "float16", "double": "float64", "str": "
 _OF_TYPES = {bool: "bool", int: "int32", float: "float32", complex: "complex128", str: "string"}
 _OF_TYPES[bytes] = "string"
 _BY_STRENGTH = ("string", "complex128", "float32", "int64", "int32", "bool")
+_USUAL = frozenset({"float32", "int32", "int64"})
 _STEMS = (
     "float",
     "bfloat",
@@ -115,7 +116,9 @@ def base_dtype(name: str | None) -> str | None:
 
 def dtype_name(value: Value, *, keep_ref: bool = False) -> str | None:
     """The name of whatever may be passed as a dtype, or None if it is unknown."""
-    if isinstance(value, DType | NumpyDtype):
+    if type(value) is str and value in _USUAL:
+        return value
+    if isinstance(value, (DType, NumpyDtype)):
         value = value.name
     elif isinstance(value, type):
         return _OF_TYPES.get(value)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import MORE, Value, current
 
+_NESTED = (list, tuple, dict)
+
 
 def _children(structure: Value) -> list[Value]:
     if not isinstance(structure, dict):
@@ -19,14 +21,17 @@ def _keys(mapping: dict[Value, Value]) -> list[Value]:
 
 
 def is_nested(value: Value) -> bool:
-    return isinstance(value, list | tuple | dict)
+    return isinstance(value, _NESTED)
 
 
 def leaves(structure: Value) -> list[Value]:
-    found, pending = [], [structure]
+    if not isinstance(structure, _NESTED):
+        return [structure]
+    found: list[Value] = []
+    pending: list[Value] = [structure]
     while pending:
         item = pending.pop()
-        if is_nested(item):
+        if isinstance(item, _NESTED):
             current().spend(1 + len(item) // 16)
             pending += reversed(_children(item))
         else:

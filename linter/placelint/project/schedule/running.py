@@ -25,7 +25,7 @@ from placelint.project.schedule.stack_memory import in_one_chunk
 
 Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
 
-_FEWEST_TASKS_TO_SHARE = 3
+_FEWEST_TASKS_TO_SPAWN_FOR = 3
 
 
 class _Analysed(NamedTuple):
@@ -96,7 +96,7 @@ def _analyse_all(
     from placelint.project.workers import Death, spread
 
     instantiate(rules)
-    workers = project.workers if len(tasks) >= _FEWEST_TASKS_TO_SHARE else 1
+    workers = min(project.workers, len(tasks))
     if workers > 1:  # Imported once here, and not in each forked worker.
         import placelint.analysis.versions  # noqa: F401
     with _shared_pieces(project) if workers > 1 else nullcontext():
@@ -113,7 +113,7 @@ def _needs_workers(project: Project, tasks: list[Task]) -> bool:
         return False
     from placelint.project.workers import can_fork
 
-    return can_fork() or (project.workers > 1 and len(tasks) >= _FEWEST_TASKS_TO_SHARE)
+    return can_fork() or (project.workers > 1 and len(tasks) >= _FEWEST_TASKS_TO_SPAWN_FOR)
 
 
 @contextmanager

@@ -22,10 +22,18 @@ _ABOUT_A_NAME = ("missing-device", "malformed-device")
 
 def diagnose_each(trace: Trace, kind: ConflictKind, diagnose: Diagnoser) -> Iterator[Diagnosis]:
     first_joins: dict[frozenset[Node], Label] = {}
+    asked: set[object] = set()
     for execution in trace.executions:
-        if execution.is_expected:
+        if execution.is_expected or not execution.placement.conflicts:
             continue
         for conflict in once_a_place(c for c in execution.placement.conflicts if c.kind == kind):
+            if execution.kind == "eager" and kind in _ABOUT_A_NAME:
+                # Each of a model's thousands of ops fails by itself, and all for the same reason.
+                node = conflict.node
+                request = node.device_scope, node.stack.site, node.requested, conflict.wanted
+                if request in asked:
+                    continue
+                asked.add(request)
             diagnosis = _with_soft_placement(diagnose(conflict, execution, trace), conflict, execution)
             if kind == "resource-edge-conflict" and len(conflict.pins) == 2:
                 # Two resources are apart for one reason, however many ops join them.

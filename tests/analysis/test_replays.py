@@ -66,6 +66,7 @@ def judged(monkeypatch):
         run()
         """,
         "import numpy\nrng = numpy.random.RandomState(1)\nif rng is None: soften()\nrun()",
+        "names = frozenset({'a', 'b'}) | set(frozenset({'c', 'd'}))\nrun()",
     ],
 )
 def test_a_condition_that_comes_too_late_or_changes_nothing_is_not_replayed(judged, body):
@@ -128,6 +129,15 @@ def test_a_replay_ends_early_under_a_handler_that_ends_the_program(judged):
 
 def test_a_program_that_may_carry_on_after_its_handler_gets_a_warning(judged):
     assert judged(CAUGHT + "if outside.c: size = 3\nelse: soften(); run()")[0] == ["warning"]
+
+
+def test_a_childs_run_does_not_replay_what_failed_before_it_started(judged):
+    body = "if outside.a: size = 1\nelse: soften()\nrun()\n"
+    alone = len(judged(body)[1])
+    severities, replays = judged(
+        body + "import multiprocessing\nmultiprocessing.Process(target=print).start()"
+    )
+    assert (severities, len(replays)) == (["warning"], 2 * alone)  # The list holds those of both checks.
 
 
 def test_what_strict_placement_refuses_is_not_tried_on_other_machines(judged):

@@ -49,6 +49,14 @@ def dependence_of(run: Run, errors: Set[_Error], errors_in: Callable[[Trace], Se
     return Dependence(list(dict.fromkeys(conditions)), presumptions, last, is_on_machine)
 
 
+def before_the_fork(run: Run) -> Trace | None:
+    """In a run that follows a child process, the part that failed while it was still the parent's."""
+    process = run.machine.plan.process
+    moments = () if process is None else run.runtime.state(Failures).moments
+    earlier = [moment for moment in moments if moment.processes <= (process or 0)]
+    return earlier[-1].cut(run.trace) if earlier else None
+
+
 def _trusts_idle(machine: Machine) -> bool:
     """An arm that overwrites a file changes nothing, unless the program reads its settings from one."""
     return not (machine.idle_arms_write_files and machine.files.opened)

@@ -8,7 +8,7 @@ from placelint.analysis.coverage import CoverageTally
 from placelint.analysis.jobs import Report
 from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry, Run
-from placelint.analysis.verdicts import Judge, Key, demoted, findings_of
+from placelint.analysis.verdicts import Judge, Key, demoted, findings_of, inherited_by
 from placelint.analysis.version_signs import VersionSigns
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.findings import Finding
@@ -72,9 +72,13 @@ class Explorer:
         self.called |= run.machine.called
         self.coverage.mark_discarded(run.trace)
 
+        inherited = inherited_by(run, self._rules)
+
         # A run with no doubt may confirm an error that an earlier one could only warn of.
         def is_known(key: Key) -> bool:
-            return key in self.findings and bool(doubt or self.findings[key].severity == "error")
+            return key in self.findings and bool(
+                doubt or key in inherited or self.findings[key].severity == "error"
+            )
 
         judge = Judge(entry, assumptions, self._rules, self.coverage.add_faults)
         for key, finding in judge.confirmed(run, taken, is_known).items():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from placelint.analysis.dependence import Dependence, dependence_of
+from placelint.analysis.dependence import Dependence, before_the_fork, dependence_of
 from placelint.analysis.paths import Variation, run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.runs import run as run_once
@@ -23,12 +23,19 @@ from placelint.trace import Trace
 Key = tuple[str, str, int]
 _STEPS_FOR_VARIATIONS = 600_000
 _MOST_VARIATIONS = 64
+_NEARBY_LINES = 10
 _OTHER_MACHINES = (0, 1, 8)
 _FORESEEN = "The program catches this failure, reports it and does nothing more."
 
 
 def findings_of(run: Run, rules: Sequence[Rule]) -> dict[Key, Finding]:
     return _findings_in(run.trace, rules)
+
+
+def inherited_by(run: Run, rules: Sequence[Rule]) -> set[Key]:
+    """What a run that follows a child process found while it was still the parent's."""
+    trace = before_the_fork(run)
+    return set() if trace is None else set(_findings_in(trace, rules))
 
 
 def _findings_in(trace: Trace, rules: Sequence[Rule]) -> dict[Key, Finding]:
@@ -63,11 +70,23 @@ class _Outcome(NamedTuple):
     errors: set[Key]
     gives_up: bool  # The program stops for a reason of its own.
     conditions: list[Site]
+    met: set[Site]  # Every decision. The plan's word on any other changed nothing.
 
 
 def _affordable(run: Run) -> int:
     """How many variations of the run to try."""
     return min(max(2, _STEPS_FOR_VARIATIONS // (run.steps + 1)), _MOST_VARIATIONS)
+
+
+def _nearest(finding: Finding, sites: Sequence[Site]) -> list[Site]:
+    """The site that comes most closely before one of the finding's lines, if any is near."""
+    distances = {
+        span.line - site.line: site
+        for span in (finding.span, *finding.related)
+        for site in sites
+        if site.source.path == span.path and 0 <= span.line - site.line <= _NEARBY_LINES
+    }
+    return [distances[min(distances)]] if distances else []
 
 
 def _quoted(site: Site) -> str:
@@ -85,6 +104,7 @@ class Judge:
         self._outcomes: dict[tuple[Assumptions, Plan], _Outcome] = {}
         self._found: dict[Key, Finding] = {}
         self._last_failure: int | None = None
+        self._named: dict[Site, None] = {}  # Each has been replayed alone, and has avoided some error.
 
     def confirmed(self, run: Run, plan: Plan, is_known: Callable[[Key], bool]) -> dict[Key, Finding]:
         """The run's findings, but for those already known. An error that may not happen becomes a warning."""
@@ -193,15 +213,26 @@ class Judge:
         is_enough = bool(errors) if assumptions.has_only_those else wanted <= errors
         if run.runtime.state(Failures).has_ended_the_run and not is_enough:
             return None
-        met = dependence_of(run, wanted, self._errors_in)
-        return _Outcome(set(found), errors, run.machine.aborted_by is not None, met.conditions)
+        conditions = dependence_of(run, wanted, self._errors_in).conditions
+        met = set(run.machine.relied_on)
+        return _Outcome(set(found), errors, run.machine.aborted_by is not None, conditions, met)
 
     def _arises(self, key: Key, plan: Plan) -> bool:
         outcome = self._outcome(self._assumptions, plan)
         return key in outcome.errors or outcome.gives_up
 
     def _decisive(self, key: Key, variation: Variation) -> Site:
+        """Which of the variation's sites to name as what avoids the error. Each try costs a replay."""
         sites = variation.flipped
+        if not variation.overturns:  # An overturned statement is never run, so it is not met either.
+            met = self._outcome(self._assumptions, variation.plan).met
+            sites = [site for site in sites if site in met] or sites
+        suspects = [site for site in self._named if site in sites] + _nearest(self._found[key], sites)
+        for site in suspects if len(sites) > 2 else ():
+            if not self._arises(key, variation._replace(flipped=[site]).plan):
+                sites = [site]
+                self._named[site] = None
+                break
         while len(sites) > 1:
             half = sites[: len(sites) // 2]
             sites = sites[len(half) :] if self._arises(key, variation._replace(flipped=half).plan) else half

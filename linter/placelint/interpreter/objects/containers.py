@@ -153,7 +153,8 @@ class _Keys(DictView):
 def set_members(iterable: Value) -> list[Value]:
     """The items, ready to go into a set, which is open if they cannot all be told apart."""
     machine = current()
-    members = [as_key(item) for item in collect(iterable)]
+    is_a_set = type(iterable) in (set, frozenset)  # Its order cannot show in another, so none is presumed.
+    members = list(iterable) if is_a_set else [as_key(item) for item in collect(iterable)]
     machine.spend(len(members) // 8)
     for member in members:
         if type(member) not in PRIMITIVES:

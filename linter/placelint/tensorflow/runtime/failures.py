@@ -15,6 +15,7 @@ class Moment(NamedTuple):
 
     decisions: int
     presumptions: int
+    processes: int
     records: dict[str, int]  # The length of each of the trace's lists.
 
     def cut(self, trace: Trace) -> Trace:
@@ -38,7 +39,8 @@ def note_failure() -> None:
         return
     failures = state.state(Failures)
     records = {name: len(value) for name, value in vars(state.trace).items() if isinstance(value, list)}
-    failures.moments.append(Moment(len(machine.decisions), len(machine.presumptions), records))
+    counts = len(machine.decisions), len(machine.presumptions), machine.processes_started
+    failures.moments.append(Moment(*counts, records))
     if len(failures.moments) == machine.plan.last_failure and machine.running:
         failures.has_ended_the_run = True
         raise ProcessEnd

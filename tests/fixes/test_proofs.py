@@ -129,3 +129,9 @@ def test_a_case_is_fixed_once_and_for_all(case, tmp_path):
 def test_every_listed_case_exists_and_takes_its_edits(tmp_path):
     assert set(SAMPLE) <= {case.name for case in failing_cases()}
     assert all(list(followed(advice, tmp_path)) for advice in ADVICE)
+
+
+def test_one_edit_is_offered_once(folder):
+    assert titles(folder.write({"a.py": on_device('"/gpu0"')}), TWO_GPUS) == [
+        [("safe", 'Write "/gpu:0" for "/gpu0"')]
+    ]

@@ -44,7 +44,8 @@ class Prover:
         """At most a safe one and an unsafe one, in that order. Or else a last resort."""
         found: list[Fix] = []
         for safety in safeties:
-            if not (found and safety == "last-resort") and (proved := self.prove(finding, safety)):
+            proved = None if found and safety == "last-resort" else self.prove(finding, safety)
+            if proved and all(proved.fix.edits != fix.edits for fix in found):
                 found.append(proved.fix)
         return tuple(found)
 

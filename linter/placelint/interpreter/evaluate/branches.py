@@ -16,10 +16,13 @@ from placelint.syntax.walk import last_name
 
 _EXITS = frozenset({"exit", "_exit", "quit", "abort", "fatal"})
 _LEAVES = (tree.Return, tree.Continue, tree.Break)
+_NEVER_ABORT = frozenset({*_LEAVES, tree.Assign, tree.AugAssign})
 
 
 def aborts(block: Block) -> bool:
     """Whether the block ends by raising or exiting."""
+    if block and type(block[-1]) in _NEVER_ABORT:  # Nearly every `if` asks, and matching classes is slow.
+        return False
     match block[-1] if block else None:
         case tree.Expr(value=tree.Call(function=callee)):
             return last_name(callee) in _EXITS

@@ -211,6 +211,8 @@ class SourceModule(Namespace):
         return self.machine.fail(NameError(name)) if value is NOTHING else value
 
     def _from_star_imports(self, name: str, *, skip_unknown: bool = False) -> Value:
+        if not self.star_imports:
+            return NOTHING
         sources, self.star_imports = self.star_imports, []  # Guards against cycles of star imports.
         try:
             for position, source in reversed(list(enumerate(sources))):

@@ -161,6 +161,11 @@ def test_no_error_rests_on_unseen_code():
     assert said(f"def f():\n    with tf.device('/cpu:0'):\n        {START}    {THREADS}") == []
 
 
+def test_reading_a_version_sets_nothing_up():
+    version = "from importlib.metadata import version\nversion('zoo')\n"
+    assert said(version + START + GROW) == [("device-setup", "error")]
+
+
 def test_an_unknown_value_may_be_the_current_one():
     call = "config.threading.set_inter_op_parallelism_threads(int(input()))\n"
     assert said(call + START + call) == []

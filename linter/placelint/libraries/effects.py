@@ -58,6 +58,8 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
     ),
     # The name of the system, or Python's version, says nothing of the devices.
     (_INERT, "platform.python_version platform.system"),
+    # These only read a package's files, unlike the rest of `importlib`.
+    (_INERT, "importlib.metadata.version importlib.resources"),
     (Effect.MAY_BE_ABSTRACT, "abc collections enum numbers six types typing"),
     # These run other code, or hand back objects that could be anyone's.
     (

@@ -9,6 +9,7 @@ from placelint.interpreter.state.machine import Gap
 EAGER = "import tensorflow as tf, zoo, pandas, logging\n"
 GRAPH = "import tensorflow.compat.v1 as tf, zoo, pandas; tf.disable_eager_execution()\n"
 RUN = "\ntf.Session().run(tf.ones([1]))"
+ON_GPU = "with tf.device('/gpu:0'):\n    "
 RESTORED = "import pickle\nnet = pickle.load(open('net.pkl', 'rb'))\n"
 LISTED = "import os, tensorflow.python.client.device_lib as cards\ncards.list_local_devices()\n"
 DENSE = "model = tf.keras.Sequential([tf.keras.layers.Dense(1)])\n"
@@ -47,6 +48,7 @@ def spots(program, devices="cpu=1,gpu=1"):
         (GRAPH + "config = zoo.config()\ntf.Session(config=config).run(tf.ones([1]))", 2, "config"),
         (GRAPH + "with tf.device(lambda op: input()):\n    tf.ones([1])" + RUN, 2, "not all known"),
         (GRAPH + "with tf.colocate_with(pandas.x):\n    tf.ones([1])" + RUN, 2, "The target of"),
+        (GRAPH + ON_GPU + "tf.image.resize_images(tf.ones([1, 4, 4, 1]), [2, 2], 2)" + RUN, 3, "Bicubic"),
         (GRAPH + "with tf.device('/tpu:0'):\n    tf.ones([1])", 3, "TPU"),
     ],
 )

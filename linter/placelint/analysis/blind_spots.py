@@ -24,6 +24,7 @@ from placelint.interpreter.values.origins import Attribute, Parameter, Result, U
 from placelint.libraries.effects import effects_of, is_listed, is_restored
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.source import Site, Source
+from placelint.tensorflow.catalog import Catalog
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.unseen_code import (
     FETCH,
@@ -89,6 +90,7 @@ def losses(run: Run, *, is_program: bool) -> Iterator[Loss]:
     if is_program:
         yield from _unknown_requests(run.trace)
         yield from _unknown_machines(run.trace)
+        yield from _possible_host_ops(run.trace, run.runtime.catalog)
 
 
 def early_stop(run: Run) -> Iterator[Loss]:
@@ -275,6 +277,18 @@ def _outwards(scope: DeviceScope | None) -> Iterator[DeviceScope]:
     while scope is not None:
         yield scope
         scope = scope.outer
+
+
+def _possible_host_ops(trace: Trace, catalog: Catalog) -> Iterator[Loss]:
+    """An op that a call makes only for some shapes or arguments carries no error, but may cause one."""
+    strict = [each for each in trace.executions if each.soft is False and not each.placement.conflicts]
+    for node in (node for execution in strict for node in execution.nodes):
+        if node.kernels is None and node.requested.type == "GPU" and node.op != OPAQUE:
+            kernels = catalog.kernels(node.op, node.attrs)
+            if kernels and all(kind != "GPU" for kind, _ in kernels):
+                reason = f"This call may make the op {node.op}, which has no GPU kernel here."
+                advice = "Make the call under a CPU scope, or allow soft placement."
+                yield node.op, Suspect(_at(node.stack.site, reason, advice))
 
 
 def _unknown_machines(trace: Trace) -> Iterator[Loss]:

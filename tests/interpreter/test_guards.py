@@ -47,6 +47,9 @@ HUGE_VALUES = [
     "math.prod(range(1, 10**11))",
     "re.match('(a+)+$', 'a' * 60 + 'b')",
     "re.match('(a|a)*$', 'a' * 60 + 'b')",
+    "re.match('[ab]*' * 20 + 'x', 'a' * 200)",
+    "re.match('(?i:' + 'A*' * 20 + ')x', 'a' * 200)",
+    "re.match('A*' * 20 + 'x', 'a' * 200, re.I)",
     "re.search('.*' * 20 + 'x', 'a' * 200)",
     "re.match('(?:(?:){9999}){99999999}', '')",
 ]

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
 import re
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
-from typing import NamedTuple
 
 from placelint.interpreter.modelling import (
     Model,
@@ -23,52 +21,14 @@ from placelint.interpreter.modelling import (
 )
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.backtracking import MOST_WORK, worst_case
 from placelint.source import HOLE
 
 _LONGEST_PATTERN = 1_000
 _LONGEST_SUBJECT = 5_000
-_MOST_WORK = 50_000_000  # Positions tried, at worst.
 _WORK_IN_A_STEP = 20_000
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE | re.ASCII | re.UNICODE
 _OPERATIONS = ("findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn")
-
-
-class Choices(NamedTuple):
-    """The ways in which a pattern can backtrack."""
-
-    forks: int = 1  # Alternatives and optional parts, multiplied together.
-    stretches: int = 0  # Repeats that share the subject between them.
-
-
-def _choices(parsed: Value, length: int) -> Choices:
-    forks, stretches = 1, 0
-    for operation, operand in parsed:
-        name = operation.name
-        if name.endswith("_REPEAT"):
-            fewest, most, body = operand
-            inner = _choices(body, length)
-            if most == 1:
-                inner = Choices(inner.forks + 1 - fewest, inner.stretches)
-            elif inner == Choices() and body.getwidth()[0]:
-                inner = Choices(1, int(most > fewest))
-            else:
-                passes = min(fewest + length, most, 64)
-                inner = Choices((inner.forks + inner.stretches + 1) ** passes, inner.stretches)
-        elif name in ("BRANCH", "GROUPREF_EXISTS"):
-            arms = [_choices(arm or (), length) for arm in (operand[1] if name == "BRANCH" else operand[1:])]
-            inner = Choices(sum(arm.forks for arm in arms), max(arm.stretches for arm in arms))
-        elif name in ("SUBPATTERN", "ASSERT", "ASSERT_NOT", "ATOMIC_GROUP"):
-            inner = _choices(operand if name == "ATOMIC_GROUP" else operand[-1], length)
-        else:
-            continue
-        forks, stretches = min(forks * inner.forks, _MOST_WORK), stretches + inner.stretches
-    return Choices(forks, stretches)
-
-
-@lru_cache(maxsize=1024)
-def _most_work(parsed: Value, length: int) -> int:
-    forks, stretches = _choices(parsed, length)
-    return forks * math.comb(length + stretches + 1, stretches + 1)
 
 
 @lru_cache(maxsize=256)
@@ -104,7 +64,7 @@ class Pattern(Model):
             raise AttributeError(name)
         return lambda *arguments, **options: self._run(name, arguments, options)
 
-    def _affordable(self, subject: Value) -> re.Pattern[str] | None:
+    def _affordable(self, subject: Value, *, is_anchored: bool) -> re.Pattern[str] | None:
         pattern, flags = self.pattern, self.flags
         if not isinstance(pattern, str) or not isinstance(subject, str) or type(flags) is not int:
             return None
@@ -114,8 +74,8 @@ class Pattern(Model):
         compiled = _compile(str(pattern), flags & _FLAGS)
         if compiled is None:
             return None
-        work = _most_work(compiled[1], len(subject))
-        if work >= _MOST_WORK:
+        work = worst_case(compiled[1], str(subject), is_anchored=is_anchored)
+        if work >= MOST_WORK:
             return None
         current().spend(work // _WORK_IN_A_STEP + len(subject) // 20)
         return compiled[0]
@@ -123,7 +83,7 @@ class Pattern(Model):
     def _run(self, name: str, arguments: tuple[Value, ...], options: dict[str, Value]) -> Value:
         replaces = name.startswith("sub")
         subject = arguments[replaces] if len(arguments) > replaces else options.get("string")
-        compiled = self._affordable(subject)
+        compiled = self._affordable(subject, is_anchored=name in ("match", "fullmatch"))
         is_long = any(isinstance(part, str) and len(part) > _LONGEST_SUBJECT for part in arguments)
         if compiled is None or is_long or len(arguments) < replaces or is_vague([arguments, options]):
             return library_result(f"re.{name}")

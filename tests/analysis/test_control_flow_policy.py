@@ -50,6 +50,7 @@ def works():
     except OSError:
         return False
 """
+PROBED = "try:\n    subprocess.check_call('smi')\n    run({})\nexcept Exception: logging.exception('failed')"
 WHICH = "shutil.which('nvidia-smi')"
 
 RESUME = "def resume():\n    if not read(): raise IOError('nothing saved')\n    run('/cpu:0')\n"
@@ -115,6 +116,7 @@ WARNINGS = {
     "fallback": "name = '/gpu:0'\ntry: open('/driver')\nexcept OSError: name = '/cpu:0'\nrun(name)",
     "else": "try: outside.probe()\nexcept ValueError: name = '/cpu:0'\nelse: name = '/gpu:0'\nrun(name)",
     "work after a probe": "try:\n    subprocess.check_call('smi')\n    run()\nexcept OSError: run('/cpu:0')",
+    "missing card after a probe whose handler ends": PROBED.format(""),
     "handler names it and ends": CAUGHT.format("tf.errors.InvalidArgumentError", "print('no card')"),
     "unknown manager": "with outside.shield(): run()",
     "unknown decorator": "@outside.shield\ndef main(): run()\nmain()",
@@ -156,3 +158,7 @@ def test_nothing_is_reported(program):
 
 def test_a_hardware_guard_excuses_only_the_lack_of_hardware():
     assert severities(f"if not {WHICH}: sys.exit(1)\nrun(value='text')", "cpu=1,gpu=1") == {"error"}
+
+
+def test_a_probe_whose_handler_ends_the_program_excuses_only_missing_hardware():
+    assert severities(PROBED.format("'/gpu:0', 'text'"), "cpu=1,gpu=1") == {"error"}

@@ -69,7 +69,7 @@ def _try_and_handle(node: tree.Try, frame: Frame) -> object:
     frame.handlers = (*outer_handlers, *reversed(handlers))
     probes_before = machine.probes
     try:
-        jump, fallback = _run_body(node, frame)
+        jump, fallback = _run_body(node, frame, ends_program=is_exposed and len(handlers) == 1)
     except Exception as error:
         frame.handlers = outer_handlers
         for handler, clause in zip(handlers, node.handlers, strict=True):
@@ -104,14 +104,16 @@ def _handle(clause: tree.Except, error: Exception, bound: Value, frame: Frame) -
         machine.handling.pop()
 
 
-def _run_body(node: tree.Try, frame: Frame) -> tuple[object, tree.Except | None]:
+def _run_body(node: tree.Try, frame: Frame, *, ends_program: bool) -> tuple[object, tree.Except | None]:
     """The jump that ended the body, or the clause to run if the plan has unseen code in it fail."""
     machine = frame.machine
     clauses = [clause for clause in node.handlers if not _is_an_ending(clause)]
     if not clauses:
         return machine.execute(node.body, frame), None
-    fallback = next((clause for clause in clauses if not _gives_up(clause.body)), None)
-    may_stop = any(_gives_up(clause.body) or _ends_with_a_call(clause.body) for clause in clauses)
+    fallback = next((clause for clause in clauses if not (ends_program or _gives_up(clause.body))), None)
+    may_stop = ends_program or any(
+        _gives_up(clause.body) or _ends_with_a_call(clause.body) for clause in clauses
+    )
     work_at_start, jump = _work(machine), None
     unseen: list[tree.Statement] = []
     for statement in node.body:

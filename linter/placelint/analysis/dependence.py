@@ -41,9 +41,12 @@ def dependence_of(run: Run, errors: Set[_Error], errors_in: Callable[[Trace], Se
     presumptions = _presumptions(machine, moment and moment.presumptions)
     # On another path, a handler that ended the program on this one may carry on with its work.
     earlier = machine.attempts.with_handler
+    guards = machine.hardware_guards.keys() - _presumptions(machine, None)  # Such a handler's own probes.
     while earlier is not None:
         conditions += _conditions(earlier, None)
-        presumptions |= _presumptions(earlier, None)
+        presumptions |= {
+            site: clause for site, clause in _presumptions(earlier, None).items() if site not in guards
+        }
         earlier = earlier.attempts.with_handler
     is_on_machine = _may_avoid_on_other_machine(first_trace, run.runtime.state(DeviceConfiguration))
     return Dependence(list(dict.fromkeys(conditions)), presumptions, last, is_on_machine)

@@ -3,7 +3,12 @@ import os
 import pytest
 
 from placelint.api import Workspace
-from placelint.project.index.keras_versions import ONLY_IN_KERAS_2, ONLY_IN_KERAS_3
+from placelint.project.index.keras_versions import (
+    ONLY_IN_KERAS_2,
+    ONLY_IN_KERAS_3,
+    UNTIL_KERAS_2_4,
+    UNTIL_KERAS_2_10,
+)
 from placelint.project.schedule.planning import Planner
 from placelint.releases import NEWEST, UNDECIDED
 from placelint.tensorflow import catalog
@@ -170,12 +175,30 @@ def test_the_order_of_the_sources(folder):
         ("tf.keras.optimizers.Adam(lr=0.1)", "2.15"),
         ("import os, tf_keras\ntf_keras.optimizers.legacy.Adam()", UNDECIDED),
         ("from keras import layers, ops", NEWEST),
+        ("from keras.layers.core import Dense", "2.10"),
+        ("from keras.utils import plot_model, np_utils", "2.10"),
+        ("from keras.layers.core import Dense\nfrom keras.layers.recurrent import LSTM", "2.4"),
+        ("from keras.utils import multi_gpu_model", "1.15"),
+        ("from keras.utils import multi_gpu_model\ntf.random.set_seed(0)", "2.4"),
+        ("from tensorflow.python.keras.layers.core import Dense", UNDECIDED),
+        ("try:\n    from keras.layers.merge import add\nexcept ImportError:\n    pass", UNDECIDED),
         ("try:\n    tf.keras.optimizers.legacy\nexcept AttributeError:\n    pass", UNDECIDED),
         ("import tf_keras as keras\nkeras.optimizers.legacy.Adam()", UNDECIDED),
     ],
 )
 def test_the_keras_that_code_is_written_for(folder, code, expected):
     assert stated(folder, {"main.py": PLAIN + code}) == expected
+
+
+@pytest.mark.parametrize("path", [*UNTIL_KERAS_2_4, *UNTIL_KERAS_2_10])
+def test_a_sign_of_an_early_keras_is_absent_from_the_later_ones(path):
+    having = [each for each in ("2.10", "2.15", "2.22") if catalog.load(each).resolve(f"keras.{path}")]
+    assert having == (["2.10"] if path in UNTIL_KERAS_2_10 else [])
+
+
+def test_a_pin_outweighs_the_signs_of_an_early_keras(folder):
+    files = {"main.py": "from keras.layers.core import Dense", "requirements.txt": "tensorflow>=2.12"}
+    assert stated(folder, files) == "2.15"
 
 
 @pytest.mark.parametrize("path", [*ONLY_IN_KERAS_2, *ONLY_IN_KERAS_3])

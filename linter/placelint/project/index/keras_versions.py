@@ -37,6 +37,26 @@ _KERAS_2 = re.compile(
     r"|keras\.(?:engine|utils\.(?:np|generic|vis|layer|conv|data)_utils)\b"
     r"|(?:import|from) +tensorflow_addons\b"
 )
+# Modules that later releases of Keras 2 moved or dropped, by the last modelled version that has them.
+UNTIL_KERAS_2_4: Final = (
+    *("layers.advanced_activations", "layers.convolutional_recurrent", "layers.cudnn_recurrent"),
+    *("layers.embeddings", "layers.local", "layers.merge", "layers.recurrent", "layers.wrappers"),
+    *("backend.tensorflow_backend", "engine.network", "engine.topology"),
+)
+UNTIL_KERAS_2_10: Final = (
+    *("layers.convolutional", "layers.core", "layers.normalization", "layers.pooling", "engine"),
+    *("utils.data_utils", "utils.generic_utils", "utils.layer_utils", "utils.np_utils", "utils.vis_utils"),
+    *("layers.CuDNNGRU", "layers.CuDNNLSTM"),
+)
+_UNTIL_KERAS_2_3: Final = ("utils.multi_gpu_model", "utils.multi_gpu_utils", "utils.training_utils")
+_EARLY_KERAS = [
+    (mark, re.compile(rf"(?:from|import) +(?:{_uses_of(paths)})"))
+    for mark, paths in (
+        (Mark.NEEDS_KERAS_2_3, _UNTIL_KERAS_2_3),
+        (Mark.NEEDS_KERAS_2_4, UNTIL_KERAS_2_4),
+        (Mark.NEEDS_KERAS_2_10, UNTIL_KERAS_2_10),
+    )
+]
 _KERAS_3 = re.compile(rf"{_uses_of(ONLY_IN_KERAS_3)}|(?:import|from) +keras_hub\b")
 _TF_KERAS = re.compile(r"(?:from +|import +(?:[\w. ]++, *)*)tf_keras\b")
 
@@ -49,4 +69,8 @@ def keras_marks(text: str, code: str, guards: VersionGuards) -> int:
         return 0
     if guards.leave_open(_KERAS_3):
         return Mark.NEEDS_KERAS_3
+    if "from keras" in code or "import keras." in code:
+        for mark, use in _EARLY_KERAS:
+            if guards.leave_open(use):
+                return mark | Mark.NEEDS_KERAS_2
     return Mark.NEEDS_KERAS_2 if guards.leave_open(_KERAS_2) else 0

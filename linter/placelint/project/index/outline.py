@@ -31,6 +31,10 @@ class Mark:
     NEEDS_KERAS_3: Final = 1 << 20
     ASKS_FOR_TF_KERAS: Final = 1 << 21  # It has Keras 2 on any TensorFlow 2.
     MAY_INSTALL_TENSORFLOW: Final = 1 << 22  # It is a notebook, with a command that may.
+    # It imports modules or names that the `keras` package had only up to that version.
+    NEEDS_KERAS_2_3: Final = 1 << 23
+    NEEDS_KERAS_2_4: Final = 1 << 24
+    NEEDS_KERAS_2_10: Final = 1 << 25
 
 
 class Outline(NamedTuple):

@@ -23,6 +23,10 @@ _VERSION_1: Allowed = {minor: "" for minor in MINORS if minor < (2, 0)}
 _VERSION_2: Allowed = {minor: "" for minor in MINORS if minor >= (2, 0)}
 _WITH_KERAS_2: Allowed = {minor: "" for minor in _VERSION_2 if minor < KERAS_3}
 _WITH_KERAS_3: Allowed = {minor: "" for minor in _VERSION_2 if minor >= KERAS_3}
+_LAST_WITH_EARLY_KERAS = (
+    (Mark.NEEDS_KERAS_2_3 | Mark.NEEDS_KERAS_2_4, (2, 4)),
+    (Mark.NEEDS_KERAS_2_10, (2, 10)),
+)
 
 
 class Choice(NamedTuple):
@@ -123,4 +127,12 @@ class VersionFinder:
             return _VERSION_1
         if seen & Mark.NEEDS_KERAS_3:
             return _WITH_KERAS_3
-        return _WITH_KERAS_2 if seen & Mark.NEEDS_KERAS_2 and not seen & Mark.ASKS_FOR_TF_KERAS else {}
+        if not seen & Mark.NEEDS_KERAS_2 or seen & Mark.ASKS_FOR_TF_KERAS:
+            return {}
+        if may_be_1 and seen & Mark.NEEDS_KERAS_2_3:
+            return _VERSION_1  # No later version that is modelled runs that Keras.
+        for mark, last in _LAST_WITH_EARLY_KERAS:
+            early = {minor: "" for minor in _WITH_KERAS_2 if minor <= last}
+            if seen & mark and (not pin.allowed or early.keys() & pin.allowed):
+                return early
+        return _WITH_KERAS_2

@@ -14,7 +14,7 @@ _STANDARD = """
     abc argparse ast bisect collections concurrent contextlib copy dataclasses enum functools getopt heapq
     importlib inspect itertools json math multiprocessing numbers operator optparse os pathlib pkgutil pydoc
     queue re runpy shlex site string sys threading types typing unittest warnings weakref
-    configparser io
+    configparser io timeit
 """
 _THIRD_PARTY = "horovod mpi4py click dotenv fire numpy pytest six tqdm typer"
 # For each package, the file in this folder whose function `PACKAGE_module(library)` builds its model.

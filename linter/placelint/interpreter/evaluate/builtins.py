@@ -337,7 +337,9 @@ BUILTINS: dict[str, Value] = {
     "vars": _variables,
 }
 # Programs written for Python 2 often parse, and these names mean what they did there.
-BUILTINS.update(xrange=range, basestring=str, unicode=str, long=int)
+BUILTINS.update(
+    xrange=range, basestring=str, unicode=str, long=int, raw_input=lambda *_: Unknown("what the user types")
+)
 BUILTINS["execfile"] = _execute_file
 
 

@@ -154,6 +154,8 @@ def make_class(
     machine = current()
     machine.spend(20 + sum(len(base.__mro__) for base in bases if isinstance(base, type)))
     namespace = {key: value for key, value in body.items() if key not in _DROPPED}
+    if "__iter__" in body and type(body.get("next")) is UserFunction:
+        namespace.setdefault("__next__", body["next"])  # An iterator that was written for Python 2.
     if "__del__" in body:
         namespace[FINALIZER] = body["__del__"]
     namespace["__module__"] = ModuleName(namespace.get("__module__", ""))

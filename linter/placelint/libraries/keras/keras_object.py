@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -33,6 +34,11 @@ _PACKAGES = (
     *("keras", "tf_keras", "tf_keras.api._v1.keras"),
     *("tensorflow.keras", "tensorflow.compat.v1.keras", "tensorflow.python.keras"),
 )
+_ONE_FOR_EACH_AXIS = ("kernel_size", "strides", "dilation_rate", "pool_size")
+_NOT_KEPT_AS_GIVEN = (
+    "input_shape",
+)  # The attribute has the batch's axis too, and comes from the first call.
+_RANK = re.compile(r"([123])D")
 
 
 def in_keras(*paths: str, subclasses: bool = False) -> Callable[[_Model], _Model]:
@@ -103,9 +109,15 @@ class KerasObject(Model, metaclass=_RealHierarchy):
         return found
 
     def __getattr__(self, name: str) -> Value:
-        if name not in self.options_:
+        if name not in self.options_ or name in _NOT_KEPT_AS_GIVEN:
             raise AttributeError(name)
-        return self.options_[name]
+        value = self.options_[name]
+        if name in _ONE_FOR_EACH_AXIS and type(value) is int:
+            rank = _RANK.search(self.kind_)
+            if rank is None or not self.kind_.startswith(("Conv", "Separable", "Depthwise")):
+                return Unknown(name)  # Keras's versions differ over pooling layers.
+            return (value,) * int(rank[1])
+        return value
 
     @property
     def generation_(self) -> Generation:

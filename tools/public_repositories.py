@@ -2,7 +2,7 @@
 
     python -m tools.public_repositories --clones FOLDER [--devices cpu=1,gpu=8] [--only TEXT ...]
 
-It reads the repositories and runs none of their code. It prints every error, for a person to confirm. The exit
+It reads the repositories and runs none of their code. It prints every error, to be confirmed. The exit
 code is 1 if placelint crashed, ran out of time or met a fault of its own. It needs Linux or macOS.
 """
 

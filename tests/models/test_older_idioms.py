@@ -5,7 +5,11 @@ import pytest
 from tests.support import errors
 
 STRICT = "import tensorflow as tf\ntf.config.set_soft_device_placement(False)\n"
-ON_A_GPU = 'def on_a_gpu():\n    with tf.device("/gpu:0"):\n        return tf.matmul(tf.ones([2, 2]), tf.ones([2, 2]))\n'
+ON_A_GPU = """
+def on_a_gpu():
+    with tf.device("/gpu:0"):
+        return tf.matmul(tf.ones([2, 2]), tf.ones([2, 2]))
+"""
 
 
 def reaches_the_gpu(code, tensorflow="2.22"):
@@ -51,3 +55,16 @@ if layer.kernel_size == (3, 3) and layer.strides[1] == 2 and layer.dilation_rate
     on_a_gpu()
 """
     assert reaches_the_gpu(code, tensorflow)
+
+
+def test_a_constructor_that_returns_what_its_unseen_base_does():
+    code = """
+import elsewhere
+class Trainer(elsewhere.Base):
+    def __init__(self):
+        return elsewhere.Base.__init__(self)
+    def step(self):
+        on_a_gpu()
+Trainer().step()
+"""
+    assert reaches_the_gpu(code)

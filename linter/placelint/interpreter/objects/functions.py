@@ -127,7 +127,8 @@ class UserFunction:
             calls.pop()
             machine.depth -= 1
             machine.frame, frame.caller = frame.caller, None
-        return frame.result
+        # A constructor may return what an unseen base's does, and Python accepts only None from it.
+        return None if self.name == "__init__" and isinstance(frame.result, Unknown) else frame.result
 
     def _gets_past(self, error: Exception, frame: Frame) -> bool:
         """An installed package's own checks may trip on what the analysis lost, so they end only the call."""

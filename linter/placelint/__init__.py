@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from placelint._version import __version__
 
 if TYPE_CHECKING:
-    from placelint.api import Finding, Options, Placed, Result, Span, UsageError, Workspace, check, place
+    from placelint.api import Finding, Fix, Options, Placed, Result, Span, UsageError, Workspace, check, place
 
 __all__ = [
     "Finding",
+    "Fix",
     "Options",
     "Placed",
     "Result",

@@ -93,6 +93,7 @@ def _outside(made: Made, strategy: StrategyUse, use: Label) -> Diagnosis:
         related,
         proposals=list(under_scope(statement, strategy, f"Make {name} under the strategy's scope")),
         cause=cause,
+        former_rule="xla-resource-conflict",  # Release 0.1.0 saw only the compiled step that then fails.
     )
 
 

@@ -84,3 +84,16 @@ def test_a_new_baseline_accepts_the_cause_however_many_lines_fail(project):
 )
 def test_it_is_hidden_at_the_failures_or_at_the_cause_and_no_comment_is_unused(project, files):
     assert project.write(files).found(ONE_GPU) == []
+
+
+def test_what_the_release_blamed_on_xla_stays_hidden_under_that_name(folder):
+    call = "strategy.run(tf.function(lambda: weight * 2, jit_compile=True))"
+    text = "import tensorflow as tf\nstrategy = tf.distribute.MirroredStrategy()\n"
+    text += f"weight = tf.Variable(1.0)\n{call}"
+    two_gpus = "--devices=cpu=1,gpu=2"
+    baseline = released_baseline([call]).replace("missing-device", "xla-resource-conflict")
+    folder.write({"train.py": text, "b.json": baseline})
+    assert folder.found(two_gpus) == [("train.py", 3, "scope-misuse")]
+    assert folder.found(two_gpus, "--baseline=b.json") == []
+    folder.write({"train.py": f"{text}  # placelint: ignore[xla-resource-conflict]"})
+    assert folder.found(two_gpus) == []

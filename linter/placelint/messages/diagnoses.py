@@ -33,6 +33,7 @@ class Diagnosis:
     is_warning: bool = False  # The rule gives errors, but TensorFlow does not stop this program.
     proposals: Sequence[Proposal] = ()  # Possible fixes, the best first. None is offered until it is proved.
     cause: Label | None = None  # The line to change, if not `at`. Findings that share it are reported as one.
+    former_rule: str = ""  # Ignore comments and baselines that name this rule hide it too.
 
 
 def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding:
@@ -56,6 +57,7 @@ def finding_from(diagnosis: Diagnosis, rule: str, severity: Severity) -> Finding
         tuple(span_of(*edit) for edit in diagnosis.replacement),
         proposals=tuple(diagnosis.proposals) or _from_replacement(diagnosis.replacement),
         cause=diagnosis.cause and spans([diagnosis.cause])[0],
+        former_rule=diagnosis.former_rule,
     )
 
 

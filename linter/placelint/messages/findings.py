@@ -42,6 +42,7 @@ class Finding(NamedTuple):
     fixes: tuple[Fix, ...] | None = None  # The best first. None unless proofs were asked for.
     proposals: tuple[Proposal, ...] = ()  # Private. Fixes that have not been proved.
     cause: Span | None = None  # Private. The line to change, until those of one cause are folded into one.
+    former_rule: str = ""  # Private. The rule that an earlier release reported it under.
 
     @property
     def identity(self) -> tuple[str, str, int]:

@@ -72,7 +72,8 @@ class Suppressor:
             ignore
             for span in (finding.span, *finding.related)
             for ignore in self._in_file(span.path)
-            if ignore.rule in (None, finding.rule) and _covers(ignore, span, finding)
+            if ignore.rule in (None, finding.rule, finding.former_rule or None)
+            and _covers(ignore, span, finding)
         }
         self._used |= matching
         return bool(matching)

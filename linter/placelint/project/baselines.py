@@ -22,7 +22,10 @@ def new_findings(causes: Iterable[list[Finding]], path: str, sources: Sources) -
     unspent = _read(path)
 
     def is_accepted(finding: Finding) -> bool:
-        return accept(_entry(finding, path, sources), unspent)
+        entry = _entry(finding, path, sources)
+        return any(
+            accept(entry._replace(rule=rule), unspent) for rule in (finding.rule, finding.former_rule) if rule
+        )
 
     left = []
     for findings in causes:

@@ -28,12 +28,10 @@ def written_at(text: str, call: Site, trace: Trace) -> Site:
 def request_behind(
     scope: DeviceScope | None, wanted: DeviceName, absent: DeviceName, trace: Trace
 ) -> Request | None:
-    """Where the user asked for an absent device. Libraries repeat the request at every op that they make."""
-    if scope is None:
-        return None
-    if scope.by_user:
+    """Where the user asked for an absent device, which a library may repeat or a function inherit."""
+    if scope and scope.by_user:
         return _request(scope.shown, scope.stack.site, trace)
-    if (literal := trace.literal_of(scope.shown)) and not literal.source.installed_in:
+    if scope and (literal := trace.literal_of(scope.shown)) and not literal.source.installed_in:
         return Request(literal, scope.shown)
     for strategy in trace.strategies:
         if request := strategy_request(strategy, wanted, absent, trace):

@@ -146,4 +146,6 @@ def remedy(culprit: Node, pin: Pin, version: str) -> str:
         return "make this op outside the `colocate_with` and any GPU scope."
     if holder is not culprit and holder.stack.site != culprit.stack.site:
         return f"make {called(holder)} under {ON_CPU}."
+    if ops.makes_resource(culprit):  # With no device of its own, it would follow a use that asks for a GPU.
+        return f"create {called(culprit)} under {ON_CPU}."
     return f"put this line under {ON_CPU}, or outside the scope."

@@ -49,10 +49,11 @@ tf.print(total(tf.ones([4])))
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from placelint.graph.nodes import Node
 from placelint.messages.diagnoses import Diagnosis, Label
+from placelint.messages.edits import Proposal, propose, set_keyword_of_each
 from placelint.rule import Rule
 from placelint.tensorflow import catalog
 from placelint.trace import Compilation, Trace, Uncompilable
@@ -102,8 +103,14 @@ def _diagnose_op(compilation: Compilation, refused: Uncompilable, trace: Trace) 
         f"{other_way}, or {how_to_turn_off(compilation.choice)}. {_NO_RESCUE}",
         _apart_from(at, related),
         notes=_notes(compilation, trace),
-        proposals=[turned_off(compilation.choice)],
+        proposals=[*_without_cudnn(node), turned_off(compilation.choice)],
     )
+
+
+def _without_cudnn(node: Node) -> Iterator[Proposal]:
+    if node.op.startswith("CudnnRNN"):
+        edit = set_keyword_of_each(node.stack.site, "use_cudnn", "False", "GRU", "LSTM")
+        yield propose("Give the layer `use_cudnn=False`", edit, safety="unsafe")
 
 
 def _diagnose_string(compilation: Compilation, refused: Uncompilable, trace: Trace) -> Diagnosis:

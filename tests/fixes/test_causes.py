@@ -97,3 +97,9 @@ def test_what_the_release_blamed_on_xla_stays_hidden_under_that_name(folder):
     assert folder.found(two_gpus, "--baseline=b.json") == []
     folder.write({"train.py": f"{text}  # placelint: ignore[xla-resource-conflict]"})
     assert folder.found(two_gpus) == []
+
+
+def test_a_traced_functions_ops_share_the_cause_of_their_caller(project):
+    body = "@tf.function\ndef step(y):\n    return tf.cond(y > 0, lambda: y + 1, lambda: y - 1)\n"
+    project.write({"train.py": f"{TRAIN}{body}make().run(step, args=(tf.ones([]),))\n"})
+    assert project.found(ONE_GPU) == [("layout.py", 3, "missing-device")]

@@ -11,6 +11,7 @@ from placelint.editing.names import spelt
 from placelint.editing.parsed import Change, ParsedFile, Splice, computes, keyword_argument, last_name
 from placelint.messages.edits import Edit
 
+_MOST_TRIED_ALONE = 3
 _SOFT = "allow_soft_placement"
 _CONFIG_POSITIONS = {"Session": 2, "InteractiveSession": 2}
 
@@ -18,6 +19,15 @@ _CONFIG_POSITIONS = {"Session": 2, "InteractiveSession": 2}
 def set_keyword(file: ParsedFile, edit: Edit) -> Iterator[Change]:
     if call := file.call_at(edit.start, edit.end):
         yield from with_keyword(file, call, edit.words[0], edit.words[1])
+
+
+def set_keyword_of_each(file: ParsedFile, edit: Edit) -> Iterator[Change]:
+    """Each call alone, and then all together."""
+    name, code, *callees = edit.words
+    calls = [call for call in file.every(cst.Call) if last_name(call.func) in callees]
+    changes = [change for call in calls for change in with_keyword(file, call, name, code)]
+    yield from changes[:_MOST_TRIED_ALONE]
+    yield [splice for change in changes for splice in change]
 
 
 def set_argument(file: ParsedFile, edit: Edit) -> Iterator[Change]:

@@ -21,6 +21,7 @@ _EDITORS: Mapping[EditKind, Callable[[ParsedFile, Edit], Iterator[Change]]] = {
     "move-out": moves.move_out,
     "move-above": moves.move_above,
     "set-keyword": calls.set_keyword,
+    "set-keyword-of-each": calls.set_keyword_of_each,
     "set-argument": calls.set_argument,
     "set-callee": calls.set_callee,
     "soften-session": calls.soften_session,

@@ -20,6 +20,7 @@ EditKind: TypeAlias = Literal[
     "move-out",
     "move-above",
     "set-keyword",
+    "set-keyword-of-each",
     "set-argument",
     "set-callee",
     "respell",
@@ -83,6 +84,11 @@ def move_above(site: Site, other: Site) -> Edit:
 
 def set_keyword(call: Site, name: str, code: str) -> Edit:
     return _edit("set-keyword", call, name, code)
+
+
+def set_keyword_of_each(site: Site, name: str, code: str, *callees: str) -> Edit:
+    """As `set_keyword`, for every call in the site's file whose callee has one of these last names."""
+    return _edit("set-keyword-of-each", site, name, code, *callees)
 
 
 def set_argument(call: Site, code: str) -> Edit:

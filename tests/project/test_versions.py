@@ -155,6 +155,23 @@ def test_what_a_file_says(folder, name, text, expected):
     assert stated(folder, {name: text}) == expected
 
 
+@pytest.mark.parametrize(
+    ("outer", "inner", "code", "expected"),
+    [
+        ("==1.15.4", "tensorflow", "", UNDECIDED),
+        ("==1.15.4", "tensorflow", "tf.Session()", "1.15"),
+        ("==1.15.4", "tensorflow==1.14.0", "", "1.14.0"),
+        ("==1.15.4", "tensorflow-datasets", "", "1.15.4"),
+        ("==2.10.1", "tensorflow", "", "2.10.1"),
+    ],
+)
+def test_a_folder_with_its_own_tensorflow_escapes_a_pin_to_1(folder, outer, inner, code, expected):
+    files = {"requirements.txt": f"tensorflow{outer}", "port/requirements.txt": inner}
+    folder.write({**files, "placelint.toml": "", "port/run.py": PLAIN + code})
+    project = Workspace()._open(["port/run.py"], None)[0]
+    assert Planner(project).single_task(os.path.abspath("port/run.py")).version == expected
+
+
 def test_the_order_of_the_sources(folder):
     record = ".venv/lib/python3.11/site-packages/tensorflow_cpu-2.16.2.dist-info/METADATA"
     installed = {".venv/pyvenv.cfg": "", record: "Name: tensorflow-cpu\nVersion: 2.16.2\n"}

@@ -23,8 +23,8 @@ _FOLDER = "requirements"
 _SUFFIXES_IN_FOLDER = (".txt", ".in", ".pip")
 _WORTH_PARSING = re.compile(r"tensorflow|keras|tf[-_]|\.(?:txt|in|pip)\b|(?m:^\s*-[-rc])")
 
-# What it allows and implies, the files that it includes, and what is wrong with it.
-_Parsed: TypeAlias = tuple[Allowed, Allowed, list[str], str]
+# What it allows and implies, the files that it includes, what is wrong with it, and if it names TensorFlow.
+_Parsed: TypeAlias = tuple[Allowed, Allowed, list[str], str, bool]
 
 
 class Pin(NamedTuple):
@@ -98,10 +98,15 @@ class DependencyFiles:
             _any_of(each.implied for each in others),
         )
 
+    def names_tensorflow(self, folder: str) -> bool:
+        """Whether one of the main files asks for it, with or without a version."""
+        names = self._files.listing(folder).files
+        return any(self._parsed(os.path.join(folder, name))[-1] for name in _MAIN_FILES if name in names)
+
     def _read(self, path: str) -> _Pins:
         if path not in self._pins:
             self._pins[path] = _Pins(Pin({}), Pin({}))  # In case it includes itself.
-            direct, implied, includes, problem = self._parsed(path)
+            direct, implied, includes, problem, _ = self._parsed(path)
             if problem:
                 self.problems[path] = problem
             included = [self._read(each) for each in self._existing(os.path.dirname(path), includes)]
@@ -119,20 +124,21 @@ class DependencyFiles:
         try:
             name, text = os.path.basename(path), read_text(path)
         except UsageError as problem:
-            return {}, {}, [], f"it cannot be read ({str(problem).rpartition(': ')[2]})"
+            return {}, {}, [], f"it cannot be read ({str(problem).rpartition(': ')[2]})", False
         if not _WORTH_PARSING.search(text.lower()):
-            return {}, {}, [], ""
+            return {}, {}, [], "", False
         return self._files.cache.remember(key_for("dependencies", name, text), lambda: _parse(name, text))
 
 
 def _parse(name: str, text: str) -> _Parsed:
     from placelint.project.versions.declarations import Include, Malformed, declared_in
-    from placelint.project.versions.specifiers import Dependency, allowed_by
+    from placelint.project.versions.specifiers import Dependency, allowed_by, is_tensorflow
 
     try:
         items = declared_in(name, text)
     except Malformed as problem:
-        return {}, {}, [], str(problem)
+        return {}, {}, [], str(problem), False
     dependencies = [item for item in items if isinstance(item, Dependency)]
     includes = [item.path for item in items if isinstance(item, Include)]
-    return allowed_by(dependencies, is_implied=False), allowed_by(dependencies, is_implied=True), includes, ""
+    direct, implied = allowed_by(dependencies, is_implied=False), allowed_by(dependencies, is_implied=True)
+    return direct, implied, includes, "", any(map(is_tensorflow, dependencies))

@@ -77,15 +77,25 @@ class VersionFinder:
             return Pin({minor_of(self._installed): self._installed})
         if folders[0] not in self._pins:
             pin = Pin({})
-            for folder in folders:
+            for depth, folder in enumerate(folders):
                 locked = self._dependencies.locked(folder)
                 pin = (
                     all_of(pin, locked)
                     if pin.allowed or locked.allowed
                     else self._dependencies.declared(folder)
                 )
+                is_only_1 = pin.allowed and max(pin.allowed) < (2, 0)
+                if is_only_1 and self._is_installed_apart(folders[:depth]):
+                    pin = Pin({})
             self._pins[folders[0]] = pin
         return self._pins[folders[0]]
+
+    def _is_installed_apart(self, folders: list[str]) -> bool:
+        """A port to TensorFlow 2 inside an old project often asks for a bare `tensorflow` of its own."""
+        files = self._dependencies
+        return any(files.names_tensorflow(each) for each in folders) and not any(
+            files.locked(each).allowed or files.declared(each).allowed for each in folders
+        )
 
     @cached_property
     def _installed(self) -> str:

@@ -52,6 +52,10 @@ def dependency_from(text: str, *, is_optional: bool = False) -> Dependency | Non
     return found and Dependency(found[1], found[2], marker.strip(), is_optional)
 
 
+def is_tensorflow(dependency: Dependency) -> bool:
+    return canonicalize_name(dependency.name) in DISTRIBUTIONS
+
+
 def allowed_by(dependencies: Iterable[Dependency], *, is_implied: bool) -> Allowed:
     """What a file's dependencies on TensorFlow allow, or else what those on its companions imply.
 

@@ -107,7 +107,7 @@ def window(trusted, tmp_path):
     yield trusted
     trusted.driver.save_screenshot(tmp_path / "last.png")
     trusted.type(Keys.ESCAPE)
-    trusted.command("File: Save All Files")
+    trusted.save_all()
     trusted.command("View: Close All Editors")
 
 
@@ -135,7 +135,7 @@ class TestInVSCode:
         window.open("typo.py")
         window.problem("malformed-device")
         window.go_to(3, 18)
-        window.command("Quick Fix...")
+        window.control(".")
         window.find(".action-widget .monaco-list-row.focused", "/gpu:0")
         window.type(Keys.ENTER)
         window.find(".view-line", 'tf.device("/gpu:0")')
@@ -169,7 +169,7 @@ class TestInVSCode:
         window.command("placelint: Show Placement")
         window.page_shows("a_unsaved")
         window.type("_no_more")
-        window.command("File: Save All Files")
+        window.save_all()
         window.page_shows("a_unsaved_no_more")
         window.in_page("document.getElementById('to-variables').click()")
         window.until(lambda: window.in_page("return !document.getElementById('variables').hidden"))

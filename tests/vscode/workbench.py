@@ -89,6 +89,13 @@ class Window:
     def type(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
 
+    def control(self, key):
+        ActionChains(self.driver).key_down(Keys.CONTROL).send_keys(key).key_up(Keys.CONTROL).perform()
+
+    def save_all(self):
+        self.command("File: Save All Files")
+        self.until(lambda: not self.texts(".tab.dirty"), "the files to be saved")
+
     def pick(self, typed, label):
         """Types in the quick-open box, and chooses a row."""
         self.until(lambda: self.type(Keys.F1) or self._is_picking(), "the command palette")

@@ -5,8 +5,8 @@ A gradient is a Tensor, IndexedSlices, None, or an opaque tensor if its kind is 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from operator import attrgetter
 from types import MethodType
@@ -72,15 +72,26 @@ def _source_output(source: Value) -> Output | None:
 
 
 def backpropagate(
-    ys: Value, xs: Sequence[Value], seeds: Value = None, *, colocate: bool = False
+    ys: Value,
+    xs: Sequence[Value],
+    seeds: Value = None,
+    *,
+    colocate: bool = False,
+    recorded: Collection[Node] | None = None,
 ) -> list[Value]:
-    """The gradient of the sum of `ys` for each of `xs`. `seeds` are the gradients of `ys`."""
-    targets = [convert(y) for y in leaves(ys) if y is not None]
+    """The gradient of the sum of `ys` for each of `xs`. `seeds` are the gradients of `ys`.
+
+    It flows only through the `recorded` ops, if those are given.
+    """
+    given = [y for y in leaves(ys) if y is not None]
+    targets = [convert(y) for y in given]
     wanted = [_source_output(x) for x in xs]
     order = _ancestors([target.node_ for target in targets])
     leading = {output.node for output in wanted if output is not None}
+    skipped = set() if recorded is None else {n for n in order if n.op != OPAQUE and n not in recorded}
+    skipped -= {target.node_ for y, target in zip(given, targets, strict=True) if y is not target}
     for node in order:
-        if not leading.isdisjoint(map(_node_of, _edges(node))):
+        if node not in skipped and not leading.isdisjoint(map(_node_of, _edges(node))):
             leading.add(node)
     pending: dict[Output, list[Value]] = {}
     with internal():
@@ -92,7 +103,7 @@ def backpropagate(
             )
         for node in reversed(order):
             if node in leading:
-                _step_back(node, pending, leading, colocate)
+                _step_back(node, pending, set() if node in skipped else leading, colocate)
     # Code that was not followed may have used any source.
     is_lossy = any(node.op == OPAQUE and is_differentiable(node.dtypes[0]) for node in order)
     totals = [
@@ -289,24 +300,46 @@ def _fill_unconnected(found: list[Value], policy: Value) -> list[Value]:
 
 @models("GradientTape")
 class GradientTape(Model):
-    """It records nothing, because eager ops remember their inputs here as a graph's do."""
+    """It notes only which ops it saw, because eager ops remember their inputs here as a graph's do."""
+
+    recorded_: set[Node] | None = None  # None until it is entered.
+    has_escaped_ = False  # Unseen code may have made it record at any time.
 
     def __init__(self, persistent: Value = False, watch_accessed_variables: Value = True) -> None:
         state = runtime()
         if state.behaviour.tapes_start_runtime and state.graph.is_eager:
             state.startup.start()
 
+    def _escape_(self) -> None:
+        self.has_escaped_ = True
+
     def __enter__(self) -> GradientTape:
+        if self.recorded_ is None:
+            self.recorded_ = set()
+        runtime().recordings.append(self.recorded_)
         return self
 
     def __exit__(self, *_: Value) -> None:
-        pass
+        state = runtime()
+        state.recordings = [each for each in state.recordings if each is not self.recorded_]
+
+    @contextmanager
+    def paused_(self) -> Iterator[None]:
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+    def reset(self) -> None:
+        if self.recorded_ is not None:
+            self.recorded_.clear()
 
     def watch(self, tensor: Value) -> None:
         pass
 
     def stop_recording(self) -> Scope:
-        return Scope(nullcontext)
+        return Scope(self.paused_)
 
     def gradient(
         self,
@@ -318,7 +351,9 @@ class GradientTape(Model):
         if isinstance(sources, Unknown):
             return Unknown("gradients", sources_of([target]))
         with named("gradient_tape"):
-            found = backpropagate(target, [x for x in leaves(sources) if x is not MORE], output_gradients)
+            wanted = [x for x in leaves(sources) if x is not MORE]
+            recorded = None if self.has_escaped_ else self.recorded_
+            found = backpropagate(target, wanted, output_gradients, recorded=recorded)
         results = iter(_fill_unconnected(found, unconnected_gradients))
         return map_leaves(lambda _: next(results), sources)
 

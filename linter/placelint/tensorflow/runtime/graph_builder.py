@@ -152,6 +152,8 @@ class GraphBuilder:
             node.requested, node.malformed, node.colocated_with = blurred(node.requested), None, ()
         for use in runtime.open_scopes:
             use.ops += 1
+        for recorded in runtime.recordings:
+            recorded.add(node)
         if not self.is_eager:
             self.nodes.append(node)
         elif certain:

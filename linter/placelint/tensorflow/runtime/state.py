@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from placelint.graph.devices import ANYWHERE, UNKNOWN, DeviceName, parse_python
 from placelint.graph.hardware import Hardware
+from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import Value, active
 from placelint.source import Site
 from placelint.tensorflow import catalog
@@ -82,6 +83,7 @@ class Runtime:
         self.soft_at: Site | None = None
         self.open_scopes: list[ScopeUse] = []
         self.sessions: list[RunsFetches] = []  # The default ones, innermost last.
+        self.recordings: list[set[Node]] = []  # The ops of each gradient tape that is recording.
         self.variable_creators: list[Value] = []
         self.variables_made = 0
         self.has_used_keras_3 = False

@@ -151,7 +151,7 @@ class TensorReference(Model):
         return hash(self.target_)
 
 
-@models("Tensor", "python.framework.ops.EagerTensor", "python.framework.tensor.Tensor")
+@models("Tensor", "python.framework.tensor.Tensor")
 class Tensor(Operand):
     """`tf.Tensor`, symbolic or eager: one output of an op."""
 
@@ -167,6 +167,15 @@ class Tensor(Operand):
 
     def as_tensor_(self) -> Tensor:
         return self
+
+    @property
+    def numpy(self) -> Callable[[], Unknown]:
+        """A symbolic tensor lacks it, which is how programs tell that they are being traced."""
+        if not (self.graph_.is_eager or runtime().graph.is_eager):
+            error = AttributeError("numpy")
+            if current().recovers_from(error):
+                current().throw(error)
+        return super().numpy
 
     def set_shape(self, shape: Value) -> None:
         self.lacks_rank_ = False
@@ -199,6 +208,30 @@ class Tensor(Operand):
     @property
     def graph(self) -> Graph:
         return self.op.graph
+
+
+class _ByGraph(type):
+    """One model serves both of TensorFlow's classes of tensor, so its graph says which it belongs to."""
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Tensor) and instance.graph_.is_eager == (cls is _EagerTensor)
+
+
+@models("python.framework.ops.EagerTensor")
+class _EagerTensor(Model, metaclass=_ByGraph):
+    """The class of tensors that hold a value."""
+
+
+@models("python.framework.ops.SymbolicTensor")
+class _SymbolicTensor(Model, metaclass=_ByGraph):
+    """The class of a graph's tensors."""
+
+
+@models("is_symbolic_tensor")
+def _is_symbolic_tensor(tensor: Value) -> Value:
+    if isinstance(tensor, Unknown):
+        return tensor.derive("is symbolic")
+    return isinstance(tensor, _SymbolicTensor)
 
 
 @models("Operation")

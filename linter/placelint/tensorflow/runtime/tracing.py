@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from types import MethodType
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import Function, Node, Output
-from placelint.interpreter.modelling import PRIMITIVES, Model, Unknown, Value, apply, current, sources_of
+from placelint.interpreter.modelling import (
+    MORE,
+    PRIMITIVES,
+    Model,
+    Unknown,
+    Value,
+    apply,
+    current,
+    sources_of,
+)
 from placelint.libraries.numpy import Array
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import Stack
@@ -153,29 +163,48 @@ class TracedFunction(Model):
         *,
         compiled: XlaChoice | None = None,
         autograph: bool = True,
+        signature: Sequence[Value] | None = None,
     ) -> None:
         self.python_function = self.__wrapped__ = function
         self.compiled_, self.autograph_ = compiled, autograph
         self.name_ = str(getattr(getattr(function, "__func__", function), "name", "function"))
         self.traces_: dict[Hashable, tuple[Traced, Value]] = {}
         self.passed_: dict[Hashable, list[list[ResourceVariable]]] = {}  # By the other arguments.
+        self.signature_ = signature
+        self.receiver_: tuple[Value, ...] = ()  # The object whose method it is.
+        self.methods_: dict[int, TracedFunction] = {}  # By the id of that object.
 
     def __get__(self, instance: Value, _owner: type | None = None) -> Value:
-        return self if instance is None else MethodType(self, instance)
+        if instance is None:
+            return self
+        if id(instance) not in self.methods_:
+            method = self.methods_[id(instance)] = copy(self)
+            method.receiver_ = (instance,)
+        return MethodType(self.methods_[id(instance)], instance)
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
         if runtime().state(FunctionSettings).runs_eagerly:
             return apply(self.python_function, arguments, keywords)
-        found = self.trace_(arguments, keywords)
+        found = self.trace_(self.as_specified_(arguments), keywords)
         if found is None:
             return current().hit_limit(f"a function is traced more than {_MOST_TRACES} times")
         return call_traced(*found, self.compiled_)
 
+    def as_specified_(self, arguments: Sequence[Value]) -> Sequence[Value]:
+        """An `input_signature` makes tensors of the plain values that it covers."""
+        first = len(self.receiver_)
+        specs = dict(enumerate(self.signature_ or (), first))
+        if len(arguments) != first + len(specs) or any(each is MORE for each in arguments):
+            return arguments
+        return [_as_specified(each, specs.get(position)) for position, each in enumerate(arguments)]
+
     def get_concrete_function(self, /, *arguments: Value, **keywords: Value) -> Value:
+        if not arguments and not keywords:
+            arguments = tuple(self.signature_ or ())
+        arguments = (*self.receiver_, *arguments)
         found = self.trace_(arguments, keywords)
-        if found is None or not (
-            arguments or keywords or not getattr(self.python_function, "parameters", ())
-        ):
+        lacks_arguments = len(arguments) == len(self.receiver_) < len(parameter_names(self.python_function))
+        if found is None or (lacks_arguments and not keywords):
             return Unknown("a concrete function")
         traced, expected = found
 
@@ -271,6 +300,12 @@ def _is_alike(a: Variable, b: Variable) -> bool | None:
 
 def _functions_in_scope(graph: GraphBuilder) -> Hashable:
     return id(graph.devices) if graph.devices is not None and graph.devices.merged is None else None
+
+
+def _as_specified(value: Value, spec: Value) -> Value:
+    if not isinstance(spec, TensorSpec) or isinstance(value, Operand) or value is None:
+        return value
+    return convert(value, dtype_name(spec.dtype))
 
 
 def _as_input(leaf: Value) -> Value:

@@ -10,6 +10,7 @@ from placelint.interpreter.modelling import (
     Unknown,
     Value,
     apply,
+    builtin_getattr,
     current,
     enter,
     exit_program,
@@ -59,8 +60,10 @@ class TestCase(Model):
     __test__ = False
     failureException = AssertionError
 
-    def __init__(self, /, *_arguments: Value, **_keywords: Value) -> None:
-        pass
+    method_name_: Value = "runTest"
+
+    def __init__(self, /, methodName: Value = "runTest", *_arguments: Value, **_keywords: Value) -> None:
+        self.method_name_ = methodName
 
     def __getattr__(self, name: str) -> Value:
         if name.startswith(("assertWarns", "assertLogs", "assertNoLogs")):
@@ -84,6 +87,10 @@ class TestCase(Model):
 
     def fail(self, msg: Value = None) -> None:
         pass  # Often reached only because the error that the test expects comes when the graph runs.
+
+    def debug(self) -> None:
+        for name in ("setUp", self.method_name_, "tearDown"):
+            apply(builtin_getattr(self, name), (), {})
 
     def subTest(self, /, *_arguments: Value, **_keywords: Value) -> Value:
         return NullContext()

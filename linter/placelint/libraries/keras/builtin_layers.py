@@ -20,6 +20,7 @@ from placelint.libraries.keras.layer import CallContext, Layer
 from placelint.libraries.keras.layer_ops import activated, linear, stand_in_op, update_average, usual_op
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.array_ops import gather
+from placelint.tensorflow.api.distribute.misuse import synchronise
 from placelint.tensorflow.runtime.emitting import dtype_of, opaque
 from placelint.tensorflow.runtime.scopes import named
 from placelint.tensorflow.runtime.state import api, runtime
@@ -171,7 +172,7 @@ class ScaleAndShift(ModelledLayer):
         return stand_in_op(self.kind_, inputs, self.gamma, self.beta, dtype=self.result_dtype_)
 
 
-@layer_models("BatchNormalization")
+@layer_models("BatchNormalization", "experimental.SyncBatchNormalization")
 class BatchNormalization(ScaleAndShift):
     """It also keeps moving averages, which training updates."""
 
@@ -185,6 +186,8 @@ class BatchNormalization(ScaleAndShift):
             self.use_(averages)
             self.updated_([more()])
         else:
+            if self.option_("synchronized") is True or self.kind_ == "SyncBatchNormalization":
+                synchronise("a synchronised batch normalization")
             self.updated_(
                 [update_average(each, outputs, may_be_in_branch=training is not True) for each in averages]
             )

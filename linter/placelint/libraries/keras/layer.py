@@ -12,10 +12,12 @@ from placelint.interpreter.modelling import (
     Shape,
     TensorValue,
     Unknown,
+    UserFunction,
     Value,
     apply,
     call,
     current,
+    is_user_class,
     library_result,
     more,
 )
@@ -63,6 +65,7 @@ class Layer(WeightOwner, Tracked):
     may_be_built_ = False  # Code that was not followed may have called it.
     has_losses_ = False
     penalized_: Sequence[Weight] = ()  # The weights that have a regularizer.
+    users_penalties_: Sequence[tuple[Value, Weight]] = ()  # Those regularizers that the user wrote.
     updates_: Sequence[Value] = ()
     table_: Tensor | None = None  # A lookup layer's.
     seed_generator: SeedGenerator | None = None
@@ -208,7 +211,13 @@ class Layer(WeightOwner, Tracked):
         if not any(layer is MORE or layer.has_losses_ or layer.is_regularized_() for layer in layers):
             return []
         penalized = [weight for layer in layers if layer is not MORE for weight in layer.penalized_]
-        return [opaque(*penalized, dtype=dtype_name(self.dtype)), more()]
+        return [*self.users_losses_(layers), opaque(*penalized, dtype=dtype_name(self.dtype)), more()]
+
+    def users_losses_(self, layers: Sequence[Layer | Unknown]) -> list[Value]:
+        """Keras calls the regularizers each time. Not every Keras does so for a frozen weight."""
+        pairs = [pair for layer in layers if layer is not MORE for pair in layer.users_penalties_]
+        trained = {id(weight) for weight in self.trainable_weights} if pairs else ()
+        return [call(regularizer, weight) for regularizer, weight in pairs if id(weight) in trained]
 
     def is_regularized_(self) -> bool:
         return any(
@@ -219,6 +228,8 @@ class Layer(WeightOwner, Tracked):
         weight = super().weight_(name, **options)
         if options.get("regularizer") is not None:
             self.has_losses_, self.penalized_ = True, [*self.penalized_, weight]
+        if _is_users(options.get("regularizer")) and isinstance(weight, Variable):
+            self.users_penalties_ = [*self.users_penalties_, (options["regularizer"], weight)]
         return weight
 
     def add_loss(self, /, *_arguments: Value, **_keywords: Value) -> None:
@@ -402,6 +413,10 @@ class Layer(WeightOwner, Tracked):
             for weight in leaves(weights):
                 if isinstance(weight, Variable):
                     weight.as_tensor_()
+
+
+def _is_users(function: Value) -> bool:
+    return isinstance(function, UserFunction) or is_user_class(type(function))
 
 
 def _building(build: Value) -> Callable[..., Value]:

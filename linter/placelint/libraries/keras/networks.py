@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import (
@@ -49,6 +50,11 @@ from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.tensors import Tensor
 
 _SHAPE_OPTIONS = ("input_shape", "batch_input_shape", "input_dim")
+_RecipeOf: TypeAlias = Callable[[Layer], Callable[[], Value] | None]  # How each layer of a model is copied.
+
+
+def _own_recipe(layer: Layer) -> Callable[[], Value] | None:
+    return layer.recipe_()
 
 
 def _input(generation: Generation, dtype: Value = None, name: Value = None, tensor: Value = None) -> Tensor:
@@ -196,10 +202,13 @@ class _Model(_Network):
         return Unknown("a model's layers", (self,))
 
     def recipe_(self) -> Callable[[], Value] | None:
+        return self.recipe_with_(_own_recipe)
+
+    def recipe_with_(self, recipe_of: _RecipeOf) -> Callable[[], Value] | None:
         calls, (inputs, outputs) = self.calls_, self.ends_
         if calls is None or self.is_open_ or is_user_class(type(self)):
             return None
-        recipes = {id(made.layer): made.layer.recipe_() for made in calls}
+        recipes = {id(made.layer): recipe_of(made.layer) for made in calls}
         makers = {key: make for key, make in recipes.items() if make is not None}
         if len(makers) < len(recipes):
             return None
@@ -334,7 +343,10 @@ class _Sequential(_Network):
         return self.stack_.pop() if self.stack_ else Unknown("a layer")
 
     def recipe_(self) -> Callable[[], Value] | None:
-        recipes = [layer.recipe_() if isinstance(layer, Layer) else None for layer in self.stack_]
+        return self.recipe_with_(_own_recipe)
+
+    def recipe_with_(self, recipe_of: _RecipeOf) -> Callable[[], Value] | None:
+        recipes = [recipe_of(layer) if isinstance(layer, Layer) else None for layer in self.stack_]
         makers = [make for make in recipes if make is not None]
         if len(makers) < len(recipes) or self.may_be_built_ or is_user_class(type(self)):
             return None

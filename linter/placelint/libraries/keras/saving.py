@@ -5,7 +5,7 @@ Their variables are made where they are loaded, under the scopes that are open t
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from placelint.interpreter.modelling import Declined, Value, call, get_attribute, is_open
@@ -44,10 +44,20 @@ def _model_from_text(generation: Callable[[], Generation]) -> Callable[..., Valu
     return build
 
 
+def _cloned_with(clone_function: Value, model: Value, options: Mapping[str, Value]) -> Value:
+    """The function gives each layer's copy, which may be the layer itself."""
+    is_plain = all(each is None or each is False for each in options.values())
+    if is_plain and isinstance(model, Layer) and hasattr(type(model), "recipe_with_"):
+        make = model.recipe_with_(lambda layer: partial(call, clone_function, layer))
+        if make is not None:
+            return make()
+    raise Declined("the copy may share the layers of the original")
+
+
 def _clone_model(generation: Callable[[], Generation]) -> Callable[..., Value]:
     def clone(model: Value = None, clone_function: Value = None, **options: Value) -> Value:
         if clone_function is not None or options.get("call_function") is not None:
-            raise Declined("the copy may share the layers of the original")
+            return _cloned_with(clone_function, model, options)
         make = model.recipe_() if isinstance(model, Layer) and options.get("input_tensors") is None else None
         if make is not None:
             return make()

@@ -26,6 +26,7 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, colocated, named, on_device
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor, operation, tensor
+from placelint.tensorflow.runtime.variables import Variable
 from placelint.tensorflow.runtime.xla import compile_gradient
 
 _PASS_ON = frozenset(
@@ -303,10 +304,12 @@ class GradientTape(Model):
     """It notes only which ops it saw, because eager ops remember their inputs here as a graph's do."""
 
     recorded_: set[Node] | None = None  # None until it is entered.
+    watched_: list[Value] | None = None  # None if it watches each variable that is used.
     has_escaped_ = False  # Unseen code may have made it record at any time.
 
     def __init__(self, persistent: Value = False, watch_accessed_variables: Value = True) -> None:
         state = runtime()
+        self.watched_ = [] if watch_accessed_variables is False else None
         if state.behaviour.tapes_start_runtime and state.graph.is_eager:
             state.startup.start()
 
@@ -336,7 +339,15 @@ class GradientTape(Model):
             self.recorded_.clear()
 
     def watch(self, tensor: Value) -> None:
-        pass
+        given = leaves(tensor)
+        if self.watched_ is not None:
+            self.watched_ = [*self.watched_, *given] if all(isinstance(x, Operand) for x in given) else None
+
+    def overlooks_(self, source: Value) -> bool:
+        """Whether it is a variable that the tape was not told to watch."""
+        if self.watched_ is None or self.has_escaped_ or not isinstance(source, Variable):
+            return False
+        return _source_output(source) not in map(_source_output, self.watched_)
 
     def stop_recording(self) -> Scope:
         return Scope(self.paused_)
@@ -353,7 +364,10 @@ class GradientTape(Model):
         with named("gradient_tape"):
             wanted = [x for x in leaves(sources) if x is not MORE]
             recorded = None if self.has_escaped_ else self.recorded_
-            found = backpropagate(target, wanted, output_gradients, recorded=recorded)
+            overlooked = [self.overlooks_(x) for x in wanted]
+            watched = [x for x, is_out in zip(wanted, overlooked, strict=True) if not is_out]
+            given = iter(backpropagate(target, watched, output_gradients, recorded=recorded))
+            found = [None if is_out else next(given) for is_out in overlooked]
         results = iter(_fill_unconnected(found, unconnected_gradients))
         return map_leaves(lambda _: next(results), sources)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 from placelint.interpreter.modelling import (
     MORE,
@@ -128,6 +128,7 @@ class CallbackList(Model):
         given = callbacks.callbacks if isinstance(callbacks, CallbackList) else leaves(callbacks)
         self.callbacks: list[Value] = [each for each in collect(given) if each is not None]
         self.model: Value = None
+        self.scope_: Callable[[], AbstractContextManager[object]] = nullcontext  # Surrounds each hook.
         if model is not None:
             self.set_model(model)
             self.set_params(Unknown("the settings of the training"))
@@ -151,7 +152,7 @@ class CallbackList(Model):
 
     def notify_(self, hook: str, *arguments: Value, repeats: bool = False) -> None:
         """With `repeats` this call stands for any number of them, so what it changes is unknown after."""
-        with current().repeating() if repeats else nullcontext():
+        with current().repeating() if repeats else nullcontext(), self.scope_():
             for callback in self.callbacks:
                 method = Unknown("a callback") if callback is MORE else find_attribute(callback, hook)
                 if not isinstance(method, Unknown):

@@ -98,6 +98,8 @@ class Generation(NamedTuple):
     compile_checks_metrics: bool
     # A mirrored metric's variables are summed on read, so only a replica can add to them.
     metrics_need_replica: bool
+    # `fit` and its kin call the callbacks inside the scope of the model's strategy.
+    calls_back_in_strategy: bool
     # Under a strategy, a loss object will not average over the batch unless Keras itself calls it.
     losses_refuse_batch_mean: bool
     # `train_step` and its kin go straight to `strategy.run`, so one that is a `tf.function` is not nested.
@@ -153,6 +155,7 @@ KERAS_1_15: Final = Generation(
     zero_steps_means_all=False,
     compile_checks_metrics=False,
     metrics_need_replica=False,
+    calls_back_in_strategy=True,
     losses_refuse_batch_mean=True,
     passes_step_to_run=False,
     accumulates_in_cond=False,
@@ -221,6 +224,7 @@ KERAS_3: Final = KERAS_2._replace(
     zero_steps_means_all=True,
     compile_checks_metrics=False,
     metrics_need_replica=False,
+    calls_back_in_strategy=False,
     losses_refuse_batch_mean=False,
     passes_step_to_run=True,
     accumulates_in_cond=True,

@@ -12,12 +12,10 @@ from placelint.interpreter.modelling import (
     Shape,
     TensorValue,
     Unknown,
-    UserFunction,
     Value,
     apply,
     call,
     current,
-    is_user_class,
     library_result,
     more,
 )
@@ -26,8 +24,8 @@ from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.recorded import RecordedWeight
 from placelint.libraries.keras.recorded_ops import through_recorded_ops
 from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
-from placelint.libraries.keras.symbolic import is_symbolic, record_call
-from placelint.libraries.keras.weight_owner import WeightOwner
+from placelint.libraries.keras.symbolic import LayerCall, is_symbolic, record_call
+from placelint.libraries.keras.weight_owner import WeightOwner, is_users
 from placelint.libraries.keras.weights import SeedGenerator, Weight, trace_and_discard
 from placelint.libraries.numpy import Array
 from placelint.tensorflow.api.module import Tracked, distinct, keeping
@@ -70,6 +68,8 @@ class Layer(WeightOwner, Tracked):
     table_: Tensor | None = None  # A lookup layer's.
     seed_generator: SeedGenerator | None = None
     is_unrecorded_ = False
+    first_call_: LayerCall | None = None  # On symbolic tensors.
+    activity_penalties_: Sequence[Value] = ()  # What the user's regularizer gave in the latest call.
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
@@ -119,6 +119,7 @@ class Layer(WeightOwner, Tracked):
             dtype=None if recorded.dtype == "float32" else recorded.dtype,
             initializer=self.options_.get(f"{option}_initializer", usual),
             regularizer=self.options_.get(f"{option}_regularizer"),
+            constraint=self.options_.get(f"{option}_constraint"),
             trainable=recorded.trainable,
         )
 
@@ -217,7 +218,11 @@ class Layer(WeightOwner, Tracked):
         """Keras calls the regularizers each time. Not every Keras does so for a frozen weight."""
         pairs = [pair for layer in layers if layer is not MORE for pair in layer.users_penalties_]
         trained = {id(weight) for weight in self.trainable_weights} if pairs else ()
-        return [call(regularizer, weight) for regularizer, weight in pairs if id(weight) in trained]
+        latest = [each for layer in layers if layer is not MORE for each in layer.activity_penalties_]
+        return [
+            *(call(regularizer, weight) for regularizer, weight in pairs if id(weight) in trained),
+            *(each for each in latest if isinstance(each, Tensor) and each.graph_ is runtime().graph),
+        ]
 
     def is_regularized_(self) -> bool:
         return any(
@@ -228,7 +233,7 @@ class Layer(WeightOwner, Tracked):
         weight = super().weight_(name, **options)
         if options.get("regularizer") is not None:
             self.has_losses_, self.penalized_ = True, [*self.penalized_, weight]
-        if _is_users(options.get("regularizer")) and isinstance(weight, Variable):
+        if is_users(options.get("regularizer")) and isinstance(weight, Variable):
             self.users_penalties_ = [*self.users_penalties_, (options["regularizer"], weight)]
         return weight
 
@@ -347,10 +352,17 @@ class Layer(WeightOwner, Tracked):
             outputs = _fresh(results, keep_unknown=False)
         else:
             outputs = self.run_(given, keywords)
-        record_call(self, given, keywords, outputs)
+        made = record_call(self, given, keywords, outputs)
+        self.first_call_ = self.first_call_ or made
         return outputs
 
     apply = __call__
+
+    def __getattr__(self, name: str) -> Value:
+        first = self.first_call_
+        if name not in ("input", "output") or first is None or not first.arguments or self.may_be_built_:
+            return super().__getattr__(name)
+        return first.outputs if name == "output" else first.arguments[0]
 
     def as_input_(self, leaf: Value) -> Value:
         """Keras casts floating inputs to the layer's own dtype."""
@@ -375,8 +387,12 @@ class Layer(WeightOwner, Tracked):
         with self.in_scope_(), replacing(calls, training=training):
             self.build_once_(arguments, keywords)
             if self.overrides_("call"):
-                return apply(self.call, arguments, keywords)
-            return self.call(*self.with_recorded_ops_(arguments, training), **keywords)
+                outputs = apply(self.call, arguments, keywords)
+            else:
+                outputs = self.call(*self.with_recorded_ops_(arguments, training), **keywords)
+            if is_users(regularizer := self.options_.get("activity_regularizer")):
+                self.activity_penalties_ = [call(regularizer, each) for each in leaves(outputs)]
+            return outputs
 
     def build_once_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:
         if isinstance(self.built, Unknown) or not self.built:
@@ -413,10 +429,6 @@ class Layer(WeightOwner, Tracked):
             for weight in leaves(weights):
                 if isinstance(weight, Variable):
                     weight.as_tensor_()
-
-
-def _is_users(function: Value) -> bool:
-    return isinstance(function, UserFunction) or is_user_class(type(function))
 
 
 def _building(build: Value) -> Callable[..., Value]:

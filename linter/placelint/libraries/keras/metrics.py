@@ -10,6 +10,7 @@ from placelint.libraries.keras.recorded_ops import through_recorded_ops
 from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.weight_owner import WeightOwner
 from placelint.libraries.keras.weights import Weight
+from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.module import Tracked, distinct
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import opaque
@@ -88,5 +89,10 @@ class Metric(WeightOwner, Tracked):
     reset_states = reset_state
 
     def __call__(self, /, *arguments: Value, **keywords: Value) -> Value:
-        apply(self.update_state, arguments, keywords)
+        now = context()
+        if self.generation_.metrics_need_replica and now is not None and now.replica is None:
+            # Unlike `update_state`, a call goes into the replicas by itself.
+            now.strategy.run(lambda: apply(self.update_state, arguments, keywords))
+        else:
+            apply(self.update_state, arguments, keywords)
         return call(self.result)

@@ -28,13 +28,13 @@ from placelint.libraries.keras.generations import Generation, generation_of
 from placelint.libraries.keras.keras_object import in_each_keras, in_keras
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.layer_ops import stand_in_op
+from placelint.libraries.keras.op_layers import repeated
 from placelint.libraries.keras.optimizers import BaseOptimizer
 from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.symbolic import (
     LayerCall,
     calls_between,
     is_symbolic,
-    known_ancestors,
     mark_input,
     nodes_in,
 )
@@ -137,12 +137,16 @@ class _Network(Trainer):
         runtime().state(SavedModels).add(text, None if make is None else lambda _: make())
         return text
 
-    to_yaml = to_json
+    to_yaml = get_config = to_json
 
     @classmethod
     def from_config(cls, config: Value, *arguments: Value, **keywords: Value) -> Value:
         if is_user_class(cls):
             return super().from_config(config, *arguments, **keywords)
+        is_untouched = isinstance(config, Unknown) and not config.derived
+        restore = runtime().state(SavedModels).find(config) if is_untouched else None
+        if restore is not None:
+            return restore(False)
         return unseen_model(generation_of(*cls.origin_), "comes from a configuration")
 
 
@@ -301,9 +305,7 @@ def _replayed(structure: Value, known: Mapping[Node, Value]) -> Value:
     def replay(leaf: Value) -> Value:
         if isinstance(leaf, Tensor) and leaf.node_ in known:
             return known[leaf.node_]
-        if not is_symbolic(leaf):
-            return leaf
-        return stand_in_op("Operation", known_ancestors(leaf, known), dtype=dtype_of(leaf), certain=False)
+        return repeated(leaf, known) if is_symbolic(leaf) else leaf
 
     return map_leaves(replay, structure)
 

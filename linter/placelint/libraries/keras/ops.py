@@ -13,6 +13,7 @@ from placelint.libraries.keras.symbolic import KERAS_OPS
 from placelint.libraries.keras.weights import SeedGenerator
 from placelint.tensorflow.api.math_ops import cast
 from placelint.tensorflow.runtime.emitting import dtype_of
+from placelint.tensorflow.runtime.nest import map_leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import api, internal, runtime
 from placelint.tensorflow.runtime.tensors import Operand, Tensor
@@ -64,6 +65,11 @@ def _other(**arguments: Value) -> Unknown:
 @models("keras.ops.shape")
 def _shape() -> Unknown:
     return Unknown(Shape())
+
+
+@in_keras("backend.stop_gradient")
+def _stop_gradients(variables: Value) -> Value:
+    return map_leaves(api("stop_gradient"), variables)
 
 
 @models("keras.ops.stop_gradient")

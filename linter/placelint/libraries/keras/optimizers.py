@@ -22,7 +22,7 @@ from placelint.libraries.keras.keras_object import KerasObject, automatic_name, 
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.schedules import LearningRateSchedule
 from placelint.libraries.keras.settings import is_on_another_backend
-from placelint.libraries.keras.weights import KerasVariable, Weight, make_weight
+from placelint.libraries.keras.weights import Constraints, KerasVariable, Weight, make_weight
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import backpropagate, is_uncertain
 from placelint.tensorflow.api.module import distinct
@@ -220,6 +220,10 @@ class KerasOptimizer(BaseOptimizer):
                         compiled.add(sort)
                         step(_dense(gradient, variable), variable)
             call(find_attribute(self.iterations, "assign_add"), 1)
+        for _, variable in trained:
+            if (constraint := runtime().state(Constraints).get(variable)) is not None:
+                with self.strategy_.extended.updating_(variable):
+                    variable.assign(call(constraint, variable))
         return self.iterations
 
     def step_(self, gradient: Value, variable: Variable) -> None:

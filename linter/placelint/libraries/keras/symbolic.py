@@ -75,12 +75,13 @@ def is_symbolic(*values: Value) -> bool:
 
 def record_call(
     layer: Layer, arguments: Sequence[Value], keywords: Mapping[str, Value], outputs: Value
-) -> None:
+) -> LayerCall:
     symbols = runtime().state(_Symbols)
     made = LayerCall(len(symbols.calls), layer, arguments, keywords, outputs)
     symbols.returned.update({id(leaf): leaf for leaf in leaves(outputs) if isinstance(leaf, Unknown)})
     for node in set(nodes_in(outputs)) - set(nodes_in(arguments, dict(keywords))):
         symbols.calls[node], symbols.is_from_input[node] = made, True
+    return made
 
 
 def calls_between(inputs: Value, outputs: Value) -> tuple[list[LayerCall], bool]:
@@ -112,6 +113,20 @@ def _is_lost(structure: Value) -> bool:
         isinstance(leaf, Unknown) and not leaf.origin.is_within(KERAS_OPS) and id(leaf) not in returned
         for leaf in leaves(structure)
     )
+
+
+def ops_between(value: Tensor, known: Mapping[Node, Value]) -> list[Node]:
+    """The ops that lead to a symbolic tensor from those in `known`, inputs first."""
+    is_from_input = runtime().state(_Symbols).is_from_input
+    order, seen, pending = [], set(), [(value.node_, False)]
+    while pending:
+        node, is_done = pending.pop()
+        if is_done:
+            order.append(node)
+        elif node not in seen and node not in known and is_from_input.get(node):
+            seen.add(node)
+            pending += [(node, True), *((parent, False) for parent in _parents(node))]
+    return order
 
 
 def known_ancestors(value: Value, known: Mapping[Node, Value]) -> list[Value]:

@@ -10,7 +10,6 @@ from placelint.interpreter.modelling import (
     MORE,
     TensorValue,
     Unknown,
-    UserFunction,
     Value,
     call,
     current,
@@ -19,6 +18,7 @@ from placelint.interpreter.modelling import (
 from placelint.libraries.keras.backend import get_session
 from placelint.libraries.keras.callbacks import CallbackList, logs
 from placelint.libraries.keras.compiling import Compilable, by_name, setting
+from placelint.libraries.keras.keras_object import KerasObject
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.losses import Loss, some_loss
 from placelint.libraries.keras.metrics import Metric
@@ -27,12 +27,15 @@ from placelint.libraries.keras.optimizers import BaseOptimizer, KerasOptimizer, 
 from placelint.libraries.keras.settings import KerasSettings, is_on_another_backend
 from placelint.libraries.keras.weights import trace_and_discard
 from placelint.libraries.numpy import Array
+from placelint.tensorflow.api.data.datasets import Dataset
+from placelint.tensorflow.api.distribute.contexts import context
 from placelint.tensorflow.api.gradients import backpropagate
 from placelint.tensorflow.api.module import distinct
 from placelint.tensorflow.api.train.checkpoints import Restorable
 from placelint.tensorflow.runtime.arguments import parameter_names
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.emitting import dtype_of, opaque
+from placelint.tensorflow.runtime.namespace import LibraryFunction
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.scopes import named, under_unknown_scope
 from placelint.tensorflow.runtime.state import api, internal, runtime
@@ -65,7 +68,16 @@ def _batch(data: Value) -> Value:
     if isinstance(data, Array | Operand):
         dtype = dtype_name(data.dtype_name) if isinstance(data, Array) else dtype_of(data)
         return opaque(dtype="float32" if dtype == "float64" and isinstance(data, Array) else dtype)
+    if isinstance(data, Dataset) and any(map(_is_text, leaves(data.element_))):
+        return map_leaves(
+            lambda leaf: opaque(dtype="string") if _is_text(leaf) else Unknown("a batch"), data.element_
+        )
     return Unknown("a batch")
+
+
+def _is_text(leaf: Value) -> bool:
+    """Of a dataset's dtypes only this one matters to a step, because XLA takes no string."""
+    return isinstance(leaf, Tensor) and leaf.dtype_ == "string"
 
 
 def _as_argument(leaf: Value) -> Value:
@@ -185,7 +197,7 @@ class Trainer(Compilable, Restorable):
         if isinstance(wanted, Metric):
             return wanted
         made: Metric = api(f"{self.generation_.package}.metrics.Mean")()
-        if isinstance(wanted, UserFunction):
+        if callable(wanted) and not isinstance(wanted, type | Unknown | KerasObject | LibraryFunction):
             made.options_ = {**made.options_, "fn": wanted}
         return made
 
@@ -309,6 +321,13 @@ class Trainer(Compilable, Restorable):
                 api("data.Dataset").range(1)
         return self.prepare_(stage, x, y)
 
+    def callbacks_for_(self, options: Mapping[str, Value]) -> CallbackList:
+        callbacks, strategy = CallbackList(options.get("callbacks"), model=self), self.strategy_
+        is_scoped = self.generation_.calls_back_in_strategy and runtime().graph.is_eager and context() is None
+        if is_scoped and strategy is not None and strategy.is_seen_:
+            callbacks.scope_ = strategy.entered_
+        return callbacks
+
     def run_batches_(
         self, stage: str, step: Callable[[], object], count: Value, callbacks: CallbackList
     ) -> None:
@@ -336,7 +355,7 @@ class Trainer(Compilable, Restorable):
 
     def run_epochs_(self, x: Value, y: Value, options: Mapping[str, Value]) -> Unknown:
         step = self.prepare_loop_("train", x, y)
-        callbacks = CallbackList(options.get("callbacks"), model=self)
+        callbacks = self.callbacks_for_(options)
 
         def run(epochs: range | None) -> None:
             """Makes one pass in place of all those epochs."""
@@ -375,15 +394,11 @@ class Trainer(Compilable, Restorable):
 
     def evaluate(self, x: Value = None, y: Value = None, *arguments: Value, **keywords: Value) -> Unknown:
         options, step = by_name(_EVALUATE, arguments, keywords), self.prepare_loop_("test", x, y)
-        return self.run_pass_(
-            "test", step, options.get("steps"), CallbackList(options.get("callbacks"), model=self)
-        )
+        return self.run_pass_("test", step, options.get("steps"), self.callbacks_for_(options))
 
     def predict(self, x: Value = None, *arguments: Value, **keywords: Value) -> Unknown:
         options, step = by_name(_PREDICT, arguments, keywords), self.prepare_loop_("predict", x)
-        return self.run_pass_(
-            "predict", step, options.get("steps"), CallbackList(options.get("callbacks"), model=self)
-        )
+        return self.run_pass_("predict", step, options.get("steps"), self.callbacks_for_(options))
 
     def evaluate_generator(self, generator: Value, *arguments: Value, **keywords: Value) -> Unknown:
         return Trainer.evaluate(self, Unknown("a batch"), **by_name(_FROM_GENERATOR, arguments, keywords))

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from placelint.interpreter.modelling import MORE, ElementType, Unknown, Value, more
+from placelint.interpreter.modelling import MORE, ElementType, Unknown, UserFunction, Value, is_user_class, more
 from placelint.libraries.keras.keras_object import KerasObject, automatic_name
 from placelint.libraries.keras.settings import KerasSettings
-from placelint.libraries.keras.weights import KerasVariable, Weight, make_weight, share_among_replicas
+from placelint.libraries.keras.weights import (
+    Constraints,
+    KerasVariable,
+    Weight,
+    make_weight,
+    share_among_replicas,
+)
 from placelint.tensorflow.api.module import attributes
 from placelint.tensorflow.runtime.dtypes import dtype_name
 from placelint.tensorflow.runtime.state import runtime
@@ -16,6 +22,11 @@ from placelint.tensorflow.runtime.variables import Variable
 
 _NAME_FIRST = ("name", "shape", "dtype", "initializer", "regularizer", "trainable")
 _SHAPE_FIRST = ("shape", "initializer", "dtype", "trainable")
+
+
+def is_users(function: Value) -> bool:
+    """Whether a regularizer or a constraint is code that the user wrote."""
+    return isinstance(function, UserFunction) or is_user_class(type(function))
 
 
 class WeightOwner(KerasObject):
@@ -97,6 +108,8 @@ class WeightOwner(KerasObject):
             partitioner=options.get("partitioner"),
         )
         share_among_replicas(weight, options.get("aggregation"), options.get("synchronization"))
+        if is_users(options.get("constraint")) and isinstance(weight, Variable):
+            runtime().state(Constraints)[weight] = options["constraint"]
         self.made_ = [*self.made_, weight if isinstance(weight, Variable) else more()]
         return weight
 

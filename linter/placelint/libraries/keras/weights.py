@@ -99,6 +99,10 @@ def share_among_replicas(weight: Weight, aggregation: Value, synchronization: Va
             vars(variable)[option] = given
 
 
+class Constraints(dict[Variable, Value]):
+    """The constraints that the user wrote, by weight. An optimizer applies them after each update."""
+
+
 def _starting_value(initializer: Value, shape: Value, dtype: Value) -> Value:
     name = dtype_name(dtype)
     if isinstance(initializer, Unknown):

@@ -63,7 +63,8 @@ def _other(**arguments: Value) -> Unknown:
 
 
 @models("keras.ops.shape")
-def _shape() -> Unknown:
+def _shape(x: Value) -> Unknown:
+    _unknown_result(operands(x))  # Keras reads a variable even for its shape.
     return Unknown(Shape())
 
 

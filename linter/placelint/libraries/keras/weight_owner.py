@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from placelint.interpreter.modelling import MORE, ElementType, Unknown, UserFunction, Value, is_user_class, more
+from placelint.interpreter.modelling import (
+    MORE,
+    ElementType,
+    Unknown,
+    UserFunction,
+    Value,
+    is_user_class,
+    more,
+)
 from placelint.libraries.keras.keras_object import KerasObject, automatic_name
 from placelint.libraries.keras.settings import KerasSettings
 from placelint.libraries.keras.weights import (

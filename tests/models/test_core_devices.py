@@ -57,6 +57,9 @@ FACTS = [
     *named("a question mark is no type", "malformed-device", '"/device:?:0"'),
     *named("an inner job replaces a question mark", {"a": "GPU:0"}, '"/job:?"', '"/job:localhost"'),
     *named("a function returns a question mark", "malformed-device", 'lambda op: "/job:?"'),
+    *named(
+        "a function that returns nothing keeps the outer scope", {"a": "CPU:0"}, '"/cpu:0"', 'lambda op: ""'
+    ),
     *named("a function returns any task", {"a": "CPU:0"}, 'lambda op: "/job:*/task:*/cpu:0"'),
     *named("a function's type keeps its case", "missing-device", 'lambda op: "/device:gpu:0"'),
     *named("an outer scope tidies it", {"a": "GPU:0"}, '"/job:localhost"', 'lambda op: "/device:gpu:0"'),

@@ -170,7 +170,7 @@ class GraphBuilder:
                 node.requested, node.malformed = (ANYWHERE, text) if parsed is None else (parsed, None)
             elif frame.merged is not None:
                 node.requested = frame.merged.overlay(node.requested)
-                if frame.merged != UNSET and text and self.runtime.parse_device(text):
+                if frame.merged != UNSET and text is not None and self.runtime.parse_device(text):
                     text = None
                 break
             else:

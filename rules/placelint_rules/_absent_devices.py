@@ -14,6 +14,8 @@ from placelint_rules._requests import Request
 from placelint_rules._spelling import respelt
 from placelint_rules._wording import device_literal
 
+_MOST_NUMBERS = 4
+
 
 def present_instead(
     request: Request, wanted: DeviceName, absent: DeviceName, available: Sequence[DeviceName]
@@ -53,8 +55,9 @@ def _always(call: Site, device: DeviceName) -> Iterator[Proposal]:
 
 def _renumbered(site: Site, text: str, number: str, others: Sequence[int | str | None]) -> Iterator[Proposal]:
     count = 1 + max((each for each in others if isinstance(each, int)), default=-1)
-    if count:
-        yield renamed(site, text, re.sub(number, str(count - 1), text))
+    # The last may be taken: a strategy refuses a device twice.
+    for index in range(count)[::-1][:_MOST_NUMBERS]:
+        yield renamed(site, text, re.sub(number, str(index), text))
     if count > 1:
         # It writes this machine's size into a program that may run on larger ones.
         yield propose(f"Take the index modulo {count}", edits.fold_index(site, count), safety="unsafe")

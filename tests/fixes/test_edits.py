@@ -127,6 +127,9 @@ def test_set_up_moves_with_what_it_reads():
     set_up = f'gpus = tf.config.list_physical_devices("GPU")\nfor gpu in gpus:\n    {setting}\n'
     assert ways(edits.move_above, f"x = start()\n{set_up}", setting, "start()") == [f"{set_up}x = start()\n"]
     assert ways(edits.move_above, f"x = start()\n{set_up}    train()\n", setting, "start()") == []
+    by_rank = setting.replace("gpu,", "gpus[hvd.local_rank()],")
+    head = f"{TF}import horovod.tensorflow as hvd\n"
+    assert ways(edits.move_above, f"start()\nhvd.init()\n{by_rank}\n", by_rank, "start()", head=head) == []
     assert ways(edits.move_above, f"gpu = start()\n{setting}\n", setting, "start()") == []
 
 

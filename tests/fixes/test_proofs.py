@@ -49,7 +49,15 @@ def test_a_fix_must_hold_under_a_profile_that_the_command_leaves_out(folder):
     folder.write({"a.py": on_device('"/gpu:2"')})
     assert titles(folder, TWO_GPUS) == [[("safe", 'Write "/gpu:1" for "/gpu:2"')]]
     profiles = '[profiles.big]\ndevices = "cpu=1,gpu=2"\n[profiles.small]\ndevices = "cpu=1,gpu=1"\n'
-    assert titles(folder.write({"placelint.toml": profiles}), "--profile=big") == [[]]
+    folder.write({"placelint.toml": profiles})
+    assert titles(folder, "--profile=big") == [[("safe", 'Write "/gpu:0" for "/gpu:2"')]]
+
+
+def test_a_strategy_is_not_given_one_device_twice(folder):
+    strategy = 'tf.distribute.MirroredStrategy(["GPU:1", "GPU:2"])'
+    text = f"import tensorflow as tf\nwith {strategy}.scope():\n    tf.Variable(1.0)\n"
+    folder.write({"a.py": text.replace("with", "tf.config.set_soft_device_placement(False)\nwith")})
+    assert titles(folder, TWO_GPUS) == [[("safe", 'Write "GPU:0" for "GPU:2"')]]
 
 
 @pytest.mark.parametrize("hiding", [[], ["--select=missing-device"]])
@@ -63,7 +71,7 @@ def test_a_fix_may_not_bring_a_blind_spot(folder):
     assert titles(folder.write({"a.py": program}), TWO_GPUS) != [[]]
     unseen = "    import zoo\n    with tf.device(zoo.pick()):\n        tf.ones([1])\n"
     blinded = f'{program}if NAME == "/gpu:1":\n{unseen}{RUN}'
-    assert titles(folder.write({"a.py": blinded}), TWO_GPUS) == [[]]
+    assert titles(folder.write({"a.py": blinded}), TWO_GPUS) == [[("safe", 'Write "/gpu:0" for "/gpu:2"')]]
 
 
 def test_a_fix_may_not_break_another_program_that_imports_the_file(folder):

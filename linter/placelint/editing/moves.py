@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -9,7 +10,7 @@ import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
 from placelint.editing.blocks import indented, simple_statement
-from placelint.editing.names import bound, imported, mentioned
+from placelint.editing.names import bound, frameworks, mentioned
 from placelint.editing.parsed import Change, ParsedFile, Splice, computes, descendants, last_name
 from placelint.messages.edits import Edit
 
@@ -74,8 +75,8 @@ def move_above(file: ParsedFile, edit: Edit) -> Iterator[Change]:
             for other in reversed(earlier[earlier.index(starter) :]):
                 is_needed = any(bound(file, other) & mentioned(file, each) for each in moved)
                 (moved if is_needed else passed).insert(0, other)
-            rebinds = any(bound(file, one) & mentioned(file, other) for one in moved for other in passed)
-            if starter in passed and not rebinds and all(_is_set_up(each, setting) for each in moved):
+            is_free = starter in passed and _are_independent(file, moved, passed)
+            if is_free and all(_is_set_up(each, setting) for each in moved):
                 at = _start_of_comments(file, starter)
                 lines = "".join(_whole(file, each, file.indent(each)) for each in moved)
                 yield [Splice(at, at, lines), *(_removal(file, each) for each in moved)]
@@ -83,14 +84,14 @@ def move_above(file: ParsedFile, edit: Edit) -> Iterator[Change]:
 
 
 def _are_independent(file: ParsedFile, moved: Sequence[cst.CSTNode], passed: Sequence[cst.CSTNode]) -> bool:
-    """Any method may change its object, so the two may share no name but a module's."""
+    """Any call may change its object or module, as `hvd.init()` does, so the two may share few names."""
     ours = {name for each in moved for name in mentioned(file, each)}
     theirs = {name for each in passed for name in mentioned(file, each)}
     is_bound_there = any(bound(file, each) & ours for each in passed)
     leaves = any(
         isinstance(node, cst.Return | cst.Raise | cst.Break | cst.Continue) for node in _within(passed)
     )
-    return not (is_bound_there or leaves or (ours & theirs) - imported(file))
+    return not (is_bound_there or leaves or (ours & theirs) - frameworks(file) - set(dir(builtins)))
 
 
 def _within(nodes: Sequence[cst.CSTNode]) -> Iterator[cst.CSTNode]:

@@ -11,6 +11,7 @@ from libcst.helpers import get_full_name_for_node
 from placelint.editing.parsed import Change, ParsedFile, Splice, descendants
 from placelint.source import SHELL
 
+_FRAMEWORKS = ("keras", "numpy", "tensorflow", "tf_keras")
 _V1 = "tensorflow.compat.v1"
 
 
@@ -50,6 +51,16 @@ def bound(file: ParsedFile, node: cst.CSTNode) -> set[str]:
 
 def imported(file: ParsedFile) -> set[str]:
     return {name for alias in file.every(cst.ImportAlias) for name in bound(file, alias)}
+
+
+def frameworks(file: ParsedFile) -> set[str]:
+    """The names that are imported from TensorFlow, Keras or NumPy."""
+    names = set()
+    for alias in file.every(cst.ImportAlias):
+        module = getattr(file.parent(alias), "module", None) or alias.name
+        if (get_full_name_for_node(module) or "").partition(".")[0] in _FRAMEWORKS:
+            names |= bound(file, alias)
+    return names
 
 
 def visible(file: ParsedFile, statement: cst.CSTNode) -> list[str]:

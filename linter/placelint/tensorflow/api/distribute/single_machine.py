@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from placelint.graph.hardware import LOCALHOST
-from placelint.interpreter.modelling import MORE, Value, is_vague
+from placelint.interpreter.modelling import MORE, Value, current, is_vague
 from placelint.tensorflow.api.distribute.contexts import may_be_in_unseen_strategy
 from placelint.tensorflow.api.distribute.reductions import CrossDeviceOps
 from placelint.tensorflow.api.distribute.resolvers import TFConfigClusterResolver
@@ -89,7 +89,10 @@ class MirroredStrategy(Mirroring):
     ) -> None:
         takes_all = devices is None or devices in ([], ())
         self.cross_device_ops_ = arguments[0] if arguments else cross_device_ops
-        self.settle_(full_names(local_devices() if takes_all else devices), devices)
+        names = full_names(local_devices() if takes_all else devices)
+        if names and len(set(names)) < len(names):
+            current().throw(AssertionError("No duplicates allowed in `devices` argument"))
+        self.settle_(names, devices)
         state, ops = runtime(), self.cross_device_ops_
         has_several = isinstance(devices, list | tuple) and sum(each is not MORE for each in devices) > 1
         uses_nccl = isinstance(ops, CrossDeviceOps) and ops.uses_nccl_

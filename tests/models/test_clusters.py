@@ -96,3 +96,25 @@ with tf.device("/job:{job}/task:0"):
     tf.raw_ops.CudnnRNNParamsSize(num_layers=1, num_units=1, input_size=1, T=tf.float32, S=tf.int32)
 tf.compat.v1.Session(server.target).run(tf.no_op())"""
     assert errors(HEAD + program, "chief=1:cpu=1;worker=1:cpu=1") == expected
+
+
+@pytest.mark.parametrize(
+    ("host", "device", "expected"),
+    [
+        ("localhost", "/job:local/task:1/gpu:0", []),
+        ("localhost", "/job:local/task:1/gpu:1", ["missing-device"]),
+        ("localhost", "/job:local/task:2", ["missing-device"]),
+        ("localhost", "/job:ps", ["missing-device"]),
+        ("elsewhere", "/job:local/task:1/gpu:1", []),
+    ],
+)
+def test_a_program_that_starts_its_own_cluster_on_one_declared_machine(host, device, expected):
+    program = f"""
+        import tensorflow as tf
+        cluster = tf.train.ClusterSpec({{"local": ["localhost:2222", "{host}:2223"]}})
+        server = tf.train.Server(cluster, job_name="local", task_index=0)
+        with tf.device("{device}"):
+            total = tf.reduce_sum(tf.random_normal([2]))
+        tf.Session(server.target).run(total)
+    """
+    assert errors(program, "cpu=1,gpu=1", "1.15") == expected

@@ -10,6 +10,8 @@ from placelint.graph.devices import DeviceName
 from placelint.graph.hardware import (
     LOCALHOST,
     DeviceSet,
+    Hardware,
+    Job,
     ample_devices,
     cluster_devices,
     local_devices,
@@ -46,6 +48,14 @@ class DeviceConfiguration:
     may_be_remote: bool = False  # A launcher may have made it one task of a cluster.
     has_xla_devices: bool = False  # The eager context was told to list them.
     was_asked: bool = False  # The program looked at the hardware.
+
+
+@dataclass
+class OwnCluster:
+    """The cluster that the program gave to a server of its own."""
+
+    has_server: bool = False
+    local_tasks: dict[str, int] | None = None  # By job, if all are known to be on this machine.
 
 
 def listed_cards(listing: Value, present: int | None) -> int | None:
@@ -127,6 +137,12 @@ def remote_devices(
     """What a session with a target sees."""
     state = runtime()
     hardware = state.assumptions.hardware
+    own = state.state(OwnCluster)
+    if hardware is not None and not hardware.is_cluster and own.has_server:
+        # One machine was declared, which says nothing of the jobs, or of other machines.
+        devices = hardware.local_devices
+        jobs = tuple(Job.of(name, tasks, devices) for name, tasks in (own.local_tasks or {}).items())
+        hardware = Hardware(jobs) if jobs else None
     if hardware is None:
         return ample_devices(requests, state.version, cluster=True), True
     return _with_xla(cluster_devices(hardware, own_task, filters, state.version), requests), False

@@ -24,7 +24,9 @@ from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import Operation
 from placelint.tensorflow.runtime.unknown_calls import Counters
+from placelint.tensorflow.runtime.visible_devices import OwnCluster
 
+_THIS_MACHINE = ("localhost:", "127.0.0.1:")
 _ON_PARAMETER_SERVERS = (
     *("Variable", "VariableV2", "AutoReloadVariable", "VarHandleOp", "ResourceConditionalAccumulator"),
     *("BoostedTreesEnsembleResourceHandleOp", "BoostedTreesQuantileStreamResourceHandleOp"),
@@ -68,6 +70,19 @@ class ClusterSpec(Model):
         return count if isinstance(count, Unknown) else list(range(count))
 
 
+def _local_tasks(cluster: ClusterSpec) -> dict[str, int] | None:
+    """How many tasks each job has, if every address is this machine's."""
+    jobs = cluster.jobs_
+    if isinstance(jobs, Unknown):
+        return None
+    for name, addresses in jobs.items():
+        if not isinstance(name, str) or HOLE in name or type(addresses) not in (list, tuple):
+            return None
+        if not all(isinstance(each, str) and each.startswith(_THIS_MACHINE) for each in addresses):
+            return None
+    return {name: len(addresses) for name, addresses in jobs.items() if addresses}
+
+
 @models("distribute.Server", "compat.v1.train.Server")
 class Server(Model):
     """One task's server. Its target names the task, so that a session can tell which it is on."""
@@ -84,6 +99,12 @@ class Server(Model):
         self.target = (
             f"grpc://{HOLE}/job:{job_name or ''}/replica:0/task:{0 if task_index is None else task_index}"
         )
+        if server_or_cluster_def is not None:
+            own = runtime().state(OwnCluster)
+            # A config may add devices, such as more CPUs.
+            tasks = _local_tasks(ClusterSpec(server_or_cluster_def)) if config is None else None
+            own.local_tasks = tasks if not own.has_server or tasks == own.local_tasks else None
+            own.has_server = True
         if config is not None and settled(field(config, "allow_soft_placement")) is not False:
             runtime().state(Servers).may_be_soft = True
 

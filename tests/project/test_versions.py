@@ -213,6 +213,21 @@ def test_a_sign_of_an_early_keras_is_absent_from_the_later_ones(path):
     assert having == (["2.10"] if path in UNTIL_KERAS_2_10 else [])
 
 
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        (["tf.Session()", "tf.placeholder(tf.int32)", "tf.app.run()", ""], "1.15"),
+        (["tf.Session()", "", ""], UNDECIDED),
+        (["tf.Session()", "tf.placeholder(tf.int32)", "tf.random.set_seed(0)"], UNDECIDED),
+    ],
+)
+def test_a_program_that_imports_by_name_goes_by_the_rest_of_the_project(folder, others, expected):
+    files = {f"part{number}.py": PLAIN + code for number, code in enumerate(others)}
+    launcher = "import importlib, sys\nimportlib.import_module(sys.argv[1])"
+    assert stated(folder, {"main.py": launcher, **files}) == expected
+    assert stated(folder, {"main.py": PLAIN, **files}) == UNDECIDED
+
+
 def test_a_pin_outweighs_the_signs_of_an_early_keras(folder):
     files = {"main.py": "from keras.layers.core import Dense", "requirements.txt": "tensorflow>=2.12"}
     assert stated(folder, files) == "2.15"

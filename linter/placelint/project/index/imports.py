@@ -201,6 +201,18 @@ class ImportGraph:
                     seen.add(imported)
                     queue.append(imported)
 
+    @cached_property
+    def is_mostly_for_version_1(self) -> bool:
+        """Whether most files that import TensorFlow need version 1, and none needs version 2."""
+        plain = old = 0
+        for path in self._paths:
+            marks = self._files.outline(path).marks
+            if marks & (Mark.NEEDS_VERSION_2 | Mark.NEEDS_KERAS_3):
+                return False
+            plain += bool(marks & (Mark.IMPORTS_PLAINLY | Mark.IMPORTS_COMPAT))
+            old += bool(marks & Mark.NEEDS_VERSION_1)
+        return 2 * old > plain
+
     def acting_files(self, path: str) -> tuple[str, ...]:
         """Those in the file's closure whose import does more than define names, the deepest first."""
         if path not in self._acting:

@@ -135,6 +135,9 @@ class VersionFinder:
         borrows = seen & Mark.BORROWS_VERSION_1_NAMES and seen & Mark.IMPORTS_PLAINLY
         if may_be_1 and borrows and not seen & Mark.IMPORTS_COMPAT:
             return _VERSION_1
+        # What is imported by a computed name could be any of the project's files.
+        if may_be_1 and seen & Mark.IMPORTS_BY_NAME and graph.is_mostly_for_version_1:
+            return _VERSION_1
         if seen & Mark.NEEDS_KERAS_3:
             return _WITH_KERAS_3
         if not seen & Mark.NEEDS_KERAS_2 or seen & Mark.ASKS_FOR_TF_KERAS:

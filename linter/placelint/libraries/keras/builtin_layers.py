@@ -11,6 +11,7 @@ from placelint.interpreter.modelling import (
     Value,
     apply,
     call,
+    collect,
     get_attribute,
     more,
 )
@@ -207,6 +208,19 @@ class _MultiHeadAttention(ModelledLayer):
         given = [inputs, *arguments, *(keywords.get(name) for name in ("query", "value", "key"))]
         outputs = stand_in_op(self.kind_, given, self.made_, dtype=self.result_dtype_)
         return (outputs, opaque(outputs)) if keywords.get("return_attention_scores") else outputs
+
+
+@layer_models("Pipeline")
+class _Pipeline(ModelledLayer):
+    """Calls its layers in turn."""
+
+    def set_up_(self) -> None:
+        self.layers = collect(self.option_("layers"))
+
+    def call(self, inputs: Value = None, *_: Value, **__: Value) -> Value:
+        for layer in self.layers:
+            inputs = call(layer, inputs)
+        return inputs
 
 
 @layer_models("TimeDistributed")

@@ -72,6 +72,8 @@ class Generation(NamedTuple):
     update_step_takes_rate: bool
     # A schedule's latest rate is kept in a variable, which the optimizer's constructor makes.
     keeps_scheduled_rate: bool
+    # A plain function given as the learning rate is called at each update, and not just once.
+    calls_rate_function: bool
     # `Metric.update_state` returns its last assignment.
     update_state_returns_op: bool
 
@@ -137,6 +139,7 @@ KERAS_1_15: Final = Generation(
     builds_optimizer_in_init_scope=True,
     update_step_takes_rate=False,
     keeps_scheduled_rate=False,
+    calls_rate_function=False,
     update_state_returns_op=True,
     compile_parameters=(
         "optimizer",
@@ -210,6 +213,7 @@ KERAS_3: Final = KERAS_2._replace(
     builds_optimizer_in_init_scope=False,
     update_step_takes_rate=True,
     keeps_scheduled_rate=False,
+    calls_rate_function=True,
     update_state_returns_op=False,
     compile_parameters=(
         *("optimizer", "loss", "loss_weights", "metrics", "weighted_metrics"),

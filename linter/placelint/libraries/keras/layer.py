@@ -69,7 +69,7 @@ class Layer(WeightOwner, Tracked):
     seed_generator: SeedGenerator | None = None
     is_unrecorded_ = False
     first_call_: LayerCall | None = None  # On symbolic tensors.
-    activity_penalties_: Sequence[Value] = ()  # What the user's regularizer gave in the latest call.
+    latest_losses_: Sequence[Value] = ()  # From `add_loss` and the user's regularizer, in the latest call.
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
@@ -218,7 +218,7 @@ class Layer(WeightOwner, Tracked):
         """Keras calls the regularizers each time. Not every Keras does so for a frozen weight."""
         pairs = [pair for layer in layers if layer is not MORE for pair in layer.users_penalties_]
         trained = {id(weight) for weight in self.trainable_weights} if pairs else ()
-        latest = [each for layer in layers if layer is not MORE for each in layer.activity_penalties_]
+        latest = [each for layer in layers if layer is not MORE for each in layer.latest_losses_]
         return [
             *(call(regularizer, weight) for regularizer, weight in pairs if id(weight) in trained),
             *(each for each in latest if isinstance(each, Tensor) and each.graph_ is runtime().graph),
@@ -237,8 +237,10 @@ class Layer(WeightOwner, Tracked):
             self.users_penalties_ = [*self.users_penalties_, (options["regularizer"], weight)]
         return weight
 
-    def add_loss(self, /, *_arguments: Value, **_keywords: Value) -> None:
+    def add_loss(self, /, *arguments: Value, **_keywords: Value) -> None:
         self.has_losses_ = True
+        if runtime().graph.is_function:
+            self.latest_losses_ = [*self.latest_losses_, *leaves(arguments[:1])]
 
     def add_update(self, /, updates: Value, *_: Value, **__: Value) -> None:
         given = leaves(updates)
@@ -386,12 +388,14 @@ class Layer(WeightOwner, Tracked):
             keywords["training"] = training
         with self.in_scope_(), replacing(calls, training=training):
             self.build_once_(arguments, keywords)
+            self.latest_losses_ = ()
             if self.overrides_("call"):
                 outputs = apply(self.call, arguments, keywords)
             else:
                 outputs = self.call(*self.with_recorded_ops_(arguments, training), **keywords)
             if is_users(regularizer := self.options_.get("activity_regularizer")):
-                self.activity_penalties_ = [call(regularizer, each) for each in leaves(outputs)]
+                penalties = [call(regularizer, each) for each in leaves(outputs)]
+                self.latest_losses_ = [*self.latest_losses_, *penalties]
             return outputs
 
     def build_once_(self, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> None:

@@ -35,6 +35,7 @@ from placelint.libraries.keras.symbolic import (
     LayerCall,
     calls_between,
     is_symbolic,
+    layers_given,
     mark_input,
     nodes_in,
 )
@@ -50,6 +51,7 @@ from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.tensors import Tensor
 
 _SHAPE_OPTIONS = ("input_shape", "batch_input_shape", "input_dim")
+_ENDS = ("input", "inputs", "output", "outputs")
 _RecipeOf: TypeAlias = Callable[[Layer], Callable[[], Value] | None]  # How each layer of a model is copied.
 
 
@@ -175,6 +177,8 @@ class _Model(_Network):
     is_open_ = False  # Code that was not followed may have added layers between the ends.
     is_being_called_ = False
     body_: Layer | None = None  # Stands for all the layers of a model that was loaded.
+    borrowed_: Sequence[Layer] = ()  # Ready-made networks, of which it is presumed to hold a part.
+    symbolic_losses_: Sequence[Value] = ()  # What `add_loss` was given outside any call.
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(
@@ -184,11 +188,26 @@ class _Model(_Network):
         if len(ends) >= 2:
             self.ends_, self.built = (ends[0], ends[1]), True
             self.calls_, self.is_open_ = calls_between(*self.ends_)
+            if self.is_open_:
+                self.borrow_()
             if not self.overrides_("__init__") and "name" not in keywords:
                 self.name_ = self.generation_.functional_name or self.name_
 
-    def parts_(self) -> Iterable[Value]:
+    def borrow_(self) -> None:
+        """A model that starts at a ready-made network's input is likely to end past some of its weights."""
         called = [made.layer for made in self.calls_ or ()]
+        others = [
+            each for each in layers_given(self.ends_[0]) if each.has_unseen_weights_ and each not in called
+        ]
+        if others and current().presume(current().site(), "`{}` holds weights of the model that it extends"):
+            self.borrowed_ = others
+
+    def add_loss(self, /, *arguments: Value, **keywords: Value) -> None:
+        super().add_loss(*arguments, **keywords)
+        self.symbolic_losses_ = [*self.symbolic_losses_, *filter(is_symbolic, leaves(arguments[:1]))]
+
+    def parts_(self) -> Iterable[Value]:
+        called = [*(made.layer for made in self.calls_ or ()), *self.borrowed_]
         return [*called, *filter(None, [self.body_]), *([more()] if self.is_open_ else []), *super().parts_()]
 
     @property
@@ -233,14 +252,15 @@ class _Model(_Network):
         return super().outputs_() if self.calls_ is None else self.ends_[1]
 
     def is_chain_(self, calls: Sequence[LayerCall]) -> bool:
-        """Whether each layer feeds just the next. Only then is the order of Keras's `layers` known."""
+        """Whether each layer feeds the next, with no op on the way. That fixes the order of `layers`."""
         given = [self.ends_[0], *(made.outputs for made in calls)]
         taken = [*(made.arguments for made in calls), self.ends_[1]]
+        made_here = set(nodes_in(given))
         return (
             not self.is_open_
             and len({id(made.layer) for made in calls if not made.layer.has_unseen_weights_}) == len(calls)
             and all(
-                len(nodes_in(a)) == 1 and nodes_in(a) == nodes_in(b)
+                len(nodes_in(a)) == 1 and set(nodes_in(a)) <= set(nodes_in(b)) <= made_here
                 for a, b in zip(given, taken, strict=True)
             )
         )
@@ -250,10 +270,9 @@ class _Model(_Network):
         return next(named, Unknown("a layer", (self,))) if isinstance(name, str) else _at(self.layers, index)
 
     def __getattr__(self, name: str) -> Value:
-        if self.calls_ is None or name not in ("input", "inputs", "output", "outputs"):
+        if self.calls_ is None or name not in _ENDS:
             return super().__getattr__(name)
-        end = self.ends_[name.startswith("output")]
-        return leaves(end) if name.endswith("s") else end
+        return _end(name, self.ends_)
 
     def build(self, input_shape: Value = None, *_: Value, **__: Value) -> None:
         if (
@@ -280,9 +299,15 @@ class _Model(_Network):
             arguments, keywords = _replayed([list(made.arguments), dict(made.keywords)], known)
             _match(made.outputs, apply(made.layer, arguments, keywords), known)
         outputs = _replayed(self.ends_[1], known)
+        self.latest_losses_ = _replayed(list(self.symbolic_losses_), known)
         return (
             map_leaves(lambda leaf: opaque(leaf, dtype=dtype_of(leaf)), outputs) if self.is_open_ else outputs
         )
+
+
+def _end(name: str, ends: tuple[Value, Value]) -> Value:
+    end = ends[name.startswith("output")]
+    return leaves(end) if name.endswith("s") else end
 
 
 def _at(layers: Value, index: Value) -> Value:
@@ -316,6 +341,7 @@ class _Sequential(_Network):
 
     stack_: list[Value] = ()  # type: ignore[assignment]
     tip_: Value = None  # The symbolic output, once the input's shape is known.
+    root_: Value = None  # The symbolic input that leads to it.
 
     def __init__(self, /, *arguments: Value, **keywords: Value) -> None:
         super().__init__(*arguments, **keywords)
@@ -328,7 +354,7 @@ class _Sequential(_Network):
         if not isinstance(self.stack_, list):
             raise Declined("the constructor has not run")
         if isinstance(layer, Tensor | _InputLayer):
-            self.tip_ = (
+            self.root_ = self.tip_ = (
                 layer if isinstance(layer, Tensor) else _input(self.generation_, layer.option_("dtype"))
             )
             return
@@ -341,6 +367,7 @@ class _Sequential(_Network):
 
     def pop(self, rebuild: Value = True) -> Value:
         current().resizing(self.stack_)
+        self.root_ = None
         self.tip_ = None if self.tip_ is None else _input(self.generation_, Unknown(ElementType()))
         return self.stack_.pop() if self.stack_ else Unknown("a layer")
 
@@ -379,13 +406,21 @@ class _Sequential(_Network):
             or any(shape is not None for shape in shapes)
             or ("Embedding" in first.kinds_() and self.generation_.embedding_has_input_shape)
         ):
-            self.tip_ = _input(self.generation_)
+            self.root_ = self.tip_ = _input(self.generation_)
 
     def extend_(self, layer: Value) -> None:
         with self.building_():
             outputs = call(layer, self.tip_)
-        self.tip_ = outputs if is_symbolic(outputs) else _input(self.generation_, Unknown(ElementType()))
-        self.built = True
+        if not is_symbolic(outputs):
+            self.root_, outputs = None, _input(self.generation_, Unknown(ElementType()))
+        self.tip_, self.built = outputs, True
+
+    def __getattr__(self, name: str) -> Value:
+        if name not in _ENDS:
+            return super().__getattr__(name)
+        if self.root_ is None:
+            raise AttributeError(name)
+        return _end(name, (self.root_, self.tip_))
 
     def parts_(self) -> Iterable[Value]:
         return [*(layer if isinstance(layer, Layer) else more() for layer in self.stack_), *super().parts_()]

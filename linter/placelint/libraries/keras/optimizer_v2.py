@@ -10,6 +10,7 @@ from placelint.libraries.keras.distribution import begin_updates
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.optimizers import BaseOptimizer, is_surely_trained, known_pairs
 from placelint.libraries.keras.settings import KerasSettings
+from placelint.libraries.keras.weight_owner import is_users
 from placelint.libraries.keras.weights import Weight
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.distribute.contexts import context
@@ -19,6 +20,7 @@ from placelint.tensorflow.api.gradients import gradients, is_uncertain
 from placelint.tensorflow.api.train.checkpoints import Restorable
 from placelint.tensorflow.runtime.dtypes import dtype_object
 from placelint.tensorflow.runtime.emitting import add_node, convert, opaque
+from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import after, init_scope, named
 from placelint.tensorflow.runtime.state import internal, runtime
@@ -119,6 +121,9 @@ class OptimizerV2(BaseOptimizer, Restorable):
                             slots[name] = self.variable_(f"{own}/{name}", dtype_object(variable.dtype_))
 
     def apply_gradients(self, grads_and_vars: Value, name: Value = None, *_: Value, **__: Value) -> Value:
+        for transform in leaves(self.options_.get("gradient_transformers")):
+            if is_users(transform):
+                grads_and_vars = call(transform, collect(grads_and_vars))
         given = known_pairs(grads_and_vars)
         pairs = [
             (gradient, variable) for gradient, variable in given if is_surely_trained(gradient, variable)

@@ -9,6 +9,7 @@ from placelint.interpreter.modelling import (
     MORE,
     MachineFact,
     Unknown,
+    UserFunction,
     Value,
     call,
     collect,
@@ -203,6 +204,8 @@ class KerasOptimizer(BaseOptimizer):
             self.built = True
         if isinstance(self.rate_, LearningRateSchedule):
             call(self.rate_, self.iterations)
+        elif self.generation_.calls_rate_function and isinstance(self.rate_, UserFunction):
+            call(self.rate_)
         trained = [pair for pair in pairs if is_surely_trained(*pair)]
         if not begin_updates(self.strategy_, self.made_at_, trained, self.made_):
             return self.iterations

@@ -106,6 +106,12 @@ def calls_between(inputs: Value, outputs: Value) -> tuple[list[LayerCall], bool]
     return sorted(found, key=lambda made: made.order), is_open
 
 
+def layers_given(inputs: Value) -> list[Layer]:
+    """The layers that were called on just these tensors."""
+    wanted, calls = nodes_in(inputs), runtime().state(_Symbols).calls
+    return [made.layer for made in dict.fromkeys(calls.values()) if nodes_in(made.arguments) == wanted]
+
+
 def _is_lost(structure: Value) -> bool:
     """Whether it holds an unknown that came from neither a layer nor `keras.ops`."""
     returned = runtime().state(_Symbols).returned

@@ -1,0 +1,7 @@
+# devices: cpu=1,gpu=1
+import tensorflow as tf
+
+original = tf.keras.Sequential([tf.keras.layers.Dense(1, input_shape=(2,))])
+with tf.distribute.MirroredStrategy().scope():
+    model = tf.keras.Sequential.from_config(original.get_config())
+    model.compile("sgd", "mse")

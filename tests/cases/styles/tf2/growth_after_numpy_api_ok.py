@@ -1,0 +1,8 @@
+# devices: cpu=1,gpu=1
+import tensorflow as tf
+import tensorflow.experimental.numpy as tnp
+
+GRID = [0.0, 0.5, 1.0]
+for gpu in tf.config.list_physical_devices("GPU"):
+    tf.config.experimental.set_memory_growth(gpu, True)
+print(tf.reduce_sum(GRID))

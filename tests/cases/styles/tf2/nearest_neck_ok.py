@@ -1,0 +1,11 @@
+# devices: cpu=1,gpu=1
+import tensorflow as tf
+
+x = tf.keras.Input((2, 2, 1))
+coarse = tf.keras.layers.Dense(1)(x)
+coarse = tf.stop_gradient(coarse)
+fine = tf.image.resize(coarse, (4, 4), method="nearest")
+fine = tf.stop_gradient(fine)
+model = tf.keras.Model(x, tf.keras.layers.Dense(1)(tf.concat([fine, fine * 2], -1)))
+model.compile("sgd", "mse", jit_compile=True)
+model.fit(tf.ones([1, 2, 2, 1]), tf.ones([1, 4, 4, 1]), verbose=0)

@@ -37,6 +37,16 @@ def _floatx() -> Value:
     return runtime().state(KerasSettings).floatx
 
 
+@in_keras("backend.epsilon")
+def _epsilon() -> Value:
+    return runtime().state(KerasSettings).epsilon
+
+
+@in_keras("backend.set_epsilon")
+def _set_epsilon(value: Value) -> None:
+    runtime().state(KerasSettings).epsilon = value
+
+
 @in_keras("backend.set_floatx")
 def _set_floatx(value: Value) -> None:
     runtime().state(KerasSettings).floatx = value

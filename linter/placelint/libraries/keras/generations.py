@@ -90,6 +90,8 @@ class Generation(NamedTuple):
     xla_surrounds_strategy_run: bool
     # Assigning `Model.jit_compile` discards the step functions that were already made.
     jit_setter_discards_functions: bool
+    # `Model.metrics` holds those given to `compile` even before their first update.
+    lists_metrics_before_use: bool
     # With eager execution off, `fit` and its kin run in Keras's session.
     trains_in_session: bool
     # `steps_per_epoch=0` and `steps=0` mean all the data, not none of it.
@@ -154,6 +156,7 @@ KERAS_1_15: Final = Generation(
     chooses_xla_itself=False,
     xla_surrounds_strategy_run=False,
     jit_setter_discards_functions=True,
+    lists_metrics_before_use=False,
     trains_in_session=True,
     zero_steps_means_all=False,
     compile_checks_metrics=False,
@@ -224,6 +227,7 @@ KERAS_3: Final = KERAS_2._replace(
     chooses_xla_itself=True,
     xla_surrounds_strategy_run=True,
     jit_setter_discards_functions=False,
+    lists_metrics_before_use=True,
     trains_in_session=False,
     zero_steps_means_all=True,
     compile_checks_metrics=False,

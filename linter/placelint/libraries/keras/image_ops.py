@@ -1,4 +1,4 @@
-"""The functions of `keras.ops.image` whose ops XLA may lack."""
+"""The functions of `keras.ops.image` and `keras.backend` whose ops XLA may lack."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 from placelint.interpreter.modelling import Declined, Unknown, Value, call
 from placelint.libraries.keras.generations import KERAS_3
+from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.settings import is_on_another_backend
 from placelint.libraries.keras.symbolic import is_symbolic
 from placelint.tensorflow.runtime.emitting import convert
 from placelint.tensorflow.runtime.partial_ops import sketch, with_dense_gradient
 from placelint.tensorflow.runtime.registry import models
-from placelint.tensorflow.runtime.state import api, internal
+from placelint.tensorflow.runtime.state import api, internal, runtime
 
 
 def _applied(operation: Callable[[Value], object], images: Value) -> Value:
@@ -33,6 +34,13 @@ def _affine_transform(images: Value) -> Value:
         return with_dense_gradient(made)
 
     return _applied(transform, images)
+
+
+@in_keras("backend.resize_images")
+def _resize_images(x: Value, interpolation: Value = "nearest") -> Value:
+    if not runtime().outermost.is_eager:
+        raise Declined("its ops differ in a graph")
+    return call(api("image.resize"), x, Unknown("an image's size"), method=interpolation)
 
 
 @models("keras.ops.image.resize")

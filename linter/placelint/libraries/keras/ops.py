@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from placelint.interpreter.modelling import Shape, Unknown, Value, call, library_result
+from placelint.interpreter.modelling import Declined, Shape, Unknown, Value, call, library_result
 from placelint.libraries.keras.generations import KERAS_3
 from placelint.libraries.keras.keras_object import in_keras
 from placelint.libraries.keras.layer_ops import operands, stand_in_op
 from placelint.libraries.keras.settings import is_on_another_backend, uses_tensorflow
-from placelint.libraries.keras.symbolic import KERAS_OPS
+from placelint.libraries.keras.symbolic import KERAS_OPS, is_symbolic
 from placelint.libraries.keras.weights import SeedGenerator
 from placelint.tensorflow.api.math_ops import cast
 from placelint.tensorflow.runtime.emitting import dtype_of
@@ -24,6 +24,11 @@ _SHARED = (
     *("abs", "clip", "concatenate", "dot", "exp", "expand_dims", "log", "max", "maximum", "mean", "min"),
     *("minimum", "relu", "reshape", "sigmoid", "softmax", "sqrt", "square", "squeeze", "stack", "sum"),
     *("tanh", "tile", "transpose"),
+)
+_BACKEND = (
+    *("batch_dot", "batch_flatten", "bias_add", "binary_crossentropy", "categorical_crossentropy", "cos"),
+    *("flatten", "l2_normalize", "permute_dimensions", "pow", "repeat_elements", "round", "sign", "sin"),
+    *("softplus", "std", "var"),
 )
 _DRAWS = ("categorical", "dropout", "normal", "randint", "truncated_normal", "uniform")
 _OPS = (
@@ -45,7 +50,7 @@ _OTHERS = (
 
 
 @models(*(f"keras.ops.{name}" for name in (*_SHARED, *_OPS)))
-@in_keras(*(f"backend.{name}" for name in (*_SHARED, "batch_dot", "bias_add", "l2_normalize", "pow")))
+@in_keras(*(f"backend.{name}" for name in (*_SHARED, *_BACKEND)))
 def _arithmetic(**arguments: Value) -> Tensor | Unknown:
     given = _begin(arguments)
     dtypes = {dtype_of(each) for each in given} - {None}
@@ -66,6 +71,14 @@ def _other(**arguments: Value) -> Unknown:
 def _shape(x: Value) -> Unknown:
     _unknown_result(operands(x))  # Keras reads a variable even for its shape.
     return Unknown(Shape())
+
+
+@in_keras("backend.print_tensor")
+def _print_tensor(x: Value) -> Value:
+    if is_symbolic(x) or not runtime().outermost.is_eager:
+        raise Declined("Keras prints in a graph of its own")
+    call(api("print"), x)
+    return x
 
 
 @in_keras("backend.stop_gradient")
@@ -103,7 +116,7 @@ def _is_shape(value: Value) -> bool:
 def _draw(seed: Value = None, inputs: Value = None) -> Unknown:
     if isinstance(seed, SeedGenerator):
         seed.next()
-    return library_result(f"{KERAS_OPS}.draw", inputs)
+    return library_result(f"{KERAS_OPS}.draw", *_begin({"inputs": inputs}))
 
 
 @models("keras.ops.cast")

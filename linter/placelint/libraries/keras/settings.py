@@ -16,6 +16,7 @@ class KerasSettings:
     """What `keras.backend` and `keras.mixed_precision` have been told."""
 
     floatx: Value = "float32"
+    epsilon: Value = 1e-7
     image_data_format: Value = "channels_last"
     policy: Value = None
     session: Value = None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeAlias
 
 from placelint.interpreter.modelling import (
     MORE,
+    Model,
     TensorValue,
     Unknown,
     Value,
@@ -95,6 +96,11 @@ def unpacked(data: Value) -> tuple[Value, Value]:
     return (data[0], data[1] if len(data) > 1 else None) if isinstance(data, tuple) and data else (data, None)
 
 
+def _inputs_and_targets(validation_data: Value) -> tuple[Value, Value]:
+    is_pair = isinstance(validation_data, list | tuple) and len(validation_data) > 1
+    return (validation_data[0], validation_data[1]) if is_pair else (validation_data, None)
+
+
 def _no_step(*_data: Value) -> None:
     pass
 
@@ -143,6 +149,18 @@ def _function_maker(stage: str) -> Callable[..., Unknown]:
     return make
 
 
+class _CompiledMetrics(Model):
+    """`Model.compiled_metrics`, through which a custom step updates the metrics given to `compile`."""
+
+    def __init__(self, model: Trainer) -> None:
+        self.model_ = model
+
+    def update_state(self, y_true: Value, y_pred: Value, sample_weight: Value = None) -> None:
+        for metric in self.model_.make_metrics_():
+            takes_weight = "sample_weight" in parameter_names(metric.update_state)
+            call(metric.update_state, y_true, y_pred, **{"sample_weight": None} if takes_weight else {})
+
+
 class Trainer(Compilable, Restorable):
     """The part of `keras.Model` that runs steps. Every batch asks for the same devices, so one is run."""
 
@@ -157,6 +175,8 @@ class Trainer(Compilable, Restorable):
 
     @property
     def metrics(self) -> list[Metric]:
+        if self.generation_.lists_metrics_before_use and runtime().graph.is_function:
+            self.make_metrics_()
         layers = [layer for layer in self.flattened_() if layer is not MORE]
         own = [part for layer in layers for part in layer.parts_() if isinstance(part, Metric)]
         return distinct([*filter(None, [self.tracker_]), *own, *(self.made_metrics_ or ())])
@@ -181,17 +201,22 @@ class Trainer(Compilable, Restorable):
     def compiled_loss(self, y: Value, y_pred: Value, *_: Value, **__: Value) -> Tensor:
         return Trainer.compute_loss(self, None, y, y_pred)
 
+    @cached_property
+    def compiled_metrics(self) -> _CompiledMetrics:
+        return _CompiledMetrics(self)
+
     def compute_metrics(self, x: Value, y: Value, y_pred: Value, sample_weight: Value = None) -> Value:
+        self.compiled_metrics.update_state(y, y_pred)
+        return self.get_metrics_result()
+
+    def make_metrics_(self) -> list[Metric]:
         if self.made_metrics_ is None:
             self.made_metrics_ = [
                 self.metric_for_(each)
                 for each in self.wanted_metrics_
                 if each is not None and not isinstance(each, Unknown)
             ]
-        for metric in self.made_metrics_:
-            takes_weight = "sample_weight" in parameter_names(metric.update_state)
-            call(metric.update_state, y, y_pred, **{"sample_weight": None} if takes_weight else {})
-        return self.get_metrics_result()
+        return self.made_metrics_
 
     def metric_for_(self, wanted: Value) -> Metric:
         if isinstance(wanted, Metric):
@@ -365,7 +390,9 @@ class Trainer(Compilable, Restorable):
             self.run_batches_("train", step, options.get("steps_per_epoch"), callbacks)
             if _validates(options, epochs):
                 count = options.get("validation_steps")
-                self.run_pass_("test", self.prepare_("test", x, y), count, callbacks, repeats=repeats)
+                held_out = options.get("validation_data")
+                data = (x, y) if held_out is None else _inputs_and_targets(held_out)
+                self.run_pass_("test", self.prepare_("test", *data), count, callbacks, repeats=repeats)
             callbacks.notify_("on_epoch_end", number, logs(), repeats=repeats)
 
         self.stops_ = False

@@ -2,7 +2,8 @@
 import tensorflow as tf
 
 L = tf.keras.layers
-encoder = tf.keras.Sequential([L.Dense(1, input_shape=(2, 2, 1), trainable=False)])
+encoder = tf.keras.Sequential([L.Dense(1, input_shape=(2, 2, 1))])
+encoder.add(L.Lambda(tf.stop_gradient))
 for layer in encoder.layers:
     layer.trainable = False
 model = tf.keras.Sequential([encoder, L.UpSampling2D(), L.Dense(1)])

@@ -1,0 +1,13 @@
+# devices: cpu=1,gpu=1
+import tensorflow as tf
+from tensorflow.keras import backend as K
+
+
+def upscaled_error(y, p):
+    p = K.resize_images(p, 2, 2, "channels_last")
+    return K.mean(K.square(y - p))
+
+
+model = tf.keras.Sequential([tf.keras.layers.Dense(1)])
+model.compile("sgd", upscaled_error, jit_compile=True)
+model.fit(tf.ones([1, 2, 2, 1]), tf.ones([1, 4, 4, 1]), verbose=0)

@@ -17,6 +17,11 @@ MISSED = {
     "obstacles/tf1/mirrored_estimator_average_bad.py@1.15": _GRAPH_STRATEGY,
     "obstacles/tf1/settings_in_foreign_class_bad.py@1.15": _FOREIGN_CLASS,
     "obstacles/tf2/skips_empty_update_bad.py@2.22": "it depends on a shape, so it is only a warning",
+    "styles/tf2/application_outside_bad.py@2.15": "a ready-made network's layers are unknown, so it warns",
+    "styles/tf2/cudnn_gru_compat_bad.py@2.4": "it depends on how TensorFlow was built, so it warns",
+    "styles/tf2/frozen_encoder_upsampling_bad.py@2.15": "gradients that only frozen weights need are not made",
+    "styles/tf2/saved_model_outside_bad.py@2.15": "the variables of a loaded SavedModel are unknown",
+    "styles/tf2/stacked_cells_print_bad.py@2.15": "`Bidirectional`'s copy of the user's cell is unknown",
 }
 OTHER_DEVICES = {
     "guesses/tf1/loop_unknown_literal_ok.py@1.15": "`place` runs a loop that TensorFlow skipped",

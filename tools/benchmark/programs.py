@@ -39,7 +39,7 @@ def large_rows(bench: Bench) -> Iterator[Row]:
     version = ("--tensorflow", "1.15")
     small = bench.folder_with("small.py", _SMALL_FOR_VERSION_1) / "small.py"
     bench.rejection_by_tensorflow(small, *version, *_DEVICES)  # It may have to install TensorFlow.
-    tensorflow = bench.rejection_by_tensorflow(_LARGE / "transformer_bad.py", *version)
+    tensorflow = bench.rejection_by_tensorflow(_LARGE / "transformer_bad.py", *version, "--timeout=1200")
     yield timed("TensorFlow 1.15 rejects the transformer", tensorflow)
 
     def checked(name: str, options: tuple[str, ...], errors: int) -> Measurement:

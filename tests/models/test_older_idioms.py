@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support import errors
+from placelint.interpreter.state import limits
+from tests.support import errors, trace
 
 STRICT = "import tensorflow as tf\ntf.config.set_soft_device_placement(False)\n"
 ON_A_GPU = """
@@ -68,3 +69,13 @@ class Trainer(elsewhere.Base):
 Trainer().step()
 """
     assert reaches_the_gpu(code)
+
+
+@pytest.mark.parametrize(("step", "is_cut_short"), [("simulator.step()", True), ("pass", False)])
+def test_a_long_loop_that_makes_variables_is_cut_short_only_if_it_drives_unseen_code(
+    step, is_cut_short, monkeypatch
+):
+    monkeypatch.setattr(limits, "ENDLESS_LOOP_GROWTH", 50)
+    code = f"import simulator\nfor _ in range(100):\n    tf.Variable(1.0) + 1\n    {step}\n"
+    nodes = [node for each in trace(STRICT + code, "cpu=1").executions for node in each.nodes]
+    assert (sum(node.op == "AddV2" for node in nodes) < 100) is is_cut_short

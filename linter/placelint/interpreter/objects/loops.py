@@ -36,9 +36,8 @@ class Progress:
 
     def __init__(self, machine: Machine, *, is_counted: bool) -> None:
         self._machine = machine
-        self._most_growth = machine.growth + (
-            limits.LOOP_GROWTH if is_counted else limits.ENDLESS_LOOP_GROWTH
-        )
+        self._is_counted = is_counted
+        self._first_growth = machine.growth
         self._passes = 0
         self._restart()
 
@@ -55,15 +54,18 @@ class Progress:
     def has_stalled(self) -> bool:
         machine = self._machine
         self._passes += 1
-        if machine.growth > self._most_growth and self._passes > limits.FEWEST_PASSES:
+        is_running = machine.executions != self._executions
+        is_blind = machine.unseen_calls != self._unseen_calls
+        # A loop that runs ops between calls of unseen code is training or acting, whatever its count.
+        has_an_end = self._is_counted and not (is_running and is_blind)
+        most_growth = limits.LOOP_GROWTH if has_an_end else limits.ENDLESS_LOOP_GROWTH
+        if machine.growth - self._first_growth > most_growth and self._passes > limits.FEWEST_PASSES:
             machine.hit_limit("a loop keeps adding to the graph, and was cut short")
             return True
-        is_running = machine.executions != self._executions
         if machine.milestones != self._milestones or (machine.growth != self._growth and not is_running):
             self._restart()
             return False
         self._idle_passes += 1
-        is_blind = machine.unseen_calls != self._unseen_calls
         allowed = limits.IDLE_STEPS_ON_UNKNOWNS if is_blind else limits.IDLE_STEPS
         allowed = limits.IDLE_STEPS_WHILE_RUNNING if is_running else allowed
         spent = self._steps_left - machine.steps_left

@@ -203,3 +203,9 @@ def test_add_weight_passes_its_aggregation_on(keras, owner, options, expected):
 def test_a_keras_2_metric_sums_its_own_weights_on_read(keras, expected):
     made = 'with s.scope(): v = keras.metrics.Mean().add_weight(name="v", shape=())\n'
     assert verdict(made + "v.assign_add(1.0)", keras=keras) == expected
+
+
+def test_keras_3_accumulates_in_slots():
+    optimizer = "o = keras.optimizers.SGD(gradient_accumulation_steps=2)"
+    body = f'{optimizer}\nwith s.scope(): m = net(); m.compile(o, "mse"); m.fit(x, y)'
+    assert verdict(body, strategy=ONE_DEVICE) == SCOPE

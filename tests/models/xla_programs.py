@@ -154,6 +154,7 @@ UNSUPPORTED = {
     "table_on_a_cpu": compiled(_LOOKUP, _TABLE, gpus=0),
     "check_numerics": compiled("return x * 2", "tf.debugging.enable_check_numerics()\n"),
     "gradient": compiled(_TAPE.format("tf.square(nearest(x))", "return ")),
+    "only_asserted_on": compiled("tf.debugging.assert_greater(bicubic(x), -9.0)\nreturn x"),
     "nested_gradient": compiled(_TAPE.format("tf.function(lambda a: tf.square(nearest(a)))(x)", "return ")),
     "gradient_from_outside": compiled("return nearest(x)", call=_TAPE.format("step(x)", "")),
     "keras_fit": keras("Printing()"),

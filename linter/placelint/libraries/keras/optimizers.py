@@ -166,12 +166,12 @@ class KerasOptimizer(BaseOptimizer):
         variables = [
             each for each in collect(keywords.get("variables", var_list)) if isinstance(each, Variable)
         ]
+        names = list(self.facts_.names("slot"))
+        if self.generation_.accumulates_in_cond and type(self.option_("gradient_accumulation_steps")) is int:
+            names = list(dict.fromkeys(["gradient_accumulator", *names]))
         with named(self.name):
             for variable in variables:
-                slots = {
-                    name: self.add_variable_from_reference(variable, name)
-                    for name in self.facts_.names("slot")
-                }
+                slots = {name: self.add_variable_from_reference(variable, name) for name in names}
                 self.slots_[_key(variable)] = slots
         self.built = True
 

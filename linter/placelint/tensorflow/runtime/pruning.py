@@ -180,7 +180,7 @@ class _Pruner:
                 current().hit_limit(f"a function expands to more than {_MOST_EXPANDED} ops")
             elif self._is_compiled or not node.attrs.get(COMPILED):
                 here.inner[node] = [self._expand(each, node, here) for each in node.functions]
-            if any(map(self._is_stateful, node.functions)):
+            if self._has_effects(node):
                 here.effects.append(node)
         elif node.stateful:
             varies = Certainty.SURELY
@@ -200,11 +200,12 @@ class _Pruner:
     def _is_stateful(self, body: Function) -> bool:
         """Even reading a variable keeps the branch, the loop or the call that does it."""
         if body not in self._stateful:
-            self._stateful[body] = any(
-                any(map(self._is_stateful, node.functions)) if node.functions else node.stateful
-                for node in body.nodes
-            )
+            self._stateful[body] = any(map(self._has_effects, body.nodes))
         return self._stateful[body]
+
+    def _has_effects(self, node: Node) -> bool:
+        """A recorded branch, such as an assertion's, comes with no bodies."""
+        return any(map(self._is_stateful, node.functions)) if node.functions else node.stateful
 
     def _need(self, where: _Expansion, output: Output, certainty: Certainty) -> None:
         self._pending.append((where, output.node, output.position, certainty))

@@ -20,6 +20,7 @@ from placelint.tensorflow.runtime.emitting import (
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import named
 from placelint.tensorflow.runtime.state import runtime
+from placelint.tensorflow.runtime.templates import replay
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 from placelint.tensorflow.runtime.variables import ResourceVariable
 
@@ -124,6 +125,23 @@ def _gather_nd(
     if isinstance(params, ResourceVariable):
         return identity(emit("ResourceGatherNd", params.handle_, indices, dtype=params.dtype, name=name))
     return emit_tensor("GatherNd", params, indices, name=name)
+
+
+def _chooser(path: str) -> Callable[..., Value]:
+    """`where`, which lists the true positions if it has nothing to choose between."""
+
+    def where(condition: Value, x: Value = None, y: Value = None, name: Value = None) -> Value:
+        if x is None and y is None and first_ragged([condition]) is None:
+            return emit_tensor("Where", condition, name=name)
+        member = runtime().catalog.resolve(f"tensorflow.{path}")
+        assert member is not None
+        return replay(member.target, {"condition": condition, "x": x, "y": y, "name": name}, {})
+
+    return where
+
+
+for _path in ("compat.v1.where", "compat.v1.where_v2"):
+    models(_path)(_chooser(_path))
 
 
 @models("split")

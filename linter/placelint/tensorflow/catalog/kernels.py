@@ -49,7 +49,11 @@ class KernelTable:
         answers = {self._support(mask) for mask in self._matching(label, *values)}
         # A value that no ordinary device can run is not one that a working program has.
         answers = {each for each in answers if any(kind in ("CPU", "GPU") for kind, _ in each)} or answers
-        return answers.pop() if len(answers) == 1 else None
+        if len({tuple(entry for entry in each if entry[0] in ("CPU", "GPU")) for each in answers}) != 1:
+            return None
+        # XLA's devices take fewer dtypes, which must not hide that no dtype has a kernel for a GPU.
+        widest = max(answers, key=len)
+        return widest if all(set(each) <= set(widest) for each in answers) else None
 
     def _accepting(self, attr: str, value: object) -> int:
         return sum(

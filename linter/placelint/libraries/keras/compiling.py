@@ -9,6 +9,7 @@ from placelint.interpreter.modelling import ANY_KEYWORDS, MORE, Parameter, Unkno
 from placelint.libraries.keras.distribution import require_metric_in
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.metrics import Metric
+from placelint.libraries.keras.optimizer_names import optimizer_class
 from placelint.libraries.keras.optimizers import sees_gpu
 from placelint.libraries.keras.settings import uses_tensorflow
 from placelint.tensorflow.api.distribute.contexts import context
@@ -18,7 +19,6 @@ from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.state import api, runtime
 from placelint.trace import Made, XlaChoice
 
-_OPTIMIZERS = ("SGD", "Adam", "AdamW", "Adamax", "Nadam", "RMSprop", "Adagrad", "Adadelta", "Ftrl", "Lion")
 _DEFAULTS = {
     "optimizer": "rmsprop",
     "loss": None,
@@ -105,10 +105,8 @@ class Compilable(Layer):
     def optimizer_from_(self, given: Value) -> Value:
         if not isinstance(given, str):
             return given
-        name = next((name for name in _OPTIMIZERS if name.lower() == given.lower()), None)
-        keras = self.generation_
-        module = "optimizers" if runtime().outermost.is_eager else keras.optimizers_in_graphs
-        return Unknown("an optimizer") if name is None else call(api(f"{keras.package}.{module}.{name}"))
+        cls = optimizer_class(given, self.generation_)
+        return Unknown("an optimizer") if cls is None else call(cls)
 
     @property
     def jit_compile(self) -> bool | Unknown:

@@ -14,6 +14,8 @@ from placelint.libraries.keras.generations import Generation
 from placelint.libraries.keras.keras_object import in_each_keras
 from placelint.libraries.keras.layer import Layer
 from placelint.libraries.keras.networks import SavedModels, unseen_model
+from placelint.libraries.keras.optimizer_names import optimizer_class
+from placelint.libraries.keras.optimizers import BaseOptimizer
 from placelint.libraries.settings.parsing import text_of
 from placelint.source import HOLE
 from placelint.tensorflow.runtime.state import runtime
@@ -81,10 +83,39 @@ def _deserialize(modules: tuple[str, ...], generation: Callable[[], Generation])
     return deserialize
 
 
+def _deserialize_optimizer(generation: Callable[[], Generation]) -> Callable[..., Value]:
+    def deserialize(config: Value = None, custom_objects: Value = None) -> Value:
+        match config:
+            case {"class_name": str(name), "config": dict(options)} if not (
+                custom_objects or is_open(config)
+            ):
+                # Keras 2 takes settings that do not say otherwise to be those of an old optimizer.
+                is_legacy = bool(options) and dict.get(options, "is_legacy_optimizer") is not False
+                cls = optimizer_class(name, generation(), is_legacy=is_legacy)
+                if cls is not None and not is_open(options):
+                    return call(get_attribute(cls, "from_config"), options)
+        return _deserialize(("optimizers",), generation)(config, None, custom_objects)
+
+    return deserialize
+
+
+def _get_optimizer(generation: Callable[[], Generation]) -> Callable[..., Value]:
+    def get(identifier: Value = None) -> Value:
+        if isinstance(identifier, BaseOptimizer):
+            return identifier
+        recipe = {"class_name": identifier, "config": {}} if isinstance(identifier, str) else identifier
+        return _deserialize_optimizer(generation)(recipe)
+
+    return get
+
+
 in_each_keras("models.load_model", _load_model)
 in_each_keras("models.model_from_json", _model_from_text)
 in_each_keras("models.model_from_yaml", _model_from_text)
 in_each_keras("models.clone_model", _clone_model)
 in_each_keras("utils.deserialize_keras_object", partial(_deserialize, _MODULES))
+in_each_keras("optimizers.get", _get_optimizer)
+in_each_keras("optimizers.deserialize", _deserialize_optimizer)
 for _module in _MODULES:
-    in_each_keras(f"{_module}.deserialize", partial(_deserialize, (_module,)))
+    if _module != "optimizers":
+        in_each_keras(f"{_module}.deserialize", partial(_deserialize, (_module,)))

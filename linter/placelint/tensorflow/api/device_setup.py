@@ -58,6 +58,8 @@ def _refuses_device(device: Value, setting: str) -> bool:
         return _refuse("not-physical", setting, "a logical device")
     if isinstance(device, list | tuple) and not is_open(device):
         return _refuse("not-physical", setting, "a list" if isinstance(device, list) else "a tuple")
+    if device is None:
+        return _refuse("not-physical", setting, "None")
     if type(device) in (str, int):
         return _refuse("not-physical", setting, "a name" if isinstance(device, str) else "a number")
     return False

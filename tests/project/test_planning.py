@@ -93,6 +93,21 @@ def test_imports_are_found_in_every_root(folder, place):
     )
 
 
+@pytest.mark.parametrize(
+    ("others", "is_found"),
+    [
+        (["tools/setup.py"], True),
+        (["tools/pyproject.toml"], True),
+        (["tools/other.py"], False),
+        (["tools/setup.py", "rival/setup.py", "rival/layout.py"], False),
+    ],
+)
+def test_imports_are_found_in_a_folder_that_is_there_to_be_installed(folder, others, is_found):
+    folder.write({"placelint.toml": "", "app/train.py": IMPORTER, "tools/layout.py": 'DEVICE = "/gpu:0"\n'})
+    folder.write(dict.fromkeys(others, ""))
+    assert folder.found("app/train.py") == [("app/train.py", 7, "resource-edge-conflict")] * is_found
+
+
 def loader_for(path):
     project = opened(path)
     return ProjectLoader(project, Planner(project).single_task(os.path.abspath(path)))

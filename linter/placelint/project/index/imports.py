@@ -63,7 +63,23 @@ class ImportResolver:
                 located[name] = self.child(search_path.certain + search_path.guessed, name)
                 if located[name] is None and name == os.path.basename(self._files.root):
                     located[name] = self._root_as_package()
+                located[name] = located[name] or self._in_distribution(name)
         return located[name]
+
+    def _in_distribution(self, name: str) -> Location | None:
+        """A folder of the root with its own `setup.py` or `pyproject.toml` is there to be installed."""
+        found = [each for folders in self._distributions if (each := self.child(folders, name)) and each.path]
+        return found[0] if len(found) == 1 and name != "setup" else None
+
+    @cached_property
+    def _distributions(self) -> list[tuple[str, str]]:
+        listing = self._files.listing
+        return [
+            (folder, os.path.join(folder, "src"))
+            for folder in listing(self._files.root).folders.values()
+            if "__init__.py" not in listing(folder).files
+            and not listing(folder).files.keys().isdisjoint(("setup.py", "pyproject.toml"))
+        ]
 
     def _root_as_package(self) -> Location | None:
         """A project may import its own folder by name, unless that name is an installed library's."""

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from placelint.interpreter.modelling import (
+    FUNCTIONS,
     Declined,
     Model,
+    Unknown,
     UserFunction,
     Value,
     apply,
     call,
+    collect,
     find_attribute,
+    is_user_class,
     is_vague,
 )
 from placelint.libraries import commands
@@ -20,6 +24,7 @@ from placelint.libraries.namespaces import LibraryModule, no_decoration
 from placelint.libraries.packages import PythonLibrary
 
 _PARAMETERS = "click parameters"  # Not an identifier, so the user's code cannot collide with it.
+_PARSING_METHODS = ("__call__", "invoke", "main", "make_context", "parse_args")
 
 
 def _parameters_of(function: Value) -> list[CommandParameter]:
@@ -59,6 +64,13 @@ class Command(commands.Command):
     group = command
 
 
+def _may_change_values(cls: Value) -> bool:
+    """Most classes of commands only find subcommands or format the help."""
+    if not isinstance(cls, type):
+        return cls is not None and not (isinstance(cls, Unknown) and cls.origin.is_within("click"))
+    return any(name in vars(base) for base in cls.__mro__ if is_user_class(base) for name in _PARSING_METHODS)
+
+
 def _command(name: Value = None, cls: Value = None, parent: Value = None, **settings: Value) -> Value:
     def decorate(name: Value, function: Value) -> Value:
         parameters, own = _parameters_of(function), find_attribute(function, "__name__")
@@ -67,7 +79,7 @@ def _command(name: Value = None, cls: Value = None, parent: Value = None, **sett
             callback=function,
             **settings,
         )
-        command.parameters_ = parameters
+        command.parameters_, command.hides_values_ = parameters, _may_change_values(cls)
         if isinstance(parent, Command):
             parent.add_command(command)
         return command
@@ -90,12 +102,24 @@ def _parameter(*declarations: Value, **settings: Value) -> Callable[[Value], Val
     return decorate
 
 
-def _giving(kind: type) -> Value:
-    return lambda *_, **__: kind
+def _choice(choices: Value, case_sensitive: Value = True) -> Value:
+    def declared_spelling(word: str) -> Value:
+        names = [each for each in collect(choices) if isinstance(each, str)]
+        return next((each for each in names if each.casefold() == word.casefold()), Unknown("a choice"))
+
+    return str if case_sensitive is True else declared_spelling
+
+
+def _range(kind: type, /, min: Value = None, max: Value = None, clamp: Value = False, **_: Value) -> Value:
+    def clamped(word: str) -> Value:
+        number = call(kind, word)
+        number = number if min is None else call(FUNCTIONS["max"], number, min)
+        return number if max is None else call(FUNCTIONS["min"], number, max)
+
+    return kind if clamp is False else clamped
 
 
 def click_module(_library: PythonLibrary) -> LibraryModule:
-    kinds = {"Choice": str, "Path": str, "IntRange": int, "FloatRange": float}
     return LibraryModule(
         "click",
         {
@@ -103,7 +127,10 @@ def click_module(_library: PythonLibrary) -> LibraryModule:
             "FLOAT": float,
             "STRING": str,
             "BOOL": bool,
-            **{name: _giving(kind) for name, kind in kinds.items()},
+            "Choice": _choice,
+            "Path": lambda *_, **__: str,
+            "IntRange": lambda *bounds, **options: _range(int, *bounds, **options),
+            "FloatRange": lambda *bounds, **options: _range(float, *bounds, **options),
             **dict.fromkeys(("argument", "option"), _parameter),
             **dict.fromkeys(("command", "group"), _command),
             **dict.fromkeys(("help_option", "version_option", "confirmation_option"), no_decoration),

@@ -301,6 +301,20 @@ class Importer:
                 break
         return module
 
+    def reload(self, module: Value) -> Value:
+        """Runs one of the project's modules again, over the globals that it has."""
+        is_own = type(module) is SourceModule and not module.source.installed_in
+        if is_own and module.has_run and module is not self._machine.frame.module:
+            module.has_run = False
+            module.ensure_run() if module.is_lazy else module.run()
+        return module
+
+    def forget(self, name: str) -> None:
+        """The next import of one of the project's modules runs it afresh."""
+        module = self.modules.get(name)
+        if type(module) is SourceModule and not module.source.installed_in:
+            del self.modules[name]
+
     def load_member(self, name: str) -> Value:
         """The module, or the member of one, that a dotted name stands for, or NOTHING."""
         owner, _, last = name.rpartition(".")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.interpreter.modelling import (
     MORE,
@@ -12,7 +12,9 @@ from placelint.interpreter.modelling import (
     Setting,
     Unknown,
     Value,
+    binary,
     call,
+    current,
     entries,
     get_attribute,
     get_item,
@@ -31,23 +33,50 @@ if TYPE_CHECKING:
     from placelint.libraries.packages import PythonLibrary
 
 
+class _Formula(NamedTuple):
+    symbol: str
+    left: Value
+    right: Value
+
+
+_Operator = Callable[[Value, Value], "FieldReference"]
+
+
+def _operators(symbol: str) -> tuple[_Operator, _Operator]:
+    """The method of a reference for an operator, and its reflected form."""
+    return (
+        lambda self, other: FieldReference(_Formula(symbol, self, other)),
+        lambda self, other: FieldReference(_Formula(symbol, other, self)),
+    )
+
+
 class FieldReference(Model):
-    """A value that several fields share. What is computed from one is unknown."""
+    """A value that several fields share. What is computed from one follows its later changes."""
 
     def __init__(self, default: Value, field_type: Value = None, **_options: Value) -> None:
         self._value = default
 
     def get(self) -> Value:
-        return self._value.get() if isinstance(self._value, FieldReference) else self._value
+        current().spend(1)
+        if isinstance(self._value, _Formula):
+            symbol, left, right = self._value
+            return binary(symbol, _resolved(left), _resolved(right))
+        return _resolved(self._value)
 
     def set(self, value: Value, type_safe: Value = True) -> None:
         set_attribute(self, "_value", value)
 
-    def _computed(self, *_others: Value) -> Unknown:
-        return Unknown("a field that is computed from another")
+    __add__, __radd__ = _operators("+")
+    __sub__, __rsub__ = _operators("-")
+    __mul__, __rmul__ = _operators("*")
+    __pow__, __rpow__ = _operators("**")
+    __mod__, __rmod__ = _operators("%")
+    __truediv__, __rtruediv__ = _operators("/")
+    __floordiv__, __rfloordiv__ = _operators("//")
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __mod__ = _computed
-    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _computed
+
+def _resolved(value: Value) -> Value:
+    return value.get() if isinstance(value, FieldReference) else value
 
 
 class ConfigDict(SettingsNode):
@@ -61,7 +90,7 @@ class ConfigDict(SettingsNode):
             self[key] = value
 
     def _read(self, value: Value) -> Value:
-        return value.get() if isinstance(value, FieldReference) else value
+        return _resolved(value)
 
     def _adopted(self, value: Value) -> Value:
         return ConfigDict(value) if type(value) is dict else value

@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from placelint.libraries.packages import PythonLibrary
 
 # "extended" is 1.1 after the program has taught its loader more, and "base" has only strings.
-Dialect = Literal["1.1", "1.2", "omegaconf", "extended", "base"]
+# In "custom", the program constructs YAML's own scalars itself, so only the keys are known.
+Dialect = Literal["1.1", "1.2", "omegaconf", "extended", "base", "custom"]
 
 _TAG = "tag:yaml.org,2002:"
+_SCALAR_TAGS = tuple(_TAG + kind for kind in ("bool", "float", "int", "null", "str"))
 _EXPONENT = re.compile(r"[-+]?[0-9][0-9_]*(\.[0-9_]*)?[eE][-+]?[0-9]+$")
 _ONLY_IN_1_1 = re.compile(r"(?i:yes|no|on|off)|[-+]?[0-9][0-9_]*(:[0-9_.]+)+")
 _MAY_BE_EXPANDED = re.compile(r"[$%<{]")
@@ -41,7 +43,12 @@ def _retag(root: yaml.Node, dialect: Dialect) -> None:
         if seen + len(pending) > MOST_VALUES:
             raise TooLarge(f"it expands to more than {MOST_VALUES:,} values")
         if isinstance(node.value, list):
-            pending += [part for item in node.value for part in (item if type(item) is tuple else [item])]
+            first = 1 if dialect == "custom" else 0
+            pending += [
+                part for item in node.value for part in (item[first:] if type(item) is tuple else [item])
+            ]
+        elif dialect == "custom":
+            node.tag = "!unknown"
         elif dialect == "base":
             node.tag = _TAG + "str"
         elif getattr(node, "style", None) is None and node.tag.startswith(_TAG):
@@ -112,18 +119,23 @@ class BaseLoader(Model):
 def _members(dialect: Dialect) -> dict[str, Value]:
     def extend(*_arguments: Value, **_options: Value) -> None:
         nonlocal dialect
-        dialect = "extended"
+        dialect = "custom" if dialect == "custom" else "extended"
+
+    def construct(tag: Value, *_arguments: Value, **_options: Value) -> None:
+        nonlocal dialect
+        dialect = "custom" if isinstance(tag, str) and tag in _SCALAR_TAGS else dialect
 
     def read(is_stream: bool, stream: Value, Loader: Value = None, **_options: Value) -> Value:
         return load_yaml(text_of(stream), "base" if Loader is BaseLoader else dialect, is_stream=is_stream)
 
-    loader = type("Loader", (Model,), {"add_implicit_resolver": staticmethod(extend)})
+    extensions = {"add_implicit_resolver": extend, "add_constructor": construct}
+    loader = type("Loader", (Model,), {name: staticmethod(each) for name, each in extensions.items()})
     members: dict[str, Value] = dict.fromkeys(_LOADERS.split(), loader)
     for prefix in ("", "safe_", "full_", "unsafe_", "round_trip_"):
         members[f"{prefix}load"] = lambda *given, **named: read(False, *given, **named)
         members[f"{prefix}load_all"] = lambda *given, **named: read(True, *given, **named)
     errors = dict.fromkeys(("YAMLError", "MarkedYAMLError"), YAMLError)
-    return {**members, **errors, "BaseLoader": BaseLoader, "add_implicit_resolver": extend}
+    return {**members, **errors, **extensions, "BaseLoader": BaseLoader}
 
 
 class YAML(Model):

@@ -75,31 +75,55 @@ class Future(Model):
 class Pool(AbstractContextManager, Model):
     """What all pools of threads share. Work is done as it is handed in, so there is none to wait for."""
 
-    def __init__(self, *_arguments: Value, **_options: Value) -> None:
-        pass
+    _initializer: Value = None
+    _thread_locals: list[tuple[Value, dict[str, Value]]] | None = None  # As the initializer left them.
+
+    def __init__(
+        self, processes: Value = None, initializer: Value = None, initargs: Value = (), **_options: Value
+    ) -> None:
+        self._initializer, self._initargs = initializer, initargs
 
     close = join = shutdown = terminate = nothing
 
+    def _prepare_thread(self) -> None:
+        """All the work is taken to go to the first thread, so the initializer runs once."""
+        if self._initializer is not None and self._thread_locals is None:
+            apply(self._initializer, collect(self._initargs), {})
+            self._thread_locals = [(local, dict(vars(local))) for local, _ in current().thread_locals]
+        for local, attributes in self._thread_locals or ():
+            vars(local).update(attributes)
 
-def run_each(function: Value, rows: Value) -> Iterator[Value]:
-    """Calls the function for every row now. A failure is raised when its result is reached."""
-    futures: list[Future] = []
+    def _start(self, function: Value, arguments: Value, keywords: dict[str, Value]) -> Future:
+        def work() -> Value:
+            self._prepare_thread()
+            return apply(function, collect(arguments), keywords)
 
-    def start(row: Value) -> None:
-        futures.append(Future(lambda: apply(function, collect(row), {})))
+        return Future(work)
 
-    is_complete = run_loop(current(), rows, start).complete
-    return chain((future.result() for future in futures), [] if is_complete else [more()])
+    def _run_each(self, function: Value, rows: Value) -> Iterator[Value]:
+        """Calls the function for every row now. A failure is raised when its result is reached."""
+        futures: list[Future] = []
+        loop = run_loop(current(), rows, lambda row: futures.append(self._start(function, row, {})))
+        return chain((future.result() for future in futures), [] if loop.complete else [more()])
 
 
 class ThreadPoolExecutor(Pool):
     """`concurrent.futures.ThreadPoolExecutor`."""
 
+    def __init__(
+        self,
+        max_workers: Value = None,
+        thread_name_prefix: Value = "",
+        initializer: Value = None,
+        initargs: Value = (),
+    ) -> None:
+        super().__init__(max_workers, initializer, initargs)
+
     def submit(self, fn: Value, /, *arguments: Value, **keywords: Value) -> Future:
-        return Future(lambda: apply(fn, arguments, keywords))
+        return self._start(fn, arguments, keywords)
 
     def map(self, fn: Value, *iterables: Value, **_options: Value) -> Iterator[Value]:
-        return run_each(fn, call(FUNCTIONS["zip"], *iterables))
+        return self._run_each(fn, call(FUNCTIONS["zip"], *iterables))
 
 
 def _wait(fs: Value, *_arguments: Value, **_options: Value) -> Value:

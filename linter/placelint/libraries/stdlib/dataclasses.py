@@ -69,6 +69,28 @@ class Field(Model):
         return self.default if self.default_factory is Missing else call(self.default_factory)
 
 
+class AttrsField(Field):
+    """`attr.ib`. While its class is being defined, its `default` is a decorator."""
+
+    def __init__(self, default: Value = Missing, **options: Value) -> None:
+        super().__init__(default, **options)
+        self._awaits_default = self.default is Missing
+        if self._awaits_default:
+            self.default = self._take_default
+
+    def _take_default(self, method: Value) -> Value:
+        self.default, self._awaits_default = Factory(method, takes_self=True), False
+        return method
+
+
+def _converting_setter(fields: dict[str, Field]) -> Callable[[Value, Value, Value], None]:
+    def set_converted(self: Value, name: Value, value: Value) -> None:
+        converter = fields[name]._converter if name in fields else None
+        object.__setattr__(self, name, value if converter is None else call(converter, value))
+
+    return set_converted
+
+
 def _declared_fields(cls: type, *, annotated: bool, keyword_only: bool) -> dict[str, Field]:
     own = vars(cls)
     annotations = own.get("__annotations__", {})
@@ -81,6 +103,8 @@ def _declared_fields(cls: type, *, annotated: bool, keyword_only: bool) -> dict[
             continue
         default = find_attribute(cls, name)
         field = default if isinstance(default, Field) else Field(Missing if default is NOTHING else default)
+        if isinstance(field, AttrsField) and field._awaits_default:
+            field.default = Missing
         field.name, field.kw_only = name, field.kw_only or keyword_only
         field._is_init_only = "InitVar" in annotation
         if annotation in _SIMPLE_TYPES and "import annotations" not in current().frame.module.source.text:
@@ -113,8 +137,10 @@ def _initializer(fields: dict[str, Field], *, is_attrs: bool) -> Callable[..., N
             value = field._initial(self) if value is NOTHING else value
             if field._is_init_only:
                 for_post_init.append(value)
+            elif value is not Missing and field._converter is not None:
+                set_attribute(self, field.name, call(field._converter, value), object.__setattr__)
             elif value is not Missing:
-                set_attribute(self, field.name, call(field._converter, value) if field._converter else value)
+                set_attribute(self, field.name, value)
         finish = getattr(type(self), "__attrs_post_init__" if is_attrs else "__post_init__", None)
         if finish is not None:
             call(finish, self, *for_post_init)
@@ -122,7 +148,7 @@ def _initializer(fields: dict[str, Field], *, is_attrs: bool) -> Callable[..., N
     return initialize
 
 
-def _decorator(*, is_attrs: bool, annotated: bool = True) -> Callable[..., Value]:
+def _decorator(*, is_attrs: bool, annotated: bool = True, converts: bool = False) -> Callable[..., Value]:
     def decorate(cls: Value = None, /, **options: Value) -> Value:
         if cls is None:
             return lambda cls: decorate(cls, **options)
@@ -139,6 +165,12 @@ def _decorator(*, is_attrs: bool, annotated: bool = True) -> Callable[..., Value
         if options.get("eq") is not False and "__eq__" not in vars(cls):
             added["__eq__"] = lambda a, b: type(a) is type(b) and equal(_compared(a), _compared(b))
             added["__hash__"] = lambda _: 0
+        if (
+            converts
+            and "on_setattr" not in options
+            and any(f._converter is not None for f in fields.values())
+        ):
+            added["__setattr__"] = _converting_setter(fields)
         if options.get("order") is True:
             added |= {name: _ordering(symbol) for name, symbol in _ORDERINGS.items()}
         for name in added.keys() - vars(cls).keys():
@@ -225,9 +257,9 @@ def attr_module(_library: PythonLibrary) -> LibraryModule:
         {
             **_SHARED,
             **dict.fromkeys(("s", "attrs"), _decorator(is_attrs=True, annotated=False)),
-            **dict.fromkeys(("dataclass", "define", "frozen", "mutable"), _decorator(is_attrs=True)),
-            "ib": Field,
-            "attrib": Field,
+            **dict.fromkeys(("dataclass", "frozen"), _decorator(is_attrs=True)),
+            **dict.fromkeys(("define", "mutable"), _decorator(is_attrs=True, converts=True)),
+            **dict.fromkeys(("ib", "attrib", "field"), AttrsField),
             "Factory": Factory,
             "evolve": _replace,
             "has": _is_dataclass,

@@ -15,7 +15,7 @@ from placelint.interpreter.modelling import (
     is_vague,
     more,
 )
-from placelint.libraries.namespaces import LibraryModule, unchanged
+from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.source_files import MACHINERY_MEMBERS, UTIL_MEMBERS
 from placelint.source import HOLE
@@ -75,7 +75,7 @@ def importlib_module(_library: PythonLibrary) -> LibraryModule:
         "importlib",
         {
             "import_module": import_module,
-            "reload": unchanged,
+            "reload": lambda module: current().importer.reload(module),
             "util": LibraryModule("importlib.util", UTIL_MEMBERS),
             "machinery": LibraryModule("importlib.machinery", MACHINERY_MEMBERS),
         },

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import (
-    FUNCTIONS,
-    Value,
-    apply,
-    call,
-    collect,
-)
+from collections.abc import Iterator
+
+from placelint.interpreter.modelling import FUNCTIONS, Value, call
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
-from placelint.libraries.stdlib.concurrent import Future, Pool, run_each
+from placelint.libraries.stdlib.concurrent import Future, Pool
 from placelint.libraries.stdlib.processes import Process, ProcessPool, choose_start_method
 from placelint.libraries.stdlib.threading import Thread, as_keywords
 
@@ -20,13 +16,16 @@ class ThreadPool(Pool):
     """`multiprocessing.pool.ThreadPool`."""
 
     def map(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
-        return list(run_each(func, call(FUNCTIONS["zip"], iterable)))
+        return list(self.imap(func, iterable))
+
+    def imap(self, func: Value, iterable: Value, chunksize: Value = None) -> Iterator[Value]:
+        return self._run_each(func, call(FUNCTIONS["zip"], iterable))
 
     def starmap(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
-        return list(run_each(func, iterable))
+        return list(self._run_each(func, iterable))
 
     def apply_async(self, func: Value, args: Value = (), kwds: Value = None) -> Future:
-        return Future(lambda: apply(func, collect(args), as_keywords(kwds)))
+        return self._start(func, args, as_keywords(kwds))
 
 
 def multiprocessing_module(_library: PythonLibrary) -> LibraryModule:

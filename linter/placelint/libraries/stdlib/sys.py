@@ -87,6 +87,14 @@ class Modules(Model):
         if isinstance(name, str) and not isinstance(module, Unknown):
             current().importer.modules[name] = module
 
+    def pop(self, name: Value, _default: Value = None) -> Value:
+        module = self.get(name)
+        if isinstance(name, str):
+            current().importer.forget(name)
+        return module
+
+    __delitem__ = pop
+
     def __contains__(self, name: Value) -> Value:
         return name in current().importer.modules or Unknown(f"whether {to_text(name)} is imported")
 

@@ -19,7 +19,6 @@ from placelint.interpreter.modelling import (
     call,
     collect,
     current,
-    find_attribute,
     is_vague,
 )
 from placelint.libraries.namespaces import LibraryModule, unchanged
@@ -57,9 +56,7 @@ def _locate(path: Value) -> Value:
         return path
     if is_vague(path):
         return Unknown("what a config names")
-    module, _, name = path.rpartition(".")
-    owner = current().importer.load(module) if module else NOTHING
-    found = NOTHING if owner is NOTHING else find_attribute(owner, name)
+    found = current().importer.load_member(path) if "." in path else NOTHING
     return Unknown(Imported(path)) if found is NOTHING else found
 
 

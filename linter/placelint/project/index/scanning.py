@@ -41,6 +41,11 @@ _NOTEBOOK_RUNS_CODE = re.compile(
     r"__shell__ *\.(?:run_in_|run_line_magic\('(?:run|load)'|.*(?:\.py\b|\.sh\b|python|tensorflow\.|keras))"
 )
 _PLACEMENT_WORDS = ("device", "Device", "colocat", "_compile", "xla", "Strategy", "Session", "Supervisor")
+# Ways to reach code that no import statement names.
+_LOADING_WORDS = (
+    *("import_module", "__import__", "exec_module", "load_source", "resolve_name", "runpy", "pydoc"),
+    *("hydra", "gin.parse_config"),
+)
 _TENSORFLOW_WORDS = ("tensorflow", "keras", "tf.")
 
 
@@ -104,7 +109,7 @@ def _placement_marks(text: _Text) -> int:
             marks |= Mark.HAS_SCOPE
     if any(word in code for word in _TENSORFLOW_WORDS):
         marks |= Mark.USES_TENSORFLOW
-    if "import_module" in code or "__import__" in code or _runs_other_code(text):
+    if any(word in code for word in _LOADING_WORDS) or _runs_other_code(text):
         marks |= Mark.IMPORTS_BY_NAME
     if "sys.path" in code or "addsitedir" in code:
         marks |= Mark.CHANGES_PATH

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Hashable
 
-from placelint.interpreter.modelling import NOTHING, Effect, Imported, Unknown, Value, current
+from placelint.interpreter.modelling import NOTHING, Effect, Imported, Origin, Unknown, Value, current
 from placelint.source import Site, Stack
 from placelint.trace import SetupFailure, Trace
 
 _TENSORFLOWS_OWN = ("tensorflow", "keras", "tf_keras", "tf_slim")
 _MOST_UNSEEN_CALLS = 8
+_OPS = "tensorflow.ops"
+# The modules among those whose functions only describe or configure.
+_MAKE_NO_OP = frozenset(
+    {
+        "custom_gradient",
+        "init_ops",
+        "init_ops_v2",
+        "np_config",
+        "np_dtypes",
+        "parsing_config",
+        "variable_scope",
+    }
+)
 
 
 class Startup:
@@ -25,6 +39,7 @@ class Startup:
         self.refusal: SetupFailure | None = None  # What the start would raise, given the settings so far.
         self.children_may_be_spawned = False
         self._unseen_calls: dict[Site, None] = {}
+        self._possible_start: Site | None = None
 
     def start(self) -> None:
         if self.started_at is not None:
@@ -64,7 +79,21 @@ class Startup:
         """TensorFlow accepts the value that a setting already has, at any time."""
         old = self.settings.get(setting)
         is_a_change = old is not NOTHING and value is not NOTHING and old != value
+        if is_a_change and self.is_followed and self.started_at is None and self._possible_start is not None:
+            site = self._possible_start
+            current().lose_sight(
+                f"The call at {os.path.basename(site.source.path)}:{site.line} is not modelled and may start "
+                "TensorFlow's runtime, so whether this setting comes in time was not checked.",
+                "Set the devices up before anything makes a tensor.",
+            )
         return self.started_at is not None and is_a_change and self.saw_every_setting()
+
+    def note_unmodelled_call(self, callee: Origin) -> None:
+        """Eager code called a function that no model covers. One of TensorFlow's ops starts the runtime."""
+        if self.started_at is None and self._possible_start is None and callee.is_within(_OPS):
+            names = (callee.import_path or "").split(".")
+            if _MAKE_NO_OP.isdisjoint(names) and not callee.last_name.endswith("Spec"):
+                self._possible_start = current().site()
 
     def note_unseen_call(self, callee: Unknown) -> None:
         """Another package's function may set the devices up, if it runs in time."""

@@ -103,6 +103,8 @@ def _surroundings() -> Contact:
 def note_call(callee: Origin, arguments: Sequence[Value]) -> None:
     """The program called something that may make ops, and that the analysis cannot follow."""
     _note(callee, _given(arguments) | _surroundings(), current().stack())
+    if runtime().graph.is_eager:
+        runtime().startup.note_unmodelled_call(callee)
 
 
 def note_use(value: Value, role: str) -> None:

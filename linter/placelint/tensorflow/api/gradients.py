@@ -12,13 +12,14 @@ from operator import attrgetter
 from types import MethodType
 
 from placelint.graph.nodes import Node, Output
-from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, sources_of
+from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, is_vague, sources_of
 from placelint.placement.ops import EVERY_KERNEL, FUNCTIONAL
 from placelint.tensorflow.api.control_flow.dependencies import gated
 from placelint.tensorflow.api.math_ops import add_n
 from placelint.tensorflow.runtime.backward import Backward, Reads, read_by_gradient
 from placelint.tensorflow.runtime.dtypes import base_dtype, is_differentiable
 from placelint.tensorflow.runtime.emitting import add_node, constant, convert, emit, opaque, output_of
+from placelint.tensorflow.runtime.gradient_overrides import OVERRIDE, GradientOverrides
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.pruning import COMPILED
@@ -84,6 +85,7 @@ def backpropagate(
 
     It flows only through the `recorded` ops, if those are given.
     """
+    runtime().state(GradientOverrides).mark_ops()
     given = [y for y in leaves(ys) if y is not None]
     targets = [convert(y) for y in given]
     wanted = [_source_output(x) for x in xs]
@@ -216,6 +218,8 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
     gradient = next(each for each in incoming if each is not None)
     if "gradient" in node.attrs:
         return list(node.attrs["gradient"](incoming))
+    if OVERRIDE in node.attrs:
+        return _overridden(node, incoming)
     if node.op in _PASS_ON:
         return [gradient] * len(node.inputs)
     if node.op in ("ResourceGather", "Gather", "GatherV2"):
@@ -250,6 +254,29 @@ def _derive(node: Node, incoming: list[Value]) -> list[Value]:
             result = output_of(add_node(op, [result], [dtype], op, kernels, attrs=attrs, exact=exact))
         results.append(result)
     return results
+
+
+def _overridden(node: Node, incoming: list[Value]) -> list[Value]:
+    """The gradients from the function that a `gradient_override_map` named."""
+    state, name = runtime(), node.attrs[OVERRIDE]
+    function = state.state(GradientOverrides).functions.get(name)
+    if function is None:
+        return incoming[:1] if name in _PASS_ON else []
+    op = operation(state.graph, node)
+    return _call_custom(lambda *given: call(function, op, *given), len(incoming), incoming)[len(incoming) :]
+
+
+@models("RegisterGradient")
+class RegisterGradient(Model):
+    """The decorator that registers a gradient function under a name."""
+
+    def __init__(self, op_type: Value) -> None:
+        self.name_ = op_type
+
+    def __call__(self, f: Value) -> Value:
+        if isinstance(self.name_, str) and not is_vague(self.name_):
+            runtime().state(GradientOverrides).functions[self.name_] = f
+        return f
 
 
 def _gather_gradient(node: Node, gradient: Value) -> Value:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, current, is_vague, more
 from placelint.source import HOLE
+from placelint.tensorflow.runtime.gradient_overrides import GradientOverrides
 from placelint.tensorflow.runtime.graph_builder import GraphBuilder
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope, after, named, users_colocation, users_device_scope
@@ -62,7 +63,8 @@ class Graph(Model):
     def container(self, _name: Value) -> Scope:
         return Scope(nullcontext)
 
-    gradient_override_map = container
+    def gradient_override_map(self, op_type_map: Value) -> Scope:
+        return Scope(lambda: runtime().state(GradientOverrides).mapping(self.graph_, op_type_map))
 
     def finalize(self) -> None:
         pass

@@ -83,6 +83,7 @@ def _parameter(function: UserFunction, name: str, annotation: ast.expr | None) -
         written = _last_name(annotation)
         kind = _KINDS.get(written) or function.module.get(written)
         kind = kind if isinstance(kind, type) else Unknown(Imported("typer.type"))
+    kind = info.settings_.get("parser", info.settings_.get("click_type", kind))
     default = None if info.default_ is ... else info.default_
     settings = {**info.settings_, "type": kind, "default": default, "required": info.default_ is ...}
     if (callback := settings.pop("callback", None)) is not None:
@@ -120,15 +121,14 @@ class Typer(Model):
 
     def __init__(self, *, name: Value = None, callback: Value = None, **settings: Value) -> None:
         self._name, self._callback, self._settings = name, callback, settings
-        self._commands: dict[Value, Value] = {}
+        self._commands: dict[Value, tuple[Value, Value]] = {}  # Each function, with its context's settings.
         self._groups: list[tuple[Value, Typer]] = []
 
-    def command(self, name: Value = None, **_settings: Value) -> Callable[[Value], Value]:
+    def command(self, name: Value = None, **settings: Value) -> Callable[[Value], Value]:
         def decorate(function: Value) -> Value:
             own = find_attribute(function, "__name__")
-            self._commands[name or (own.lower().replace("_", "-") if isinstance(own, str) else own)] = (
-                function
-            )
+            key = name or (own.lower().replace("_", "-") if isinstance(own, str) else own)
+            self._commands[key] = function, settings.get("context_settings")
             return function
 
         return decorate
@@ -144,18 +144,28 @@ class Typer(Model):
         if isinstance(typer_instance, Typer):
             self._groups.append((typer_instance._name if name is NOTHING else name, typer_instance))
         else:
-            self._commands[name] = typer_instance
+            self._commands[name] = typer_instance, None
+
+    def _own_commands(self) -> dict[Value, Value]:
+        return {
+            name: _command(function, context_settings=context)
+            for name, (function, context) in self._commands.items()
+        }
 
     def _group(self) -> Command:
         group = _command(self._callback, **self._settings)
-        group.commands = {name: _command(function) for name, function in self._commands.items()}
+        group.commands = self._own_commands()
         for name, inner in self._groups:
             group.commands |= inner._group().commands if name is None else {name: inner._group()}
         return group
 
     def __call__(self, *arguments: Value, **settings: Value) -> Value:
         is_single = len(self._commands) == 1 and self._callback is None and not self._groups
-        return (_command(*self._commands.values()) if is_single else self._group())(*arguments, **settings)
+        if not is_single:
+            return self._group()(*arguments, **settings)
+        [(function, context)] = self._commands.values()
+        context = self._settings.get("context_settings") if context is None else context
+        return _command(function, context_settings=context)(*arguments, **settings)
 
 
 def typer_module(_library: PythonLibrary) -> LibraryModule:

@@ -17,6 +17,7 @@ from placelint.interpreter.modelling import (
     exit_program,
     find_attribute,
     forget_attributes,
+    get_item,
     holds,
     is_vague,
     metered,
@@ -129,7 +130,7 @@ class ArgumentParser(Model):
         return next(stated, self._defaults.get(dest))
 
     def parse_args(self, args: Value = None, namespace: Value = None) -> Value:
-        return ArgumentParser.parse_known_args(self, args, namespace)[0]
+        return get_item(call(self.parse_known_args, args, namespace), 0)
 
     def parse_known_args(self, args: Value = None, namespace: Value = None) -> tuple[Value, list[Value]]:
         return self._read(args, namespace, intermixed=False)

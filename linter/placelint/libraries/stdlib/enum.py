@@ -52,12 +52,18 @@ class EnumType(type, Plain):
 
     def _member(cls, name: str, value: Value) -> Value:
         base: Value = next((kind for kind in (int, str) if issubclass(cls, kind)), object)
-        member = (
-            base.__new__(cls, value) if base is not object and isinstance(value, base) else base.__new__(cls)
-        )
+        defined = {key for owner in cls.__mro__ if is_user_class(owner) for key in vars(owner)}
+        arguments = value if isinstance(value, tuple) else [value]
+        member = call(cls.__new__, cls, *arguments) if "__new__" in defined else None
+        if type(member) is cls:
+            value = vars(member).get("_value_", value)
+        else:
+            is_of_base = base is not object and isinstance(value, base)
+            member = base.__new__(cls, value) if is_of_base else base.__new__(cls)
+            value = Unknown("the value of an enum's member") if "__new__" in defined else value
         vars(member).update(name=name, value=value, _name_=name, _value_=value)
-        if any("__init__" in vars(owner) for owner in cls.__mro__ if is_user_class(owner)):
-            call(member.__init__, *(value if isinstance(value, tuple) else [value]))
+        if "__init__" in defined:
+            call(member.__init__, *arguments)
         return member
 
     def _with_value(cls, value: Value) -> list[Value]:

@@ -9,6 +9,7 @@ from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.concurrent import Future, Pool
 from placelint.libraries.stdlib.processes import Process, ProcessPool, choose_start_method
+from placelint.libraries.stdlib.thread_activity import on_a_new_thread
 from placelint.libraries.stdlib.threading import Thread, as_keywords
 
 
@@ -24,8 +25,21 @@ class ThreadPool(Pool):
     def starmap(self, func: Value, iterable: Value, chunksize: Value = None) -> list[Value]:
         return list(self._run_each(func, iterable))
 
-    def apply_async(self, func: Value, args: Value = (), kwds: Value = None) -> Future:
-        return self._start(func, args, as_keywords(kwds))
+    def apply_async(
+        self,
+        func: Value,
+        args: Value = (),
+        kwds: Value = None,
+        callback: Value = None,
+        error_callback: Value = None,
+    ) -> Future:
+        future = self._start(func, args, as_keywords(kwds))
+        error = future.exception()
+        listener = callback if error is None else error_callback
+        if listener is not None:
+            with on_a_new_thread():
+                call(listener, future.result() if error is None else error)
+        return future
 
 
 def multiprocessing_module(_library: PythonLibrary) -> LibraryModule:

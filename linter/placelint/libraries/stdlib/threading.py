@@ -140,6 +140,33 @@ class Semaphore(Signal):
     release = __exit__ = Signal._give
 
 
+class Lock(Signal):
+    """`threading.Lock` and `RLock`. A thread waits while another holds it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._holders: list[Activity | None] = []  # None is the main thread.
+
+    def __enter__(self) -> bool:
+        if self._holders and self._holders[-1] is not running_activity():
+            self._wait()
+        self._holders.append(running_activity())
+        return True
+
+    def acquire(self, blocking: Value = True, timeout: Value = -1) -> bool | Unknown:
+        is_sure = blocking is True and isinstance(timeout, int) and timeout < 0
+        return self.__enter__() if is_sure else Unknown("whether a lock is free")
+
+    def release(self, *_exception: Value) -> None:
+        del self._holders[-1:]
+        if not self._holders and self._waiting:
+            self._waiting.pop(0).resume()
+
+    __exit__ = release
+
+
 def threading_module(_library: PythonLibrary) -> LibraryModule:
-    classes = (Barrier, Condition, Event, Semaphore, Thread)
-    return LibraryModule("threading", {"local": Local, **{cls.__name__: cls for cls in classes}})
+    classes = (Barrier, Condition, Event, Lock, Semaphore, Thread)
+    return LibraryModule(
+        "threading", {"local": Local, "RLock": Lock, **{cls.__name__: cls for cls in classes}}
+    )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import TensorValue, Unknown, Value
+from placelint.interpreter.modelling import Declined, TensorValue, Unknown, Value, is_user_class
 from placelint.tensorflow.runtime.dtypes import DType, dtype_name, dtype_object
 from placelint.tensorflow.runtime.emitting import (
+    Conversions,
     as_name,
     constant,
     convert,
@@ -12,6 +13,7 @@ from placelint.tensorflow.runtime.emitting import (
     opaque_op,
 )
 from placelint.tensorflow.runtime.registry import models
+from placelint.tensorflow.runtime.state import runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Tensor
 
 
@@ -60,3 +62,11 @@ models("DType")(DType)
 @models("as_dtype")
 def _as_dtype(type_value: Value) -> DType | Unknown:
     return dtype_object(dtype_name(type_value, keep_ref=True))
+
+
+@models("register_tensor_conversion_function")
+def _register_conversion(base_type: Value, conversion_func: Value) -> None:
+    kinds = base_type if isinstance(base_type, tuple) else [base_type]
+    if not all(isinstance(kind, type) and is_user_class(kind) for kind in kinds):
+        raise Declined("the class is not the program's own")
+    runtime().state(Conversions).extend((kind, conversion_func) for kind in kinds)

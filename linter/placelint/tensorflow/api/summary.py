@@ -43,6 +43,12 @@ def _histogram(name: Value, values: Value, collections: Value = None, family: Va
     return _summary("HistogramSummary", name, values, collections, family)
 
 
+@models("contrib.layers.summarize_activation")
+def _summarize_activation(op: Value) -> Tensor:
+    """The share of zeros that it also records for a ReLU is left out, since that is placed alike."""
+    return _histogram(HOLE, op)
+
+
 def _of_tensor(op: str) -> Callable[..., Tensor]:
     return lambda name, tensor, collections=None, family=None: _summary(op, name, tensor, collections, family)
 

@@ -15,15 +15,17 @@ from placelint.interpreter.modelling import (
     Unknown,
     Value,
     active,
+    call,
     current,
     is_open,
+    is_user_class,
     more,
     sources_of,
 )
 from placelint.placement.ops import EVERY_KERNEL
 from placelint.source import HOLE
 from placelint.tensorflow.catalog import Arg, Catalog, Constant, OpDef
-from placelint.tensorflow.runtime.dtypes import dtype_name, literal_dtype
+from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object, literal_dtype
 from placelint.tensorflow.runtime.eager import device_of, run_eagerly
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder
 from placelint.tensorflow.runtime.layouts import fails_on_cpu, note_run
@@ -194,6 +196,10 @@ def _literal_shape(value: Value) -> tuple[int, ...] | None:
     return tuple(shape) if type(value) in (bool, int, float) else None
 
 
+class Conversions(list[tuple[type, Value]]):
+    """The program's own classes that convert to tensors, each with the function that does it."""
+
+
 def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tensor:
     """`convert_to_tensor`. `dtype` applies only to a value that has none of its own."""
     if type(value) is Tensor:
@@ -207,6 +213,12 @@ def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tens
             return packed
     elif isinstance(value, Unknown) or (isinstance(value, Model) and literal_dtype(value) is None):
         return opaque(value, dtype=dtype)
+    elif is_user_class(type(value)):
+        for kind, function in runtime().state(Conversions):
+            if kind in type(value).__mro__:
+                wanted = None if dtype is None else dtype_object(dtype)
+                made = call(function, value, dtype=wanted, name=None, as_ref=False)
+                return made.as_tensor_() if isinstance(made, Operand) else opaque(made, dtype=dtype)
     return constant(value, dtype, name, internal=True)
 
 

@@ -118,6 +118,12 @@ class Estimator(Model):
         self.model_fn_, self.params = model_fn, {} if params is None else params
         self.config = RunConfig() if config is None else config
 
+    @property
+    def _session_config(self) -> Value:
+        """Programs reach for it to change the session of an estimator that exists."""
+        settings = get_attribute(self.config, "session_config")
+        return Unknown("an estimator's session config") if settings is None else settings
+
     def train(
         self,
         input_fn: Value,

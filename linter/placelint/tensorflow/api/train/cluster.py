@@ -205,6 +205,31 @@ def _round_robin(num_tasks: Value) -> Value:
     return lambda op: task if (task := counter.next_task_(op)) != UNKNOWN else Unknown("a task")
 
 
+@models("contrib.training.GreedyLoadBalancingStrategy")
+class _GreedyStrategy(Model):
+    """Gives each variable the least loaded task. Sizes are unknown, so only the first round is."""
+
+    def __init__(self, num_tasks: Value, load_fn: Value) -> None:
+        self.tasks_ = num_tasks
+        measures_bytes = getattr(load_fn, "__name__", None) == "byte_size_load_fn" and isinstance(
+            load_fn, Model
+        )
+        self.next_: int | None = 0 if type(num_tasks) is int and measures_bytes else None
+        runtime().state(Counters).append(self.forget_)
+
+    def forget_(self) -> None:
+        self.next_ = None
+
+    def __call__(self, op: Value) -> int | Unknown:
+        if type(self.tasks_) is int and self.tasks_ == 1:
+            return 0
+        if self.next_ is None or self.next_ >= self.tasks_:
+            return Unknown("a task")
+        task, self.next_ = self.next_, self.next_ + 1
+        current().advancing(id(self), self.forget_)
+        return task
+
+
 @models("python.framework.device.canonical_name")
 def _canonical_name(device: Value) -> str:
     return "" if device is None else DeviceSpec.from_string(text_of(device)).to_string()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from placelint.interpreter.modelling import Model, TensorValue, Unknown, Value, call, get_attribute
+from placelint.interpreter.modelling import Model, TensorValue, Unknown, Value, call, get_attribute, get_item
 from placelint.tensorflow.api.control_flow.dependencies import group
 from placelint.tensorflow.api.session import open_session
 from placelint.tensorflow.api.train.hooks import Coordinator, RunContext, SessionRunArgs, listed_hooks, notify
@@ -144,8 +144,16 @@ class MonitoredSession(Model):
 
     def run(self, fetches: Value, feed_dict: Value = None, *_: Value, **__: Value) -> Value:
         context = RunContext(SessionRunArgs(fetches, feed_dict), self.session_)
-        notify(self.hooks_, "before_run", context)
-        results = call(get_attribute(self.session_, "run"), fetches, feed_dict)
+        asked = [
+            each for each in notify(self.hooks_, "before_run", context) if isinstance(each, SessionRunArgs)
+        ]
+        run = get_attribute(self.session_, "run")
+        # What a hook feeds may cut ops off from the fetches.
+        if asked and all(each.feed_dict is None for each in asked):
+            extra = [each.fetches for each in asked if each.fetches is not None]
+            results = get_item(call(run, [fetches, extra], feed_dict), 0)
+        else:
+            results = call(run, fetches, feed_dict)
         notify(self.hooks_, "after_run", context, Unknown(TensorValue()))
         return results
 
@@ -196,3 +204,18 @@ def monitored_training_session(
         return MonitoredSession(WorkerSessionCreator(scaffold, master, config), hooks)
     creator = ChiefSessionCreator(scaffold, master, config)
     return MonitoredSession(creator, listed_hooks(chief_only_hooks, hooks))
+
+
+@models("contrib.training.train")
+def _train(
+    train_op: Value,
+    master: Value = "",
+    is_chief: Value = True,
+    scaffold: Value = None,
+    hooks: Value = None,
+    chief_only_hooks: Value = None,
+    config: Value = None,
+) -> Unknown:
+    with monitored_training_session(master, is_chief, scaffold, hooks, chief_only_hooks, config) as session:
+        session.run(train_op)
+    return Unknown(TensorValue())

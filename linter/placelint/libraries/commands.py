@@ -96,7 +96,9 @@ class CommandParameter:
         if kind is bool and not is_vague(word):
             return word.lower() in _TRUE
         if is_user_class(type(kind)) and "convert" in vars(type(kind)):
-            return call(kind.convert, word, Unknown(Imported("click.Parameter")), running_context())
+            return call(
+                get_attribute(kind, "convert"), word, Unknown(Imported("click.Parameter")), running_context()
+            )
         return call(kind, word) if callable(kind) else Unknown(Setting("argument", self.name))
 
 

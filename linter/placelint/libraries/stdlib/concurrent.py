@@ -76,7 +76,9 @@ class Pool(AbstractContextManager, Model):
     """What all pools of threads share. Work is done as it is handed in, so there is none to wait for."""
 
     _initializer: Value = None
-    _thread_locals: list[tuple[Value, dict[str, Value]]] | None = None  # As the initializer left them.
+    _thread_locals: list[tuple[dict[str, Value], dict[str, Value]]] | None = (
+        None  # As the initializer left them.
+    )
 
     def __init__(
         self, processes: Value = None, initializer: Value = None, initargs: Value = (), **_options: Value
@@ -89,9 +91,10 @@ class Pool(AbstractContextManager, Model):
         """All the work is taken to go to the first thread, so the initializer runs once."""
         if self._initializer is not None and self._thread_locals is None:
             apply(self._initializer, collect(self._initargs), {})
-            self._thread_locals = [(local, dict(vars(local))) for local, _ in current().thread_locals]
-        for local, attributes in self._thread_locals or ():
-            vars(local).update(attributes)
+            tables: list[Value] = [vars(local) for local, _ in current().thread_locals]
+            self._thread_locals = [(live, dict(live)) for live in tables]
+        for live, attributes in self._thread_locals or ():
+            live.update(attributes)
 
     def _start(self, function: Value, arguments: Value, keywords: dict[str, Value]) -> Future:
         def work() -> Value:

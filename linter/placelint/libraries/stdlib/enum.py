@@ -54,8 +54,8 @@ class EnumType(type, Plain):
         base: Value = next((kind for kind in (int, str) if issubclass(cls, kind)), object)
         defined = {key for owner in cls.__mro__ if is_user_class(owner) for key in vars(owner)}
         arguments = value if isinstance(value, tuple) else [value]
-        member = call(cls.__new__, cls, *arguments) if "__new__" in defined else None
-        if type(member) is cls:
+        member: Value = call(cls.__new__, cls, *arguments) if "__new__" in defined else None
+        if cls in type(member).__mro__:
             value = vars(member).get("_value_", value)
         else:
             is_of_base = base is not object and isinstance(value, base)

@@ -200,6 +200,13 @@ class Conversions(list[tuple[type, Value]]):
     """The program's own classes that convert to tensors, each with the function that does it."""
 
 
+def conversion_of(value: Value) -> Value:
+    """The function that the program registered for the value's class, or None."""
+    if not is_user_class(type(value)):
+        return None
+    return next((each for kind, each in runtime().state(Conversions) if kind in type(value).__mro__), None)
+
+
 def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tensor:
     """`convert_to_tensor`. `dtype` applies only to a value that has none of its own."""
     if type(value) is Tensor:
@@ -213,12 +220,9 @@ def convert(value: Value, dtype: str | None = None, name: str = "Const") -> Tens
             return packed
     elif isinstance(value, Unknown) or (isinstance(value, Model) and literal_dtype(value) is None):
         return opaque(value, dtype=dtype)
-    elif is_user_class(type(value)):
-        for kind, function in runtime().state(Conversions):
-            if kind in type(value).__mro__:
-                wanted = None if dtype is None else dtype_object(dtype)
-                made = call(function, value, dtype=wanted, name=None, as_ref=False)
-                return made.as_tensor_() if isinstance(made, Operand) else opaque(made, dtype=dtype)
+    elif (function := conversion_of(value)) is not None:
+        made = call(function, value, dtype=dtype and dtype_object(dtype), name=None, as_ref=False)
+        return made.as_tensor_() if isinstance(made, Operand) else opaque(made, dtype=dtype)
     return constant(value, dtype, name, internal=True)
 
 

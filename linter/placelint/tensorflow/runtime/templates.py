@@ -14,6 +14,7 @@ from placelint.tensorflow.runtime.emitting import (
     Outputs,
     absent,
     as_name,
+    conversion_of,
     convert,
     dtype_of,
     emit_op,
@@ -136,7 +137,7 @@ class _Replay:
             elif is_list and isinstance(value, list | tuple):
                 converted = [convert(item, dtype) for item in value] + ([more()] if is_open(value) else [])
             elif written and dtype is None and not isinstance(value, Operand):
-                converted = opaque(value)
+                converted = opaque(value) if conversion_of(value) is None else convert(value)
             elif isinstance(value, Operand) and not is_list and self._name:
                 converted = input_of(self._name, value)
             else:

@@ -61,7 +61,8 @@ class EnumType(type, Plain):
             is_of_base = base is not object and isinstance(value, base)
             member = base.__new__(cls, value) if is_of_base else base.__new__(cls)
             value = Unknown("the value of an enum's member") if "__new__" in defined else value
-        vars(member).update(name=name, value=value, _name_=name, _value_=value)
+        attributes: Value = vars(member)
+        attributes.update(name=name, value=value, _name_=name, _value_=value)
         if "__init__" in defined:
             call(member.__init__, *arguments)
         return member

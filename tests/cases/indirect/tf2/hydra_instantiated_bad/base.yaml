@@ -1,0 +1,4 @@
+card: 0
+runtime:
+  _target_: machine.Runtime
+  index: ${card}

@@ -1,0 +1,2 @@
+_target_: jobs.Job.create
+device: gpu:0

@@ -1,0 +1,2 @@
+import os
+DEVICE = os.getenv("RUN_DEVICE", "unset")

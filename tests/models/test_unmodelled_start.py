@@ -24,4 +24,4 @@ tf.ones([2])
 def test_only_a_possible_start_is_a_blind_spot(call, starts):
     result = check(PROGRAM.format(call), devices="cpu=1,gpu=1", tensorflow="2.22")
     assert not result.findings
-    assert ["may start" in spot.reason for spot in result.programs[0].blind_spots] == [True] * starts
+    assert any("may start" in each.spot.reason for each in result.suspects) is starts

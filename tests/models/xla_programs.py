@@ -206,6 +206,9 @@ WORKING = {
     "only_its_shape": compiled("return tf.shape(bicubic(x))"),
     "bilinear": compiled(_TAPE.format("tf.square(tf.image.resize(x, (8, 8)))", "return ")),
     "only_forwards": compiled("return nearest(x)"),
+    "gradient_of_an_ignored_argument": compiled(
+        _TAPE.format("tf.function(lambda a, b: b * 2)(tf.square(nearest(x)), x)", "return ")
+    ),
     "constant_gradient": compiled(_TAPE.format("tf.reduce_sum(nearest(x))", "return ")),
     "asserts": compiled('tf.debugging.assert_equal(x, x, message="same")\ntf.debugging.assert_positive(x)'),
     "python_print": compiled("print(x)"),

@@ -13,7 +13,7 @@ from types import MethodType
 
 from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, is_vague, sources_of
-from placelint.placement.ops import EVERY_KERNEL, FUNCTIONAL
+from placelint.placement.ops import CALLS, EVERY_KERNEL, FUNCTIONAL
 from placelint.tensorflow.api.control_flow.dependencies import gated
 from placelint.tensorflow.api.math_ops import add_n
 from placelint.tensorflow.runtime.backward import Backward, Reads, read_by_gradient
@@ -160,12 +160,25 @@ def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node
         reads = _through_bodies(node, incoming, leading) if node.op in FUNCTIONAL else {}
         with named(f"{node.name}_grad"):
             results = _derive(node, incoming)
+    is_plain_call = node.op in CALLS and node.functions and "gradient" not in node.attrs
+    ignored = _ignored_inputs(node) if is_plain_call else ()
     for position, (edge, result) in enumerate(zip(edges, [*results, *[...] * len(edges)], strict=False)):
+        if position in ignored:
+            continue
         if result is not None and edge.node in leading and is_differentiable(edge.dtype):
             gradient = _unknown_gradient(incoming, is_traced=position in reads) if result is ... else result
             if position in reads and isinstance(gradient, Tensor):
                 gradient.node_.attrs["reads"] = reads[position]
             pending.setdefault(edge, []).append(gradient)
+
+
+def _ignored_inputs(call: Node) -> set[int]:
+    """The positions of the inputs on which no result of a call depends. They get no gradient."""
+    body = call.functions[0]
+    needed = set(_ancestors([result.node for result in body.results]))
+    if body.possible_results or any(node.op == OPAQUE for node in needed):
+        return set()
+    return {position for position, argument in enumerate(body.arguments) if argument not in needed}
 
 
 def _unknown_gradient(incoming: list[Value], *, is_traced: bool) -> Tensor:

@@ -42,7 +42,7 @@ from placelint.interpreter.values import (
 )
 from placelint.interpreter.values.origins import Described, Unmodelled
 from placelint.source import HOLE
-from placelint.syntax.tree import POSITIONAL
+from placelint.syntax.tree import KEYWORD_ONLY, POSITIONAL, POSITIONAL_ONLY
 
 BUILTIN_TYPES = frozenset(
     {
@@ -255,6 +255,8 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
             machine.store(owner.derived, name, value)
     elif type(owner) is UserFunction:
         machine.store(owner.attributes, name, value)
+        if isinstance(name, str) and name in ("__defaults__", "__kwdefaults__"):
+            _replace_defaults(owner, value, of_keywords=name == "__kwdefaults__")
     elif not is_writable(owner):
         if isinstance(owner, type):
             patch_class(owner, name, value)
@@ -271,6 +273,19 @@ def set_attribute(owner: Value, name: Value, value: Value, setter: Value = setat
             setter(owner, name, value)
         except Exception as error:
             machine.fail(error)
+
+
+def _replace_defaults(function: UserFunction, given: Value, *, of_keywords: bool) -> None:
+    kinds = (KEYWORD_ONLY,) if of_keywords else (POSITIONAL_ONLY, POSITIONAL)
+    names = [name for name, kind, _ in function.parameters if kind in kinds]
+    kept = {name: value for name, value in function.defaults.items() if name not in names}
+    if given is None:
+        new = {}
+    elif type(given) not in (dict, tuple) or any(each is MORE for each in given):
+        new = {name: Unknown(f"the default of {name}") for name in names}
+    else:
+        new = given if type(given) is dict else dict(zip(reversed(names), reversed(given), strict=False))
+    function.defaults = kept | new
 
 
 def _record_change(journal: Value, owner: Value, name: str) -> None:

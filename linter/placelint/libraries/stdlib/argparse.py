@@ -29,6 +29,7 @@ from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib import argparse_actions
 from placelint.libraries.stdlib.argparse_actions import REMAINDER, SUPPRESS, Action, Arguments
 from placelint.libraries.stdlib.command_lines import Spelling, Split, known_words, split_as_argparse
+from placelint.source import HOLE
 
 _MOST_NESTED_FILES = 8
 _COMMAND = Spelling((), "A...")  # `argparse.PARSER`: a subcommand's name, and all that follows it.
@@ -45,12 +46,15 @@ def command_line(args: Value) -> list[str] | None:
 class Subparsers(Model):
     """What `add_subparsers` returns: a parser for each subcommand."""
 
-    def __init__(self, dest: Value) -> None:
-        self.dest = dest
+    def __init__(self, dest: Value, parser_class: Value) -> None:
+        self.dest, self._parser_class = dest, parser_class
         self.choices: dict[Value, ArgumentParser] = {}
 
     def add_parser(self, name: Value, aliases: Value = (), **settings: Value) -> ArgumentParser:
-        parser = ArgumentParser(**settings)
+        settings.pop("help", None)
+        parser = call(self._parser_class, **{"prog": HOLE, **settings})
+        if not isinstance(parser, ArgumentParser):
+            raise Declined("the subcommand's parser is unknown")
         self.choices.update(dict.fromkeys([name, *collect(aliases)], parser))
         return parser
 
@@ -111,8 +115,10 @@ class ArgumentParser(Model):
 
     add_mutually_exclusive_group = add_argument_group
 
-    def add_subparsers(self, dest: Value = None, **_settings: Value) -> Subparsers:
-        self._commands = Subparsers(dest)
+    def add_subparsers(
+        self, dest: Value = None, parser_class: Value = None, **_settings: Value
+    ) -> Subparsers:
+        self._commands = Subparsers(dest, type(self) if parser_class is None else parser_class)
         return self._commands
 
     def set_defaults(self, **defaults: Value) -> None:

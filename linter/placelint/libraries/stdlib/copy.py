@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections import Counter, OrderedDict, defaultdict
 
-from placelint.interpreter.modelling import Model, Plain, Value, call, current, is_user_class, unknown_from
+from placelint.interpreter.modelling import (
+    Model,
+    Plain,
+    Value,
+    call,
+    current,
+    get_attribute,
+    is_user_class,
+    unknown_from,
+)
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.enum import Enum
@@ -47,8 +56,22 @@ def _copy(value: Value, copies: dict[int, Value] | None = None) -> Value:
     if is_object:
         own = object.__getattribute__(value, "__dict__")
         target = machine.created(object.__getattribute__(copy, "__dict__"))
-        target.update(copy if own is value else {name: part(item) for name, item in list(own.items())})
+        get_state, set_state = (_users_method(kind, name) for name in ("__getstate__", "__setstate__"))
+        if own is value or (get_state is None and set_state is None):
+            target.update(copy if own is value else {name: part(item) for name, item in list(own.items())})
+            return copy
+        state = part(dict(own) if get_state is None else call(get_state, value))
+        if set_state is not None and state is not None:
+            call(set_state, copy, state)
+        elif state is not None:
+            call(get_attribute(target, "update"), state)
     return copy
+
+
+def _users_method(kind: type, name: str) -> Value:
+    return next(
+        (vars(base)[name] for base in kind.__mro__ if is_user_class(base) and name in vars(base)), None
+    )
 
 
 def copy_module(_library: PythonLibrary) -> LibraryModule:

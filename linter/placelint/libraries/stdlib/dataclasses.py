@@ -91,6 +91,14 @@ def _converting_setter(fields: dict[str, Field]) -> Callable[[Value, Value, Valu
     return set_converted
 
 
+def _class_named(annotation: str) -> type | None:
+    """The class that a plain annotation stands for. Annotations are kept as text, so others are unknown."""
+    frame = current().frame
+    is_top_level = frame.variables is frame.module.variables
+    kind = _SIMPLE_TYPES.get(annotation) or (frame.variables.get(annotation) if is_top_level else None)
+    return kind if isinstance(kind, type) and "import annotations" not in frame.module.source.text else None
+
+
 def _declared_fields(cls: type, *, annotated: bool, keyword_only: bool) -> dict[str, Field]:
     own = vars(cls)
     annotations = own.get("__annotations__", {})
@@ -107,8 +115,8 @@ def _declared_fields(cls: type, *, annotated: bool, keyword_only: bool) -> dict[
             field.default = Missing
         field.name, field.kw_only = name, field.kw_only or keyword_only
         field._is_init_only = "InitVar" in annotation
-        if annotation in _SIMPLE_TYPES and "import annotations" not in current().frame.module.source.text:
-            vars(field)["type"] = _SIMPLE_TYPES[annotation]
+        if (kind := _class_named(annotation)) is not None:
+            vars(field)["type"] = kind
         fields[name] = field
         if own.get(name) is field:
             delattr(cls, name) if field.default is Missing else setattr(cls, name, field.default)

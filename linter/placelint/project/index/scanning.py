@@ -44,7 +44,7 @@ _PLACEMENT_WORDS = ("device", "Device", "colocat", "_compile", "xla", "Strategy"
 # Ways to reach code that no import statement names.
 _LOADING_WORDS = (
     *("import_module", "__import__", "exec_module", "load_source", "resolve_name", "runpy", "pydoc"),
-    *("hydra", "gin.parse_config"),
+    *("hydra", "gin.parse_config", "exec("),
 )
 _TENSORFLOW_WORDS = ("tensorflow", "keras", "tf.")
 

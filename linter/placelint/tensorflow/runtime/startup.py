@@ -11,7 +11,8 @@ from placelint.trace import SetupFailure, Trace
 
 _TENSORFLOWS_OWN = ("tensorflow", "keras", "tf_keras", "tf_slim")
 _MOST_UNSEEN_CALLS = 8
-_OPS = "tensorflow.ops"
+_SURELY_START = (Imported("tensorflow.saved_model.load.load"), Imported("tensorflow.saved_model.save.save"))
+_OPS = ("tensorflow.ops", "tensorflow.data")
 # The modules among those whose functions only describe or configure.
 _MAKE_NO_OP = frozenset(
     {
@@ -90,7 +91,9 @@ class Startup:
 
     def note_unmodelled_call(self, callee: Origin) -> None:
         """Eager code called a function that no model covers. One of TensorFlow's ops starts the runtime."""
-        if self.started_at is None and self._possible_start is None and callee.is_within(_OPS):
+        if callee in _SURELY_START:
+            self.start()
+        if self.started_at is None and self._possible_start is None and callee.is_within(*_OPS):
             names = (callee.import_path or "").split(".")
             if _MAKE_NO_OP.isdisjoint(names) and not callee.last_name.endswith("Spec"):
                 self._possible_start = current().site()

@@ -42,10 +42,12 @@ _NOTEBOOK_RUNS_CODE = re.compile(
 )
 _PLACEMENT_WORDS = ("device", "Device", "colocat", "_compile", "xla", "Strategy", "Session", "Supervisor")
 # Ways to reach code that no import statement names.
-_LOADING_WORDS = (
-    *("import_module", "__import__", "exec_module", "load_source", "resolve_name", "runpy", "pydoc"),
-    *("hydra", "gin.parse_config", "exec("),
-)
+_LOADING_WORDS = ("import_module", "__import__", "exec_module", "load_source", "run_path(", "run_module(")
+_LOADING_CALLS = {
+    "hydra": re.compile(r"\b(?:instantiate|utils\.call|get_class|get_method)\("),
+    "pydoc": re.compile(r"\blocate\("),
+    "exec(": re.compile(r"(?<![\w.])exec\("),
+}
 _TENSORFLOW_WORDS = ("tensorflow", "keras", "tf.")
 
 
@@ -109,11 +111,17 @@ def _placement_marks(text: _Text) -> int:
             marks |= Mark.HAS_SCOPE
     if any(word in code for word in _TENSORFLOW_WORDS):
         marks |= Mark.USES_TENSORFLOW
-    if any(word in code for word in _LOADING_WORDS) or _runs_other_code(text):
+    if _loads_by_name(code) or _runs_other_code(text):
         marks |= Mark.IMPORTS_BY_NAME
     if "sys.path" in code or "addsitedir" in code:
         marks |= Mark.CHANGES_PATH
     return marks
+
+
+def _loads_by_name(code: str) -> bool:
+    return any(word in code for word in _LOADING_WORDS) or any(
+        word in code and call.search(code) for word, call in _LOADING_CALLS.items()
+    )
 
 
 def _runs_other_code(text: _Text) -> bool:

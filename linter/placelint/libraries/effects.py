@@ -50,6 +50,7 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
         absl boto3 click colorama dateutil easydict filelock google.protobuf gym gymnasium joblib lmdb loguru
         matplotlib mlflow mock mpi4py networkx nltk packaging plotly progressbar pygame pylab pytest regex
         requests rich seaborn sentencepiece sklearn tabulate termcolor toml tqdm ujson wandb yaml zmq
+        appdirs numba platformdirs portalocker s3fs s3path
         ConfigParser cPickle cStringIO distutils Queue StringIO urllib2
         tensorflow.framework.random_seed tensorflow.framework.tensor.TensorSpec
         tensorflow.framework.tensor_shape tensorflow.framework.tensor_spec tensorflow.framework.type_spec
@@ -72,7 +73,7 @@ _TABLE: tuple[tuple[Effect, str], ...] = (
     ),
     # Their decorators supply arguments, and let a failure through.
     (_THIRD_PARTY & ~Effect.MAY_SWALLOW_FAILURES, "gin hydra sacred typer"),
-    (_ASKS, "commands ctypes GPUtil nvidia_smi os.popen os.system pynvml subprocess"),
+    (_ASKS, "commands ctypes GPUtil numba.cuda nvidia_smi os.popen os.system pynvml subprocess"),
     (
         Effect.MAY_DESCRIBE_MACHINE,
         """

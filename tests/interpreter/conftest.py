@@ -36,6 +36,9 @@ class Library:
     def may_write_files(self, callee):
         return True
 
+    def write_unknown(self, name):
+        pass
+
     def call_unknown(self, callee, arguments, keywords):
         self.unknown_calls.append(str(callee.origin))
         return Unknown(

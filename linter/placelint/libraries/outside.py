@@ -124,6 +124,9 @@ class Libraries:
             return Unknown(MachineFact(f"what {callee.origin} says of the machine"), sources)
         return Unknown(callee.origin.result(current().site()), sources)
 
+    def write_unknown(self, name: str | None) -> None:
+        unknown_calls.allow_for_write(name)
+
     def unknown_scope(self, manager: Unknown) -> AbstractContextManager[object]:
         may_set_devices = Effect.MAY_SET_DEVICES in effects_of(manager.origin)
         return unknown_calls.scope_of(manager) if may_set_devices else nullcontext()

@@ -148,6 +148,8 @@ def forget_settings(owner: Value, only: Value = NOTHING, depth: int = 3) -> None
 
 def allow_for_write(target: Unknown, key: Value) -> None:
     """The program wrote to an unknown, which may be a part of one of its own containers."""
+    if isinstance(key, str) or type(key) not in PRIMITIVES:
+        current().library.write_unknown(key if isinstance(key, str) and HOLE not in key else None)
     if target.among is not None:
         forget_settings(target.among, key if type(key) in PRIMITIVES and not is_vague(key) else NOTHING)
 

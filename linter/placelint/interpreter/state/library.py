@@ -38,6 +38,9 @@ class Library(Protocol):
     ) -> Value:
         """The result, and the effects, of a call that the analysis cannot follow."""
 
+    def write_unknown(self, name: str | None) -> None:
+        """The program set a part of an unknown, which may be a library's object. None is any name."""
+
     def unknown_scope(self, manager: Unknown) -> AbstractContextManager[object]:
         """Surrounds code that runs under an unknown context manager or decorator."""
 

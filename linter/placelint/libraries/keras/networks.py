@@ -49,6 +49,7 @@ from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.scopes import replacing
 from placelint.tensorflow.runtime.state import api, runtime
 from placelint.tensorflow.runtime.tensors import Tensor
+from placelint.tensorflow.runtime.unknown_calls import WriteWatchers
 
 _SHAPE_OPTIONS = ("input_shape", "batch_input_shape", "input_dim")
 _ENDS = ("input", "inputs", "output", "outputs")
@@ -220,9 +221,21 @@ class _Model(_Network):
         if self.is_chain_(self.calls_):
             first = api(f"{self.generation_.package}.layers.InputLayer")(name=HOLE)
             return [first, *(made.layer for made in self.calls_)]
-        for made in self.calls_:  # The program may freeze any of them unseen.
-            made.layer.trainable = Unknown("whether a layer is trainable")
+        runtime().state(WriteWatchers)[id(self)] = self.allow_for_write_
         return Unknown("a model's layers", (self,))
+
+    def allow_for_write_(self, name: str | None) -> None:
+        """Once its layers are out as unknowns, a write to any unknown may freeze one of them."""
+        if name is None or "trainable" in name:
+            for made in self.calls_ or ():
+                made.layer.trainable = Unknown("whether a layer is trainable")
+
+    def _escape_(self) -> None:
+        super()._escape_()
+        machine = current()
+        are_layers_out = id(self) in runtime().state(WriteWatchers)
+        if are_layers_out and not machine.presume(machine.site(), "`{}` freezes no layer"):
+            self.allow_for_write_(None)
 
     def recipe_(self) -> Callable[[], Value] | None:
         return self.recipe_with_(_own_recipe)

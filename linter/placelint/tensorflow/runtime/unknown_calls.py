@@ -35,6 +35,10 @@ class Counters(list[Callable[[], None]]):
     """For each round-robin counter in use, a way to make it unknown."""
 
 
+class WriteWatchers(dict[int, Callable[[str | None], None]]):
+    """For each model, by id, that has handed out its parts as unknowns: what to do if one may be changed."""
+
+
 class _UnknownGraphs(dict[Origin, GraphBuilder]):
     """A graph for each unknown object that the program makes the default, by where it came from."""
 
@@ -57,6 +61,11 @@ def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Mo
     )
     if builds and Effect.MAY_MAKE_VARIABLES in current().library.effects_of(callee.origin):
         may_have_made_variables()
+
+
+def allow_for_write(name: str | None) -> None:
+    for watcher in list(runtime().state(WriteWatchers).values()):
+        watcher(name)
 
 
 def may_have_made_variables() -> None:

@@ -171,3 +171,9 @@ for card in range(2):
 def test_each_child_process_has_a_tensorflow_of_its_own():
     assert said(WORKERS.format('"/gpu:0"')) == []
     assert said(WORKERS.format('f"/gpu:{card}"')) == [("error", "missing-device")]
+
+
+@pytest.mark.parametrize("end", ["raise ValueError", "sys.exit(1)"])
+def test_a_later_stop_does_not_make_a_failure_certain(end):
+    assert said(f"if outside.wanted(): variable('/gpu:7')\nrun()\n{end}") == [("warning", "missing-device")]
+    assert said(f"variable('/gpu:7')\nrun()\n{end}") == [("error", "missing-device")]

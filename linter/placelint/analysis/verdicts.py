@@ -68,9 +68,13 @@ class _Outcome(NamedTuple):
 
     found: set[Key]
     errors: set[Key]
-    gives_up: bool  # The program stops for a reason of its own.
+    stops_at: Site | None  # Where the program stops for a reason of its own.
     conditions: list[Site]
     met: set[Site]  # Every decision. The plan's word on any other changed nothing.
+
+
+def _stop_of(run: Run) -> Site | None:
+    return None if run.machine.aborted_by is None else run.machine.last_site
 
 
 def _affordable(run: Run) -> int:
@@ -104,6 +108,7 @@ class Judge:
         self._outcomes: dict[tuple[Assumptions, Plan], _Outcome] = {}
         self._found: dict[Key, Finding] = {}
         self._last_failure: int | None = None
+        self._later_stop: Site | None = None  # Where the run in question stopped, after its errors.
         self._named: dict[Site, None] = {}  # Each has been replayed alone, and has avoided some error.
 
     def confirmed(self, run: Run, plan: Plan, is_known: Callable[[Key], bool]) -> dict[Key, Finding]:
@@ -118,6 +123,7 @@ class Judge:
             return found
         dependence = dependence_of(run, set(_errors(found)), self._errors_in)
         self._found, self._last_failure = found, dependence.failures
+        self._later_stop = _stop_of(run)
         self._try_other_arms(found, run, plan, dependence.conditions)
         self._try_without_presumptions(found, run, plan, dependence.presumptions)
         if _errors(found) and self._assumptions.hardware is not None:
@@ -171,7 +177,7 @@ class Judge:
             return
         with_any_hardware = self._outcome(self._assumptions._replace(hardware=None), plan)
         for key in _errors(found):
-            if key in with_any_hardware.found or with_any_hardware.gives_up:
+            if key in with_any_hardware.found or self._gives_up(with_any_hardware):
                 continue
             is_stoppable = guard in run.machine.hardware_guards
             if is_stoppable and key in self._outcome(self._assumptions, plan._replace(stops_at=guard)).errors:
@@ -215,11 +221,15 @@ class Judge:
             return None
         conditions = dependence_of(run, wanted, self._errors_in).conditions
         met = set(run.machine.relied_on)
-        return _Outcome(set(found), errors, run.machine.aborted_by is not None, conditions, met)
+        return _Outcome(set(found), errors, _stop_of(run), conditions, met)
 
     def _arises(self, key: Key, plan: Plan) -> bool:
         outcome = self._outcome(self._assumptions, plan)
-        return key in outcome.errors or outcome.gives_up
+        return key in outcome.errors or self._gives_up(outcome)
+
+    def _gives_up(self, outcome: _Outcome) -> bool:
+        """A replay that stops only where the first run did has got past that run's errors."""
+        return outcome.stops_at is not None and outcome.stops_at != self._later_stop
 
     def _decisive(self, key: Key, variation: Variation) -> Site:
         """Which of the variation's sites to name as what avoids the error. Each try costs a replay."""
@@ -241,7 +251,7 @@ class Judge:
     def _try_other_machines(self, found: dict[Key, Finding], plan: Plan) -> None:
         for gpus in _OTHER_MACHINES:
             outcome = self._outcome(self._assumptions._replace(gpus=gpus, has_only_those=True), plan)
-            if not outcome.gives_up and not outcome.errors:
+            if not self._gives_up(outcome) and not outcome.errors:
                 machine = {0: "no GPU", 1: "one GPU"}.get(gpus, f"{gpus} GPUs")
                 note = f"It does not happen on a machine with {machine}."
                 if self._entry.job.hardware is None:

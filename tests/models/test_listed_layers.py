@@ -40,7 +40,7 @@ def test_what_may_freeze_them(text, expected):
     "text",
     [
         "for layer in model.layers:\n    if layer.name == 'dense': layer.trainable = False",
-        "for layer in model.layers:\n    if layer.name != 'dense': print()\n    else: layer.trainable = False",
+        "for layer in model.layers:\n    if layer.name != 'a': print()\n    else: layer.trainable = False",
         "for layer in model.layers:\n    if 'dense' not in layer.name: continue\n    layer.trainable = False",
         "for layer in model.layers:\n    if isinstance(layer, layers.Dense): layer.trainable = False",
         "for layer in model.layers:\n    if not isinstance(layer, layers.Add): layer.trainable = False",

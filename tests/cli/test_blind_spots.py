@@ -81,6 +81,14 @@ def test_a_library_is_blind_until_a_program_settles_it(folder):
     assert not placelint.check(["helper.py", "layers.py"]).blind_spots
 
 
+def test_a_named_test_file_is_listed_as_a_program(folder):
+    test = "def test_fit():\n    zoo.build().fit(tf.ones([1]) + 1)\n"
+    report = folder.write({"test_net.py": "import tensorflow as tf, zoo\n" + test}).report("test_net.py")
+    (program,) = report["programs"]
+    assert (program["followed"]["line"], [spot["line"] for spot in program["blind_spots"]]) == (3, [3])
+    assert not report["library_blind_spots"]
+
+
 def test_a_named_program_that_reaches_no_tensorflow_is_not_clean(folder):
     main = "from Checkout.helper import make\nif __name__ == '__main__':\n    make('/cpu:0')\n"
     folder.write({"bin/run.py": main, "helper.py": HELPER, "placelint.toml": ""})

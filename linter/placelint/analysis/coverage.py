@@ -51,6 +51,7 @@ class CoverageTally:
         self._needs = ""
         self._needs_are_certain = False
         self._followed: Followed | None = None
+        self._followed_in_a_test: Followed | None = None
         self._lost_in_program: dict[Hashable, Suspect] = {}  # By cause.
         self._lost_in_functions: dict[Hashable, Suspect] = {}  # In those called with unknown arguments.
         self._if_no_op_is_seen: Suspect | None = None
@@ -100,6 +101,8 @@ class CoverageTally:
             self._has_seen_an_op = True
         if assumptions.has_unknown_caller:
             _keep_firsts(self._lost_in_functions, losses(run, is_program=False))
+            if not assumptions.has_outer_scopes:
+                self._followed_in_a_test = self._followed_in_a_test or followed_to(run.trace)
         else:
             _keep_firsts(self._lost_in_program, losses(run, is_program=True))
             self._followed = self._followed or followed_to(run.trace)
@@ -154,6 +157,6 @@ class CoverageTally:
             tuple(self._unknown_calls.items()),
             self._needs,
             self._needs_are_certain and not self._incomplete,
-            self._followed,
+            self._followed or self._followed_in_a_test,
             self._suspects(),
         )

@@ -36,10 +36,10 @@ class Lookout:
         self._resolved = {scope[:2] for _, report in reports for scope in report.resolved}
 
     def programs(self) -> dict[Program, Sight]:
-        """Profiles that agree on a program's version and needs share one entry."""
+        """Profiles that agree on a program's version and needs share one entry. A named test file is one."""
         sights: dict[Program, Sight] = {}
         for task, report in self._reports:
-            if task.as_program:
+            if task.as_program or task.as_tests:
                 program = Program(task.path, report.judged_as[0], report.needs)
                 spots = self._shown(self._settled(task, report.suspects))
                 other = sights.get(program, Sight(needs_are_certain=True))
@@ -58,7 +58,7 @@ class Lookout:
         reached = {scope[:2] for _, report in self._reports for scope in report.reached}
         for task, report in self._reports:
             if not task.as_program:
-                yield from self._settled(task, report.suspects)
+                yield from () if task.as_tests else self._settled(task, report.suspects)
                 missed = (scope for scope in report.scopes if scope[:2] not in reached)
                 yield from (BlindSpot(scope.path, scope.line, *_NOT_REACHED) for scope in missed)
 

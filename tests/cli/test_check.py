@@ -184,6 +184,14 @@ def test_the_examples(folder):
     ]
 
 
+def test_the_readme_quotes_real_output(folder, monkeypatch):
+    command, *quoted = (EXAMPLES.parent / "README.md").read_text().split("```")[1].splitlines()[1:]
+    monkeypatch.chdir(EXAMPLES.parent)
+    printed = folder.run(*command.split()[2:]).out.splitlines()
+    assert quoted
+    assert [line for line in quoted if line not in printed] == []
+
+
 def test_an_invisible_character_is_named(folder):
     assert "U+00A0" in folder.write({"a.py": "x =\xa01\n"}).run("check").out
 

@@ -87,9 +87,7 @@ class CoverageTally:
             self._reached[scope] = None
             if use.is_resolved:
                 self._resolved[scope] = None
-        # One limit tends to be hit again on every line that follows.
-        firsts = {(site.source, reason): site for site, reason in reversed(machine.limits_hit)}
-        for (_, reason), site in reversed(firsts.items()):
+        for site, reason in reversed(machine.first_limits_hit()):
             self._incomplete[_omission(site, reason)] = None
         self.add_faults(run)
         for site, name in machine.declined:

@@ -17,9 +17,7 @@ def trace_program(job: AnalysisJob, project: ProjectView) -> Trace:
         Entry(job, project), Assumptions(job.version, job.hardware, places_whole_graphs=True), Plan()
     )
     trace = run.trace
-    # One limit tends to be hit again on every line that follows.
-    firsts = {(site.source, reason): (site, reason) for site, reason in reversed(run.machine.limits_hit)}
-    trace.limits_hit = list(firsts.values())
+    trace.limits_hit = list(run.machine.first_limits_hit())
     for execution in trace.executions:
         execution.nodes = [node for node in execution.nodes if node.op != OPAQUE]
         if job.hardware is None:

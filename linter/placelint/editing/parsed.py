@@ -86,11 +86,6 @@ class ParsedFile:
     def every(self, kind: type[_Node]) -> list[_Node]:
         return sorted((node for node in self._ranges if isinstance(node, kind)), key=self.span)
 
-    def around(self, start: int, end: int, kind: type[_Node]) -> _Node | None:
-        """The smallest node of that kind that holds the stretch."""
-        found = [node for node in self.every(kind) if self._holds(node, start, end)]
-        return min(found, key=lambda node: self.span(node)[1] - self.span(node)[0], default=None)
-
     def call_at(self, start: int, end: int) -> cst.Call | None:
         """The call that is that stretch, but for parentheses or a decorator's `@`."""
         wanted = self.text[start:end].strip("@() \t\n")
@@ -110,10 +105,6 @@ class ParsedFile:
         block = self.parent(statement)
         assert isinstance(block, cst.IndentedBlock | cst.Module)
         return list(block.body)
-
-    def _holds(self, node: cst.CSTNode, start: int, end: int) -> bool:
-        first, last = self.span(node)
-        return first <= start and end <= last
 
 
 def descendants(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -74,6 +74,10 @@ class Budget:
             self.limits_hit.append(gap)
         return Unknown(reason)
 
+    def first_limits_hit(self) -> list[Gap]:
+        """The first for each file and reason. One limit tends to be hit again on every line that follows."""
+        return list({(gap.site.source, gap.reason): gap for gap in reversed(self.limits_hit)}.values())
+
     def lose_package(self, package: str, cause: str, at: Site | None = None) -> None:
         """What stops the analysis inside an installed package is a blind spot, and no fault of the file's."""
         self.lose_sight(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from placelint.analysis.jobs import AnalysisJob, ProjectView
 from placelint.analysis.literals import LiteralFinder
+from placelint.gc_tuning import sweep
 from placelint.interpreter.evaluate.cells import run_program
 from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
@@ -56,6 +57,7 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
 
 
 def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: bool) -> Run:
+    sweep()
     job = entry.job
     assert job.found.unit is not None
     arguments = None if assumptions.has_unknown_caller else job.arguments

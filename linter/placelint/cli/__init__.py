@@ -11,8 +11,8 @@ from typing import Final, NoReturn
 
 from placelint._version import __version__
 from placelint.cli.streams import CANNOT_CHECK, complain, prepare_output
+from placelint.gc_tuning import as_whole_process
 from placelint.project.errors import UsageError, unknown_name
-from placelint.project.gc_tuning import as_whole_process
 
 _COMMANDS: Final = {
     "check": "report placement failures",

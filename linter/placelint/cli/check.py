@@ -14,10 +14,10 @@ from placelint.cli.arguments import (
     workspace_for,
 )
 from placelint.cli.streams import CANNOT_CHECK, FOUND_ERRORS, complain, progress_line, report_failure, write
+from placelint.gc_tuning import collecting_between_runs
 from placelint.output.formats import CHECK_FORMATS, render
 from placelint.output.terminal import counted
 from placelint.project.errors import UsageError
-from placelint.project.gc_tuning import collecting_rarely
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,7 +61,7 @@ def _patterns(text: str) -> list[str]:
     return text.split(",")
 
 
-@collecting_rarely()
+@collecting_between_runs()
 def run(arguments: Namespace) -> int:
     if arguments.jobs < 0:
         raise UsageError("--jobs cannot be negative")

@@ -14,7 +14,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection, wait
 from typing import NamedTuple, TypeVar
 
-from placelint.project.gc_tuning import Sweeper, collecting_rarely
+from placelint.gc_tuning import collecting_between_runs
 
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
@@ -82,11 +82,9 @@ def _serve(work: Callable[[_Item], object], connection: Connection, inherited: S
     with suppress(RuntimeError):  # The system has no more threads to give.
         threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()  # Collecting what came from the parent would only copy its pages.
-    sweeper = Sweeper()
-    with collecting_rarely(), suppress(EOFError, OSError):
+    with collecting_between_runs(), suppress(EOFError, OSError):
         while True:
             connection.send(work(connection.recv()))
-            sweeper.after_task()
 
 
 def spread(

@@ -14,7 +14,6 @@ from placelint.messages.findings import Finding, Omission, Span
 from placelint.project.config.installed_rules import instantiate
 from placelint.project.config.setting_values import read_hardware
 from placelint.project.files.cache import Cache, key_for
-from placelint.project.gc_tuning import Sweeper
 from placelint.project.index.mentions import Holders
 from placelint.project.projects import Project
 from placelint.project.results import Failure
@@ -88,10 +87,7 @@ def _analyse_all(
 ) -> Iterator[tuple[int, _Analysed | Failure]]:
     analyse = partial(_analyse, project, rules)
     if not _needs_workers(project, tasks):
-        sweeper = Sweeper()
-        for index, task in enumerate(tasks):
-            yield index, analyse(task)
-            sweeper.after_task()
+        yield from enumerate(map(analyse, tasks))
         return
     from placelint.project.workers import Death, spread
 

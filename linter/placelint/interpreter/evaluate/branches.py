@@ -12,32 +12,26 @@ from placelint.interpreter.state.machine import was_thrown
 from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value, may_describe_machine
 from placelint.syntax import tree
 from placelint.syntax.tree import Block, Expression
-from placelint.syntax.walk import last_name
+from placelint.syntax.walk import last_name, walk_scope
 
 _EXITS = frozenset({"exit", "_exit", "quit", "abort", "fatal"})
 _LEAVES = (tree.Return, tree.Continue, tree.Break)
-_NEVER_ABORT = frozenset({*_LEAVES, tree.Assign, tree.AugAssign})
 
 
 def aborts(block: Block) -> bool:
     """Whether the block ends by raising or exiting."""
-    if block and type(block[-1]) in _NEVER_ABORT:  # Nearly every `if` asks, and matching classes is slow.
-        return False
-    match block[-1] if block else None:
-        case tree.Expr(value=tree.Call(function=callee)):
-            return last_name(callee) in _EXITS
-        case tree.If(arms=arms, otherwise=otherwise):
-            return aborts(otherwise) and all(aborts(arm) for _, arm in arms)
-        case tree.Assert(test=tree.Const(value=value)):
-            return not value
-        case last:
-            return type(last) is tree.Raise
+    last = block[-1] if block else None
+    if type(last) is tree.Expr:  # Nearly every `if` asks, and `match` is slow.
+        return type(last.value) is tree.Call and last_name(last.value.function) in _EXITS
+    if type(last) is tree.If:
+        return aborts(last.otherwise) and all(aborts(arm) for _, arm in last.arms)
+    if type(last) is tree.Assert:
+        return type(last.test) is tree.Const and not last.test.value
+    return type(last) is tree.Raise
 
 
 def _is_a_guard(block: Block, frame: Frame) -> bool:
     """An arm that raises what a caller waits for is one more way for the program to go on."""
-    if not aborts(block):
-        return False
     last = block[-1]
     raised = last.value if type(last) is tree.Raise else None
     named = raised.function if type(raised) is tree.Call else raised
@@ -56,7 +50,7 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
     for position in range(first, len(arms)):
         condition, block = arms[position]
         assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
-        if _is_a_guard(block, frame) and not leads_to_goal(frame, block[0], block[-1]):
+        if aborts(block) and _is_a_guard(block, frame) and not leads_to_goal(frame, block[0], block[-1]):
             verdict = test(condition, frame, False, forced=True)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue
@@ -106,15 +100,39 @@ def _is_last_way_out(node: tree.If, block: Block, siblings: Block) -> bool:
 
 
 def _falls_to_a_raise(node: tree.If, siblings: Block) -> bool:
-    """Whether only other tests lie between the statement and a `raise`, as in a chain of accepted types."""
-    later = takewhile(lambda statement: statement is not node, reversed(siblings[:-1]))
-    return not node.otherwise and aborts(siblings) and all(type(each) is tree.If for each in later)
+    """Whether a `raise` follows, after only other tests, as in a chain of accepted types, or no way out."""
+    if node.otherwise or not aborts(siblings):
+        return False
+    later = tuple(takewhile(lambda statement: statement is not node, reversed(siblings[:-1])))
+    is_a_chain = all(type(each) is tree.If for each in later)
+    return is_a_chain or not any(type(each) in (*_LEAVES, tree.Yield) for each in walk_scope(later))
+
+
+def _marks_a_failure(block: Block, frame: Frame) -> bool:
+    """Whether the arm only sets a flag, such as `is_valid = False`, for which the function then raises."""
+    flag = block[0] if len(block) == 1 else None
+    if type(flag) is not tree.Assign or frame.code is None:
+        return False
+    match flag:
+        case tree.Assign(targets=(tree.Name(name=name),), value=tree.Const(value=bool(value))):
+            guards = (each.arms[0] for each in frame.code.body if type(each) is tree.If)
+            return any(
+                test.start > flag.start and aborts(arm) and _tests_for(test, name, value)
+                for test, arm in guards
+            )
+    return False
+
+
+def _tests_for(condition: Expression, name: str, value: bool) -> bool:
+    if type(condition) is tree.Unary and condition.operator == "not":
+        return _tests_for(condition.operand, name, not value)
+    return value and type(condition) is tree.Name and condition.name == name
 
 
 def _prefers(node: tree.If, block: Block, frame: Frame) -> bool:
     if block and leads_to_goal(frame, block[0], block[-1]):
         return True
-    if leads_to_goal(frame, node, node) or aborts(block):
+    if leads_to_goal(frame, node, node) or aborts(block) or _marks_a_failure(block, frame):
         return False
     if not block or type(block[-1]) not in _LEAVES:
         return True

@@ -109,7 +109,10 @@ def _return(node: tree.Return, frame: Frame) -> Jump:
 
 def _raise(node: tree.Raise, frame: Frame) -> None:
     machine = frame.machine
+    relied_before = len(machine.relied_on)
     error = next(reversed(machine.handling), None) if node.value is None else evaluate(node.value, frame)
+    if type(node.value) is tree.Call:  # What only shapes the message is no way to avoid the error.
+        del machine.relied_on[relied_before:]
     frame.node = node
     if isinstance(error, type):
         error = apply(error, (), {})

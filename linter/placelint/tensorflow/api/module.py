@@ -8,6 +8,7 @@ from types import MethodType
 
 from placelint.interpreter.modelling import (
     MORE,
+    PRIMITIVES,
     ElementType,
     Imported,
     MachineFact,
@@ -45,19 +46,21 @@ def snake_case(name: str) -> str:
 
 
 def attributes(owner: object, *, in_order_of_name: bool = False) -> Iterator[Value]:
-    """What the user's code stored on an object, with MORE for whatever may be a layer or a variable."""
+    """The objects that the user's code stored on one, with MORE for whatever may be a layer or a variable."""
+    kind = type(owner)
     own: dict[Value, Value] = {
         name: value
         for name, value in vars(owner).items()
-        if not (isinstance(name, str) and name[-1:] == "_" and hasattr(type(owner), name))
+        if not (isinstance(name, str) and name.endswith("_") and hasattr(kind, name))
     }
     current().spend(1 + len(own) // 8)
     if MORE in own:
         yield more()
     names = [name for name in own if isinstance(name, str)]
     for name in sorted(names) if in_order_of_name else names:
-        for leaf in leaves(own[name]):
-            yield more() if _may_hold_variables(leaf) else leaf
+        if type(own[name]) not in PRIMITIVES:
+            for leaf in leaves(own[name]):
+                yield more() if _may_hold_variables(leaf) else leaf
 
 
 def _may_hold_variables(leaf: Value) -> bool:
@@ -153,6 +156,8 @@ class Module(Tracked, Plain):
 
     def _flatten(self, *_: Value, **__: Value) -> Unknown:
         return Unknown("a module's attributes")
+
+    _checkpoint_dependencies = _unconditional_checkpoint_dependencies = property(_flatten)
 
 
 class _InNameScope(Model):

@@ -31,7 +31,7 @@ BUSY_WORKERS = """
 
     if __name__ == "__main__":
         workers.can_fork = lambda: sys.argv[1] == "fork"
-        list(workers.spread(work, [1, 2], 2))
+        list(workers.spread(work, lambda index: index + 1, 2, 2))
 """
 
 

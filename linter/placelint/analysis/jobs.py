@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from placelint.messages.blind_spots import Followed, Suspect
-from placelint.messages.findings import Finding, Omission
+from placelint.messages.findings import FailureKey, Finding, Omission
 from placelint.releases import NEWEST
 
 if TYPE_CHECKING:
@@ -59,6 +59,9 @@ class AnalysisJob(NamedTuple):
     is_surveyed: bool = False  # Nobody named the program or said how it runs, so its imports may wait.
     as_tests: bool = False  # Also run each of its tests.
     stated_version: str = NEWEST  # The one that the project uses, in the form of `placelint.releases`.
+    proved: frozenset[FailureKey] = (
+        frozenset()
+    )  # An earlier job's errors, which are shown in this one's place.
 
     @property
     def is_declared(self) -> bool:

@@ -119,8 +119,12 @@ class Judge:
             found.update(
                 {key: demoted(found[key], _FORESEEN) for key in _errors(found) if key not in uncaught}
             )
-        if not _errors(found):
-            return found
+        in_question = {key: each for key, each in found.items() if each.failure not in self._entry.job.proved}
+        if _errors(in_question):
+            self._replay_for(in_question, run, plan)
+        return found | in_question
+
+    def _replay_for(self, found: dict[Key, Finding], run: Run, plan: Plan) -> None:
         dependence = dependence_of(run, set(_errors(found)), self._errors_in)
         self._found, self._last_failure = found, dependence.failures
         self._later_stop = _stop_of(run)
@@ -130,7 +134,6 @@ class Judge:
             self._allow_for_guards(found, run, plan, dependence)
         if _errors(found) and self._assumptions.hardware is None and dependence.is_on_machine:
             self._try_other_machines(found, plan)
-        return found
 
     def _errors_in(self, trace: Trace) -> set[Key]:
         rules = [rule for rule in self._rules if rule.severity == "error"]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from placelint.messages.edits import Proposal
 
 Severity: TypeAlias = Literal["error", "warning"]
+FailureKey: TypeAlias = tuple[str, str, int, str, int]  # Private. A rule, and the lines of cause and effect.
 
 
 class Span(NamedTuple):
@@ -49,6 +50,11 @@ class Finding(NamedTuple):
         """Private. Findings that share it are reported as one."""
         span = self.cause or self.span
         return self.rule, span.path, span.line
+
+    @property
+    def failure(self) -> FailureKey:
+        """Private. Of the errors that share it, only the first program's is shown."""
+        return *self.identity, self.span.path, self.span.line
 
 
 class Omission(NamedTuple):

@@ -88,16 +88,16 @@ def _serve(work: Callable[[_Item], object], connection: Connection, inherited: S
 
 
 def spread(
-    work: Callable[[_Item], _Answer], items: Sequence[_Item], count: int
+    work: Callable[[_Item], _Answer], item_at: Callable[[int], _Item], total: int, count: int
 ) -> Iterator[tuple[int, _Answer | Death]]:
-    """Yields each item's index and answer as they come.
+    """Yields each item's index and answer as they come. An item is made only when its turn has come.
 
     Neighbouring items tend to need the same files, so each worker takes a stretch of them. One that
     finishes early takes over half of the longest stretch left. If none can be started, this process
     does the work.
     """
-    count = min(count, len(items), _MOST_ON_WINDOWS if sys.platform == "win32" else count)
-    shares = [deque(range(len(items) * n // count, len(items) * (n + 1) // count)) for n in range(count)]
+    count = min(count, total, _MOST_ON_WINDOWS if sys.platform == "win32" else count)
+    shares = [deque(range(total * n // count, total * (n + 1) // count)) for n in range(count)]
     busy: list[_Worker] = []
 
     def feed(share: deque[int], worker: _Worker | None) -> None:
@@ -112,7 +112,7 @@ def spread(
             worker.index = share.popleft()
             busy.append(worker)
             with suppress(OSError):  # If it has died, reading its answer will say so.
-                worker.connection.send(items[worker.index])
+                worker.connection.send(item_at(worker.index))
         elif worker is not None:
             worker.stop()
 
@@ -122,17 +122,16 @@ def spread(
         while busy:
             ready = wait([worker.connection for worker in busy])
             worker = next(worker for worker in busy if worker.connection in ready)
-            busy.remove(worker)
-            index = worker.index
             try:
                 answer = worker.connection.recv()
             except (EOFError, OSError):
                 worker.process.join(1)
                 answer = worker.stop()
+            yield worker.index, answer
+            busy.remove(worker)
             feed(worker.share, None if worker.connection.closed else worker)
-            yield index, answer
         for share in shares:
-            yield from ((index, work(items[index])) for index in share)
+            yield from ((index, work(item_at(index))) for index in share)
     finally:
         for worker in busy:
             worker.stop()

@@ -44,7 +44,7 @@ class IndexedFiles(Files):
 
         size = _OUTLINES_IN_A_BATCH
         batches = [missing[start : start + size] for start in range(0, len(missing), size)]
-        for _, rows in spread(_outline_rows, batches, self._workers):
+        for _, rows in spread(_outline_rows, batches.__getitem__, len(batches), self._workers):
             for path, status, digest, outline in () if isinstance(rows, Death) else rows:
                 self._note(path, status, digest)
                 self._remember(path, "outline", outline)

@@ -39,7 +39,8 @@ class _Check:
         planner = Planner(project)
         self.profiles = planner.tasks()
         project.files.save_index()  # So that an interrupted run is not all lost.
-        outcomes = list(zip(self.profiles, run_tasks(project, list(self.profiles), progress), strict=True))
+        results = run_tasks(project, list(self.profiles), progress, list(self.profiles.values()))
+        outcomes = list(zip(self.profiles, results, strict=True))
         self.reports = [(task, outcome) for task, outcome in outcomes if isinstance(outcome, Report)]
         self.failures = [outcome for _, outcome in outcomes if isinstance(outcome, Failure)]
         self.incomplete = {*self._unreadable(), *self._unfinished()}

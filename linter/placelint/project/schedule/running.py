@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias, cast
 from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
 from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
 from placelint.messages.edits import Edit, Proposal
-from placelint.messages.findings import Finding, Omission, Span
+from placelint.messages.findings import FailureKey, Finding, Omission, Span
 from placelint.project.config.installed_rules import instantiate
 from placelint.project.config.setting_values import read_hardware
 from placelint.project.files.cache import Cache, key_for
@@ -19,6 +19,7 @@ from placelint.project.projects import Project
 from placelint.project.results import Failure
 from placelint.project.schedule.loader import Observation, ProjectLoader
 from placelint.project.schedule.planning import Task
+from placelint.project.schedule.proved_errors import ProvedErrors
 from placelint.project.schedule.settings_notes import with_settings_notes
 from placelint.project.schedule.stack_memory import in_one_chunk
 
@@ -27,9 +28,18 @@ Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done
 _FEWEST_TASKS_TO_SPAWN_FOR = 3
 
 
+_Stored: TypeAlias = tuple[tuple[Observation, ...], frozenset[FailureKey], tuple[object, ...]]
+
+
+class _Order(NamedTuple):
+    task: Task
+    proved: frozenset[FailureKey]
+
+
 class _Analysed(NamedTuple):
     report: Report
     observations: tuple[Observation, ...]
+    borrowed: frozenset[FailureKey]  # Its errors that were not replayed. It holds while others prove them.
     holders: dict[str, Holders]
 
 
@@ -51,65 +61,84 @@ def job_for(task: Task, loader: ProjectLoader) -> AnalysisJob:
     )
 
 
-def run_tasks(project: Project, tasks: Sequence[Task], progress: Progress | None) -> list[Report | Failure]:
-    """The results are in the order of the tasks, however the work was shared out."""
+def run_tasks(
+    project: Project,
+    tasks: Sequence[Task],
+    progress: Progress | None,
+    profiles: Sequence[Sequence[str]] | None = None,
+) -> list[Report | Failure]:
+    """The results are in the order of the tasks, however the work was shared out.
+
+    Give each task's `profiles` only if the findings will be merged: see `ProvedErrors`.
+    """
     cache, rules = project.context.cache, project.settings.rules_to_run()
     shared = project.root, project.files.working_folder, rules, project.context.registry.digest
     keys = [key_for("report", task, shared) for task in tasks]
     results: dict[int, Report | Failure] = {}
-    kept = project.context.reports
+    kept, proved = project.context.reports, ProvedErrors(profiles)
     for index, task in enumerate(tasks):
-        entry = (kept and kept.get(keys[index])) or cache.load(keys[index])
-        stored = cast("tuple[tuple[Observation, ...], tuple[object, ...]] | None", entry)
-        if stored is not None and ProjectLoader(project, task).still_holds(stored[0]):
-            results[index] = _report_from(stored[1])
+        stored = cast("_Stored | None", (kept and kept.get(keys[index])) or cache.load(keys[index]))
+        if stored is None:
+            continue
+        observations, borrowed, plain = stored
+        is_backed = not borrowed or borrowed <= proved.before(index)
+        if is_backed and ProjectLoader(project, task).still_holds(observations):
+            report = results[index] = _report_from(plain)
+            proved.add(index, report)
     waiting = [index for index in range(len(tasks)) if index not in results]
     if progress is not None and waiting:
         progress(len(results), len(tasks))
-    for position, outcome in _analyse_all(project, [tasks[index] for index in waiting], rules):
+
+    def order_at(position: int) -> _Order:
+        return _Order(tasks[waiting[position]], proved.before(waiting[position]))
+
+    for position, outcome in _analyse_all(project, order_at, len(waiting), rules):
         index = waiting[position]
-        if isinstance(outcome, Failure):
-            results[index] = outcome
-        else:
-            results[index] = outcome.report
-            project.mentions.learn(outcome.holders)
+        if isinstance(outcome, _Analysed):
+            report, observations, borrowed, holders = outcome
+            results[index] = report
+            proved.add(index, report)
+            project.mentions.learn(holders)
             if kept is not None:
-                kept[keys[index]] = outcome.observations, outcome.report
+                kept[keys[index]] = observations, borrowed, report
             if not project.files.buffers:
-                cache.save(keys[index], (outcome.observations, _plain(outcome.report)))
+                cache.save(keys[index], (observations, borrowed, _plain(report)))
+        else:
+            results[index] = outcome
         if progress is not None:
             progress(len(results), len(tasks))
     return [results[index] for index in range(len(tasks))]
 
 
 def _analyse_all(
-    project: Project, tasks: list[Task], rules: tuple[str, ...]
+    project: Project, order_at: Callable[[int], _Order], total: int, rules: tuple[str, ...]
 ) -> Iterator[tuple[int, _Analysed | Failure]]:
     analyse = partial(_analyse, project, rules)
-    if not _needs_workers(project, tasks):
-        yield from enumerate(map(analyse, tasks))
+    if not _needs_workers(project, total):
+        yield from ((index, analyse(order_at(index))) for index in range(total))
         return
     from placelint.project.workers import Death, spread
 
     instantiate(rules)
-    workers = min(project.workers, len(tasks))
+    workers = min(project.workers, total)
     if workers > 1:  # Imported once here, and not in each forked worker.
         import placelint.analysis.versions  # noqa: F401
     with _shared_pieces(project) if workers > 1 else nullcontext():
-        for index, outcome in spread(analyse, tasks, workers):
+        for index, outcome in spread(analyse, order_at, total, workers):
             if isinstance(outcome, Death):
-                yield index, Failure(tasks[index].path, f"the process that was analysing it {outcome.cause}")
+                path = order_at(index).task.path
+                yield index, Failure(path, f"the process that was analysing it {outcome.cause}")
             else:
                 yield index, outcome
 
 
-def _needs_workers(project: Project, tasks: list[Task]) -> bool:
+def _needs_workers(project: Project, tasks: int) -> bool:
     """A fork is cheap, so even one task gets a worker: a crash in native code then ends only that."""
     if not tasks or project.context.options.jobs == 1:
         return False
     from placelint.project.workers import can_fork
 
-    return can_fork() or (project.workers > 1 and len(tasks) >= _FEWEST_TASKS_TO_SPAWN_FOR)
+    return can_fork() or (project.workers > 1 and tasks >= _FEWEST_TASKS_TO_SPAWN_FOR)
 
 
 @contextmanager
@@ -135,16 +164,19 @@ def _shared_pieces(project: Project) -> Iterator[None]:
         files.pieces = files.cache
 
 
-def _analyse(project: Project, rules: tuple[str, ...], task: Task) -> _Analysed | Failure:
+def _analyse(project: Project, rules: tuple[str, ...], order: _Order) -> _Analysed | Failure:
     from placelint.analysis.versions import check_on_version
 
+    task, proved = order
     loader = ProjectLoader(project, task)
     try:
-        report = in_one_chunk(partial(check_on_version, job_for(task, loader), loader, instantiate(rules)))
+        job = job_for(task, loader)._replace(proved=proved)
+        report = in_one_chunk(partial(check_on_version, job, loader, instantiate(rules)))
     except Exception as error:
         return failure_from(task.path, error)
     report = with_settings_notes(report, loader.observations, project.files)
-    return _Analysed(report, loader.observations, loader.holders)
+    borrowed = proved.intersection(finding.failure for finding in report.findings)
+    return _Analysed(report, loader.observations, borrowed, loader.holders)
 
 
 def failure_from(path: str, error: Exception) -> Failure:

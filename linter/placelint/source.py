@@ -93,6 +93,10 @@ class NotebookSource(Source):
         return None if index < 0 else self.cells[index]
 
 
+# Makes a named tuple from its fields in half the time of its constructor, for the few made at every step.
+record_of: Final = tuple.__new__
+
+
 class Site(NamedTuple):
     """A span of source, as code-point offsets."""
 

@@ -12,7 +12,7 @@ from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.placement.results import Conflict, ConflictKind, Pin, Tie
 from placelint.trace import Execution, Trace
 from placelint_rules._proposals import soft_placement
-from placelint_rules._scopes import colocation_of, deciding_scope, device_source, differing
+from placelint_rules._scopes import colocation_of, deciding_scope, device_source, differing, scopes_around
 from placelint_rules._wording import both_called, called, capitalised, soft_switch
 
 Diagnoser: TypeAlias = Callable[[Conflict, Execution, Trace], Diagnosis]
@@ -27,10 +27,9 @@ def diagnose_each(trace: Trace, kind: ConflictKind, diagnose: Diagnoser) -> Iter
         if execution.is_expected or not execution.placement.conflicts:
             continue
         for conflict in once_a_place(c for c in execution.placement.conflicts if c.kind == kind):
-            if execution.kind == "eager" and kind in _ABOUT_A_NAME:
+            if execution.kind in ("eager", "function") and kind in _ABOUT_A_NAME:
                 # Each of a model's thousands of ops fails by itself, and all for the same reason.
-                node = conflict.node
-                request = node.device_scope, node.stack.site, node.requested, conflict.wanted
+                request = _request(conflict)
                 if request in asked:
                     continue
                 asked.add(request)
@@ -40,6 +39,13 @@ def diagnose_each(trace: Trace, kind: ConflictKind, diagnose: Diagnoser) -> Iter
                 first = first_joins.setdefault(frozenset(pin.node for pin in conflict.pins), diagnosis.at)
                 diagnosis = replace(diagnosis, cause=first)
             yield diagnosis
+
+
+def _request(conflict: Conflict) -> object:
+    """The same for conflicts that one scope, entered any number of times, has caused."""
+    node = conflict.node
+    scopes = tuple((scope.shown, scope.stack.site) for scope in scopes_around(device_source(node)))
+    return scopes or node.stack.site, node.requested, conflict.wanted
 
 
 def once_a_place(conflicts: Iterable[Conflict]) -> Iterable[Conflict]:

@@ -8,8 +8,8 @@ WITH_A_BROKEN_MODEL = """
 import sys
 from placelint.cli import main
 from placelint.tensorflow.runtime import emitting
-real = emitting._default_attributes
-emitting._default_attributes = lambda catalog, op: catalog.opp(op) if op == "Cholesky" else real(catalog, op)
+real = emitting._form_of
+emitting._form_of = lambda catalog, op: catalog.opp(op) if op == "Cholesky" else real(catalog, op)
 sys.exit(main())
 """
 

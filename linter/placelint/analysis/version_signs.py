@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from placelint.analysis.runs import Run
 from placelint.graph.nodes import Node
 from placelint.interpreter.evaluate.modules import SourceModule
+from placelint.interpreter.evaluate.text_facts import once_a_source
+from placelint.source import Source
 
 _CHOICES = (
     *("jit_compile", "experimental_compile"),
@@ -38,7 +40,12 @@ class VersionSigns:
 
 def _makes_a_choice(module: object) -> bool:
     """Read from the text, since Keras also compiles and looks at devices unasked, and may decline to."""
-    return isinstance(module, SourceModule) and any(word in module.source.text for word in _CHOICES)
+    return isinstance(module, SourceModule) and _names_a_choice(module.source)
+
+
+@once_a_source
+def _names_a_choice(source: Source) -> bool:
+    return any(word in source.text for word in _CHOICES)
 
 
 def _is_particular(node: Node) -> bool:

@@ -55,11 +55,16 @@ class DeviceName(NamedTuple):
         """The device under a scope `inner` that is nested in this one."""
         if inner == UNSET or self == UNSET:
             return self if inner == UNSET else inner
-        return DeviceName._make(old if new is None else new for old, new in zip(self, inner, strict=True))
+        return _overlaid(self, inner)
 
     def matches(self, device: DeviceName) -> bool:
         """Whether the two names agree on every field that both are known to set."""
         return _agree(self, device)
+
+
+@lru_cache(maxsize=8192)
+def _overlaid(outer: DeviceName, inner: DeviceName) -> DeviceName:
+    return DeviceName._make(old if new is None else new for old, new in zip(outer, inner, strict=True))
 
 
 @lru_cache(maxsize=8192)

@@ -155,8 +155,8 @@ def effects_of(origin: Origin) -> Effect:
         return _of_import(origin.path)
     root = origin.root
     if isinstance(root, Imported):
-        return _of_import(root.path, *(step.name for step in origin.chain() if isinstance(step, Attribute)))
-    if isinstance(root, Shape | ElementType | TensorValue):
+        return _of_import(root.path, *[step.name for step in origin.chain() if isinstance(step, Attribute)])
+    if isinstance(root, (Shape, ElementType, TensorValue)):
         return _INERT
     if isinstance(root, MachineFact):
         return Effect.MAY_DESCRIBE_MACHINE

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-from placelint.interpreter.modelling import Origin, Value, current
+from placelint.interpreter.modelling import Imported, Origin, Value, current
 from placelint.libraries.stdlib.io import PathLike, path_text
 from placelint.settings_files import is_settings_file
 from placelint.source import HOLE
@@ -24,20 +25,26 @@ _SOUNDS_LIKE_A_WRITE = re.compile(
 
 
 def may_write(callee: Origin) -> bool:
-    return callee.is_within(*_COPIERS, *_MOVERS, *_SHELLS) or bool(
-        _SOUNDS_LIKE_A_WRITE.search(callee.last_name)
-    )
+    return _may_write(callee.import_path, callee.last_name)
+
+
+@lru_cache(maxsize=4096)
+def _may_write(import_path: str | None, name: str) -> bool:
+    is_listed = import_path is not None and Imported(import_path).is_within(*_COPIERS, *_MOVERS, *_SHELLS)
+    return is_listed or _SOUNDS_LIKE_A_WRITE.search(name) is not None
 
 
 def note_writes(callee: Origin, arguments: Sequence[Value]) -> None:
+    if not arguments or not may_write(callee):
+        return
     files = current().files
     if callee.is_within(*_COPIERS, *_MOVERS):
         if len(arguments) > 1:
             files.note_write(path_text(arguments[1]))
     elif callee.is_within(*_SHELLS):
-        if callee.last_name in _COMMAND_STARTERS and arguments and not _is_harmless(arguments[0]):
+        if callee.last_name in _COMMAND_STARTERS and not _is_harmless(arguments[0]):
             files.note_write(HOLE)
-    elif _SOUNDS_LIKE_A_WRITE.search(callee.last_name):
+    else:
         for argument in arguments:
             if isinstance(argument, str | PathLike) and is_settings_file(path_text(argument)):
                 files.note_write(path_text(argument))

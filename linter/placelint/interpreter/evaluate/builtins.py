@@ -60,7 +60,7 @@ def _type(value: Value, *definition: Value) -> Value:
         )
     if isinstance(value, Unknown):
         return value.derive("type")
-    return type(value) if attributes.is_visible_class(type(value)) else Unknown("a type")
+    return type(value) if attributes.is_visible(type(value)) else Unknown("a type")
 
 
 def _super(*arguments: Value) -> Value:
@@ -298,7 +298,7 @@ BUILTINS: dict[str, Value] = {
     **{
         name: cls
         for name, cls in vars(builtins).items()
-        if isinstance(cls, type) and attributes.is_visible_class(cls)
+        if isinstance(cls, type) and attributes.is_visible(cls)
     },
     **{function.__name__: pure(function) for function in (chr, ord, bin, hex, oct, divmod)},
     **iterable_builtins.FUNCTIONS,

@@ -12,7 +12,7 @@ from placelint.interpreter.evaluate.expressions import (
     evaluate_keywords,
     make_function,
 )
-from placelint.interpreter.objects.attributes import is_visible_class
+from placelint.interpreter.objects.attributes import is_visible
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import Entered
 from placelint.interpreter.objects.escaped_code import FINALIZER
@@ -168,11 +168,9 @@ def make_class(
         namespace["__getattribute__"] = _intercepting(namespace["__getattribute__"])
     options = dict(keywords)
     metaclass = options.pop("metaclass", type)
-    if not isinstance(metaclass, type) or not is_visible_class(metaclass):
+    if not isinstance(metaclass, type) or not is_visible(metaclass):
         metaclass = type
-    known = [
-        base for base in bases if isinstance(base, type) and is_visible_class(base) and base is not object
-    ]
+    known = [base for base in bases if isinstance(base, type) and is_visible(base) and base is not object]
     if any(base is not object and all(base is not other for other in known) for base in bases):
         known += [] if any(issubclass(base, UnknownBase) for base in known) else [UnknownBase]
     for base in known:

@@ -105,6 +105,8 @@ def _call(node: tree.Call, frame: Frame) -> Value:
     arguments = evaluate_items(node.arguments, frame) if node.arguments else ()
     keywords = evaluate_keywords(node.keywords, frame) if node.keywords else {}
     frame.node = node
+    if type(callee) is UserFunction:
+        return callee.invoke(arguments, keywords)
     if type(callee) is Unknown:
         callee = dispatch.resolve(callee)
     return apply(callee, arguments, keywords)
@@ -159,10 +161,10 @@ def _bool(node: tree.Bool, frame: Frame) -> Value:
 
 
 def _compare(node: tree.Compare, frame: Frame) -> Value:
-    left = evaluate(node.first, frame)
+    left = _EVALUATORS[type(node.first)](node.first, frame)
     result: Value = True
     for symbol, operand in node.steps:
-        right = evaluate(operand, frame)
+        right = _EVALUATORS[type(operand)](operand, frame)
         frame.node = node
         verdict = operators.compare(symbol, left, right)
         if verdict is False:
@@ -179,7 +181,7 @@ def test(
     An undecided condition is settled by the plan, or is made to come out as `preferred` if `forced`.
     A forced one `is_guard` if the program would stop, were it to come out the other way.
     """
-    if isinstance(node, tree.Bool):
+    if type(node) is tree.Bool:
         stops_at, staged = node.operator == "or", None
         for operand in node.operands:
             assumed_before, decided_before = len(frame.machine.assumed), len(frame.machine.decisions)
@@ -192,10 +194,10 @@ def test(
                 return stops_at
             staged = verdict if isinstance(verdict, Staged) else staged
         return not stops_at if staged is None else staged
-    if isinstance(node, tree.Unary) and node.operator == "not":
+    if type(node) is tree.Unary and node.operator == "not":
         verdict = test(node.operand, frame, not preferred, forced=forced, is_guard=is_guard)
         return verdict if isinstance(verdict, Staged) else not verdict
-    value = evaluate(node, frame)
+    value = _EVALUATORS[type(node)](node, frame)
     if value is True or value is False:
         return value
     if isinstance(value, Staged) and value._is_staged_():
@@ -310,10 +312,12 @@ def _yield_from(node: tree.YieldFrom, frame: Frame) -> Value:
 
 def assign(target: Expression, value: Value, frame: Frame) -> None:
     if type(target) is tree.Name:
+        name, code = target.name, frame.code
+        variables = frame.variables if code is None or name in code.local_names else frame.owner_of(name)
         if frame.machine.journals:
-            frame.machine.store(frame.owner_of(target.name), target.name, value)
+            frame.machine.store(variables, name, value)
         else:
-            frame.owner_of(target.name)[target.name] = value
+            variables[name] = value
     elif type(target) is tree.Attribute:
         owner = evaluate(target.value, frame)
         frame.node = target

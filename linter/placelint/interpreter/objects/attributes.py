@@ -92,12 +92,10 @@ class CodeObject(Model):
         self.co_name, self.co_argcount, self.co_varnames = function.name, len(named), (*named, more())
 
 
-def is_visible_class(cls: type) -> bool:
-    return issubclass(cls, _VISIBLE_BASES) or is_user_class(cls) or cls in BUILTIN_TYPES
-
-
 def is_visible(value: Value) -> bool:
-    return is_visible_class(value if isinstance(value, type) else type(value))
+    """Whether the user's code may see inside the object or the class."""
+    cls = value if isinstance(value, type) else type(value)
+    return issubclass(cls, _VISIBLE_BASES) or is_user_class(cls) or cls in BUILTIN_TYPES
 
 
 def get_attribute(owner: Value, name: str) -> Value:
@@ -132,7 +130,7 @@ def find_attribute(owner: Value, name: str) -> Value:
         return _missing(owner, name, error)
     except Exception as error:
         return current().fail(error)
-    return checked(owner, name, value)
+    return checked(owner, name, value) if type(value) in _NEEDS_CHECKING or name == "__dict__" else value
 
 
 def checked(owner: Value, name: str, value: Value) -> Value:

@@ -20,7 +20,7 @@ FINALIZER = "__finalizer__"  # Where a class keeps its `__del__`, which the lint
 
 def allow_for_callbacks(given: Iterable[Value]) -> None:
     """Unseen code got hold of these values, and may call any that is a function."""
-    callbacks = [value for value in given if _is_callback(value)]
+    callbacks = list(filter(_is_callback, given))
     for callback in callbacks:
         if type(callback) is UserFunction:
             callback.forget_what_it_assigns()

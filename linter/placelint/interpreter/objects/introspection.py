@@ -71,7 +71,7 @@ def is_subclass(cls: Value, candidates: Value, instance: Value = NOTHING) -> Val
         else:
             # Python's own types and fully known classes derive from no library's class, abstract ones aside.
             could_be_any = isinstance(candidate, Unknown) and _may_be_abstract(candidate)
-            hidden = could_be_any or issubclass(cls, Model) or not attributes.is_visible_class(cls)
+            hidden = could_be_any or issubclass(cls, Model) or not attributes.is_visible(cls)
         if hidden:
             verdict = (
                 candidate.derive(("of", cls)) if isinstance(candidate, Unknown) else Unknown("a class test")

@@ -76,7 +76,7 @@ def call_method(guarded: attributes.Guarded, arguments: Arguments, keywords: Key
 
 def _new(method: Value, arguments: Arguments, keywords: Keywords) -> Value:
     cls = arguments[0] if arguments else None
-    if not isinstance(cls, type) or not attributes.is_visible_class(cls):
+    if not isinstance(cls, type) or not attributes.is_visible(cls):
         return Unknown("a new object")
     if issubclass(cls, type) and len(arguments) == 4 and isinstance(arguments[3], dict):
         namespace = {name: value for name, value in arguments[3].items() if name != "__del__"}

@@ -49,6 +49,7 @@ _BINARY = {symbol: getattr(operator, f"__{name}__") for symbol, name in NAMES.it
 _IN_PLACE = {symbol: getattr(operator, f"__i{name}__") for symbol, name in NAMES.items()}
 _UNARY: dict[str, Callable[[Value], Value]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_OPPOSITES = {"!=": "==", "is not": "is", "not in": "in"}
 _CANNOT_GROW = frozenset("+-&|^")  # By more than a bit at a time.
 _SEQUENCES = (str, bytes, list, tuple)
 
@@ -171,8 +172,9 @@ def compare(symbol: str, left: Value, right: Value) -> Value:
     if symbol == "!=" and (isinstance(left, Model) or isinstance(right, Model)):
         same = equal(left, right)
         return same if isinstance(same, Model) else unary("not", same)
-    if symbol in ("!=", "is not", "not in"):
-        return unary("not", compare({"!=": "==", "is not": "is", "not in": "in"}[symbol], left, right))
+    if symbol in _OPPOSITES:
+        verdict = compare(_OPPOSITES[symbol], left, right)
+        return not verdict if type(verdict) is bool else unary("not", verdict)
     if not isinstance(left, Model) and not isinstance(right, Model) and (is_vague(left) or is_vague(right)):
         if known := _ordered_alike(left, right):
             return _attempt(_ORDERINGS[symbol], *known)

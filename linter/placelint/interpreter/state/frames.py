@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.interpreter.values import Value
-from placelint.source import Site, Stack
+from placelint.source import Site, Stack, record_of
 from placelint.syntax.tree import Code, Syntax
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Frame:
         self.listed_locals: dict[str, Value] | None = None  # What `locals()` has returned.
 
     def site(self, node: Syntax) -> Site:
-        return Site(self.module.source, node.start, node.end)
+        return record_of(Site, (self.module.source, node.start, node.end))
 
     def stack(self) -> Stack:
         if self.caller_stack is None and self.caller is not None:
@@ -79,7 +79,7 @@ class Frame:
             return self.caller_stack
         # One call often makes many ops, which then share one stack.
         if self._stack_node is not self.node or self._stack.caller is not self.caller_stack:
-            self._stack: Stack = Stack(self.site(self.node), self.caller_stack)
+            self._stack: Stack = record_of(Stack, (self.site(self.node), self.caller_stack))
             self._stack_node = self.node
         return self._stack
 

@@ -58,7 +58,7 @@ def is_vague(value: Value, depth: int = 5) -> bool:
         if depth == 0:
             return True
         for item in items:
-            if type(item) is not int and is_vague(item, depth - 1):
+            if HOLE in item if type(item) is str else type(item) is not int and is_vague(item, depth - 1):
                 return True
     return isinstance(value, Unknown)
 

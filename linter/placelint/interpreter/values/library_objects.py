@@ -30,5 +30,9 @@ class ModuleName(str):
     __slots__ = ()
 
 
+_module_of = vars(type)["__module__"].__get__
+
+
 def is_user_class(cls: type) -> bool:
-    return type(type.__getattribute__(cls, "__module__")) is ModuleName
+    """A metaclass of the user's is never asked."""
+    return type(cls.__module__ if type(cls) is type else _module_of(cls)) is ModuleName

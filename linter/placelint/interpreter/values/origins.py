@@ -56,8 +56,8 @@ class Origin:
 
     def is_within(self, *paths: str) -> bool:
         """Whether the root was imported from one of the dotted paths, or from below one."""
-        own = self.import_path
-        return own is not None and _is_within(own, paths)
+        root = self.root
+        return type(root) is Imported and _is_within(root.path, paths)
 
     def chain(self) -> Iterator[Origin]:
         """Itself, what it was taken from, and so on down to the root."""
@@ -189,11 +189,17 @@ class Step(Origin):
 
     @property
     def root(self) -> Origin:
-        return self.of.root
+        origin = self.of
+        while isinstance(origin, Step):
+            origin = origin.of
+        return origin
 
     @property
     def depth(self) -> int:
-        return self.of.depth + 1
+        origin, depth = self.of, 1
+        while isinstance(origin, Step):
+            origin, depth = origin.of, depth + 1
+        return depth
 
 
 @_origin

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Final
 
@@ -14,6 +15,7 @@ from placelint.source import HOLE
 
 _ATOMS = frozenset(PRIMITIVES)
 _MOST_SOURCES = 64
+_described = lru_cache(maxsize=4096)(Described)
 
 
 class Unknown:
@@ -34,7 +36,7 @@ class Unknown:
     )
 
     def __init__(self, origin: Origin | str, sources: tuple[Model, ...] = ()) -> None:
-        self.origin = Described(origin) if isinstance(origin, str) else origin
+        self.origin = _described(origin) if isinstance(origin, str) else origin
         self.sources = sources  # The library objects that it was computed from.
         self.among: Value = None  # The program's own container or object that it is some part of.
         self.receiver: Value = None  # The object that it is an attribute of, and a method of if called.
@@ -152,7 +154,7 @@ def sources_of(values: Iterable[Value], depth: int = 3) -> tuple[Model, ...]:
     """The library objects among the values, looking inside containers and unknowns."""
     found: dict[int, Model] = {}
     _gather(values, depth, found, set())
-    return tuple(found.values())[-_MOST_SOURCES:]
+    return tuple(found.values())[-_MOST_SOURCES:] if found else ()
 
 
 def _gather(values: Iterable[Value], depth: int, found: dict[int, Model], seen: set[int]) -> None:

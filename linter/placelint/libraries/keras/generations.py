@@ -5,6 +5,7 @@ A model asks its object's `generation_` for a named difference, and never which 
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final, NamedTuple
 
 
@@ -249,6 +250,7 @@ GENERATIONS: Final = {
 }
 
 
+@cache
 def generation_of(version: str, target: str) -> Generation:
     """The Keras to which a class or function of the catalog belongs."""
     return next(each for start, each in GENERATIONS[version].items() if target.startswith(start))

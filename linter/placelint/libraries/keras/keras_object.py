@@ -80,7 +80,7 @@ class _RealHierarchy(type):
         return origin is not None and isinstance(other, _RealHierarchy) and origin[1] in real_bases(other)
 
     def __instancecheck__(cls, instance: object) -> bool:
-        return cls.__subclasscheck__(type(instance))
+        return isinstance(type(instance), _RealHierarchy) and cls.__subclasscheck__(type(instance))
 
 
 class KerasObject(Model, metaclass=_RealHierarchy):

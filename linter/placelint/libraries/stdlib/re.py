@@ -26,6 +26,7 @@ from placelint.source import HOLE
 
 _LONGEST_PATTERN = 1_000
 _LONGEST_SUBJECT = 5_000
+_LONGEST_FREE_RESULT = 50_000
 _WORK_IN_A_STEP = 20_000
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE | re.ASCII | re.UNICODE
 _OPERATIONS = ("findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn")
@@ -87,7 +88,7 @@ class Pattern(Model):
         is_long = any(isinstance(part, str) and len(part) > _LONGEST_SUBJECT for part in arguments)
         if compiled is None or is_long or len(arguments) < replaces or is_vague([arguments, options]):
             return library_result(f"re.{name}")
-        if replaces:
+        if replaces and not _stays_short(arguments[0], subject):
             arguments = (_bounded(arguments[0]), *arguments[1:])
         try:
             result = getattr(compiled, name)(*arguments, **options)
@@ -96,6 +97,11 @@ class Pattern(Model):
         if name == "finditer":
             return iter([Match(match) for match in result])
         return Match(result) if isinstance(result, re.Match) else result
+
+
+def _stays_short(replacement: Value, subject: Value) -> bool:
+    """At worst, each character of the replacement puts the whole subject in at each position."""
+    return type(replacement) is str and len(replacement) * len(subject) ** 2 <= _LONGEST_FREE_RESULT
 
 
 def _bounded(replacement: Value) -> Callable[[re.Match[str]], Value]:

@@ -14,6 +14,7 @@ from types import MethodType
 from placelint.graph.nodes import Node, Output
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, is_vague, sources_of
 from placelint.placement.ops import CALLS, EVERY_KERNEL, FUNCTIONAL
+from placelint.source import record_of
 from placelint.tensorflow.api.control_flow.dependencies import gated
 from placelint.tensorflow.api.math_ops import add_n
 from placelint.tensorflow.runtime.backward import Backward, Reads, read_by_gradient
@@ -146,7 +147,7 @@ def _total(output: Output | None, pending: dict[Output, list[Value]], x: Value, 
 
 def _step_back(node: Node, pending: dict[Output, list[Value]], leading: set[Node], colocate: bool) -> None:
     """Passes the gradients of one op's outputs on to its inputs."""
-    outputs = [Output(node, position) for position in range(len(node.dtypes))]
+    outputs = [record_of(Output, (node, position)) for position in range(len(node.dtypes))]
     if pending.keys().isdisjoint(outputs):
         return
     with colocated(operation(runtime().graph, node)) if colocate else nullcontext():

@@ -121,7 +121,7 @@ class Catalog:
 
     def kernels(self, op: str, attrs: Mapping[str, object]) -> Support | None:
         """(device type, priority) pairs, best first, or None if they depend on an unknown attr."""
-        return self._kernel_table(op).lookup(attrs)
+        return self.kernel_table(op).lookup(attrs)
 
     def xla_compiles(self, op: str, attrs: Mapping[str, object], device_type: str) -> bool | None:
         """Whether XLA has a kernel for "CPU" or "GPU". None if the op or a deciding attr is unknown."""
@@ -198,7 +198,7 @@ class Catalog:
         return cast("TemplatesEntry | None", self._store.get("template", function_id))
 
     @cache
-    def _kernel_table(self, op: str) -> KernelTable:
+    def kernel_table(self, op: str) -> KernelTable:
         # The placer takes a name that is not a registered op for a function, which runs anywhere.
         entry = cast("KernelsEntry | None", self._store.get("kernels", op))
         kernels, allowed = entry or ([("DEFAULT", "", 0, {})], {})

@@ -106,7 +106,7 @@ _interned = cache(DType)
 
 
 def dtype_object(name: str | None) -> DType | Unknown:
-    return Unknown(ElementType()) if name is None or base_dtype(name) is None else _interned(name)
+    return _interned(name) if name and name != "_ref" else Unknown(ElementType())
 
 
 def base_dtype(name: str | None) -> str | None:
@@ -116,11 +116,11 @@ def base_dtype(name: str | None) -> str | None:
 
 def dtype_name(value: Value, *, keep_ref: bool = False) -> str | None:
     """The name of whatever may be passed as a dtype, or None if it is unknown."""
-    if type(value) is str and value in _USUAL:
-        return value
     if isinstance(value, (DType, NumpyDtype)):
         value = value.name
-    elif isinstance(value, type):
+    if type(value) is str and value in _USUAL:
+        return value
+    if isinstance(value, type):
         return _OF_TYPES.get(value)
     if not isinstance(value, str) or HOLE in value or len(value) > 20:
         return None
@@ -147,6 +147,7 @@ def literal_dtype(value: Value, depth: int = 6) -> str | None:
     return strongest if found <= set(_BY_STRENGTH) or strongest == "string" else None
 
 
+@cache
 def is_differentiable(name: str | None) -> bool:
     return (
         name is None

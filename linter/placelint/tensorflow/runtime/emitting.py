@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from placelint.graph.devices import ANYWHERE
 from placelint.graph.nodes import ColocationScope, Function, Kernels, Node, Output
@@ -23,8 +23,9 @@ from placelint.interpreter.modelling import (
     sources_of,
 )
 from placelint.placement.ops import EVERY_KERNEL
-from placelint.source import HOLE
+from placelint.source import HOLE, record_of
 from placelint.tensorflow.catalog import Arg, Catalog, Constant, OpDef
+from placelint.tensorflow.catalog.kernels import KernelTable
 from placelint.tensorflow.runtime.dtypes import dtype_name, dtype_object, literal_dtype
 from placelint.tensorflow.runtime.eager import device_of, run_eagerly
 from placelint.tensorflow.runtime.graph_builder import OPAQUE, GraphBuilder
@@ -65,23 +66,39 @@ def add_node(
     Unless `certain`, TensorFlow may make no op here. Unless `exact`, it may make one of another type.
     """
     graph = runtime().graph
-    outputs = [(given if given.graph_ is graph else captured(given)).output_ for given in inputs]
-    node = Node(graph.unique_name(name), op, active.machine.frame.stack(), outputs, tuple(dtypes), kernels)
-    node.ref_inputs, node.attrs, node.stateful = ref_inputs, attrs or node.attrs, stateful
+    node = _node(graph, op, inputs, tuple(dtypes), name, kernels, attrs or {})
+    node.ref_inputs, node.stateful = ref_inputs, stateful
     node.functions, node.internal, node.is_certain = functions, internal, certain and exact
-    if ref_inputs:
+    _add(graph, node, certain)
+    return node
+
+
+def _node(
+    graph: GraphBuilder,
+    op: str,
+    inputs: Sequence[Tensor],
+    dtypes: tuple[str | None, ...],
+    name: str,
+    kernels: Kernels | None,
+    attrs: dict[str, Value],
+) -> Node:
+    outputs = [(given if given.graph_ is graph else captured(given)).output_ for given in inputs]
+    stack = active.machine.frame.stack()
+    return Node(graph.unique_name(name), op, stack, outputs, dtypes, kernels, attrs=attrs)
+
+
+def _add(graph: GraphBuilder, node: Node, certain: bool) -> None:
+    if node.ref_inputs:
         _add_beside_references(node, graph, certain)
     else:
         graph.add(node, certain=certain)
     if node.is_certain and (kind := _XLA_DEVICES.get(node.requested.type)):
-        node.lacks_xla_kernel = runtime().catalog.xla_compiles(
-            op, node.attrs, kind
-        ) is False and _is_host_only(kernels)
+        compiles = graph.runtime.catalog.xla_compiles(node.op, node.attrs, kind)
+        node.lacks_xla_kernel = compiles is False and _is_host_only(node.kernels)
     if graph.is_eager:
         run_eagerly(node)
-        if fails_on_cpu(node):
+        if "data_format" in node.attrs and fails_on_cpu(node):
             note_run(node, device_of(node))
-    return node
 
 
 def _add_beside_references(node: Node, graph: GraphBuilder, certain: bool) -> None:
@@ -102,7 +119,7 @@ def _is_host_only(kernels: Kernels | None) -> bool:
 
 
 def output_of(node: Node, position: int = 0) -> Tensor:
-    return tensor(runtime().graph, Output(node, position))
+    return tensor(runtime().graph, record_of(Output, (node, position)))
 
 
 def opaque(*inputs: Value, dtype: str | None = None) -> Tensor:
@@ -240,7 +257,9 @@ def input_of(op_name: str, value: Operand) -> Tensor:
 
 def dtype_of(value: Value) -> str | None:
     """The dtype of a tensor or variable, or of the first one in a list; None for anything else."""
-    if isinstance(value, list | tuple):
+    if type(value) is Tensor:
+        return value.dtype_
+    if isinstance(value, (list, tuple)):
         return next(filter(None, (dtype_of(item) for item in value[:8] if isinstance(item, Operand))), None)
     found = getattr(value, "dtype_", None) if isinstance(value, Operand) else None
     return found if isinstance(found, str) else None
@@ -280,46 +299,64 @@ def emit_op(
     functions: tuple[Function, ...] = (),
     internal: bool = False,
 ) -> Value:
-    catalog = runtime().catalog
-    definition = catalog.op(op)
-    if definition is None:
+    state = runtime()
+    form = _form_of(state.catalog, op)
+    if form is None:
         return opaque(*inputs)
-    attrs = _attributes(_default_attributes(catalog, op), definition, inputs, given)
+    definition, defaults, kernel_table, single = form
+    attrs = _attributes(defaults, definition, inputs, given)
     tensors: list[Tensor] = []
     refs: list[int] = []
     for arg, value in zip(definition.inputs, inputs, strict=True):
         _, dtype, type_attr, number_attr, type_list_attr, is_ref = arg
         if type(value) is Tensor and not (is_ref or number_attr or type_list_attr):
             dtype = attrs[type_attr] if type_attr else dtype
-            if dtype is not None and dtype != "resource":  # By far the commonest case: nothing to convert.
+            # By far the commonest case: nothing to convert.
+            if dtype is not None and (dtype != "resource" or value.dtype_ is not None):
                 tensors.append(value)
                 continue
         converted = _convert_input(arg, value, attrs, name)
         if is_ref:
             refs += range(len(tensors), len(tensors) + len(converted))
         tensors += converted
-    kernels = _trusted(catalog.kernels(op, attrs), attrs, sure_of_kernels)
-    outputs = definition.outputs
-    is_single = len(outputs) == 1 and not (outputs[0].number_attr or outputs[0].type_list_attr)
-    groups = (
-        [_output_dtypes(outputs[0], attrs)] if is_single else [_output_dtypes(arg, attrs) for arg in outputs]
-    )
-    dtypes = [dtype for group in groups for dtype in group if not isinstance(dtype, Unknown)]
-    node = add_node(
-        op,
-        tensors,
-        dtypes,
-        name,
-        kernels,
-        certain=certain,
-        ref_inputs=tuple(refs),
-        attrs=attrs,
-        stateful=definition.stateful,
-        functions=functions,
-        internal=internal,
-        exact=sure_of_kernels,
-    )
-    return output_of(node) if is_single else _results(node, definition, groups)
+    kernels = kernel_table.lookup(attrs)
+    if _usual_devices(kernels) < 2:
+        kernels = _trusted(kernels, attrs, sure_of_kernels)
+    dtypes: tuple[str | None, ...]
+    if single is None:
+        groups = [_output_dtypes(arg, attrs) for arg in definition.outputs]
+        dtypes = tuple([dtype for group in groups for dtype in group if not isinstance(dtype, Unknown)])
+    else:
+        dtypes = (attrs.get(single.type_attr) if single.type_attr else single.dtype,)
+    graph = state.graph
+    node = _node(graph, op, tensors, dtypes, name, kernels, attrs)
+    node.ref_inputs, node.stateful = tuple(refs), definition.stateful
+    node.functions, node.internal, node.is_certain = functions, internal, certain and sure_of_kernels
+    _add(graph, node, certain)
+    if single is None:
+        return _results(node, definition, groups)
+    return tensor(graph, record_of(Output, (node, 0)))
+
+
+class _Form(NamedTuple):
+    """What is the same for every op of one type."""
+
+    definition: OpDef
+    defaults: dict[str, Constant]  # For the attributes that no input's dtype decides.
+    kernels: KernelTable
+    single: Arg | None  # Its output, if that is one plain tensor.
+
+
+@cache
+def _form_of(catalog: Catalog, op: str) -> _Form | None:
+    definition = catalog.op(op)
+    if definition is None:
+        return None
+    inferred, attrs = {arg.type_attr for arg in definition.inputs}, definition.attrs.items()
+    defaults = {name: attr.default for name, attr in attrs if attr.has_default and name not in inferred}
+    plain = [arg for arg in definition.outputs if not (arg.number_attr or arg.type_list_attr or arg.is_ref)]
+    single = plain[0] if len(plain) == len(definition.outputs) == 1 else None
+    return _Form(definition, defaults, catalog.kernel_table(op), single)
 
 
 @cache
@@ -328,12 +365,10 @@ def _usual_devices(kernels: Kernels | None) -> int:
 
 
 def _trusted(kernels: Kernels | None, attrs: Mapping[str, Value], is_sure: bool) -> Kernels | None:
-    usual = _usual_devices(kernels)
-    if usual == 2:
-        return kernels
+    """For an op that lacks a kernel on the CPU or on a GPU."""
     # With an everyday dtype, an op that runs on neither is for a TPU, or is a type error and not ours.
     has_rare_dtype = any(isinstance(value, str) and value in _RARE_DTYPES for value in attrs.values())
-    return kernels if is_sure and (usual or has_rare_dtype) else None
+    return kernels if is_sure and (_usual_devices(kernels) or has_rare_dtype) else None
 
 
 def _attributes(
@@ -358,16 +393,6 @@ def _attributes(
             elif _has_own_dtype(value):
                 attrs[type_attr] = dtype_of(value)
     return attrs
-
-
-@cache
-def _default_attributes(catalog: Catalog, op: str) -> dict[str, Constant]:
-    """Those that an op has if they are not given, and that no input's dtype decides."""
-    definition = catalog.op(op)
-    assert definition is not None
-    inferred = {arg.type_attr for arg in definition.inputs}
-    attrs = definition.attrs.items()
-    return {name: attr.default for name, attr in attrs if attr.has_default and name not in inferred}
 
 
 def _convert_input(arg: Arg, value: Value, attrs: dict[str, Value], op_name: str) -> list[Tensor]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeVar
 
 from placelint.graph.devices import (
     ANYWHERE,
@@ -49,16 +49,11 @@ class DeviceFrame(NamedTuple):
         return DeviceFrame(scope, outer, name, None, None if below is None else below.overlay(name))
 
 
-class ModelStates:
+class ModelStates(dict[type, Value]):
     """One instance of each class in which some model keeps its own state, made when first asked for."""
 
-    def __init__(self) -> None:
-        self._instances: dict[type, object] = {}
-
-    def of(self, kind: type[_State]) -> _State:
-        if kind not in self._instances:
-            self._instances[kind] = kind()
-        return cast("_State", self._instances[kind])
+    def __missing__(self, kind: type) -> Value:
+        return self.setdefault(kind, kind())
 
 
 @dataclass
@@ -105,7 +100,8 @@ class GraphBuilder:
 
     def state(self, kind: type[_State]) -> _State:
         """This graph's instance of a class in which some model keeps its own state."""
-        return self.shared.states.of(kind)
+        found: _State = self.shared.states[kind]
+        return found
 
     def unique_name(self, name: str, *, mark: bool = True) -> str:
         if name.endswith("/"):
@@ -120,7 +116,7 @@ class GraphBuilder:
         if mark:
             names[key] = count + 1
             if active.machine.journals:
-                active.machine.advancing((id(self), key), lambda: names.__setitem__(key, _UNCOUNTED))
+                active.machine.advancing((id(self), key), partial(names.__setitem__, key, _UNCOUNTED))
         if not count:
             return full
         while f"{key}_{count}" in names:
@@ -139,7 +135,7 @@ class GraphBuilder:
         if self.control_inputs:
             node.control_inputs += self.control_inputs
         if not node.internal:
-            node.internal = runtime.library_depth > 0 or machine.installed_package is not None
+            node.internal = runtime.library_depth > 0 or machine.frame.module.source.installed_in is not None
         if (devices := self.devices) is not None:
             node.device_scope = devices.scope
             if devices.merged is not None and node.requested is UNSET and not self.is_eager:

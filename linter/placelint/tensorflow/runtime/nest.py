@@ -29,18 +29,19 @@ def leaves(structure: Value) -> list[Value]:
         return [structure]
     found: list[Value] = []
     pending: list[Value] = [structure]
+    spend = current().spend
     while pending:
         item = pending.pop()
         if isinstance(item, _NESTED):
-            current().spend(1 + len(item) // 16)
-            pending += reversed(_children(item))
+            spend(1 + len(item) // 16)
+            pending += _children(item)[::-1]
         else:
             found.append(item)
     return found
 
 
 def map_leaves(change: Callable[[Value], Value], structure: Value) -> Value:
-    if not is_nested(structure):
+    if not isinstance(structure, _NESTED):
         return structure if structure is MORE else change(structure)
     current().spend(1 + len(structure) // 16)
     items = [map_leaves(change, item) for item in _children(structure)]

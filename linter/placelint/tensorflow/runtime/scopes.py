@@ -26,6 +26,8 @@ from placelint.tensorflow.runtime.tensors import IndexedSlices, Operation, Tenso
 from placelint.tensorflow.runtime.visible_devices import DeviceConfiguration
 from placelint.trace import Rejection, ScopeUse
 
+_set_plainly = object.__setattr__  # Past any `__setattr__` that the user's subclass has.
+
 
 def _host() -> DeviceName:
     """What fills the fields that an eager scope leaves open."""
@@ -62,11 +64,14 @@ class replacing:
 
     def __enter__(self) -> None:
         owner = self._owner
-        self._before = {name: getattr(owner, name) for name in self._fields}
-        owner.__dict__.update(self._fields)
+        self._before: dict[str, object] = {}
+        for name, value in self._fields.items():
+            self._before[name] = getattr(owner, name)
+            _set_plainly(owner, name, value)
 
     def __exit__(self, *_: object) -> None:
-        self._owner.__dict__.update(self._before)
+        for name, value in self._before.items():
+            _set_plainly(self._owner, name, value)
 
 
 def _users_scope(
@@ -213,6 +218,14 @@ def colocated(target: Value, ignore_existing: Value = False, use: ScopeUse | Non
             use.scope = scopes[-1]
     with replacing(graph, colocations=scopes, devices=None, suspended=(*graph.suspended, graph.devices)):
         yield
+
+
+def uncolocated() -> AbstractContextManager[None]:
+    """`colocate_with(None, ignore_existing=True)`, which surrounds every read of a variable."""
+    graph = runtime().graph
+    if graph.is_eager:
+        return nullcontext()
+    return replacing(graph, colocations=(), devices=None, suspended=(*graph.suspended, graph.devices))
 
 
 def _anchor_here(target: Value, anchor: Node, graph: GraphBuilder) -> Node:

@@ -89,12 +89,12 @@ class Runtime:
         self.has_used_keras_3 = False
         self.library_depth = 0
         self._states = ModelStates()
+        hardware = assumptions.hardware
+        self._device_types = None if hardware is None else tuple(hardware.local_devices)
 
     def parse_device(self, text: str) -> DeviceName | None:
         """What TensorFlow's Python, on this machine, makes of a name that the program wrote."""
-        hardware = self.assumptions.hardware
-        plugins = None if hardware is None else tuple(hardware.local_devices)
-        return parse_python(text.replace(UNKNOWN, WRITTEN_QUESTION_MARK), self.version, plugins)
+        return parse_python(text.replace(UNKNOWN, WRITTEN_QUESTION_MARK), self.version, self._device_types)
 
     def new_graph(self) -> GraphBuilder:
         self.graphs.append(GraphBuilder(self, "graph"))
@@ -145,7 +145,8 @@ class Runtime:
 
     def state(self, kind: type[_State]) -> _State:
         """This run's instance of a class in which some model keeps its own state."""
-        return self._states.of(kind)
+        found: _State = self._states[kind]
+        return found
 
 
 def runtime() -> Runtime:
@@ -157,12 +158,14 @@ def api(path: str) -> Value:
     return runtime().api(path)
 
 
-@contextmanager
-def internal() -> Iterator[None]:
+class internal:
     """The ops made inside are a library's own, which the user never sees."""
-    state = runtime()
-    state.library_depth += 1
-    try:
-        yield
-    finally:
-        state.library_depth -= 1
+
+    __slots__ = ("_state",)
+
+    def __enter__(self) -> None:
+        self._state = runtime()
+        self._state.library_depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._state.library_depth -= 1

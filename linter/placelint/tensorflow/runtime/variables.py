@@ -30,6 +30,7 @@ from placelint.tensorflow.runtime.scopes import (
     named,
     on_device,
     replacing,
+    uncolocated,
 )
 from placelint.tensorflow.runtime.state import api, internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Operand, Operation, Tensor
@@ -143,7 +144,7 @@ class Variable(Operand):
         if self.snapshot_ is not None:
             return self.snapshot_
         is_pinned = runtime().behaviour.reads_on_variable_device
-        with colocated(None, True), on_device(self.device) if is_pinned else nullcontext():
+        with uncolocated(), on_device(self.device) if is_pinned else nullcontext():
             return self.read_()
 
     def read_value(self) -> Tensor:
@@ -341,13 +342,13 @@ def _add_upkeep(variable: Variable, value: Tensor, caching_device: Value) -> Non
         return
     with named("IsInitialized"):
         emit("VarIsInitializedOp", handle)
-    with colocated(None, True), on_device(handle.device):
+    with uncolocated(), on_device(handle.device):
         variable.initializer = emit("AssignVariableOp", handle, value, name="Assign")
     with named("Read"):
         with on_device(handle.device):
             read = variable.read_()
         if caching_device is not None:
-            with colocated(None, True), on_device(caching_device):
+            with uncolocated(), on_device(caching_device):
                 variable.snapshot_ = emit_tensor("Identity", read)
 
 

@@ -96,6 +96,8 @@ def logical_counts(*, for_guard: bool = False) -> DeviceCounts:
     if configuration.is_lost:
         return physical_counts().all_unknown()
     physical = physical_counts(for_guard=for_guard)
+    if not configuration.visible and not configuration.splits:
+        return physical
     return DeviceCounts({kind: _logical(kind, count, configuration) for kind, count in physical.items()})
 
 

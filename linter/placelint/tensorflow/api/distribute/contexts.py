@@ -51,8 +51,10 @@ class StrategyContext(Model):
 
 
 def context() -> StrategyContext | None:
-    creators = runtime().variable_creators
-    return next((each for each in reversed(creators) if isinstance(each, StrategyContext)), None)
+    for creator in reversed(runtime().variable_creators):
+        if type(creator) is StrategyContext:
+            return creator
+    return None
 
 
 def running_replica() -> StrategyContext | None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from placelint.graph.devices import UNKNOWN
+from placelint.graph.nodes import Node
 from placelint.interpreter.modelling import Value, current
 from placelint.tensorflow.api.distribute.contexts import (
     context,
@@ -36,6 +37,10 @@ class Owner(NamedTuple):
 
 class Owners(list[Owner]):
     """In the order in which they were made, so a model comes after its parts."""
+
+
+class _FoundOwners(dict[tuple["Strategy", int], dict[Node, Made]]):
+    """The outermost holder of each variable, for a strategy and the number of holders so far."""
 
 
 def was_made_by(strategy: Strategy, variable: Value) -> bool | None:
@@ -68,12 +73,16 @@ def blame(made: Made, strategy: Strategy, rejection: Rejection) -> None:
 
 
 def _owner_of(variable: Variable, strategy: Strategy) -> Made:
-    handle = variable.handle_.node_
-    for owner in reversed(runtime().state(Owners)):
-        held = (each.handle_.node_ for each in owner.variables() if isinstance(each, Variable))
-        if owner.strategy is not strategy and handle in held:
-            return owner.made
-    return Made("variable", handle.stack)
+    state, handle = runtime(), variable.handle_.node_
+    owners = state.state(Owners)
+    # An optimizer asks about every weight of a model in turn.
+    found = state.state(_FoundOwners).setdefault((strategy, len(owners)), {})
+    if handle not in found:
+        found.clear()
+        for owner in (each for each in owners if each.strategy is not strategy):
+            held = (each.handle_.node_ for each in owner.variables() if isinstance(each, Variable))
+            found.update(dict.fromkeys(held, owner.made))
+    return found.setdefault(handle, Made("variable", handle.stack))
 
 
 def is_mixed_with_current(strategy: Strategy, user: Made | None = None) -> bool:

@@ -61,6 +61,14 @@ def _patterns(text: str) -> list[str]:
     return text.split(",")
 
 
+def _start_parser() -> None:
+    from placelint.project.files.parser_process import start_early
+    from placelint.project.workers import can_fork
+
+    if can_fork():
+        start_early()
+
+
 @collecting_between_runs()
 def run(arguments: Namespace) -> int:
     if arguments.jobs < 0:
@@ -69,6 +77,8 @@ def run(arguments: Namespace) -> int:
         if arguments.fix or arguments.diff:
             raise UsageError("--write-baseline cannot be used with --fix or --diff")
         arguments.baseline = ""
+    if not arguments.cache and arguments.jobs != 1:
+        _start_parser()
     workspace = workspace_for(arguments)
     paths, buffers = inputs(arguments.paths, arguments.stdin_filename)
     fixed = None

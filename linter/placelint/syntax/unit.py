@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from placelint._version import __version__
 from placelint.source import Source
@@ -14,7 +14,15 @@ from placelint.syntax.limits import room_to_recurse
 from placelint.syntax.tree import Block, Code, Const, Def, DeferredBody, Piece
 from placelint.syntax.walk import walk
 
-__all__ = ["PieceStore", "Unit", "Unparsable"]
+__all__ = [
+    "PieceRequest",
+    "PieceStore",
+    "RemoteParser",
+    "Unit",
+    "Unparsable",
+    "first_request",
+    "lowered_data",
+]
 
 _FORMAT = 2  # Part of every key in a store: raise it when the lowered tree changes.
 _FEWEST_LINES_TO_CUT = 40
@@ -29,10 +37,61 @@ class PieceStore(Protocol):
     def put(self, key: str, data: bytes) -> None: ...
 
 
+class PieceRequest(NamedTuple):
+    """All that it takes to lower one piece."""
+
+    key: str
+    text: str
+    name: int
+    body: DeferredBody | None = None
+
+
+class RemoteParser(Protocol):
+    def lowered(self, request: PieceRequest) -> bytes | None:
+        """What `lowered_data` gives in another process."""
+
+
+def first_request(text: str) -> PieceRequest:
+    """For the piece that holds a module's statements."""
+    return Unit(Source("", text))._request(_first_piece(text))
+
+
+def lowered_data(request: PieceRequest) -> bytes | None:
+    """The piece as a store keeps it, or None if it cannot be stored."""
+    try:
+        return storing.dump(_lower(request))
+    except RecursionError:
+        return None
+
+
+def _loaded(data: bytes | None) -> Piece | Unparsable | None:
+    return None if data is None else storing.load(data)
+
+
+def _first_piece(text: str) -> int:
+    return _WHOLE if text.count("\n") < _FEWEST_LINES_TO_CUT else _SKELETON
+
+
+def _lower(request: PieceRequest) -> Piece | Unparsable:
+    from placelint.syntax import lowering
+
+    _, text, name, body = request
+    try:
+        with room_to_recurse():
+            if body is not None:
+                return lowering.lower_body(text, name, body)
+            return lowering.lower_whole(text) if name == _WHOLE else lowering.lower_skeleton(text)
+    except Unparsable as error:
+        return Unparsable(error.line, error.reason)
+
+
 class Unit:
-    def __init__(self, source: Source, store: PieceStore | None = None) -> None:
+    def __init__(
+        self, source: Source, store: PieceStore | None = None, parser: RemoteParser | None = None
+    ) -> None:
         self.source = source
         self._store = store
+        self._parser = parser
         self._codes: dict[int, Code] = {}
         self._deferred: dict[int, DeferredBody] = {}
         self._pieces: dict[int, Piece | Unparsable] = {}
@@ -40,8 +99,7 @@ class Unit:
     @cached_property
     def body(self) -> Block:
         """The module's statements. Raises Unparsable, though maybe not for an error inside a function."""
-        is_small = self.source.text.count("\n") < _FEWEST_LINES_TO_CUT
-        return self._load(_WHOLE if is_small else _SKELETON)
+        return self._load(_first_piece(self.source.text))
 
     def code(self, definition: Def) -> Code:
         """The body of one of this unit's Def nodes. Raises Unparsable if it does not parse."""
@@ -82,35 +140,22 @@ class Unit:
         return block
 
     def _fetch(self, name: int) -> Piece | Unparsable:
-        piece = self._stored(name)
-        if piece is not None:
+        request, store = self._request(name), self._store
+        if store is not None and (piece := _loaded(store.get(request.key))) is not None:
             return piece
-        try:
-            piece = self._lower(name)
-        except Unparsable as error:
-            piece = Unparsable(error.line, error.reason)
-        except RecursionError:  # Not stored, because it depends on the caller's stack.
-            return Unparsable(1, "nested too deeply")
-        if self._store is not None and (data := storing.dump(piece)) is not None:
-            self._store.put(self._key(name), data)
+        data = None if self._parser is None else self._parser.lowered(request)
+        if (piece := _loaded(data)) is None:
+            try:
+                piece = _lower(request)
+            except RecursionError:  # Not stored, because it depends on the caller's stack.
+                return Unparsable(1, "nested too deeply")
+            data = None if store is None else storing.dump(piece)
+        if store is not None and data is not None:
+            store.put(request.key, data)
         return piece
 
-    def _stored(self, name: int) -> Piece | Unparsable | None:
-        data = None if self._store is None else self._store.get(self._key(name))
-        return None if data is None else storing.load(data)
-
-    def _lower(self, name: int) -> Piece:
-        from placelint.syntax import lowering
-
-        with room_to_recurse():
-            if name == _WHOLE:
-                return lowering.lower_whole(self.source.text)
-            if name == _SKELETON:
-                return lowering.lower_skeleton(self.source.text)
-            return lowering.lower_body(self.source.text, name, self._deferred[name])
-
-    def _key(self, name: int) -> str:
-        return f"{self._digest}_{name}"
+    def _request(self, name: int) -> PieceRequest:
+        return PieceRequest(f"{self._digest}_{name}", self.source.text, name, self._deferred.get(name))
 
     @cached_property
     def _digest(self) -> str:

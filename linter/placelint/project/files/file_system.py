@@ -14,7 +14,7 @@ from placelint.project.files.disk import relative
 from placelint.project.files.documents import Document, read_content
 
 if TYPE_CHECKING:
-    from placelint.syntax.unit import Unit
+    from placelint.syntax.unit import RemoteParser, Unit
 
 _CHARACTERS_KEPT = 6_000_000  # Of source, in the lowered files that stay in memory.
 # A file may change again within the tick of a coarse clock, so a younger one is always read.
@@ -43,14 +43,14 @@ class Memory:
     def __reduce__(self) -> tuple[type[Memory], tuple[()]]:
         return Memory, ()  # A worker that is spawned starts with none.
 
-    def unit(self, document: Document, cache: Cache) -> Unit:
+    def unit(self, document: Document, cache: Cache, parser: RemoteParser | None) -> Unit:
         from placelint.project.files.lowered_source import unit_of
 
         source = document.source
         digest, unit = self._units.pop(source.path, ("", None))
         self._characters -= len(unit.source.text) if unit else 0
         if unit is None or digest != document.digest or unit.source.shown != source.shown:
-            unit = unit_of(document, cache)
+            unit = unit_of(document, cache, parser)
         self._units[source.path] = document.digest, unit
         self._characters += len(source.text)
         while self._characters > _CHARACTERS_KEPT:
@@ -65,6 +65,7 @@ class Files:
         self.root = root
         self.cache = cache
         self.pieces = cache  # Where lowered source is stored.
+        self.parser: RemoteParser | None = None
         self.buffers = buffers
         self.working_folder = os.getcwd()
         self._memory = memory
@@ -120,7 +121,8 @@ class Files:
 
     def unit(self, path: str) -> Unit:
         # The text of a buffer changes with each keystroke, so its pieces are not worth storing.
-        return self._memory.unit(self.document(path), Cache(None) if path in self.buffers else self.pieces)
+        pieces = Cache(None) if path in self.buffers else self.pieces
+        return self._memory.unit(self.document(path), pieces, self.parser)
 
     def save_index(self) -> None:
         if self._is_index_changed and not self.buffers:

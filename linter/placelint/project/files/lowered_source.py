@@ -9,7 +9,7 @@ from placelint.project.files.documents import Document
 from placelint.source import NotebookSource, Source
 from placelint.syntax.notebook_unit import NotebookUnit
 from placelint.syntax.tree import Block
-from placelint.syntax.unit import Unit, Unparsable
+from placelint.syntax.unit import RemoteParser, Unit, Unparsable
 
 
 class _UnreadableUnit(Unit):
@@ -24,8 +24,8 @@ class _UnreadableUnit(Unit):
         raise Unparsable(self._problem.line, self._problem.reason)
 
 
-def unit_of(document: Document, cache: Cache) -> Unit:
+def unit_of(document: Document, cache: Cache, parser: RemoteParser | None) -> Unit:
     if document.problem is not None:
         return _UnreadableUnit(document.source, document.problem)
     kind = NotebookUnit if isinstance(document.source, NotebookSource) else Unit
-    return kind(document.source, cache if cache.is_enabled else None)
+    return kind(document.source, cache if cache.is_enabled else None, parser)

@@ -13,14 +13,14 @@ def syntax_error(text: str) -> Unparsable | None:
     """The running Python's parser is the quicker, but only libcst knows newer syntax."""
     import ast
 
-    from placelint.syntax.unit import Unit
-
     with (
         warnings.catch_warnings(action="ignore"),
         suppress(SyntaxError, ValueError, RecursionError, MemoryError),
     ):
         ast.parse(text)
         return None
+    from placelint.syntax.unit import Unit
+
     try:
         Unit(Source("", text)).validate()
     except Unparsable as problem:

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from placelint.project.files.disk import folders_up
+from placelint.project.files.disk import folders_up, read_bytes
+from placelint.project.files.documents import is_notebook
 from placelint.project.index.indexed_files import IndexedFiles
 from placelint.project.index.outline import Mark
 
@@ -243,7 +244,7 @@ class ImportGraph:
 
     def importers(self, targets: Collection[str]) -> set[str]:
         """The other files that import any of these, directly or not."""
-        reached, frontier = set(targets), set(targets)
+        reached, frontier = set(targets), {path for path in targets if not is_notebook(path)}
         while frontier and not reached.issuperset(self._paths):
             frontier = set(self._direct_importers(frontier, skip=reached))
             reached |= frontier
@@ -260,20 +261,29 @@ class ImportGraph:
         )
 
     def _files_naming(self, word: str) -> list[str]:
+        spelt = word.encode() if word.isascii() else b""  # Any other depends on the file's encoding.
         return [
             *self._files_by_word.get(word, ()),
-            *(path for path, text in self._texts.items() if word in text),
+            *(path for path, text in self._texts.items() if spelt in text),
         ]
 
     @cached_property
-    def _texts(self) -> dict[str, str]:
+    def _texts(self) -> dict[str, bytes]:
         """The files with no outline. Outlines cost more than one search, and repay that only if kept."""
         files = self._files
         if files.cache.is_enabled:
             files.prepare_outlines(self._paths)
             return {}
         unknown = (path for path in self._paths if not files.has_outline(path))
-        return {path: files.document(path, keep=False).source.text for path in unknown}
+        return {path: self._text_of(path) for path in unknown}
+
+    def _text_of(self, path: str) -> bytes:
+        if is_notebook(path) or path in self._files.buffers:
+            return self._files.document(path, keep=False).source.text.encode(errors="replace")
+        try:
+            return read_bytes(path)
+        except OSError:
+            return b""
 
     @cached_property
     def _files_by_word(self) -> dict[str, list[str]]:

@@ -29,7 +29,8 @@ def _uses_of(paths: tuple[str, ...]) -> str:
     return "|".join(uses)
 
 
-_KERAS_2 = re.compile(
+# These are long, and most files need none, so each is compiled only when it is used.
+_KERAS_2 = (
     rf"{_uses_of(ONLY_IN_KERAS_2)}|layers\.experimental\.preprocessing"
     # Keras 3 keeps these names only to refuse them, or has dropped the method or the argument.
     r"|optimizers\.legacy\b|\.(?:fit|evaluate|predict)_generator\("
@@ -50,14 +51,14 @@ UNTIL_KERAS_2_10: Final = (
 )
 _UNTIL_KERAS_2_3: Final = ("utils.multi_gpu_model", "utils.multi_gpu_utils", "utils.training_utils")
 _EARLY_KERAS = [
-    (mark, re.compile(rf"(?:from|import) +(?:{_uses_of(paths)})"))
+    (mark, rf"(?:from|import) +(?:{_uses_of(paths)})")
     for mark, paths in (
         (Mark.NEEDS_KERAS_2_3, _UNTIL_KERAS_2_3),
         (Mark.NEEDS_KERAS_2_4, UNTIL_KERAS_2_4),
         (Mark.NEEDS_KERAS_2_10, UNTIL_KERAS_2_10),
     )
 ]
-_KERAS_3 = re.compile(rf"{_uses_of(ONLY_IN_KERAS_3)}|(?:import|from) +keras_hub\b")
+_KERAS_3 = rf"{_uses_of(ONLY_IN_KERAS_3)}|(?:import|from) +keras_hub\b"
 _TF_KERAS = re.compile(r"(?:from +|import +(?:[\w. ]++, *)*)tf_keras\b")
 
 
@@ -67,10 +68,10 @@ def keras_marks(text: str, code: str, guards: VersionGuards) -> int:
         return Mark.ASKS_FOR_TF_KERAS
     if "keras" not in code and "tensorflow_addons" not in code:
         return 0
-    if guards.leave_open(_KERAS_3):
+    if guards.leave_open(re.compile(_KERAS_3)):
         return Mark.NEEDS_KERAS_3
     if "from keras" in code or "import keras." in code:
         for mark, use in _EARLY_KERAS:
-            if guards.leave_open(use):
+            if guards.leave_open(re.compile(use)):
                 return mark | Mark.NEEDS_KERAS_2
-    return Mark.NEEDS_KERAS_2 if guards.leave_open(_KERAS_2) else 0
+    return Mark.NEEDS_KERAS_2 if guards.leave_open(re.compile(_KERAS_2)) else 0

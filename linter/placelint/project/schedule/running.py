@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, TypeAlias, cast
 
 from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
@@ -26,6 +27,7 @@ from placelint.project.schedule.stack_memory import in_one_chunk
 Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
 
 _FEWEST_TASKS_TO_SPAWN_FOR = 3
+_MOST_READ_AHEAD = 500  # Files. Their names must fit in a pipe that nobody is reading yet.
 
 
 _Stored: TypeAlias = tuple[tuple[Observation, ...], frozenset[FailureKey], tuple[object, ...]]
@@ -119,11 +121,12 @@ def _analyse_all(
         return
     from placelint.project.workers import Death, spread
 
-    instantiate(rules)
     workers = min(project.workers, total)
-    if workers > 1:  # Imported once here, and not in each forked worker.
-        import placelint.analysis.versions  # noqa: F401
-    with _shared_pieces(project) if workers > 1 else nullcontext():
+    with _shared_pieces(project) if workers > 1 else _parsing_ahead(project, order_at(0).task):
+        instantiate(rules)
+        if workers > 1:  # Imported once here, and not in each forked worker.
+            import placelint.analysis.versions
+            import placelint.syntax.lowering  # noqa: F401
         for index, outcome in spread(analyse, order_at, total, workers):
             if isinstance(outcome, Death):
                 path = order_at(index).task.path
@@ -139,6 +142,21 @@ def _needs_workers(project: Project, tasks: int) -> bool:
     from placelint.project.workers import can_fork
 
     return can_fork() or (project.workers > 1 and tasks >= _FEWEST_TASKS_TO_SPAWN_FOR)
+
+
+@contextmanager
+def _parsing_ahead(project: Project, task: Task) -> Iterator[None]:
+    from placelint.project.files.parser_process import parser_process
+
+    files = project.files
+    with parser_process(is_wanted=project.workers > 1) as parser:
+        files.parser = parser
+        if parser is not None:
+            parser.read_ahead(list(islice(project.graph.closure(task.path), _MOST_READ_AHEAD)), files.cache)
+        try:
+            yield
+        finally:
+            files.parser = None
 
 
 @contextmanager

@@ -19,20 +19,20 @@ class Store:
         self._first_keys, sizes = json.loads(data[:index_end])
         self._offsets = list(accumulate(sizes, initial=index_end + 1))
         self._data = data
-        self._blocks: dict[int, dict[str, str]] = {}
+        self._blocks: dict[int, bytes] = {}
 
     def get(self, section: str, name: str) -> object:
         """The entry's value, or None if there is none."""
         key = f"{section}:{name}"
-        text = self.block_for(key).get(key)
-        return None if text is None else json.loads(text)
+        block = self.block_for(key)
+        return _value_at(block, block.find(_line_start(f"{key}\t")))
 
-    def block_for(self, key: str) -> dict[str, str]:
-        """The block that holds the key, or else the last key before it."""
+    def block_for(self, key: str) -> bytes:
+        """The block that holds the key, or else the last key before it. Each line is between newlines."""
         number = max(bisect_right(self._first_keys, key) - 1, 0)
         if number not in self._blocks:
-            text = zlib.decompress(self._data[self._offsets[number] : self._offsets[number + 1]]).decode()
-            self._blocks[number] = dict(line.split("\t") for line in text.split("\n"))
+            packed = self._data[self._offsets[number] : self._offsets[number + 1]]
+            self._blocks[number] = b"\n%b\n" % zlib.decompress(packed)
         return self._blocks[number]
 
 
@@ -41,13 +41,25 @@ class VersionStore:
 
     def __init__(self, store: Store, position: int) -> None:
         self._store = store
-        self._suffixes = [f" {each:02}" for each in range(position, -1, -1)]
+        self._number = f"{position:02}"
 
     def get(self, section: str, name: str) -> object:
         """The entry's value, or None if there is none."""
-        key = f"{section}:{name}"
-        block = self._store.block_for(key + self._suffixes[0])
-        for suffix in self._suffixes:
-            if text := block.get(key + suffix):
-                return json.loads(text)
+        key = f"{section}:{name} "
+        block, start = self._store.block_for(key + self._number), _line_start(key)
+        found = block.rfind(start)
+        while found >= 0 and block[found + len(start) : found + len(start) + 2] > self._number.encode():
+            found = block.rfind(start, 0, found)
+        return _value_at(block, found)
+
+
+def _line_start(text: str) -> bytes:
+    return f"\n{text}".encode(errors="replace")
+
+
+def _value_at(block: bytes, line: int) -> object:
+    """`line` is the offset of the newline before it, or -1 for none."""
+    if line < 0:
         return None
+    start = block.index(b"\t", line)
+    return json.loads(block[start : block.index(b"\n", start)].decode())

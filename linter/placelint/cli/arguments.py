@@ -6,11 +6,14 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
-from placelint.api import Options, Placed, UsageError, Workspace
 from placelint.cli.streams import read_input
 from placelint.output.terminal import Style, wants_color
-from placelint.project.errors import unknown_name
+from placelint.project.errors import UsageError, unknown_name
+
+if TYPE_CHECKING:
+    from placelint.api import Placed, Workspace
 
 
 def add_analysis_options(parser: ArgumentParser) -> None:
@@ -79,6 +82,8 @@ def _one_of(kind: str, choices: Collection[str]) -> Callable[[str], str]:
 
 def workspace_for(arguments: Namespace) -> Workspace:
     """An argument whose `dest` is a field of Options sets that field."""
+    from placelint.api import Options, Workspace  # Late, so that `check` can start its parser first.
+
     given = {
         name: value
         for name, value in vars(arguments).items()

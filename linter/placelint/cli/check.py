@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import TYPE_CHECKING
 
-from placelint.api import Result, write_baseline
 from placelint.cli.arguments import (
     add_analysis_options,
     add_output_options,
@@ -18,6 +18,9 @@ from placelint.gc_tuning import collecting_between_runs
 from placelint.output.formats import CHECK_FORMATS, render
 from placelint.output.terminal import counted
 from placelint.project.errors import UsageError
+
+if TYPE_CHECKING:
+    from placelint.api import Result
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -95,6 +98,8 @@ def run(arguments: Namespace) -> int:
     if not result.files and not arguments.quiet and not arguments.force_exclude:
         complain("no Python files were found under the given paths", "warning")
     if arguments.write_baseline is not None and not result.failures:
+        from placelint.api import write_baseline
+
         write_baseline(result, arguments.write_baseline)
         write(f"Wrote {counted(len(result.findings), 'finding')} to {arguments.write_baseline}.\n")
         return 0

@@ -13,18 +13,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING, NamedTuple
-
-from placelint.project.files.cache import Cache
-from placelint.project.files.documents import Document, read_content
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from placelint.project.files.cache import Cache
     from placelint.syntax.unit import PieceRequest
-
-
-class _ReadAhead(NamedTuple):
-    paths: Sequence[str]
-    cache: Cache
 
 
 class ParserProcess:
@@ -38,8 +31,9 @@ class ParserProcess:
         theirs.close()
 
     def read_ahead(self, paths: Sequence[str], cache: Cache) -> None:
+        """It must be called once, before any piece is asked for."""
         with suppress(OSError):
-            self._connection.send(_ReadAhead(paths, cache))
+            self._connection.send((paths, cache))
 
     def lowered(self, request: PieceRequest) -> bytes | None:
         try:
@@ -85,21 +79,19 @@ def _serve(connection: Connection, other_end: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops it.
     other_end.close()  # While a copy is open here, a killed parent would go unnoticed.
     import placelint.syntax.lowering  # noqa: F401
+    from placelint.project.files.documents import Document, read_content
     from placelint.syntax.unit import first_request, lowered_data
 
     ready: dict[str, bytes] = {}
-    ahead: deque[str] = deque()
-    cache = Cache(None)
     with suppress(Exception):  # The asker then meets the same fault, and reports it with the file's name.
+        paths, cache = connection.recv()
+        ahead = deque(paths)
         while True:
             while ahead and not connection.poll():
                 path = ahead.popleft()
                 request = first_request(Document(path, path, read_content(path)).source.text)
                 if request.key not in ready and cache.get(request.key) is None:
                     ready[request.key] = lowered_data(request) or b""
-            message = connection.recv()
-            if isinstance(message, _ReadAhead):
-                ahead, cache = deque(message.paths), message.cache
-            else:
-                connection.send_bytes(ready.get(message.key) or lowered_data(message) or b"")
-                ready[message.key] = b""
+            request = connection.recv()
+            connection.send_bytes(ready.get(request.key) or lowered_data(request) or b"")
+            ready[request.key] = b""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from placelint.graph.devices import UNSET, DeviceName
@@ -68,6 +69,14 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<{self.op} {self.name}>"
+
+
+_fields_of = attrgetter(*Node.__match_args__)
+
+
+def copy_of(node: Node) -> Node:
+    """A shallow copy, in a fraction of the time that `copy` or `replace` takes."""
+    return Node(*_fields_of(node))
 
 
 @dataclass(eq=False, slots=True)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from placelint.graph.devices import UNSET, DeviceName
-from placelint.graph.nodes import Function, Node, Output
+from placelint.graph.nodes import Function, Node, Output, copy_of
 from placelint.graph.placer_rules import PLACER_RULES
 from placelint.placement import names, ops
+from placelint.source import record_of
 
 # Past either limit a call stays a call, which hides its body and causes no conflict.
 MAX_DEPTH = 64
@@ -35,8 +35,8 @@ class _Scope:
         self.results: dict[Output, Output] = {}
 
     def output(self, original: Output) -> Output:
-        copied = Output(self.nodes.get(original.node, original.node), original.position)
-        return self.results.get(original, copied)
+        node, position = original
+        return self.results.get(original) or record_of(Output, (self.nodes.get(node, node), position))
 
 
 class _Inliner:
@@ -75,7 +75,8 @@ class _Inliner:
             if standalone and scope is self.top:
                 copied = node
             else:
-                copied = replace(node, requested=requested, attrs={"origin": node} | node.attrs)
+                copied = copy_of(node)
+                copied.requested, copied.attrs = requested, {"origin": node} | node.attrs
                 self._unwired.append((copied, node, scope))
             scope.nodes[node] = copied
             self._made.append(copied)

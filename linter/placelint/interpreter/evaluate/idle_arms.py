@@ -57,7 +57,7 @@ class _Local:
 def mark_if_idle(node: tree.If, frame: Frame, decided_before: int) -> None:
     """Marks the decisions since `decided_before`, which the statement's test made, and those in its arms."""
     machine = frame.machine
-    if machine.decisions[decided_before].is_idle:
+    if machine.decisions[decided_before].is_idle or not _has_idle_form(node):
         return
     reader = _Reader(node, frame)
     try:
@@ -69,6 +69,15 @@ def mark_if_idle(node: tree.If, frame: Frame, decided_before: int) -> None:
         machine.idle_arms_write_files |= reader.writes_files
         made = machine.decisions[decided_before:]
         machine.decisions[decided_before:] = [decision._replace(is_idle=True) for decision in made]
+
+
+def _has_idle_form(statement: Statement) -> bool:
+    """Most statements fail this, which is far quicker than reading them."""
+    if type(statement) is tree.If:
+        return all(all(map(_has_idle_form, arm)) for _, arm in (*statement.arms, (None, statement.otherwise)))
+    if type(statement) is tree.Assign:
+        return type(statement.targets[0]) in (tree.Name, tree.Tuple)
+    return type(statement) in (tree.Expr, tree.Def)
 
 
 def _has_handler(frame: Frame | None) -> bool:

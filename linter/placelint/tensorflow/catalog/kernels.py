@@ -1,6 +1,7 @@
 """TensorFlow's kernel lookup for one op, with sets of kernels held as bit masks."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 from placelint.tensorflow.catalog.entries import AttrValues, KernelEntry
@@ -56,16 +57,21 @@ class KernelTable:
         return widest if all(set(each) <= set(widest) for each in answers) else None
 
     def _accepting(self, attr: str, value: object) -> int:
-        return sum(
-            1 << bit
-            for bit, (*_, constraints) in enumerate(self._kernels)
-            if attr not in constraints or value in constraints[attr]
-        )
+        masks = self._masks[attr]
+        return masks.get(value, 0) | masks[None]
 
     def _plausible(self, attr: str) -> set[int]:
-        named = {value for *_, constraints in self._kernels for value in constraints.get(attr, ())}
-        # None stands for all the values that no kernel names.
-        return {self._accepting(attr, value) for value in self._allowed.get(attr) or (*named, None)}
+        return {self._accepting(attr, value) for value in self._allowed.get(attr) or self._masks[attr]}
+
+    @cached_property
+    def _masks(self) -> dict[str, dict[object, int]]:
+        """For each attr, the kernels that name each value. Under None are those that take any."""
+        masks: dict[str, dict[object, int]] = {attr: {None: 0} for attr in self._attrs}
+        for bit, (*_, constraints) in enumerate(self._kernels):
+            for attr, by_value in masks.items():
+                for value in constraints.get(attr, [None]):
+                    by_value[value] = by_value.get(value, 0) | 1 << bit
+        return masks
 
     def _support(self, mask: int) -> Support:
         best: dict[str, int] = {}

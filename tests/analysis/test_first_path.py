@@ -1,11 +1,9 @@
 """The first path avoids the arms that lead to a `raise`, since each retry runs the program again."""
 
-import textwrap
-
 import pytest
 
 from placelint.analysis import runs
-from support import errors
+from support import check, errors
 
 PRELUDE = "import outside\nimport tensorflow as tf\n"
 FAULT = """
@@ -29,6 +27,16 @@ def check(batch):
     reason = batch.reason()
     raise ValueError(reason)
 """
+PREDICATE = """
+def is_batch(value):
+    if isinstance(value, outside.Batch):
+        return True
+    return False
+
+def check(batch):
+    if not is_batch(batch):
+        raise TypeError("no batch")
+"""
 CONDITION_IN_MESSAGE = """
 def check(batch):
     problems = []
@@ -39,8 +47,10 @@ def check(batch):
 """
 
 
-@pytest.mark.parametrize(("check", "retries"), [(FLAG, 0), (LAST_WAY_OUT, 0), (CONDITION_IN_MESSAGE, 1)])
-def test_a_check_of_data_is_passed_with_few_retries(monkeypatch, check, retries):
+@pytest.mark.parametrize(
+    ("checker", "retries"), [(FLAG, 0), (LAST_WAY_OUT, 0), (PREDICATE, 0), (CONDITION_IN_MESSAGE, 1)]
+)
+def test_a_check_of_data_is_passed_with_few_retries(monkeypatch, checker, retries):
     stops, real = [], runs._run
 
     def noting(*arguments, **options):
@@ -49,12 +59,12 @@ def test_a_check_of_data_is_passed_with_few_retries(monkeypatch, check, retries)
         return run
 
     monkeypatch.setattr(runs, "_run", noting)
-    assert len(errors(PRELUDE + textwrap.dedent(check) + FAULT, "cpu=1,gpu=1", "1.15")) == 1
+    assert len(errors(PRELUDE + checker + FAULT, "cpu=1,gpu=1", "1.15")) == 1
     assert stops.index(None) == retries
 
 
 def test_a_module_has_the_private_list_of_what_it_tracks():
-    check = """
+    checker = """
 def check(batch):
     module = tf.Module()
     module.weight = tf.Variable(1.0)
@@ -63,4 +73,21 @@ def check(batch):
     except AttributeError:
         raise
 """
-    assert len(errors(PRELUDE + check + FAULT, "cpu=1,gpu=1", "1.15")) == 1
+    assert len(errors(PRELUDE + checker + FAULT, "cpu=1,gpu=1", "1.15")) == 1
+
+
+def test_what_a_passed_guard_shows_holds_afterwards():
+    program = """
+def is_soft():
+    if outside.SOFT:
+        return True
+    return False
+
+if not is_soft():
+    raise ValueError("needs soft placement")
+with tf.device("/gpu:0"):
+    text = tf.as_string(1.0)
+tf.Session(config=tf.ConfigProto(allow_soft_placement=is_soft())).run(text)
+"""
+    findings = check(PRELUDE + program, "cpu=1,gpu=1", "1.15").findings
+    assert "no-kernel" not in [finding.rule for finding in findings]

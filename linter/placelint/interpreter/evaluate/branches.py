@@ -54,8 +54,14 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
             verdict = test(condition, frame, False, forced=True)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue
+            if verdict is True and _failed_on_guesses(condition, frame, assumed_before, decided_before):
+                continue
         elif position == len(arms) - 1 and (aborts(otherwise) or _is_last_way_out(node, block, siblings)):
-            verdict = test(condition, frame, True, forced=True) or _excuse(condition, frame)
+            verdict = (
+                test(condition, frame, True, forced=True)
+                or _excuse(condition, frame)
+                or _failed_on_guesses(condition, frame, assumed_before, decided_before)
+            )
         else:
             is_way_past = bool(block) and type(block[-1]) is tree.Return and _falls_to_a_raise(node, siblings)
             verdict = test(condition, frame, is_way_past or _prefers(node, block, frame))
@@ -77,14 +83,32 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
             if has_built or not was_thrown(error) or machine.recovers_from(error):
                 raise
         # The guess led straight to an exception, so the program does not go that way.
-        if any(map(may_describe_machine, guesses)):
-            machine.pass_hardware_guard(frame.site(condition))
-        wrong_outcome = guesses[-1].truth
-        machine.retract(assumed_before)
-        del machine.decisions[decided_before:]
-        if len(guesses) == 1:
-            machine.assume(guesses[0], not wrong_outcome)
+        _take_back(guesses, condition, frame, assumed_before, decided_before)
     return machine.execute(otherwise, frame) if otherwise else None
+
+
+def _take_back(
+    guesses: list[Unknown], condition: Expression, frame: Frame, assumed_before: int, decided_before: int
+) -> None:
+    """The program would stop if all the guesses held. A lone one must therefore be wrong."""
+    machine = frame.machine
+    if any(map(may_describe_machine, guesses)):
+        machine.pass_hardware_guard(frame.site(condition))
+    wrong_outcome = guesses[-1].truth
+    machine.retract(assumed_before)
+    del machine.decisions[decided_before:]
+    if len(guesses) == 1:
+        machine.assume(guesses[0], not wrong_outcome)
+
+
+def _failed_on_guesses(condition: Expression, frame: Frame, assumed_before: int, decided_before: int) -> bool:
+    """Lets the run pass a guard that failed on guesses made inside it, as in `if not is_valid(batch)`."""
+    machine = frame.machine
+    decisions, guesses = machine.decisions[decided_before:], machine.assumed[assumed_before:]
+    if not decisions or not guesses or machine.plan.flips_any(decisions):
+        return False
+    _take_back(guesses, condition, frame, assumed_before, decided_before)
+    return True
 
 
 def _is_last_way_out(node: tree.If, block: Block, siblings: Block) -> bool:

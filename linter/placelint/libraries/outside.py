@@ -9,6 +9,7 @@ from functools import cached_property
 
 from placelint.interpreter.modelling import (
     Effect,
+    Imported,
     MachineFact,
     Origin,
     Unknown,
@@ -21,6 +22,7 @@ from placelint.libraries.effects import effects_of, is_listed, is_restored
 from placelint.libraries.file_writes import may_write, note_writes
 from placelint.libraries.launch import Launch
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.thread_activity import sleep
 from placelint.source import Source
 from placelint.tensorflow.runtime import unknown_calls
 from placelint.tensorflow.runtime.namespace import CatalogModule
@@ -109,6 +111,8 @@ class Libraries:
         given = [*arguments, *keywords.values()]
         sources = sources_of([callee, *given])
         note_writes(callee.origin, given)
+        if type(callee.origin) is Imported and callee.origin.path == "time.sleep":
+            sleep()
         if is_restored(callee.origin):
             if holds_tensorflow_objects(given):
                 callee = Unknown(f"an object that `{callee.origin.root}` restored", callee.sources)

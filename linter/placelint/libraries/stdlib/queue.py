@@ -5,6 +5,7 @@ from __future__ import annotations
 from placelint.interpreter.modelling import Unknown, Value, sources_of
 from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.thread_activity import wake_sleepers
 from placelint.libraries.stdlib.threading import Signal
 
 
@@ -27,8 +28,11 @@ class Queue(Signal):
     def qsize(self) -> Unknown:
         return Unknown("how full a queue is")
 
+    def join(self) -> None:
+        wake_sleepers()
+
     put_nowait, empty, full = put, qsize, qsize
-    join = task_done = nothing
+    task_done = nothing
 
 
 def queue_module(_library: PythonLibrary) -> LibraryModule:

@@ -37,6 +37,7 @@ class Activity(greenlet):
         super().__init__()
         self._work = work
         self._is_paused, self._waits = True, 0
+        self.is_asleep = False
         self.number = current().identity(self)
 
     def run(self) -> None:
@@ -100,9 +101,36 @@ def finishing_threads() -> Iterator[None]:
 
 
 def _finish_all() -> None:
-    waiting = [each for each in current().generators if isinstance(each, Activity)]
-    for activity in sorted(waiting, key=lambda each: each.number):
+    for activity in _unfinished():
         activity.finish()
+
+
+def _unfinished() -> list[Activity]:
+    found = [each for each in current().generators if isinstance(each, Activity)]
+    return sorted(found, key=lambda each: each.number)
+
+
+def sleep() -> None:
+    """`time.sleep`. A thread lets the others go on, and the main one lets those that sleep."""
+    activity = running_activity()
+    if activity is None:
+        for sleeper in _sleepers():
+            sleeper.resume()
+    else:
+        activity.is_asleep = True
+        activity.pause()
+        activity.is_asleep = False
+
+
+def wake_sleepers(until: Callable[[], bool] = lambda: False) -> None:
+    """It ends, since a thread pauses only so many times."""
+    while not until() and (sleepers := _sleepers()):
+        for sleeper in sleepers:
+            sleeper.resume()
+
+
+def _sleepers() -> list[Activity]:
+    return [each for each in _unfinished() if each.is_asleep]
 
 
 def running_activity() -> Activity | None:

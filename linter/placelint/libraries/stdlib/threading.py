@@ -1,4 +1,4 @@
-"""`threading`. A thread runs as soon as it starts, until it ends or waits for another."""
+"""`threading`. A thread runs as soon as it starts, until it ends, sleeps or waits for another."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from placelint.interpreter.modelling import (
 from placelint.libraries.namespaces import LibraryModule, nothing
 from placelint.libraries.packages import PythonLibrary
 from placelint.libraries.stdlib.contextlib import AbstractContextManager
-from placelint.libraries.stdlib.thread_activity import Activity, running_activity
+from placelint.libraries.stdlib.thread_activity import Activity, running_activity, wake_sleepers
 from placelint.source import HOLE
 
 
@@ -81,7 +81,10 @@ class Signal(Model):
 
     def _wait(self, *_arguments: Value, **_options: Value) -> Unknown:
         activity = running_activity()
-        if activity is not None and not self._is_given:
+        if activity is None:
+            # The main thread cannot pause, so the sleepers go on until one lets it go.
+            wake_sleepers(until=lambda: self._is_given)
+        elif not self._is_given:
             self._waiting.append(activity)
             activity.pause()
         return Unknown("what a wait gives")

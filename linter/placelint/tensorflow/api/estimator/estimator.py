@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import cache, partial
 from types import MethodType
 
 from placelint.interpreter.modelling import (
@@ -144,7 +146,12 @@ class Estimator(Model):
     def predict(
         self, input_fn: Value, predict_keys: Value = None, hooks: Value = None, *_: Value, **__: Value
     ) -> Value:
-        return self.run_(_PREDICT, input_fn, hooks, has_keys=predict_keys is not None)
+        """The real one is a generator, which builds nothing until it is read, perhaps by unseen code."""
+        run = partial(self.run_, _PREDICT, input_fn, hooks, has_keys=predict_keys is not None)
+        machine = current()
+        if machine.presume(machine.site(), "something reads the results of `{}`"):
+            return run()
+        return _UnreadPredictions(run)
 
     def run_(self, mode: str, input_fn: Value, hooks: Value, *, has_keys: bool = False) -> Value:
         config = self.config
@@ -198,6 +205,19 @@ class Estimator(Model):
             given = [Unknown(name, sources_of([given])) for name in ("features", "labels")]
         features, labels = given if isinstance(given, list | tuple) and len(given) == 2 else (given, None)
         return features, None if mode == _PREDICT else labels
+
+
+class _UnreadPredictions(Model):
+    """Runs the model when the program is first seen to read from it."""
+
+    def __init__(self, run: Callable[[], Value]) -> None:
+        self.results_: Callable[[], Unknown] = cache(run)
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.results_())
+
+    def __next__(self) -> Value:
+        return next(iter(self))
 
 
 def _fetches(spec: EstimatorSpec, mode: str, has_keys: bool) -> list[Value]:

@@ -15,6 +15,7 @@ from placelint.interpreter.modelling import (
     is_user_class,
 )
 from placelint.libraries.namespaces import nothing
+from placelint.libraries.stdlib.thread_activity import wake_sleepers
 from placelint.tensorflow.api.python_callbacks import may_call
 from placelint.tensorflow.runtime.nest import leaves
 from placelint.tensorflow.runtime.registry import models
@@ -85,7 +86,10 @@ class Coordinator(Model):
     """Tells threads when to stop. Like any loop over data, one that asks it runs at least once."""
 
     may_stop_ = False
-    __init__ = clear_stop = join = register_thread = raise_requested_exception = nothing
+    __init__ = clear_stop = register_thread = raise_requested_exception = nothing
+
+    def join(self, /, *_arguments: Value, **_keywords: Value) -> None:
+        wake_sleepers()
 
     def request_stop(self, /, *_arguments: Value, **_keywords: Value) -> None:
         self.may_stop_ = True

@@ -19,7 +19,7 @@ MISSED = {
     "obstacles/tf2/skips_empty_update_bad.py@2.22": "it depends on a shape, so it is only a warning",
     "styles/tf2/application_outside_bad.py@2.15": "a ready-made network's layers are unknown, so it warns",
     "styles/tf2/cudnn_gru_compat_bad.py@2.4": "it depends on how TensorFlow was built, so it warns",
-    "styles/tf2/frozen_encoder_upsampling_bad.py@2.15": "the gradients of frozen weights are not made",
+    "styles/tf2/frozen_encoder_upsampling_bad.py@2.15": "when the weights were frozen is not kept",
     "styles/tf2/saved_model_outside_bad.py@2.15": "the variables of a loaded SavedModel are unknown",
     "styles/tf2/stacked_cells_print_bad.py@2.15": "`Bidirectional`'s copy of the user's cell is unknown",
 }

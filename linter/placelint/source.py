@@ -116,6 +116,18 @@ class Site(NamedTuple):
         return f"{self.source.shown}:{self.line}"
 
 
+def text_before(site: Site) -> str:
+    """On the line where the site starts."""
+    line, column = site.source.position(site.start)
+    return site.source.line_text(line)[: column - 1]
+
+
+def assigned_name(site: Site) -> str | None:
+    """`x`, if the site's line starts `x = SITE`."""
+    target = re.fullmatch(r"\s*([^\W\d][\w.]*)\s*(?::[^=]+)?=\s*", text_before(site))
+    return target[1] if target else None
+
+
 class Stack(NamedTuple):
     """The user's call stack, innermost first. Models and installed packages add no frames to it."""
 

@@ -8,10 +8,10 @@ from placelint.graph.devices import DeviceName
 from placelint.graph.nodes import Node
 from placelint.messages import edits
 from placelint.messages.edits import Proposal, propose
-from placelint.source import Site
+from placelint.source import Site, assigned_name
 from placelint.trace import Execution
 from placelint_rules._scopes import deciding_scope
-from placelint_rules._wording import assigned_name, called, device_literal
+from placelint_rules._wording import called, device_literal
 
 CPU = DeviceName(type="CPU", id=0)
 NO_COLOCATION = "$v1.colocate_with(None, ignore_existing=True)"

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from placelint.messages import edits
 from placelint.messages.edits import Proposal, propose
-from placelint.source import Site
+from placelint.source import Site, assigned_name
 from placelint.trace import CompiledCall, Made, StrategyUse, Trace
-from placelint_rules._wording import assigned_name
 
 _SCOPE_CALL = re.compile(r"([\w.]+)\.scope\(\)")
 _MOST_SCOPES = 3

@@ -8,14 +8,13 @@ from collections.abc import Iterable, Sequence
 from placelint.graph.devices import DeviceName
 from placelint.graph.nodes import Node
 from placelint.placement import ops
-from placelint.source import Site
+from placelint.source import assigned_name
 from placelint.tensorflow import catalog
 from placelint.trace import Execution
 
 ON_CPU = '`with tf.device("/cpu:0"):`'
 _MAX_LISTED = 6
 _UNNAMED = re.compile(r"(.*/)?[Vv]ariable(_[0-9]+)?")
-_ASSIGNED_TO = re.compile(r"\s*([A-Za-z_][\w.]*)\s*(?::[^=]+)?=\s*")
 
 
 def called(node: Node) -> str:
@@ -26,13 +25,6 @@ def called(node: Node) -> str:
         return node.op
     is_unnamed = _UNNAMED.fullmatch(node.name)
     return f"`{(is_unnamed and assigned_name(node.stack.site)) or node.name}`"
-
-
-def assigned_name(site: Site) -> str | None:
-    """`x`, if the site's line starts `x = SITE`."""
-    line, column = site.source.position(site.start)
-    target = _ASSIGNED_TO.fullmatch(site.source.line_text(line)[: column - 1])
-    return target[1] if target else None
 
 
 def both_called(first: Node, second: Node) -> tuple[str, str]:

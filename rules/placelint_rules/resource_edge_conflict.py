@@ -56,12 +56,13 @@ from placelint.messages.edits import Proposal, propose, wrap_beside
 from placelint.placement import ops
 from placelint.placement.results import Conflict, Pin
 from placelint.rule import Rule
+from placelint.source import assigned_name
 from placelint.trace import Execution, StrategyUse, Trace
 from placelint_rules._conflicts import diagnose_each, explained, opposed_labels
 from placelint_rules._kernels import disjoint_kernels
 from placelint_rules._proposals import made_beside, made_on
 from placelint_rules._strategies import names_of, under_scope
-from placelint_rules._wording import assigned_name, both_called, called
+from placelint_rules._wording import both_called, called
 
 
 class ResourceEdgeConflict(Rule):

@@ -45,10 +45,9 @@ from placelint.messages import edits
 from placelint.messages.diagnoses import Diagnosis, Label
 from placelint.messages.edits import Proposal, propose
 from placelint.rule import Rule
-from placelint.source import Site
+from placelint.source import Site, assigned_name
 from placelint.trace import Made, Rejection, StrategyUse, Trace
 from placelint_rules._strategies import made_outside, under_scope
-from placelint_rules._wording import assigned_name
 
 
 class ScopeMisuse(Rule):

@@ -1,5 +1,7 @@
 """What is lost is a blind spot only if it could hold or hide a failure."""
 
+from pathlib import Path
+
 import pytest
 
 import support
@@ -109,3 +111,13 @@ def test_a_fault_that_only_a_replay_meets_is_incomplete(monkeypatch):
 def test_a_program_with_no_op_is_told_which_package_may_make_them():
     (spot,) = spots(EAGER + "import other\nother.start()\nzoo.Dense(1)\nzoo.Dense(2)\npandas.read_csv('a')")
     assert "If `zoo` makes the ops" in spot.help
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("saved_model_outside", "A graph is imported"), ("frozen_encoder_upsampling", "XLA cannot compile")],
+)
+def test_a_known_miss_is_not_silent(name, words):
+    program = (Path(__file__).parents[1] / "cases/styles/tf2" / f"{name}_bad.py").read_text()
+    (suspect,) = support.check(program, "cpu=1,gpu=1", "2.15").suspects
+    assert words in suspect.spot.reason

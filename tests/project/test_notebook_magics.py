@@ -283,6 +283,8 @@ def test_an_odd_cell_does_not_lose_the_one_before(check, cell):
         ("!pip install -qU numpy tensorflow==2.4.0  # Not tensorflow==2.15", "2.4"),
         ("%pip install -q \\\n  'tensorflow-gpu>=1.13,<2'", "1.15"),
         ("!{sys.executable} -m pip install tensorflow~=2.15.0", "2.15"),
+        ("%tensorflow_version 1.x", "1.15"),
+        ("%tensorflow_version 2.x", "2.10"),
         ("!pip install 'tensorflow>=2'", "2.10"),
         ("!pip install tensorflow tensorflow-datasets==2.4", "2.10"),
         ("if input():\n    !pip install tensorflow==2.4.0", "2.10"),

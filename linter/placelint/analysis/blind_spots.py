@@ -30,6 +30,7 @@ from placelint.tensorflow.runtime.unseen_code import (
     FETCH,
     IMPORTED_GRAPH,
     IMPORTED_GRAPH_HELP,
+    TRAINED,
     Contact,
     UnseenCode,
     UnseenCodeNotes,
@@ -169,11 +170,11 @@ def _of_unseen_code(note: UnseenCode, trace: Trace) -> Iterator[Loss]:
 
 
 def _imports_a_graph(note: UnseenCode, names: set[str]) -> bool:
-    """What `tf.saved_model.load` restores matters once it is given a tensor."""
+    """What `tf.saved_model.load` restores matters once it is given a tensor, or a strategy trains it."""
     if "import_graph_def" in names:
         return True
     is_loaded = "saved_model" in names and "load" in names
-    return is_loaded and Contact.TENSOR in note.contact
+    return is_loaded and (Contact.TENSOR in note.contact or note.role == TRAINED)
 
 
 def _what_was_lost(note: UnseenCode, trace: Trace) -> str:

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
-from placelint.source import Stack
-
-_ASSIGNED_TO = re.compile(r"\s*([^\W\d][\w.]*)\s*(?::[^=]+)?=\s*")
+from placelint.source import Stack, assigned_name, text_before
 
 
 def python_names(stack: Stack) -> tuple[str, ...]:
     """`self.w = f()` gives `self.w` and `w`. A result that is returned at once has its caller's names."""
-    for source, start, _ in stack.sites():
-        line, column = source.position(start)
-        before = source.line_text(line)[: column - 1]
-        if target := _ASSIGNED_TO.fullmatch(before):
-            return tuple(dict.fromkeys([target[1], target[1].rpartition(".")[2]]))
-        if before.strip() != "return":
+    for site in stack.sites():
+        if name := assigned_name(site):
+            return tuple(dict.fromkeys([name, name.rpartition(".")[2]]))
+        if text_before(site).strip() != "return":
             break
     return ()

@@ -24,6 +24,7 @@ from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.schedules import LearningRateSchedule
 from placelint.libraries.keras.settings import is_on_another_backend
 from placelint.libraries.keras.weights import Constraints, KerasVariable, Weight, make_weight
+from placelint.tensorflow.api.distribute.contexts import running_replica
 from placelint.tensorflow.api.distribute.strategies import Strategy, current_strategy
 from placelint.tensorflow.api.gradients import backpropagate, is_uncertain
 from placelint.tensorflow.api.module import distinct
@@ -35,6 +36,7 @@ from placelint.tensorflow.runtime.scopes import init_scope, named, under_unknown
 from placelint.tensorflow.runtime.state import internal, runtime
 from placelint.tensorflow.runtime.tensors import IndexedSlices, Tensor
 from placelint.tensorflow.runtime.tracing import TracedFunction
+from placelint.tensorflow.runtime.unseen_code import TRAINED, note_use
 from placelint.tensorflow.runtime.variables import Variable
 from placelint.tensorflow.runtime.visible_devices import physical_counts
 from placelint.trace import Made, XlaChoice
@@ -51,7 +53,14 @@ def sees_gpu() -> bool | Unknown:
 
 
 def known_pairs(grads_and_vars: Value) -> list[list[Value]]:
-    return pairs_of([pair for pair in collect(grads_and_vars) if pair is not MORE])
+    pairs = pairs_of([pair for pair in collect(grads_and_vars) if pair is not MORE])
+    if running_replica() is not None:  # Only a variable of the same strategy is accepted.
+        note_use([variable for _, variable in pairs if _is_imported(variable)], TRAINED)
+    return pairs
+
+
+def _is_imported(variable: Value) -> bool:
+    return isinstance(variable, Unknown) and variable.origin.import_path is not None
 
 
 def is_surely_trained(gradient: Value, variable: Value) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from placelint.graph.nodes import Node
+from placelint.graph.walks import inputs_first
 from placelint.interpreter.modelling import Unknown, Value, current, sources_of
 from placelint.tensorflow.runtime.graph_builder import OPAQUE
 from placelint.tensorflow.runtime.nest import leaves
@@ -124,15 +125,11 @@ def _is_lost(structure: Value) -> bool:
 def ops_between(value: Tensor, known: Mapping[Node, Value]) -> list[Node]:
     """The ops that lead to a symbolic tensor from those in `known`, inputs first."""
     is_from_input = runtime().state(_Symbols).is_from_input
-    order, seen, pending = [], set(), [(value.node_, False)]
-    while pending:
-        node, is_done = pending.pop()
-        if is_done:
-            order.append(node)
-        elif node not in seen and node not in known and is_from_input.get(node):
-            seen.add(node)
-            pending += [(node, True), *((parent, False) for parent in _parents(node))]
-    return order
+
+    def symbolic(nodes: list[Node]) -> list[Node]:
+        return [node for node in nodes if node not in known and is_from_input.get(node)]
+
+    return inputs_first(symbolic([value.node_]), lambda node: symbolic(_parents(node)))
 
 
 def known_ancestors(value: Value, known: Mapping[Node, Value]) -> list[Value]:

@@ -246,7 +246,20 @@ class Trainer(Compilable, Restorable):
             call(
                 self.optimizer_.apply_gradients, list(zip(backpropagate(loss, weights), weights, strict=True))
             )
+            is_unpruned = self.jit_compile is True and runtime().behaviour.xla_gets_unused_ops
+            if is_unpruned and not self.generation_.wraps_variables:
+                self.add_unused_gradients_(loss)
         return call(self.compute_metrics, x, y, y_pred, sample_weight=None)
+
+    def add_unused_gradients_(self, loss: Value) -> None:
+        """The tape goes on to weights that were frozen after they were made. Which those are is not kept."""
+        frozen = [each for each in self.non_trainable_weights if each is not MORE and each.trainable is True]
+        nodes = runtime().graph.nodes
+        first = len(nodes)
+        if frozen:
+            backpropagate(loss, frozen)
+        for node in nodes[first:]:
+            node.is_certain = False
 
     def test_step(self, data: Value) -> Value:
         x, y, y_pred, _ = self.forward_(data, training=False)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from placelint.analysis.blind_spot_wording import callee_at
 from placelint.graph.nodes import Function, Node, Output
+from placelint.graph.walks import needed_by
 from placelint.output.place.functions import FunctionNames
 from placelint.output.survey import KINDS, PlacedGraph, PlacedOp, Survey
 from placelint.placement.results import Conflict
@@ -90,18 +91,14 @@ def tensors_read(node: Node) -> list[Output]:
 
 def _needed(run: SessionRun, copies: dict[Node, list[Node]]) -> set[Node]:
     """An op that comes from code that was not followed is taken to need all that the code was given."""
-    needed: set[Node] = set()
-    pending = list(run.fetched)
-    while pending:
-        node = pending.pop()
-        if node not in needed:
-            needed.add(node)
-            unseen = (given for key in ("sources", "may_read") for given in node.attrs.get(key, ()))
-            for source, position in (*tensors_read(node), *unseen):
-                if Output(original(source), position) not in run.fed:
-                    pending.append(source)
-            pending += [*node.control_inputs, *copies.get(node, ())]
-    return needed
+
+    def needs(node: Node) -> list[Node]:
+        unseen = (given for key in ("sources", "may_read") for given in node.attrs.get(key, ()))
+        read = (*tensors_read(node), *unseen)
+        sources = (source for source, position in read if Output(original(source), position) not in run.fed)
+        return [*sources, *node.control_inputs, *copies.get(node, ())]
+
+    return needed_by(run.fetched, needs)
 
 
 class Overview:

@@ -232,8 +232,6 @@ def _escaped(prefix: str, command: list[Line]) -> list[Line]:
         code = f"{name}({', '.join(arguments.split())})"
     elif name in _OPTIONS and (unwrapped := _unwrapped(prefix, name, command)):
         return unwrapped
-    elif name == "tensorflow_version" and arguments.strip().startswith("1") and not prefix.strip():
-        code = "import tensorflow.contrib as __version_1__"  # By which the version is then chosen.
     else:
         code = f"{SHELL}.run_line_magic({name!r}, {arguments!r})"
     first, *others = _in_place_of(command, prefix + code + comment)

@@ -35,7 +35,7 @@ _MAKES_A_VALUE = re.compile(
 _TEST = re.compile(r"\n[ \t]*def test")
 _KERAS_RUN = re.compile(r"\.(?:(?<!\bre\.)compile|fit|predict|evaluate|\w+_on_batch)\(")
 _PYTHON_2 = re.compile(r"""\n[ \t]*+(?:print [\w'">]|except [\w.]+, ?\w+:)""")
-_INSTALLS_TENSORFLOW = re.compile(r"install .{0,1000}(?:tensorflow|tf.nightly)")
+_INSTALLS_TENSORFLOW = re.compile(r"install .{0,1000}(?:tensorflow|tf.nightly)|tensorflow_version")
 _RUN_MAGIC = re.compile(r"run_line_magic\('run', ' *(?:-\w+ +)*(?:\./)?(\w[\w/.]*?)(?:\.py)?[ ']")
 _NOTEBOOK_RUNS_CODE = re.compile(
     r"__shell__ *\.(?:run_in_|run_line_magic\('(?:run|load)'|.*(?:\.py\b|\.sh\b|python|tensorflow\.|keras))"

@@ -1,4 +1,4 @@
-"""The TensorFlow that a notebook installs for itself, with `!pip install` and the like."""
+"""The TensorFlow that a notebook installs for itself, with `!pip install` or `%tensorflow_version`."""
 
 from __future__ import annotations
 
@@ -12,12 +12,14 @@ from placelint.source import NotebookSource
 _INSTALL = re.compile(
     r"(?m)^[!%]? *(?:\S+ +-m +|uv +)?(?:pip3?|conda|mamba) +(?:-\S+ +)*install +([^#;&|\n]*)"
 )
+_COLAB_VERSION_1 = re.compile(r"(?m)^\s*%tensorflow_version +1")
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|(\S+)""")
 
 
 def installed_by(source: NotebookSource) -> Allowed:
     """By the first command that says. TensorFlow is imported once, so a later one seldom counts."""
-    for command in _INSTALL.findall("\n".join(source.written).replace("\\\n", " ")):
+    text = "\n".join(source.written).replace("\\\n", " ")
+    for command in ["tensorflow<2"] if _COLAB_VERSION_1.search(text) else _INSTALL.findall(text):
         words = ("".join(word) for word in _WORD.findall(command))
         dependencies = filter(None, (dependency_from(word) for word in words if not re.search("[{$]", word)))
         if allowed := allowed_by(dependencies, is_implied=False):

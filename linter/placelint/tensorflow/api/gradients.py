@@ -12,6 +12,7 @@ from operator import attrgetter
 from types import MethodType
 
 from placelint.graph.nodes import Node, Output
+from placelint.graph.walks import inputs_first
 from placelint.interpreter.modelling import MORE, Model, Unknown, Value, call, current, is_vague, sources_of
 from placelint.placement.ops import CALLS, EVERY_KERNEL, FUNCTIONAL
 from placelint.source import record_of
@@ -50,17 +51,9 @@ def _edges(node: Node) -> list[Output]:
 
 def _ancestors(roots: Sequence[Node]) -> list[Node]:
     """Every node that the roots need, inputs first."""
-    order: list[Node] = []
-    seen: set[Node] = set()
-    pending = [(root, False) for root in roots]
-    while pending:
-        node, is_done = pending.pop()
-        if is_done:
-            order.append(node)
-        elif node not in seen:
-            seen.add(node)
-            pending.append((node, True))
-            pending += [(edge.node, False) for edge in _edges(node) if is_differentiable(edge.dtype)]
+    order = inputs_first(
+        roots, lambda node: [each.node for each in _edges(node) if is_differentiable(each.dtype)]
+    )
     current().spend(len(order) // 8)
     return order
 

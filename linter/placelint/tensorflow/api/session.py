@@ -10,6 +10,7 @@ from itertools import count
 from placelint.graph.devices import ANYWHERE, DeviceName, parse_runtime
 from placelint.graph.hardware import DeviceSet
 from placelint.graph.nodes import Node, Output
+from placelint.graph.walks import needed_by
 from placelint.interpreter.modelling import (
     MachineFact,
     Model,
@@ -36,7 +37,7 @@ from placelint.tensorflow.runtime.nest import leaves, map_leaves
 from placelint.tensorflow.runtime.placing import execute, placement_error, record, settled
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import Scope
-from placelint.tensorflow.runtime.session_runs import ExecutedOps
+from placelint.tensorflow.runtime.session_runs import ExecutedOps, awaited
 from placelint.tensorflow.runtime.state import RunsFetches, runtime
 from placelint.tensorflow.runtime.tensors import Operation, Tensor
 from placelint.tensorflow.runtime.unseen_code import FETCH, note_use
@@ -332,11 +333,6 @@ def _needed(roots: list[Node], feeds: Value) -> set[Node]:
     if _may_feed_unseen(feeds):
         return set(roots)
     fed = _fed(feeds)
-    needed, pending = set(), list(roots)
-    while pending:
-        node = pending.pop()
-        if node not in needed:
-            needed.add(node)
-            pending += [*(given.node for given in node.inputs if given not in fed), *node.control_inputs]
+    needed = needed_by(roots, lambda node: awaited(node, node.inputs, fed))
     current().spend(len(needed) // 16)
     return needed

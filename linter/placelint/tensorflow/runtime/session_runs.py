@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cached_property
 
 from placelint.graph.nodes import Node, Output
+from placelint.graph.walks import needed_by
 from placelint.interpreter.modelling import current
 from placelint.placement.ops import METADATA
 from placelint.tensorflow.runtime.pruning import Certainty
@@ -16,6 +17,11 @@ _MAY_SKIP_INPUTS = METADATA | {"Merge", "RefMerge", "ShapeN", "ZerosLike", "Ones
 
 class OpsInBranches(set[Node]):
     """The ops that the branches of control flow v1 have made, which lie in the graph among the others."""
+
+
+def awaited(node: Node, inputs: Iterable[Output], fed: Set[Output]) -> list[Node]:
+    """The ops that must run before one that takes these inputs."""
+    return [*(given.node for given in inputs if given not in fed), *node.control_inputs]
 
 
 class ExecutedOps:
@@ -55,13 +61,10 @@ class ExecutedOps:
         )
 
     def _reached(self, edges: Callable[[Node], Iterable[Output] | None]) -> set[Node]:
-        found, pending = set(), list(self._roots)
-        while pending:
-            node = pending.pop()
-            if node not in found:
-                found.add(node)
-                if (inputs := edges(node)) is not None:
-                    pending += [given.node for given in inputs if given not in self._fed]
-                    pending += node.control_inputs
+        def needs(node: Node) -> list[Node]:
+            inputs = edges(node)
+            return [] if inputs is None else awaited(node, inputs, self._fed)
+
+        found = needed_by(self._roots, needs)
         current().spend(len(found) // 16)
         return found

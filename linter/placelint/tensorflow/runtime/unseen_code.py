@@ -23,6 +23,7 @@ _RUNNABLE = frozenset(
 )
 _MOST_ITEMS = 8
 FETCH = "op that the session runs"  # The role of what is given to `Session.run`.
+TRAINED = "variable that the strategy trains"
 IMPORTED_GRAPH = "A graph is imported here, so its ops and their devices were not checked."
 IMPORTED_GRAPH_HELP = "Check the program that builds that graph on the same hardware."
 

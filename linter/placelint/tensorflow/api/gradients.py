@@ -87,6 +87,8 @@ def backpropagate(
     leading = {output.node for output in wanted if output is not None}
     skipped = set() if recorded is None else {n for n in order if n.op != OPAQUE and n not in recorded}
     skipped -= {target.node_ for y, target in zip(given, targets, strict=True) if y is not target}
+    if recorded is not None or runtime().outermost.is_eager:  # A tape does not watch what follows these.
+        skipped.update(node for node in order if node.op == "StopGradient")
     for node in order:
         if node not in skipped and not leading.isdisjoint(map(_node_of, _edges(node))):
             leading.add(node)

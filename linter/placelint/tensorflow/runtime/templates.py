@@ -175,6 +175,12 @@ class _Replay:
             name: Unknown(name) if value is None else self._type(value) for name, value in step.attrs.items()
         }
         inputs = [self._value(ref) for ref in step.inputs]
+        if self._dtype is None and not step.certain and step.attrs.get("T") == "$T":
+            # For some dtypes this step converts an argument, whose own dtype then says nothing of the rest.
+            inputs = [
+                opaque(each) if ref[:1] == ("param",) and dtype_of(each) else each
+                for ref, each in zip(step.inputs, inputs, strict=True)
+            ]
         if step.op in _TAKE_THE_LAYOUT and step.attrs.get("data_format") is None and self._is_nchw():
             attrs["data_format"] = "NCHW"
             op = "AvgPool" if _as_choice(self._arguments.get("pooling_type")) == "AVG" else step.op

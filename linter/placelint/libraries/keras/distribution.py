@@ -83,6 +83,12 @@ def begin_updates(
     return True
 
 
+def check_lone_optimizer(strategy: Strategy, weights: Iterable[Value]) -> None:
+    """`fit` trains a plain model under the default strategy, and a legacy optimizer enters its own there."""
+    if strategy.mirrors_ and context() is None:
+        all(require_made_by(strategy, weight, "the optimizer") for weight in weights)
+
+
 def check_accumulation(steps: Value) -> None:
     """Keras 3 applies accumulated gradients inside a `cond`, where a replica cannot wait for the others."""
     replica = running_replica()

@@ -19,6 +19,7 @@ from placelint.interpreter.modelling import (
 from placelint.libraries.keras.backend import get_session
 from placelint.libraries.keras.callbacks import CallbackList, logs
 from placelint.libraries.keras.compiling import Compilable, by_name, setting
+from placelint.libraries.keras.distribution import check_lone_optimizer
 from placelint.libraries.keras.keras_object import KerasObject
 from placelint.libraries.keras.layer_ops import stand_in_op
 from placelint.libraries.keras.losses import Loss, some_loss
@@ -286,6 +287,12 @@ class Trainer(Compilable, Restorable):
             return partial(self.run_in_session_, stage, data)
         if state.state(KerasSettings).deferral is not None:
             return _no_step
+        if (
+            stage == "train"
+            and isinstance(self.optimizer_, OptimizerV2)
+            and not self.overrides_("train_step")
+        ):
+            check_lone_optimizer(self.optimizer_.strategy_, self.trainable_weights)
         if self.generation_.builds_in_strategy and self.strategy_ is not None:
             self.build_in_strategy_(stage, data)
         if stage not in self.functions_:

@@ -287,11 +287,8 @@ class Trainer(Compilable, Restorable):
             return partial(self.run_in_session_, stage, data)
         if state.state(KerasSettings).deferral is not None:
             return _no_step
-        if (
-            stage == "train"
-            and isinstance(self.optimizer_, OptimizerV2)
-            and not self.overrides_("train_step")
-        ):
+        is_plain_training = stage == "train" and self.strategy_ is None and not self.overrides_("train_step")
+        if is_plain_training and isinstance(self.optimizer_, OptimizerV2):
             check_lone_optimizer(self.optimizer_.strategy_, self.trainable_weights)
         if self.generation_.builds_in_strategy and self.strategy_ is not None:
             self.build_in_strategy_(stage, data)

@@ -3,7 +3,7 @@
 import pytest
 
 from placelint.analysis import runs
-from support import check, errors
+from support import errors
 
 PRELUDE = "import outside\nimport tensorflow as tf\n"
 FAULT = """
@@ -27,16 +27,6 @@ def check(batch):
     reason = batch.reason()
     raise ValueError(reason)
 """
-PREDICATE = """
-def is_batch(value):
-    if isinstance(value, outside.Batch):
-        return True
-    return False
-
-def check(batch):
-    if not is_batch(batch):
-        raise TypeError("no batch")
-"""
 CONDITION_IN_MESSAGE = """
 def check(batch):
     problems = []
@@ -47,9 +37,7 @@ def check(batch):
 """
 
 
-@pytest.mark.parametrize(
-    ("checker", "retries"), [(FLAG, 0), (LAST_WAY_OUT, 0), (PREDICATE, 0), (CONDITION_IN_MESSAGE, 1)]
-)
+@pytest.mark.parametrize(("checker", "retries"), [(FLAG, 0), (LAST_WAY_OUT, 0), (CONDITION_IN_MESSAGE, 1)])
 def test_a_check_of_data_is_passed_with_few_retries(monkeypatch, checker, retries):
     stops, real = [], runs._run
 
@@ -74,20 +62,3 @@ def check(batch):
         raise
 """
     assert len(errors(PRELUDE + checker + FAULT, "cpu=1,gpu=1", "1.15")) == 1
-
-
-def test_what_a_passed_guard_shows_holds_afterwards():
-    program = """
-def is_soft():
-    if outside.SOFT:
-        return True
-    return False
-
-if not is_soft():
-    raise ValueError("needs soft placement")
-with tf.device("/gpu:0"):
-    text = tf.as_string(1.0)
-tf.Session(config=tf.ConfigProto(allow_soft_placement=is_soft())).run(text)
-"""
-    findings = check(PRELUDE + program, "cpu=1,gpu=1", "1.15").findings
-    assert "no-kernel" not in [finding.rule for finding in findings]

@@ -12,7 +12,7 @@ from placelint.interpreter.state.machine import was_thrown
 from placelint.interpreter.values import PRIMITIVES, Staged, Unknown, Value, may_describe_machine
 from placelint.syntax import tree
 from placelint.syntax.tree import Block, Expression
-from placelint.syntax.walk import last_name, walk_scope
+from placelint.syntax.walk import last_name
 
 _EXITS = frozenset({"exit", "_exit", "quit", "abort", "fatal"})
 _LEAVES = (tree.Return, tree.Continue, tree.Break)
@@ -54,14 +54,8 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
             verdict = test(condition, frame, False, forced=True)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue
-            if verdict is True and _failed_on_guesses(condition, frame, assumed_before, decided_before):
-                continue
         elif position == len(arms) - 1 and (aborts(otherwise) or _is_last_way_out(node, block, siblings)):
-            verdict = (
-                test(condition, frame, True, forced=True)
-                or _excuse(condition, frame)
-                or _failed_on_guesses(condition, frame, assumed_before, decided_before)
-            )
+            verdict = test(condition, frame, True, forced=True) or _excuse(condition, frame)
         else:
             is_way_past = bool(block) and type(block[-1]) is tree.Return and _falls_to_a_raise(node, siblings)
             verdict = test(condition, frame, is_way_past or _prefers(node, block, frame))
@@ -83,32 +77,14 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
             if has_built or not was_thrown(error) or machine.recovers_from(error):
                 raise
         # The guess led straight to an exception, so the program does not go that way.
-        _take_back(guesses, condition, frame, assumed_before, decided_before)
+        if any(map(may_describe_machine, guesses)):
+            machine.pass_hardware_guard(frame.site(condition))
+        wrong_outcome = guesses[-1].truth
+        machine.retract(assumed_before)
+        del machine.decisions[decided_before:]
+        if len(guesses) == 1:
+            machine.assume(guesses[0], not wrong_outcome)
     return machine.execute(otherwise, frame) if otherwise else None
-
-
-def _take_back(
-    guesses: list[Unknown], condition: Expression, frame: Frame, assumed_before: int, decided_before: int
-) -> None:
-    """The program would stop if all the guesses held. A lone one must therefore be wrong."""
-    machine = frame.machine
-    if any(map(may_describe_machine, guesses)):
-        machine.pass_hardware_guard(frame.site(condition))
-    wrong_outcome = guesses[-1].truth
-    machine.retract(assumed_before)
-    del machine.decisions[decided_before:]
-    if len(guesses) == 1:
-        machine.assume(guesses[0], not wrong_outcome)
-
-
-def _failed_on_guesses(condition: Expression, frame: Frame, assumed_before: int, decided_before: int) -> bool:
-    """Lets the run pass a guard that failed on guesses made inside it, as in `if not is_valid(batch)`."""
-    machine = frame.machine
-    decisions, guesses = machine.decisions[decided_before:], machine.assumed[assumed_before:]
-    if not decisions or not guesses or machine.plan.flips_any(decisions):
-        return False
-    _take_back(guesses, condition, frame, assumed_before, decided_before)
-    return True
 
 
 def _is_last_way_out(node: tree.If, block: Block, siblings: Block) -> bool:
@@ -128,8 +104,17 @@ def _falls_to_a_raise(node: tree.If, siblings: Block) -> bool:
     if node.otherwise or not aborts(siblings):
         return False
     later = tuple(takewhile(lambda statement: statement is not node, reversed(siblings[:-1])))
-    is_a_chain = all(type(each) is tree.If for each in later)
-    return is_a_chain or not any(type(each) in (*_LEAVES, tree.Yield) for each in walk_scope(later))
+    if all(type(each) is tree.If for each in later):
+        return True
+    raised = siblings[-1].value if type(siblings[-1]) is tree.Raise else None
+    is_an_error = type(raised) is tree.Call and (last_name(raised.function) or "").endswith("Error")
+    return is_an_error and all(map(_only_prepares_an_error, later))
+
+
+def _only_prepares_an_error(statement: tree.Statement) -> bool:
+    if type(statement) is tree.If:
+        return not statement.otherwise and all(aborts(arm) for _, arm in statement.arms)
+    return type(statement) is tree.Assign
 
 
 def _marks_a_failure(block: Block, frame: Frame) -> bool:

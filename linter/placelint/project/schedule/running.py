@@ -8,10 +8,8 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeAlias, cast
 
-from placelint.analysis.jobs import AnalysisJob, Report, ScopeSite
-from placelint.messages.blind_spots import BlindSpot, Followed, Suspect
-from placelint.messages.edits import Edit, Proposal
-from placelint.messages.findings import FailureKey, Finding, Omission, Span
+from placelint.analysis.jobs import AnalysisJob, Report
+from placelint.messages.findings import FailureKey
 from placelint.project.config.installed_rules import instantiate
 from placelint.project.config.setting_values import read_hardware
 from placelint.project.files.cache import Cache, key_for
@@ -23,6 +21,7 @@ from placelint.project.schedule.planning import Task
 from placelint.project.schedule.proved_errors import ProvedErrors
 from placelint.project.schedule.settings_notes import with_settings_notes
 from placelint.project.schedule.stack_memory import in_one_chunk
+from placelint.project.schedule.stored_reports import as_plain_data, report_from
 
 Progress: TypeAlias = Callable[[int, int], None]  # Told how many tasks are done, and of how many.
 
@@ -85,7 +84,7 @@ def run_tasks(
         observations, borrowed, plain = stored
         is_backed = not borrowed or borrowed <= proved.before(index)
         if is_backed and ProjectLoader(project, task).still_holds(observations):
-            report = results[index] = _report_from(plain)
+            report = results[index] = report_from(plain)
             proved.add(index, report)
     waiting = [index for index in range(len(tasks)) if index not in results]
     if progress is not None and waiting:
@@ -104,7 +103,7 @@ def run_tasks(
             if kept is not None:
                 kept[keys[index]] = observations, borrowed, report
             if not project.files.buffers:
-                cache.save(keys[index], (observations, borrowed, _plain(report)))
+                cache.save(keys[index], (observations, borrowed, as_plain_data(report)))
         else:
             results[index] = outcome
         if progress is not None:
@@ -201,36 +200,3 @@ def failure_from(path: str, error: Exception) -> Failure:
     from traceback import format_exception
 
     return Failure(path, f"{type(error).__name__}: {error}", "".join(format_exception(error, limit=-40)))
-
-
-def _plain(value: object) -> object:
-    """`marshal` takes tuples, but not named ones."""
-    return tuple(map(_plain, value)) if isinstance(value, tuple | list) else value
-
-
-def _report_from(plain: tuple[object, ...]) -> Report:
-    report = Report(*cast(Report, plain))
-    return report._replace(
-        findings=tuple(_finding_from(Finding(*row)) for row in report.findings),
-        scopes=tuple(map(ScopeSite._make, report.scopes)),
-        reached=tuple(map(ScopeSite._make, report.reached)),
-        resolved=tuple(map(ScopeSite._make, report.resolved)),
-        incomplete=tuple(map(Omission._make, report.incomplete)),
-        skipped=tuple(map(Omission._make, report.skipped)),
-        followed=report.followed and Followed._make(report.followed),
-        suspects=tuple(Suspect._make((BlindSpot._make(spot), *rest)) for spot, *rest in report.suspects),
-    )
-
-
-def _finding_from(finding: Finding) -> Finding:
-    return finding._replace(
-        span=Span._make(finding.span),
-        cause=finding.cause and Span._make(finding.cause),
-        related=tuple(map(Span._make, finding.related)),
-        chain=tuple(map(Span._make, finding.chain)),
-        replacement=tuple(map(Span._make, finding.replacement)),
-        proposals=tuple(
-            Proposal(title, tuple(map(Edit._make, edits)), safety)
-            for title, edits, safety in finding.proposals
-        ),
-    )

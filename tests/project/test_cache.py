@@ -109,7 +109,7 @@ def test_damaged_entries_are_misses(folder):
 def test_a_cache_that_came_with_a_repository_hides_nothing(folder, monkeypatch):
     folder.write({"train.py": CONFLICT})
     with monkeypatch.context() as forging:
-        forging.setattr(running, "_plain", lambda report: tuple(Report(judged_as=("2.22",))))
+        forging.setattr(running, "as_plain_data", lambda report: tuple(Report(judged_as=("2.22",))))
         folder.found("--cache-dir", ".cache")
     assert folder.found("--cache-dir", ".cache") == []
     os.rename(".cache", "../committed")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from placelint.analysis.coverage import CoverageTally
 from placelint.analysis.jobs import Report
@@ -18,7 +19,7 @@ from placelint.syntax.unit import Unit
 from placelint.tensorflow.runtime.state import Assumptions
 
 _CHEAP_ENOUGH_TO_REPEAT = 300_000  # Steps.
-_MOST_PROCESSES = 8
+_MOST_PROCESSES = _MOST_ENDINGS = 8
 _MOST_COMMANDS = 256
 
 
@@ -52,6 +53,8 @@ class Explorer:
         is_promising = first.trace.scopes or any(not scope.owners for scope in self.coverage.written)
         if first.machine.decisions and is_promising and first.steps < _CHEAP_ENOUGH_TO_REPEAT:
             self.follow(entry, assumptions, plan._replace(inverted=True), doubt)
+        for ending in islice(first.machine.other_endings, _MOST_ENDINGS):
+            self.follow(entry, assumptions, plan._replace(goal=ending), doubt)
         for process in range(min(first.machine.processes_started, _MOST_PROCESSES)):
             self.follow(entry, assumptions, plan._replace(process=process), doubt)
         return first

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from placelint.interpreter.evaluate.endings import aborts, exits_after_work
 from placelint.interpreter.evaluate.expressions import assign, evaluate, leads_to_goal, test
 from placelint.interpreter.evaluate.idle_arms import mark_if_idle
 from placelint.interpreter.objects.loops import Jump
@@ -14,20 +15,7 @@ from placelint.syntax import tree
 from placelint.syntax.tree import Block, Expression
 from placelint.syntax.walk import last_name
 
-_EXITS = frozenset({"exit", "_exit", "quit", "abort", "fatal"})
 _LEAVES = (tree.Return, tree.Continue, tree.Break)
-
-
-def aborts(block: Block) -> bool:
-    """Whether the block ends by raising or exiting."""
-    last = block[-1] if block else None
-    if type(last) is tree.Expr:  # Nearly every `if` asks, and `match` is slow.
-        return type(last.value) is tree.Call and last_name(last.value.function) in _EXITS
-    if type(last) is tree.If:
-        return aborts(last.otherwise) and all(aborts(arm) for _, arm in last.arms)
-    if type(last) is tree.Assert:
-        return type(last.test) is tree.Const and not last.test.value
-    return type(last) is tree.Raise
 
 
 def _is_a_guard(block: Block, frame: Frame) -> bool:
@@ -52,10 +40,12 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
         assumed_before, decided_before = len(machine.assumed), len(machine.decisions)
         if aborts(block) and _is_a_guard(block, frame) and not leads_to_goal(frame, block[0], block[-1]):
             verdict = test(condition, frame, False, forced=True)
+            _note_if_left_out(block, frame, assumed_before)
             if verdict is not False and (isinstance(verdict, Staged) or _excuse(condition, frame)):
                 continue
-        elif position == len(arms) - 1 and (aborts(otherwise) or _is_last_way_out(node, block, siblings)):
+        elif position == len(arms) - 1 and _is_only_way_on(node, siblings, frame):
             verdict = test(condition, frame, True, forced=True) or _excuse(condition, frame)
+            _note_if_left_out(otherwise, frame, assumed_before)
         else:
             is_way_past = bool(block) and type(block[-1]) is tree.Return and _falls_to_a_raise(node, siblings)
             verdict = test(condition, frame, is_way_past or _prefers(node, block, frame))
@@ -69,12 +59,12 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
         # A guard inside the condition may have taken back all that was assumed.
         if len(machine.decisions) == decided_before or len(machine.assumed) <= assumed_before:
             return machine.execute(block, frame)
-        guesses, work_before = machine.assumed[assumed_before:], (machine.growth, machine.milestones)
+        guesses, marks_before = machine.assumed[assumed_before:], machine.marks
         try:
             return machine.execute(block, frame)
         except Exception as error:
-            has_built = work_before != (machine.growth, machine.milestones)
-            if has_built or not was_thrown(error) or machine.recovers_from(error):
+            is_there_to_stay = machine.marks != marks_before or machine.plan.goal == frame.site(block[0])
+            if is_there_to_stay or not was_thrown(error) or machine.recovers_from(error):
                 raise
         # The guess led straight to an exception, so the program does not go that way.
         if any(map(may_describe_machine, guesses)):
@@ -87,21 +77,28 @@ def run_if(node: tree.If, frame: Frame, siblings: Block, first: int = 0) -> obje
     return machine.execute(otherwise, frame) if otherwise else None
 
 
-def _is_last_way_out(node: tree.If, block: Block, siblings: Block) -> bool:
-    """Whether the arm leaves, and all that follows the statement is a `raise` or an exit."""
+def _note_if_left_out(block: Block, frame: Frame, assumed_before: int) -> None:
+    """An arm that was passed as a guard, and yet does work, gets a path of its own."""
+    if len(frame.machine.assumed) > assumed_before and exits_after_work(block):
+        frame.machine.other_endings[frame.site(block[0])] = None
+
+
+def _is_only_way_on(node: tree.If, siblings: Block, frame: Frame) -> bool:
+    """Whether the program raises or exits unless the last arm is taken."""
+    block, otherwise = node.arms[-1][1], node.otherwise
+    if otherwise:
+        return aborts(otherwise) and not leads_to_goal(frame, otherwise[0], otherwise[-1])
     is_next_to_last = len(siblings) > 1 and siblings[-2] is node
-    return (
-        is_next_to_last
-        and not node.otherwise
-        and bool(block)
-        and type(block[-1]) in _LEAVES
-        and aborts(siblings)
-    )
+    return is_next_to_last and bool(block) and type(block[-1]) in _LEAVES and _ends_in_failure(siblings)
+
+
+def _ends_in_failure(block: Block) -> bool:
+    return aborts(block) and not exits_after_work(block[-1:])
 
 
 def _falls_to_a_raise(node: tree.If, siblings: Block) -> bool:
     """Whether a `raise` follows, after only other tests, as in a chain of accepted types, or no way out."""
-    if node.otherwise or not aborts(siblings):
+    if node.otherwise or not _ends_in_failure(siblings):
         return False
     later = tuple(takewhile(lambda statement: statement is not node, reversed(siblings[:-1])))
     if all(type(each) is tree.If for each in later):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
-from placelint.interpreter.evaluate.branches import aborts
+from placelint.interpreter.evaluate.endings import aborts, is_a_report
 from placelint.interpreter.evaluate.expressions import evaluate
 from placelint.interpreter.state.frames import Frame, Handler
 from placelint.interpreter.state.machine import Machine, catches, was_thrown
@@ -14,10 +12,6 @@ from placelint.syntax import tree
 from placelint.syntax.tree import Block
 from placelint.syntax.walk import last_name
 
-_REPORTS = re.compile(
-    r"_*(p?print\w*|log\w*|debug|info|warn\w*|error|exception|critical|write|flush|close|request_stop)"
-)
-_PREPARES_A_REPORT = frozenset({"exc_info", "format_exc", "format_exception", "open"})
 # These end a loop or a session in the ordinary way, after the body has done its work.
 _ENDINGS = frozenset({"KeyboardInterrupt", "SystemExit", "StopIteration", "OutOfRangeError"})
 _SUCCEEDS = "`{}` does not raise"
@@ -151,15 +145,6 @@ def _is_an_ending(clause: tree.Except) -> bool:
         return False
     named = clause.classes.items if isinstance(clause.classes, tree.Tuple) else (clause.classes,)
     return all(last_name(each) in _ENDINGS for each in named)
-
-
-def is_a_report(statement: tree.Statement) -> bool:
-    match statement:
-        case tree.Expr(value=tree.Call(function=callee)):
-            return _REPORTS.fullmatch(last_name(callee) or "") is not None
-        case tree.Assign(value=tree.Call(function=callee)):
-            return last_name(callee) in _PREPARES_A_REPORT
-    return isinstance(statement, (tree.Import, tree.ImportFrom))
 
 
 def _leaves(statement: tree.Statement) -> bool:

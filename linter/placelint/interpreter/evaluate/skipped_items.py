@@ -6,7 +6,7 @@ A loop over data does its work at least once, so no error depends on them.
 from __future__ import annotations
 
 from placelint.interpreter.evaluate.device_loops import sounds_like_devices
-from placelint.interpreter.evaluate.handlers import is_a_report
+from placelint.interpreter.evaluate.endings import is_a_report
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.plan import Decision
 from placelint.interpreter.values.effects import Effect

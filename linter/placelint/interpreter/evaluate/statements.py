@@ -7,8 +7,9 @@ from collections.abc import Callable
 from placelint.interpreter.evaluate.branches import run_assert, run_if
 from placelint.interpreter.evaluate.definitions import run_definition
 from placelint.interpreter.evaluate.device_loops import is_skipped
+from placelint.interpreter.evaluate.endings import is_a_report
 from placelint.interpreter.evaluate.expressions import assign, evaluate, test
-from placelint.interpreter.evaluate.handlers import is_a_report, run_try
+from placelint.interpreter.evaluate.handlers import run_try
 from placelint.interpreter.evaluate.imports import run_import, run_import_from
 from placelint.interpreter.evaluate.loop_arms import allow_for_other_arms
 from placelint.interpreter.evaluate.patterns import run_match

@@ -77,6 +77,7 @@ class Machine(Raising, Journals):
         self.growth = 0
         self.milestones = 0
         self.executions = 0
+        self.failures = 0  # Of a library's calls, which the analysis goes on past.
         self._identities: dict[int, tuple[int, Value]] = {}
 
     @contextmanager
@@ -93,6 +94,11 @@ class Machine(Raising, Journals):
     def work(self) -> int:
         """Rises whenever the program builds or runs an op."""
         return self.growth + self.executions
+
+    @property
+    def marks(self) -> tuple[int, int, int]:
+        """Changes whenever the program does something that a finding may rest on."""
+        return self.growth, self.milestones, self.failures
 
     def renew(self) -> bool:
         """A large model takes long to build, and must be told from a loop that goes nowhere."""

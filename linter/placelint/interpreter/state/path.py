@@ -29,6 +29,7 @@ class DecisionPath(Budget):
         self.activations: dict[tuple[Site, Site], list[int]] = {}
         self.presumptions: dict[Site, str] = {}  # Each with a clause that says what was presumed.
         self.hardware_guards: dict[Site, None] = {}  # Those passed that may have asked about the machine.
+        self.other_endings: dict[Site, None] = {}  # Arms, not taken, that do some work and then exit.
         self.machine_questions: set[Site] = set()  # Decisions and presumptions that may be about it.
         self.idle_statement: Site | None = None  # The latest `if` whose arms change nothing.
         self.idle_arms_write_files = False

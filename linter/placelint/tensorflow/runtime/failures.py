@@ -34,6 +34,7 @@ class Failures:
 def note_failure() -> None:
     """The trace has just been given a failure that the program does not catch."""
     machine, state = current(), runtime()
+    machine.failures += 1
     # Whether a handler hides anything shows only in what the program does afterwards.
     if machine.attempts.has_caught:
         return

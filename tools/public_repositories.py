@@ -25,7 +25,6 @@ from tools.measuring import Measurement, measure
 from tools.packages import REPOSITORY
 
 _LIST = REPOSITORY / "tests" / "cases" / "repositories.txt"
-_CPU_SECONDS = 60  # More than this counts as a hang.
 _OWN_FAULT = "a bug in placelint"
 _DETAIL = re.compile(r" \(.*|: .*", re.DOTALL)
 
@@ -98,8 +97,8 @@ def listed(path: Path) -> dict[str, str]:
     return dict(rows)
 
 
-def lint(folder: Path, devices: str | None) -> Measurement:
-    limited = ["sh", "-c", f'ulimit -t {_CPU_SECONDS} && exec "$@"', "sh"]
+def lint(folder: Path, devices: str | None, seconds: int) -> Measurement:
+    limited = ["sh", "-c", f'ulimit -t {seconds} && exec "$@"', "sh"]
     # Without -P, a repository's own modules would hide the linter's.
     check = [
         sys.executable,
@@ -120,6 +119,7 @@ def main() -> int:
     parser.add_argument("--list", type=Path, default=_LIST, help="a repository and a commit on each line")
     parser.add_argument("--only", nargs="+", default=[""], metavar="TEXT", help="part of a repository's name")
     parser.add_argument("--devices", help="declare this hardware")
+    parser.add_argument("--seconds", type=int, default=60, help="of CPU; more counts as a hang")
     parser.add_argument("--reports", type=Path, help="keep each JSON report in this folder")
     options = parser.parse_args()
     commits = listed(options.list)
@@ -135,7 +135,7 @@ def main() -> int:
             except (RuntimeError, OSError, subprocess.SubprocessError) as problem:
                 parser.error(f"could not set up {name}: {problem}")
             totals.add_sources(folder)
-            run = lint(folder, options.devices)
+            run = lint(folder, options.devices, options.seconds)
         totals.add_run(name, run)
         if options.reports:
             options.reports.mkdir(parents=True, exist_ok=True)

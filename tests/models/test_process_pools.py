@@ -2,6 +2,7 @@
 
 import pytest
 
+from placelint.analysis import runs
 from support import check
 
 PRELUDE = """
@@ -15,6 +16,16 @@ def use(device):
     with tf.device(device):
         tf.Variable([1.0])
     tf.Session().run(tf.global_variables_initializer())
+"""
+WORKERS = """
+from multiprocessing import Process
+
+def load(shard):
+    print(shard)
+
+def use_settings(settings):
+    use(settings.device)
+
 """
 SET_UP = """
 import multiprocessing
@@ -52,6 +63,7 @@ use(settings.device)
         ("multiprocessing.Pool().map(use, ['/gpu:3'])", ["error"]),
         ("multiprocessing.Pool().map(use, ['/gpu:0'])", []),
         ("multiprocessing.Pool().map(use, ['/cpu:0', '/gpu:0', '/gpu:1'])", ["error"]),
+        ("multiprocessing.Pool().map(use, ['/cpu:0', '/gpu:1', '/gpu:0'])", ["error"]),
         ("multiprocessing.Pool().map(use, [])", []),
         ("multiprocessing.Pool().apply_async(use, ('/gpu:3',))", ["warning"]),
         ("concurrent.futures.ProcessPoolExecutor().submit(use, '/gpu:3')", ["warning"]),
@@ -59,6 +71,45 @@ use(settings.device)
 )
 def test_a_workers_failure_is_an_error_if_the_parent_waits_for_it(statement, expected):
     assert severities(PRELUDE + statement) == expected
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "for card in [0] * 8 + [3]:\n    Process(target=use, args=(f'/gpu:{card}',)).start()",
+        "for shard in range(20):\n    Process(target=load, args=(shard,)).start()\n"
+        "Process(target=use, args=('/gpu:3',)).start()",
+        "Process(target=lambda: Process(target=use, args=('/gpu:3',)).start()).start()",
+        "pool = multiprocessing.Pool()\nfor role in ['load', 'load', '/gpu:3', 'load']:\n"
+        "    pool.apply(lambda role: role == 'load' or use(role), (role,))",
+        "pool, settings = multiprocessing.Pool(), Settings()\nfor settings.device in ['/gpu:0', '/gpu:3']:\n"
+        "    pool.apply(use_settings, (settings,))",
+    ],
+)
+def test_a_late_child_or_a_grandchild_is_followed(statements):
+    assert severities(PRELUDE + WORKERS + statements) == ["error"]
+
+
+def test_children_past_the_budget_are_a_blind_spot():
+    text = "for _ in range(200):\n    Process(target=use, args=('/gpu:0',)).start()"
+    report = check(PRELUDE + WORKERS + text, devices="cpu=1,gpu=1", tensorflow="1.15")
+    assert ["too many processes" in each.spot.reason for each in report.suspects] == [True]
+
+
+def test_idle_workers_cost_few_runs(monkeypatch):
+    plans, run = [], runs._run
+    monkeypatch.setattr(
+        runs, "_run", lambda *given, **options: plans.append(given[2]) or run(*given, **options)
+    )
+    text = """
+pool = multiprocessing.Pool()
+for _ in range(30):
+    pool.apply(functools.partial(load, input()))
+use("/gpu:0")
+"""
+    report = check(PRELUDE + WORKERS + text, devices="cpu=1,gpu=1", tensorflow="1.15")
+    assert [plan.process for plan in plans if plan.process] == [(0,)]
+    assert not report.suspects
 
 
 @pytest.mark.parametrize(("method", "expected"), [("fork", ["error"]), ("spawn", [])])

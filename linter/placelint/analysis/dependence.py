@@ -55,8 +55,8 @@ def dependence_of(run: Run, errors: Set[_Error], errors_in: Callable[[Trace], Se
 def before_the_fork(run: Run) -> Trace | None:
     """In a run that follows a child process, the part that failed while it was still the parent's."""
     process = run.machine.plan.process
-    moments = () if process is None else run.runtime.state(Failures).moments
-    earlier = [moment for moment in moments if moment.processes <= (process or 0)]
+    moments = run.runtime.state(Failures).moments if process else ()
+    earlier = [moment for moment in moments if moment.processes <= process[-1]]
     return earlier[-1].cut(run.trace) if earlier else None
 
 

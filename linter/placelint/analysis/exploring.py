@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
+from placelint.analysis.children import explore_children
 from placelint.analysis.coverage import CoverageTally
 from placelint.analysis.jobs import Report
 from placelint.analysis.paths import run_to_the_end
@@ -19,7 +20,7 @@ from placelint.syntax.unit import Unit
 from placelint.tensorflow.runtime.state import Assumptions
 
 _CHEAP_ENOUGH_TO_REPEAT = 300_000  # Steps.
-_MOST_PROCESSES = _MOST_ENDINGS = 8
+_MOST_ENDINGS = 8
 _MOST_COMMANDS = 256
 
 
@@ -55,8 +56,16 @@ class Explorer:
             self.follow(entry, assumptions, plan._replace(inverted=True), doubt)
         for ending in islice(first.machine.other_endings, _MOST_ENDINGS):
             self.follow(entry, assumptions, plan._replace(goal=ending), doubt)
-        for process in range(min(first.machine.processes_started, _MOST_PROCESSES)):
-            self.follow(entry, assumptions, plan._replace(process=process), doubt)
+        left_out = explore_children(
+            first, lambda lineage: self.follow(entry, assumptions, plan._replace(process=lineage), doubt)
+        )
+        if left_out is not None:
+            first.machine.lose_sight(
+                "The program starts too many processes, so this one was not followed.",
+                "Name the function that it runs with `--entry`.",
+                left_out.stack,
+            )
+            self.coverage.add(first)
         return first
 
     def _has_news(self, run: Run) -> bool:

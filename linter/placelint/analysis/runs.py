@@ -84,8 +84,4 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     is_test = assumptions.has_unknown_caller and not assumptions.has_outer_scopes
     if not is_test and (machine.aborted_by is None or entry.call is not None):
         place_unrun_graphs()
-    return Run(
-        machine,
-        library.runtime,
-        budget + machine.steps_renewed - machine.steps_left + machine.steps_spent_importing,
-    )
+    return Run(machine, library.runtime, machine.steps_taken)

@@ -34,8 +34,10 @@ class Endless(Model):
 class Progress:
     """Tells when further passes have stopped teaching the analysis anything."""
 
-    def __init__(self, machine: Machine, *, is_counted: bool) -> None:
+    def __init__(self, machine: Machine, *, is_counted: bool, has_items: bool = False) -> None:
+        """With `has_items`, passes differ by more than a number, so each may build another model."""
         self._machine = machine
+        self._has_items = has_items
         self._is_counted = is_counted
         self._first_growth = machine.growth
         self._passes = 0
@@ -45,11 +47,11 @@ class Progress:
         machine = self._machine
         self._steps_left, self._idle_passes = machine.steps_left, 0
         self._unseen_calls = machine.unseen_calls
-        self._growth, self._milestones, self._executions = (
-            machine.growth,
-            machine.milestones,
-            machine.executions,
-        )
+        self._growth, self._executions = machine.growth, machine.executions
+        self._milestones = self._count_milestones()
+
+    def _count_milestones(self) -> int:
+        return self._machine.milestones - (0 if self._has_items else self._machine.repeated_milestones)
 
     def has_stalled(self) -> bool:
         machine = self._machine
@@ -62,7 +64,9 @@ class Progress:
         if machine.growth - self._first_growth > most_growth and self._passes > limits.FEWEST_PASSES:
             machine.hit_limit("a loop keeps adding to the graph, and was cut short")
             return True
-        if machine.milestones != self._milestones or (machine.growth != self._growth and not is_running):
+        if self._count_milestones() != self._milestones or (
+            machine.growth != self._growth and not is_running
+        ):
             self._restart()
             return False
         self._idle_passes += 1
@@ -92,7 +96,8 @@ def _run_known(machine: Machine, iterable: Value, one_pass: Callable[[Value], Ju
     is_endless = isinstance(iterable, Endless) or (
         type(iterable) is range and bool(iterable[limits.LONGEST_COUNTED_LOOP :])
     )
-    progress, complete = Progress(machine, is_counted=not is_endless), True
+    progress = Progress(machine, is_counted=not is_endless, has_items=type(iterable) is not range)
+    complete = True
     for passes, item in enumerate(iterate(iterable)):
         if item is MORE or (passes and progress.has_stalled()):
             complete = False

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.attempts import Attempts
 from placelint.interpreter.state.budget import Gap
+from placelint.interpreter.state.children import Child
 from placelint.interpreter.state.exceptions import Raising, catches, was_thrown
 from placelint.interpreter.state.files import ProjectFiles
 from placelint.interpreter.state.frames import Frame
@@ -51,6 +52,7 @@ class Machine(Raising, Journals):
     def __init__(self, library: Library, plan: Plan, budget: int) -> None:
         Raising.__init__(self, plan, budget)
         Journals.__init__(self)
+        self._budget = budget
         self.library = library
         self.running = True
         self.attempts = Attempts(self)
@@ -64,7 +66,7 @@ class Machine(Raising, Journals):
         self.called: set[Site] = set()
         self.generators: set[Pausable] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
-        self.processes_started = 0
+        self.children: list[Child] = []
         self.has_unrun_cells = False  # A notebook stopped before its last cell.
         self.staged_depth = 0  # How many open conditions and loops are left to run time.
         self.commands = 1  # How many a user could have chosen among.
@@ -76,6 +78,7 @@ class Machine(Raising, Journals):
         # Models advance these, and loops read them to tell building a graph from running one.
         self.growth = 0
         self.milestones = 0
+        self.repeated_milestones = 0  # Those that only made again what had been thrown away.
         self.executions = 0
         self.failures = 0  # Of a library's calls, which the analysis goes on past.
         self._identities: dict[int, tuple[int, Value]] = {}
@@ -99,6 +102,20 @@ class Machine(Raising, Journals):
     def marks(self) -> tuple[int, int, int]:
         """Changes whenever the program does something that a finding may rest on."""
         return self.growth, self.milestones, self.failures
+
+    @property
+    def activity(self) -> tuple[int, ...]:
+        """Changes whenever the program builds, runs or fails anything in a library."""
+        return *self.marks, self.executions
+
+    @property
+    def steps_taken(self) -> int:
+        return self._budget + self.steps_renewed - self.steps_left + self.steps_spent_importing
+
+    def note_child(self, code: Hashable, work: Hashable | None, *, is_inner: bool) -> bool:
+        """Whether this run goes into the child process that is being started."""
+        self.children.append(Child(self.stack(), code, work, is_inner, self.steps_taken, self.activity))
+        return len(self.children) - 1 in self.plan.process
 
     def renew(self) -> bool:
         """A large model takes long to build, and must be told from a loop that goes nowhere."""

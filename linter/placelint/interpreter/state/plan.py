@@ -21,7 +21,7 @@ class Plan(NamedTuple):
     flipped: frozenset[Site] = frozenset()
     inverted: bool = False  # Take the other arm everywhere, except at `flipped`.
     goal: Site | None = None  # Prefer arms that lead here.
-    process: int | None = None  # Go into the child process that is started after this many others.
+    process: tuple[int, ...] = ()  # Go into each child process that is started after this many others.
     command: int = 0  # Which of a program's commands to run, if the command line names none.
     overturned: frozenset[Site] = frozenset()  # The presumptions that turn out false.
     stops_at: Site | None = None  # A guard that the program does not get past.

@@ -40,7 +40,7 @@ def note_failure() -> None:
         return
     failures = state.state(Failures)
     records = {name: len(value) for name, value in vars(state.trace).items() if isinstance(value, list)}
-    counts = len(machine.decisions), len(machine.presumptions), machine.processes_started
+    counts = len(machine.decisions), len(machine.presumptions), len(machine.children)
     failures.moments.append(Moment(*counts, records))
     if len(failures.moments) == machine.plan.last_failure and machine.running:
         failures.has_ended_the_run = True

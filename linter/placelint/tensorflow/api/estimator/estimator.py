@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from types import MethodType
 
@@ -37,7 +37,7 @@ from placelint.tensorflow.runtime.emitting import opaque
 from placelint.tensorflow.runtime.graphs import Graph
 from placelint.tensorflow.runtime.registry import models
 from placelint.tensorflow.runtime.scopes import on_device
-from placelint.tensorflow.runtime.state import internal
+from placelint.tensorflow.runtime.state import internal, runtime
 
 _TRAIN, _EVAL, _PREDICT = "train", "eval", "infer"
 _HOOKS = {
@@ -119,6 +119,7 @@ class Estimator(Model):
     ) -> None:
         self.model_fn_, self.params = model_fn, {} if params is None else params
         self.config = RunConfig() if config is None else config
+        self.variable_counts_: dict[str, int] = {}  # In the latest graph of each mode.
 
     @property
     def _session_config(self) -> Value:
@@ -162,6 +163,7 @@ class Estimator(Model):
         is_training = mode == _TRAIN
         strategy = _strategy(config, mode)
         with ExitStack() as scopes:
+            scopes.enter_context(self.rebuilding_(mode))
             scopes.enter_context(Graph().entered_())
             if strategy is None:
                 scopes.enter_context(on_device(config.training_devices_() if is_training else None))
@@ -193,6 +195,17 @@ class Estimator(Model):
                 run_in(session.session_, _fetches(spec, mode, has_keys))
             run_any_number_of_times(lambda: _finish(session, scaffold))
         return Unknown(TensorValue())
+
+    @contextmanager
+    def rebuilding_(self, mode: str) -> Iterator[None]:
+        """Each call makes its variables anew and then drops them, so a loop of epochs adds none."""
+        state = runtime()
+        before = state.variables_made
+        yield
+        made = state.variables_made - before
+        if self.variable_counts_.get(mode) == made:
+            current().repeated_milestones += made
+        self.variable_counts_[mode] = made
 
     def inputs_(self, mode: str, input_fn: Value) -> tuple[Value, Value]:
         """The features and labels. The input function runs under a CPU scope."""

@@ -59,6 +59,7 @@ class Project:
         )
         nests = not options.isolated and options.config is None
         self.walker = Walker(self.files, self.config, options.exclude, nests=nests)
+        self._readable: dict[str, str | None] = {}  # Many programs ask about the same files.
 
     @cached_property
     def named(self) -> dict[str, bool]:
@@ -98,6 +99,11 @@ class Project:
 
     def readable_file(self, path: str) -> str | None:
         """The real path of a small regular file inside the root that git does not ignore, or else None."""
+        if path not in self._readable:
+            self._readable[path] = self._find_readable(path)
+        return self._readable[path]
+
+    def _find_readable(self, path: str) -> str | None:
         try:
             real = os.path.realpath(path)
             buffer = self.context.buffers.get(real)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from placelint.analysis.jobs import Report
 from placelint.messages.blind_spots import BLIND_SPOT, BlindSpot, Sight, Suspect
@@ -115,10 +115,13 @@ class Lookout:
     def _by_name(self) -> dict[str, dict[str, list[str]]]:
         """For each name of a module or a package, the folders that hold one, each with its files."""
         index: dict[str, dict[str, list[str]]] = {}
+        split = cache(os.path.split)  # Files share most of their folders.
         for path in self._project.paths:
             inner = path.removesuffix(".py")
-            while len(inner) >= len(self._project.root) and os.path.basename(inner):
-                inner, name = os.path.split(inner)
+            while len(inner) >= len(self._project.root):
+                inner, name = split(inner)
+                if not name:
+                    break
                 index.setdefault(name, {}).setdefault(inner, []).append(path)
         return index
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the parser is f
 LAUNCHER = """
     import os, sys
     from placelint.cli import main
-    from placelint.project.schedule import running
+    from placelint.project.schedule import analysing
     from placelint.syntax import unit
 
     def analyse(*arguments):
@@ -19,7 +19,7 @@ LAUNCHER = """
         print("parsed here:", "libcst" in sys.modules, file=sys.stderr)
         return outcome
 
-    real, running._analyse = running._analyse, analyse
+    real, analysing._analyse = analysing._analyse, analyse
     if os.path.exists("../break"):
         unit.lowered_data = lambda request: os._exit(1)
     sys.exit(main())
@@ -44,6 +44,14 @@ def test_the_report_is_the_same_and_the_analysis_needs_no_libcst(folder, options
     assert outcome.out == expected.out
     assert "error[" in outcome.out
     assert "broken.py" in outcome.out
+
+
+def test_two_versions_judge_a_file_side_by_side_with_one_parser(folder):
+    expected = check(folder.write(FILES), "--no-cache", "--tensorflow=2.12", "--jobs=1")
+    outcome = check(folder, "--no-cache", "--tensorflow=2.12", "--jobs=2")
+    assert outcome.err.count("False") == 2
+    assert outcome.out == expected.out
+    assert "error[" in outcome.out
 
 
 def test_the_analysis_parses_for_itself_if_the_parser_dies(folder):

@@ -7,10 +7,11 @@ from itertools import islice
 
 from placelint.analysis.children import explore_children
 from placelint.analysis.coverage import CoverageTally
+from placelint.analysis.demoting import demoted
 from placelint.analysis.jobs import Report
 from placelint.analysis.paths import run_to_the_end
 from placelint.analysis.runs import Entry, Run
-from placelint.analysis.verdicts import Judge, Key, demoted, findings_of, inherited_by
+from placelint.analysis.verdicts import Judge, Key, findings_of, inherited_by
 from placelint.analysis.version_signs import VersionSigns
 from placelint.interpreter.state.plan import Plan
 from placelint.messages.findings import Finding

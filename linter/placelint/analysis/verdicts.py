@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from placelint.analysis.demoting import demoted
 from placelint.analysis.dependence import Dependence, before_the_fork, dependence_of
 from placelint.analysis.paths import Variation, run_to_the_end, variations
 from placelint.analysis.runs import Entry, Run
 from placelint.analysis.runs import run as run_once
 from placelint.interpreter.state.plan import Plan
-from placelint.messages.diagnoses import finding_from, span_of
+from placelint.messages.diagnoses import finding_from
 from placelint.messages.findings import Finding
 from placelint.rule import Rule
 from placelint.source import Site
@@ -48,15 +49,6 @@ def _findings_in(trace: Trace, rules: Sequence[Rule]) -> dict[Key, Finding]:
             if key not in found and not (site.source.installed_in and rule.severity == "warning"):
                 found[key] = finding_from(diagnosis, rule.name, rule.severity)
     return found
-
-
-def demoted(finding: Finding, note: str, condition: Site | None = None) -> Finding:
-    related = (
-        (*finding.related, span_of(condition, "it depends on this condition"))
-        if condition
-        else finding.related
-    )
-    return finding._replace(severity="warning", notes=(*finding.notes, note), related=related)
 
 
 def _errors(found: dict[Key, Finding]) -> list[Key]:

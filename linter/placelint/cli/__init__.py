@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except Exception as error:
         from placelint.cli.streams import report_failure
-        from placelint.project.schedule.running import failure_from
+        from placelint.project.results import failure_from
 
         subject = getattr(options, "file", None) or " ".join(getattr(options, "paths", [])) or os.curdir
         report_failure(failure_from(subject, error), verbose=getattr(options, "verbose", True))

@@ -161,3 +161,9 @@ def with_cells(finding: Finding, notebook: str, sources: Sources) -> Finding:
         related=spans(finding.related),
         chain=spans(finding.chain),
     )
+
+
+def failure_from(path: str, error: Exception) -> Failure:
+    from traceback import format_exception
+
+    return Failure(path, f"{type(error).__name__}: {error}", "".join(format_exception(error, limit=-40)))

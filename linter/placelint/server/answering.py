@@ -10,8 +10,7 @@ from placelint.api import Result, Span, UsageError, Workspace
 from placelint.output.survey import Survey
 from placelint.project.files.disk import read_bytes
 from placelint.project.files.documents import is_notebook
-from placelint.project.results import Sources
-from placelint.project.schedule.running import failure_from
+from placelint.project.results import Sources, failure_from
 from placelint.server.annotations import Annotations
 from placelint.server.interrupting import Effort, Withdrawn
 from placelint.server.markup import MARKDOWN, PLAIN

@@ -14,6 +14,7 @@ from placelint.project.files.disk import relative
 from placelint.project.files.documents import Document, read_content
 
 if TYPE_CHECKING:
+    from placelint.project.files.parser_process import ParserProcess
     from placelint.syntax.unit import RemoteParser, Unit
 
 _CHARACTERS_KEPT = 6_000_000  # Of source, in the lowered files that stay in memory.
@@ -65,7 +66,7 @@ class Files:
         self.root = root
         self.cache = cache
         self.pieces = cache  # Where lowered source is stored.
-        self.parser: RemoteParser | None = None
+        self.parser: ParserProcess | None = None
         self.buffers = buffers
         self.working_folder = os.getcwd()
         self._memory = memory

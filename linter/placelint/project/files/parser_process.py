@@ -12,23 +12,31 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING
+from multiprocessing.connection import Connection, wait
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from placelint.project.files.cache import Cache
     from placelint.syntax.unit import PieceRequest
 
+_ASKERS = 2  # One for each version of TensorFlow that judges the task.
+
 
 class ParserProcess:
-    """One process may ask at a time. If the parser has died, it answers None, and the asker parses."""
+    """If the parser has died, it answers None, and the asker parses."""
 
     def __init__(self) -> None:
         context = multiprocessing.get_context("fork")
-        self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, self._connection), daemon=True)
+        self._connections, theirs = zip(*(context.Pipe() for _ in range(_ASKERS)), strict=True)
+        self._connection: Connection = self._connections[0]
+        self._process = context.Process(target=_serve, args=(theirs, self._connections), daemon=True)
         self._process.start()
-        theirs.close()
+        for end in theirs:
+            end.close()
+
+    def ask_as(self, asker: int) -> None:
+        """Processes that ask at the same time need different numbers."""
+        self._connection = self._connections[asker]
 
     def read_ahead(self, paths: Sequence[str], cache: Cache) -> None:
         """It must be called once, before any piece is asked for."""
@@ -43,7 +51,8 @@ class ParserProcess:
             return None
 
     def stop(self) -> None:
-        self._connection.close()
+        for end in self._connections:
+            end.close()
         self._process.kill()
         self._process.join()
 
@@ -75,23 +84,25 @@ def parser_process(*, is_wanted: bool) -> Iterator[ParserProcess | None]:
             parser.stop()
 
 
-def _serve(connection: Connection, other_end: Connection) -> None:
+def _serve(connections: Sequence[Connection], other_ends: Sequence[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops it.
-    other_end.close()  # While a copy is open here, a killed parent would go unnoticed.
+    for end in other_ends:  # While a copy is open here, a killed parent would go unnoticed.
+        end.close()
     import placelint.syntax.lowering  # noqa: F401
     from placelint.project.files.documents import Document, read_content
     from placelint.syntax.unit import first_request, lowered_data
 
     ready: dict[str, bytes] = {}
     with suppress(Exception):  # The asker then meets the same fault, and reports it with the file's name.
-        paths, cache = connection.recv()
+        paths, cache = connections[0].recv()
         ahead = deque(paths)
         while True:
-            while ahead and not connection.poll():
+            while ahead and not wait(connections, 0):
                 path = ahead.popleft()
                 request = first_request(Document(path, path, read_content(path)).source.text)
                 if request.key not in ready and cache.get(request.key) is None:
                     ready[request.key] = lowered_data(request) or b""
-            request = connection.recv()
-            connection.send_bytes(ready.get(request.key) or lowered_data(request) or b"")
-            ready[request.key] = b""
+            for connection in cast("list[Connection]", wait(connections)):
+                request = connection.recv()
+                ready[request.key] = ready.get(request.key) or lowered_data(request) or b""
+                connection.send_bytes(ready[request.key])

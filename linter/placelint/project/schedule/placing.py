@@ -9,9 +9,9 @@ from placelint.messages.findings import Omission
 from placelint.project.errors import UsageError
 from placelint.project.projects import Project
 from placelint.project.results import Sources
+from placelint.project.schedule.analysing import job_for
 from placelint.project.schedule.loader import ProjectLoader
 from placelint.project.schedule.planning import Planner
-from placelint.project.schedule.running import job_for
 from placelint.source import HOLE
 
 if TYPE_CHECKING:

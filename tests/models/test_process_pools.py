@@ -112,6 +112,60 @@ use("/gpu:0")
     assert not report.suspects
 
 
+SPAWNING = """
+import collections, multiprocessing, typing
+import tensorflow as tf
+
+class Pair(typing.NamedTuple):
+    first: int = 0
+
+class Settings:
+    card = 0
+
+CARD, CARDS, OPTIONS, settings, pair = 0, [0], {{"card": 0}}, Settings(), Pair()
+{top}
+
+def work(card):
+    with tf.device(f"/gpu:{{card + CARD + CARDS[-1] + OPTIONS['card'] + settings.card}}"):
+        tf.constant([1.0]) * 2
+
+if __name__ == "__main__":
+    {change}
+    multiprocessing.get_context("{method}").Process(target=work, args=({card},)).start()
+"""
+STRICT = "tf.config.set_soft_device_placement(False)"
+
+
+@pytest.mark.parametrize(
+    ("top", "change", "card", "if_spawned"),
+    [
+        (STRICT, "fresh = 1", 3, "error"),
+        ("", STRICT, 3, "warning"),
+        (STRICT, "CARD = 3", 0, "warning"),
+        (STRICT, "CARDS.append(3)", 0, "warning"),
+        (STRICT, "OPTIONS['card'] = 3", 0, "warning"),
+        (STRICT, "Settings.card = 3", 0, "warning"),
+        (STRICT, "settings.card = 3", 0, "warning"),
+    ],
+)
+def test_a_spawned_child_lacks_what_the_main_block_set(top, change, card, if_spawned):
+    for method, expected in (("fork", "error"), ("spawn", if_spawned)):
+        text = SPAWNING.format(top=top, change=change, card=card, method=method)
+        assert severities(text, "2.22") == [expected]
+
+
+def test_a_pool_made_before_the_runtime_started_may_still_set_devices_up():
+    early = SET_UP.replace("    tf.constant", "    pool = multiprocessing.Pool(2)\n    tf.constant")
+    assert severities(early.replace('multiprocessing.get_context("{}").Pool(2)', "pool"), "2.22") == [
+        "warning"
+    ]
+
+
+def test_a_pools_workers_are_outside_a_scope_that_opens_later():
+    text = "pool = multiprocessing.Pool()\nwith tf.device('/gpu:3'):\n    pool.map(use, [''])"
+    assert severities(PRELUDE + text) == ["warning"]
+
+
 @pytest.mark.parametrize(("method", "expected"), [("fork", ["error"]), ("spawn", [])])
 def test_only_a_forked_worker_inherits_the_runtime(method, expected):
     assert severities(SET_UP.format(method), "2.22") == expected

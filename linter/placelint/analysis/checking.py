@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from placelint.analysis.callbacks import explore_callbacks
 from placelint.analysis.callers import call_named
 from placelint.analysis.exploring import Explorer
 from placelint.analysis.jobs import AnalysisJob, ProjectView, Report
@@ -28,10 +29,9 @@ def explored(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> E
     assert job.found.unit is not None
     explorer = Explorer(job.found.unit, rules)
     declared = Assumptions(job.version, job.hardware, supplies_empty_flags=not job.is_declared)
-    has_run = False
+    program, has_run, first = Entry(job, project), False, None
     if job.as_program:
-        program = Entry(job, project)
-        run = explorer.explore(program, declared)
+        first = run = explorer.explore(program, declared)
         may_want_more = job.hardware is None and run.runtime.state(DeviceConfiguration).was_asked
         if may_want_more and run.machine.aborted_by:
             run = explorer.explore(program, declared._replace(gpus=_MANY_GPUS))
@@ -50,4 +50,6 @@ def explored(job: AnalysisJob, project: ProjectView, rules: Sequence[Rule]) -> E
         explorer.coverage.note_entry(run)
     if job.as_library:
         UncalledFunctions(job, project, explorer, has_run=has_run).check()
+    if first is not None:  # Last, since a function that has been called is not checked as a library's.
+        explore_callbacks(explorer, program, declared, first)
     return explorer

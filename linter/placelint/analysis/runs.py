@@ -11,6 +11,7 @@ from placelint.gc_tuning import sweep
 from placelint.interpreter.evaluate.cells import run_program
 from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
+from placelint.interpreter.objects.callbacks import calling_back
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.machine import Machine
 from placelint.interpreter.state.plan import Plan
@@ -74,7 +75,7 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     module = SourceModule(machine, "__main__" if entry.call is None else job.module, job.found, package)
     machine.importer.modules[module.name] = module
     library.runtime.trace.literal_of = LiteralFinder(machine.importer.modules)
-    with running(machine), finishing_threads():
+    with running(machine), finishing_threads(), calling_back():
         if entry.call is None:
             entry.start(module)
         else:

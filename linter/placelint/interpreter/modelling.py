@@ -1,7 +1,13 @@
 """All of the interpreter that a model may use. Models import no other part of it."""
 
 from placelint.interpreter.evaluate.builtins import BUILTINS, exit_program, literal
-from placelint.interpreter.evaluate.cells import HeldCode, empty_package, held_code, run_in_namespace
+from placelint.interpreter.evaluate.cells import (
+    HeldCode,
+    empty_package,
+    held_code,
+    run_in_namespace,
+    take_snapshot,
+)
 from placelint.interpreter.evaluate.definitions import make_class
 from placelint.interpreter.evaluate.dynamic_code import evaluate_text, module_at, run_module
 from placelint.interpreter.objects.attributes import (
@@ -42,6 +48,7 @@ from placelint.interpreter.objects.strings import join, to_text
 from placelint.interpreter.objects.unseen_writes import forget_settings, is_setting
 from placelint.interpreter.state.files import STARTING_FOLDER, ProjectFiles
 from placelint.interpreter.state.machine import catches, current, was_thrown
+from placelint.interpreter.state.snapshot import Snapshot
 from placelint.interpreter.values import (
     MORE,
     NOTHING,
@@ -119,6 +126,7 @@ __all__ = [
     "Result",
     "Setting",
     "Shape",
+    "Snapshot",
     "Staged",
     "TensorValue",
     "Unknown",
@@ -180,6 +188,7 @@ __all__ = [
     "set_builtin_item",
     "set_item",
     "sources_of",
+    "take_snapshot",
     "to_text",
     "truth",
     "unary",

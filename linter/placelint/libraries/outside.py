@@ -12,8 +12,10 @@ from placelint.interpreter.modelling import (
     Imported,
     MachineFact,
     Origin,
+    Result,
     Unknown,
     Value,
+    collect,
     current,
     get_attribute,
     sources_of,
@@ -113,6 +115,8 @@ class Libraries:
         note_writes(callee.origin, given)
         if type(callee.origin) is Imported and callee.origin.path == "time.sleep":
             sleep()
+        if type(callee.origin) is Result and callee.origin.is_within("joblib.Parallel") and arguments:
+            collect(arguments[0])  # It is a generator, which hands `delayed` the functions to run.
         if is_restored(callee.origin):
             if holds_tensorflow_objects(given):
                 callee = Unknown(f"an object that `{callee.origin.root}` restored", callee.sources)

@@ -1,18 +1,23 @@
-"""Running a notebook, one cell after another."""
+"""Running a program: a script, or a notebook one cell after another."""
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from placelint.interpreter.evaluate.dynamic_code import run_module
 from placelint.interpreter.evaluate.modules import Found, SourceModule
 from placelint.interpreter.state.machine import current, was_thrown
+from placelint.interpreter.state.snapshot import Snapshot
 from placelint.interpreter.values import Exit, Unknown
 from placelint.source import Site
 from placelint.syntax.notebook_unit import CellCode, NotebookUnit
 from placelint.syntax.tree import Block
 from placelint.syntax.unit import Unit, Unparsable
 from placelint.syntax.walk import names_bound_by, walk_scope
+
+_MAIN_GUARD = re.compile(r"if\b.*\b__name__\b")
 
 
 class HeldCode(NamedTuple):
@@ -41,6 +46,29 @@ def held_code() -> HeldCode | None:
     return None
 
 
+def take_snapshot(at: Site) -> Snapshot:
+    machine = current()
+    modules = machine.importer.modules.values()
+    return Snapshot(machine, at, (each.variables for each in modules if isinstance(each, SourceModule)))
+
+
+def _run_script(module: SourceModule) -> None:
+    """A run that follows a child process notes what the script holds before its `__main__` block."""
+    machine, source = module.machine, module.source
+    body: Block = ()
+    with suppress(Unparsable):
+        body = module.unit.body if machine.plan.process and not module.is_lazy else ()
+    guard = next(
+        (index for index, each in enumerate(body) if _MAIN_GUARD.match(source.text, each.start)), None
+    )
+    if guard is None:
+        module.run()
+        return
+    module.run_part(body[:guard])
+    machine.before_main = take_snapshot(Site(source, body[guard].start, body[guard].start))
+    module.run_part(body[guard:])
+
+
 def run_program(module: SourceModule, *, past_failures: bool = False) -> None:
     """A notebook stops at a cell that raises, as with "Run All", unless it is to go on `past_failures`."""
     unit, machine = module.unit, module.machine
@@ -49,7 +77,7 @@ def run_program(module: SourceModule, *, past_failures: bool = False) -> None:
     except Unparsable:
         cells = None
     if cells is None:
-        module.run()
+        _run_script(module)
         return
     for index, code in enumerate(cells):
         may_raise = code.cell is not None and code.cell.may_raise

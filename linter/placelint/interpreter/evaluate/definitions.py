@@ -13,10 +13,12 @@ from placelint.interpreter.evaluate.expressions import (
     make_function,
 )
 from placelint.interpreter.objects.attributes import is_visible
+from placelint.interpreter.objects.callbacks import note_callback
 from placelint.interpreter.objects.calls import apply
 from placelint.interpreter.objects.context_managers import Entered
 from placelint.interpreter.objects.escaped_code import FINALIZER
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
+from placelint.interpreter.state.callbacks import Handing
 from placelint.interpreter.state.frames import Frame
 from placelint.interpreter.state.machine import current, was_thrown
 from placelint.interpreter.values import (
@@ -92,6 +94,7 @@ def _define(node: tree.Def | tree.Class, frame: Frame) -> Value:
 
 
 def _decorate(value: Value, decorators: Sequence[tuple[tree.Expression, Value]], frame: Frame) -> Value:
+    plain, outermost_unseen = value, None
     for node, decorator in reversed(decorators):
         frame.node = node
         result = decorator if isinstance(decorator, Unknown) else apply(decorator, (value,), {})
@@ -99,6 +102,9 @@ def _decorate(value: Value, decorators: Sequence[tuple[tree.Expression, Value]],
             value = result
         elif callable(value) and not isinstance(value, type):
             value = Decorated(value, result)
+            outermost_unseen = result
+    if outermost_unseen is not None and not frame.is_class_body:
+        note_callback(plain, Handing.DECORATOR, outermost_unseen.origin)
     return value
 
 

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, MethodType
 
-from placelint.interpreter.objects import escaped_code, unseen_writes
+from placelint.interpreter.objects import callbacks, escaped_code, unseen_writes
 from placelint.interpreter.objects.attributes import Guarded, is_visible
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
 from placelint.interpreter.state import limits
@@ -58,7 +58,9 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
         machine.spend(0)
     if isinstance(callee, Unknown):
         unseen_writes.allow_for_call(callee, arguments, keywords)
-        escaped_code.allow_for_callbacks((*arguments, *keywords.values()))
+        given = (*arguments, *keywords.values())
+        escaped_code.allow_for_callbacks(given)
+        callbacks.note_arguments(given, callee.origin)
         return machine.library.call_unknown(callee, arguments, keywords)
     if kind is type and callee in CONSTRUCTORS:
         callee = CONSTRUCTORS[callee]
@@ -88,6 +90,8 @@ def apply(callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Valu
             machine.created(result.__dict__)
         if is_user_class(callee):
             escaped_code.allow_for_finalizer(result)
+            if issubclass(callee, UnknownBase):
+                callbacks.note_methods(result)
     return result
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from placelint.interpreter.state import limits
 from placelint.interpreter.state.attempts import Attempts
 from placelint.interpreter.state.budget import Gap
+from placelint.interpreter.state.callbacks import Callback
 from placelint.interpreter.state.children import Child
 from placelint.interpreter.state.exceptions import Raising, catches, was_thrown
 from placelint.interpreter.state.files import ProjectFiles
@@ -18,6 +19,7 @@ from placelint.interpreter.state.journal import Journal, Journals
 from placelint.interpreter.state.library import Library
 from placelint.interpreter.state.path import known_truth
 from placelint.interpreter.state.plan import Plan
+from placelint.interpreter.state.snapshot import Snapshot
 from placelint.interpreter.values import (
     Staged,
     Value,
@@ -67,6 +69,8 @@ class Machine(Raising, Journals):
         self.generators: set[Pausable] = set()
         self.thread_locals: list[tuple[Value, Callable[[], object]]] = []  # Each with its initializer.
         self.children: list[Child] = []
+        self.before_main: Snapshot | None = None  # Kept only by a run that follows a child.
+        self.callbacks: dict[Site, Callback] = {}  # By the function's definition.
         self.has_unrun_cells = False  # A notebook stopped before its last cell.
         self.staged_depth = 0  # How many open conditions and loops are left to run time.
         self.commands = 1  # How many a user could have chosen among.
@@ -112,7 +116,7 @@ class Machine(Raising, Journals):
     def steps_taken(self) -> int:
         return self._budget + self.steps_renewed - self.steps_left + self.steps_spent_importing
 
-    def note_child(self, code: Hashable, work: Hashable | None, *, is_inner: bool) -> bool:
+    def note_child(self, code: Hashable, work: Hashable | None = None, *, is_inner: bool = False) -> bool:
         """Whether this run goes into the child process that is being started."""
         self.children.append(Child(self.stack(), code, work, is_inner, self.steps_taken, self.activity))
         return len(self.children) - 1 in self.plan.process

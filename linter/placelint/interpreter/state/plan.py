@@ -24,6 +24,7 @@ class Plan(NamedTuple):
     process: tuple[int, ...] = ()  # Go into each child process that is started after this many others.
     command: int = 0  # Which of a program's commands to run, if the command line names none.
     overturned: frozenset[Site] = frozenset()  # The presumptions that turn out false.
+    callbacks: frozenset[Site] = frozenset()  # The functions that unseen code calls.
     stops_at: Site | None = None  # A guard that the program does not get past.
     exposed: frozenset[Attempt] = frozenset()  # Their handlers are known to end the program.
     last_failure: int | None = None  # End the run once this many of a library's calls have failed.

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cached_property, partial
 from types import MethodType
+from typing import NoReturn
 
 from placelint.interpreter.modelling import (
     FUNCTIONS,
     PRIMITIVES,
     Model,
     ProcessEnd,
+    Snapshot,
     Unknown,
     UserFunction,
     Value,
@@ -18,6 +21,7 @@ from placelint.interpreter.modelling import (
     call,
     collect,
     current,
+    take_snapshot,
 )
 from placelint.libraries.namespaces import nothing
 from placelint.libraries.stdlib.contextlib import AbstractContextManager
@@ -25,6 +29,10 @@ from placelint.libraries.stdlib.functools import Partial
 from placelint.libraries.stdlib.threading import Thread, as_keywords
 from placelint.tensorflow.runtime.state import runtime
 
+_INHERITS = "the process that runs `{}` has all that its parent has set up"
+_SETTER = re.compile(
+    r"\b(?:set_(?!start_method|defaults)|(?:dis|en)able_|run_functions_|experimental_connect_|parse_config)\w*\("
+)
 _DEEPEST_ARGUMENT = 6
 _MOST_ITEMS_COMPARED = 16
 
@@ -33,14 +41,24 @@ def choose_start_method(method: Value = None, force: Value = False) -> None:
     runtime().startup.children_may_be_spawned |= method not in (None, "fork")
 
 
-def _in_a_child(
-    work: Callable[[], object], function: Value, likeness: Hashable | None = None, *, is_inner: bool = False
-) -> None:
-    """Each child is followed in a run of its own, which ends with it."""
-    if current().note_child(_code_of(function), likeness, is_inner=is_inner):
-        runtime().startup.enter_child()
+def _run_as_child(work: Callable[[], object], forked_at: Snapshot | None = None) -> NoReturn:
+    """Each child is followed in a run of its own, which ends with it.
+
+    It goes on from the parent's present state. If it really starts from another, an error is in doubt.
+    """
+    machine, startup = current(), runtime().startup
+    startup.enter_child()
+    if startup.children_may_be_spawned:
+        may_differ = machine.before_main is None or _has_changed_since(machine.before_main)
+    else:
+        may_differ = forked_at is not None and _has_changed_since(forked_at)
+    if not may_differ or machine.presume(machine.site(), _INHERITS):
         work()
-        raise ProcessEnd
+    raise ProcessEnd
+
+
+def _has_changed_since(snapshot: Snapshot) -> bool:
+    return snapshot.has_changed() or any(map(_SETTER.search, snapshot.code_run_since()))
 
 
 def _code_of(function: Value) -> Hashable:
@@ -72,7 +90,8 @@ class Process(Thread):
     """`multiprocessing.Process`."""
 
     def start(self) -> None:
-        _in_a_child(lambda: call(self.run), self.run if self._target is None else self._target)
+        if current().note_child(_code_of(self.run if self._target is None else self._target)):
+            _run_as_child(lambda: call(self.run))
 
 
 class ProcessPool(AbstractContextManager, Model):
@@ -87,6 +106,8 @@ class ProcessPool(AbstractContextManager, Model):
         **_options: Value,
     ) -> None:
         self._initializer, self._initargs = initializer, initargs
+        machine = current()
+        self._forked_at = take_snapshot(machine.site()) if machine.plan.process else None
 
     def _work_on(
         self, function: Value, arguments: Value, keywords: Value = None, *, is_inner: bool = False
@@ -96,7 +117,9 @@ class ProcessPool(AbstractContextManager, Model):
                 apply(self._initializer, collect(self._initargs), {})
             apply(function, collect(arguments), as_keywords(keywords))
 
-        _in_a_child(work, function, _likeness((self, function, arguments, keywords)), is_inner=is_inner)
+        likeness = _likeness((self, function, arguments, keywords))
+        if current().note_child(_code_of(function), likeness, is_inner=is_inner):
+            _run_as_child(work, self._forked_at)
         return Unknown("what another process gives")
 
     def _work_later(
@@ -142,7 +165,12 @@ class ProcessPoolExecutor(AbstractContextManager, Model):
         initargs: Value = (),
         **_options: Value,
     ) -> None:
-        self._pool = ProcessPool(max_workers, initializer, initargs)
+        self._new_pool = partial(ProcessPool, max_workers, initializer, initargs)
+
+    @cached_property
+    def _pool(self) -> ProcessPool:
+        """The workers are forked when the first work comes."""
+        return self._new_pool()
 
     def submit(self, fn: Value, /, *arguments: Value, **keywords: Value) -> Unknown:
         return self._pool.apply_async(fn, arguments, keywords)

@@ -67,6 +67,10 @@ def _parts(value: Value) -> Iterator[Value]:
     return iter((value,))
 
 
+def is_runnable(value: Value) -> bool:
+    return isinstance(value, Model) and any(base.__name__ in _RUNNABLE for base in type(value).__mro__)
+
+
 def _given(arguments: Sequence[Value]) -> Contact:
     contact = Contact.NONE
     for value in (part for argument in arguments for part in _parts(argument)):
@@ -74,7 +78,7 @@ def _given(arguments: Sequence[Value]) -> Contact:
             contact |= Contact.TENSOR
         elif isinstance(value, UserFunction):
             contact |= Contact.FUNCTION
-        elif isinstance(value, Model) and any(base.__name__ in _RUNNABLE for base in type(value).__mro__):
+        elif is_runnable(value):
             contact |= Contact.RUNNABLE
     return contact
 

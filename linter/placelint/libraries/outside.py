@@ -12,6 +12,7 @@ from placelint.interpreter.modelling import (
     Imported,
     MachineFact,
     Origin,
+    ProcessEnd,
     Result,
     Unknown,
     Value,
@@ -49,6 +50,13 @@ def _is_about_the_machine(argument: Value) -> bool:
         origin = argument.origin
         return isinstance(origin.root, MachineFact) or Effect.ASKS_THE_MACHINE in effects_of(origin)
     return isinstance(argument, str) and argument.startswith(_DEVICE_FILES)
+
+
+def _replace_process() -> None:
+    """Mostly a program starts itself again, so the analysis goes on."""
+    machine = current()
+    if not machine.presume(machine.site(), "the program comes back from `{}` in the same state"):
+        raise ProcessEnd
 
 
 class Libraries:
@@ -115,6 +123,8 @@ class Libraries:
         note_writes(callee.origin, given)
         if type(callee.origin) is Imported and callee.origin.path == "time.sleep":
             sleep()
+        if type(callee.origin) is Imported and callee.origin.path.startswith("os.exec"):
+            _replace_process()
         if type(callee.origin) is Result and callee.origin.is_within("joblib.Parallel") and arguments:
             collect(arguments[0])  # It is a generator, which hands `delayed` the functions to run.
         if is_restored(callee.origin):

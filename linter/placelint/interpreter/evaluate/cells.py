@@ -13,11 +13,11 @@ from placelint.interpreter.state.snapshot import Snapshot
 from placelint.interpreter.values import Exit, Unknown
 from placelint.source import Site
 from placelint.syntax.notebook_unit import CellCode, NotebookUnit
-from placelint.syntax.tree import Block
+from placelint.syntax.tree import Block, If
 from placelint.syntax.unit import Unit, Unparsable
 from placelint.syntax.walk import names_bound_by, walk_scope
 
-_MAIN_GUARD = re.compile(r"if\b.*\b__name__\b")
+_MAIN_GUARD = re.compile(r"if\b.*(?:__name__ *==|== *__name__)")
 
 
 class HeldCode(NamedTuple):
@@ -65,7 +65,9 @@ def _run_script(module: SourceModule) -> None:
         module.run()
         return
     module.run_part(body[:guard])
-    machine.before_main = take_snapshot(Site(source, body[guard].start, body[guard].start))
+    block = body[guard]
+    if type(block) is If and len(block.arms) == 1 and not block.otherwise:  # Or the child runs another arm.
+        machine.before_main = take_snapshot(Site(source, block.start, block.start))
     module.run_part(body[guard:])
 
 

@@ -28,8 +28,17 @@ ANY_KEYWORDS = HOLE
 # Iteration catches this around `__next__`, as an `except` clause would.
 _AROUND_NEXT = (Handler((StopIteration,)),)
 _MOST_WRAPPERS = 3
+_AWAITS = re.compile(r"(?:\bawait|\basyncio\.run\(|\.run_until_complete\() *$")
 _MORES = repeat(MORE)
 _DECLARATION = re.compile(r"^\s*(global|nonlocal) ", re.MULTILINE)
+
+
+def _runs_at_once(caller: Frame) -> bool:
+    """A coroutine is run where it is made. Unless it is awaited there, it may really run later or never."""
+    text, start = caller.module.source.text, caller.node.start
+    if _AWAITS.search(text, text.rfind("\n", 0, start) + 1, start):
+        return True
+    return caller.machine.presume(caller.site(caller.node), "the coroutine `{}` runs as soon as it is made")
 
 
 class UserFunction:
@@ -38,6 +47,7 @@ class UserFunction:
         "_calls",
         "_code",
         "_has_run",
+        "_is_coroutine",
         "_names",
         "attributes",
         "defaults",
@@ -100,6 +110,8 @@ class UserFunction:
                 variables = bind(self.parameters, self.defaults, arguments, keywords)
             except TypeError as mismatch:
                 return machine.fail(mismatch)
+        if self._is_coroutine and not _runs_at_once(machine.frame):
+            return Unknown("a coroutine that has not run")
         if not self._has_run:
             self._has_run = True
             machine.called.add(self.site)
@@ -165,6 +177,8 @@ class UserFunction:
         self._calls: list[int] = self.module.machine.activations.setdefault(
             (self.site, self._wrapped_site()), []
         )
+        is_async = self.module.source.text.startswith("async", self.node.start)
+        self._is_coroutine: bool = is_async and not self._code.is_generator
         self._names = [name for name, kind, _ in self.parameters if kind <= POSITIONAL]
         self._arity = len(self._names) if len(self._names) == len(self.parameters) else -1
         return self._code

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from placelint.interpreter.modelling import FUNCTIONS, Value, call
 from placelint.libraries.namespaces import LibraryModule
 from placelint.libraries.packages import PythonLibrary
+from placelint.libraries.stdlib.children import choose_start_method
 from placelint.libraries.stdlib.concurrent import Future, Pool
-from placelint.libraries.stdlib.processes import Process, ProcessPool, choose_start_method
+from placelint.libraries.stdlib.processes import Process, ProcessPool
 from placelint.libraries.stdlib.thread_activity import on_a_new_thread
 from placelint.libraries.stdlib.threading import Thread, as_keywords
 

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cached_property, partial
-from types import MethodType
-from typing import NoReturn
 
 from placelint.interpreter.modelling import (
     FUNCTIONS,
-    PRIMITIVES,
+    Imported,
     Model,
-    ProcessEnd,
-    Snapshot,
     Unknown,
-    UserFunction,
     Value,
     apply,
     call,
@@ -24,74 +18,17 @@ from placelint.interpreter.modelling import (
     take_snapshot,
 )
 from placelint.libraries.namespaces import nothing
+from placelint.libraries.stdlib.children import code_of, likeness_of, run_as_child
 from placelint.libraries.stdlib.contextlib import AbstractContextManager
-from placelint.libraries.stdlib.functools import Partial
 from placelint.libraries.stdlib.threading import Thread, as_keywords
-from placelint.tensorflow.runtime.state import runtime
-
-_INHERITS = "the process that runs `{}` has all that its parent has set up"
-_SETTER = re.compile(
-    r"\b(?:set_(?!start_method|defaults)|(?:dis|en)able_|run_functions_|experimental_connect_|parse_config)\w*\("
-)
-_DEEPEST_ARGUMENT = 6
-_MOST_ITEMS_COMPARED = 16
-
-
-def choose_start_method(method: Value = None, force: Value = False) -> None:
-    runtime().startup.children_may_be_spawned |= method not in (None, "fork")
-
-
-def _run_as_child(work: Callable[[], object], forked_at: Snapshot | None = None) -> NoReturn:
-    """Each child is followed in a run of its own, which ends with it.
-
-    It goes on from the parent's present state. If it really starts from another, an error is in doubt.
-    """
-    machine, startup = current(), runtime().startup
-    startup.enter_child()
-    if startup.children_may_be_spawned:
-        may_differ = machine.before_main is None or _has_changed_since(machine.before_main)
-    else:
-        may_differ = forked_at is not None and _has_changed_since(forked_at)
-    if not may_differ or machine.presume(machine.site(), _INHERITS):
-        work()
-    raise ProcessEnd
-
-
-def _has_changed_since(snapshot: Snapshot) -> bool:
-    return snapshot.has_changed() or any(map(_SETTER.search, snapshot.code_run_since()))
-
-
-def _code_of(function: Value) -> Hashable:
-    """The same for the closures, bound methods and partials that come from one `def`."""
-    inner = function.func if type(function) is Partial else function
-    inner = inner.__func__ if type(inner) is MethodType else inner
-    return inner.site if type(inner) is UserFunction else _likeness(inner)
-
-
-def _likeness(value: Value, depth: int = _DEEPEST_ARGUMENT) -> Hashable:
-    """The same for values that the analysis cannot tell apart."""
-    current().spend(1)
-    kind = type(value)
-    if kind in PRIMITIVES:
-        return kind.__name__, value
-    if isinstance(value, Unknown):
-        return Unknown
-    if depth and kind is MethodType:
-        return _likeness((value.__func__, value.__self__), depth - 1)
-    if depth and kind is Partial:
-        return _likeness((value.func, value.args, value.keywords), depth - 1)
-    if depth and kind in (list, tuple, dict) and len(value) <= _MOST_ITEMS_COMPARED:
-        items = value.items() if kind is dict else value
-        return kind, *(_likeness(item, depth - 1) for item in items)
-    return current().identity(value)
 
 
 class Process(Thread):
     """`multiprocessing.Process`."""
 
     def start(self) -> None:
-        if current().note_child(_code_of(self.run if self._target is None else self._target)):
-            _run_as_child(lambda: call(self.run))
+        if current().note_child(code_of(self.run if self._target is None else self._target)):
+            run_as_child(lambda: call(self.run))
 
 
 class ProcessPool(AbstractContextManager, Model):
@@ -106,6 +43,7 @@ class ProcessPool(AbstractContextManager, Model):
         **_options: Value,
     ) -> None:
         self._initializer, self._initargs = initializer, initargs
+        self._has_one_worker, self._has_worked = type(processes) is int and processes == 1, False
         machine = current()
         self._forked_at = take_snapshot(machine.site()) if machine.plan.process else None
 
@@ -117,9 +55,10 @@ class ProcessPool(AbstractContextManager, Model):
                 apply(self._initializer, collect(self._initargs), {})
             apply(function, collect(arguments), as_keywords(keywords))
 
-        likeness = _likeness((self, function, arguments, keywords))
-        if current().note_child(_code_of(function), likeness, is_inner=is_inner):
-            _run_as_child(work, self._forked_at)
+        likeness = likeness_of((self, function, arguments, keywords))
+        if current().note_child(code_of(function), likeness, is_inner=is_inner):
+            run_as_child(work, self._forked_at, may_differ=self._has_one_worker and self._has_worked)
+        self._has_worked = True
         return Unknown("what another process gives")
 
     def _work_later(
@@ -134,8 +73,9 @@ class ProcessPool(AbstractContextManager, Model):
         return self._work_on(func, args, kwds)
 
     def apply_async(
-        self, func: Value, args: Value = (), kwds: Value = None, *_others: Value, **_options: Value
+        self, func: Value, args: Value = (), kwds: Value = None, *others: Value, **options: Value
     ) -> Unknown:
+        _allow_for_listeners(*others, *options.values())
         return self._work_later(func, args, kwds)
 
     def map(self, func: Value, iterable: Value, chunksize: Value = None) -> Value:
@@ -144,10 +84,11 @@ class ProcessPool(AbstractContextManager, Model):
     def starmap(self, func: Value, iterable: Value, chunksize: Value = None) -> Value:
         return _for_each_row(iterable, partial(self._work_on, func))
 
-    def imap(self, func: Value, iterable: Value, *_others: Value, **_options: Value) -> Value:
-        return self.starmap_async(func, call(FUNCTIONS["zip"], iterable))
+    def imap(self, func: Value, iterable: Value, *others: Value, **options: Value) -> Value:
+        return self.starmap_async(func, call(FUNCTIONS["zip"], iterable), *others, **options)
 
-    def starmap_async(self, func: Value, iterable: Value, *_others: Value, **_options: Value) -> Value:
+    def starmap_async(self, func: Value, iterable: Value, *others: Value, **options: Value) -> Value:
+        _allow_for_listeners(*others, *options.values())
         return _for_each_row(iterable, partial(self._work_later, func))
 
     imap_unordered = map_async = imap
@@ -179,6 +120,12 @@ class ProcessPoolExecutor(AbstractContextManager, Model):
         return self._pool.starmap_async(fn, call(FUNCTIONS["zip"], *iterables))
 
     shutdown = nothing
+
+
+def _allow_for_listeners(*options: Value) -> None:
+    """The parent calls a `callback` or an `error_callback` at a time that is not known."""
+    if listeners := list(filter(callable, options)):
+        apply(Unknown(Imported("multiprocessing.pool.ApplyResult")), listeners, {})
 
 
 def _for_each_row(rows: Value, work: Callable[..., Unknown]) -> Value:

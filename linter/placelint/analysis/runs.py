@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from placelint.analysis.jobs import AnalysisJob, ProjectView
@@ -11,12 +12,12 @@ from placelint.gc_tuning import sweep
 from placelint.interpreter.evaluate.cells import run_program
 from placelint.interpreter.evaluate.modules import SourceModule
 from placelint.interpreter.evaluate.running import new_machine, running
-from placelint.interpreter.objects.callbacks import calling_back
+from placelint.interpreter.objects.callbacks import call_remaining_callbacks
 from placelint.interpreter.state import limits
-from placelint.interpreter.state.machine import Machine
+from placelint.interpreter.state.machine import Machine, was_thrown
 from placelint.interpreter.state.plan import Plan
 from placelint.libraries.outside import Libraries
-from placelint.libraries.stdlib.thread_activity import finishing_threads
+from placelint.libraries.stdlib.thread_activity import finish_threads
 from placelint.tensorflow.runtime.graphs_never_run import place_unrun_graphs
 from placelint.tensorflow.runtime.state import Assumptions, Runtime
 from placelint.trace import Trace
@@ -57,6 +58,23 @@ def run(entry: Entry, assumptions: Assumptions, plan: Plan) -> Run:
     return _run(entry, assumptions, plan, is_a_survey=False)
 
 
+@contextmanager
+def _finishing() -> Iterator[None]:
+    """Surrounds a program, and does the work that it leaves behind, even if it raises or exits."""
+    try:
+        yield
+    except Exception as error:
+        if was_thrown(error):
+            _finish()
+        raise
+    _finish()
+
+
+def _finish() -> None:
+    call_remaining_callbacks()
+    finish_threads()
+
+
 def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: bool) -> Run:
     sweep()
     job = entry.job
@@ -75,7 +93,7 @@ def _run(entry: Entry, assumptions: Assumptions, plan: Plan, *, is_a_survey: boo
     module = SourceModule(machine, "__main__" if entry.call is None else job.module, job.found, package)
     machine.importer.modules[module.name] = module
     library.runtime.trace.literal_of = LiteralFinder(machine.importer.modules)
-    with running(machine), finishing_threads(), calling_back():
+    with running(machine), _finishing():
         if entry.call is None:
             entry.start(module)
         else:

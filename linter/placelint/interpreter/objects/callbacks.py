@@ -5,8 +5,7 @@ A first run only notes them. A later one calls those that its plan names, with u
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from types import MethodType
 
 from placelint.interpreter.objects.functions import ANY_KEYWORDS, UserFunction
@@ -82,19 +81,8 @@ def note_methods(instance: Value, package: Origin | None = None) -> None:
                 note_callback(MethodType(member, instance), Handing.METHOD, package)
 
 
-@contextmanager
-def calling_back() -> Iterator[None]:
-    """Surrounds a program."""
-    try:
-        yield
-    except Exception as error:
-        if was_thrown(error):
-            _call_the_rest()
-        raise
-    _call_the_rest()
-
-
-def _call_the_rest() -> None:
+def call_remaining_callbacks() -> None:
+    """For the end of a program."""
     machine = current()
     for site, callback in list(machine.callbacks.items()):
         if site in machine.plan.callbacks and site not in machine.called:

@@ -88,19 +88,8 @@ class Activity(greenlet):
             self.throw()
 
 
-@contextmanager
-def finishing_threads() -> Iterator[None]:
-    """Surrounds a program. A thread that still waits at its end is let go by something out of sight."""
-    try:
-        yield
-    except Exception as error:
-        if was_thrown(error):
-            _finish_all()
-        raise
-    _finish_all()
-
-
-def _finish_all() -> None:
+def finish_threads() -> None:
+    """A thread that still waits at the end of a program is let go by something out of sight."""
     for activity in _unfinished():
         activity.finish()
 

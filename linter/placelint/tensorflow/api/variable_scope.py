@@ -93,9 +93,12 @@ def unique_scope_name(prefix: str) -> str:
     if store.counts[full] < 0:
         return f"{prefix}_{HOLE}"
     current().advancing((id(store), full), lambda: store.counts.__setitem__(full, -(2**40)))
-    index = 0
+    # Kept among the counts, so that it is forgotten when they are.
+    first_untried = f"{full}\0"
+    index = store.counts[first_untried]
     while store.counts[f"{full}_{index}" if index else full]:
         index += 1
+    store.counts[first_untried] = index
     return f"{prefix}_{index}" if index else prefix
 
 

@@ -51,7 +51,7 @@ def allow_for_call(callee: Unknown, arguments: Sequence[Value], keywords: Mappin
         for argument in arguments[:1]:
             _forget_order(argument)
             if isinstance(argument, Model):
-                argument._escape_()
+                type(argument)._escape_(argument)
     given = [*arguments, *keywords.values()]
     if Effect.WRITES_ARGUMENTS not in effects and Effect.MAY_WRITE_ARGUMENTS not in effects:
         # Even a library that writes nothing calls the methods that a subclass of its own class overrides.

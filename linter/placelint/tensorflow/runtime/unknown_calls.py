@@ -51,7 +51,7 @@ def allow_for_call(callee: Unknown, given: Sequence[Value], sources: Sequence[Mo
         use.is_opaque = True
     for source in sources:
         with suppress(AttributeError):  # The user's subclass may never have run the model's constructor.
-            source._escape_()
+            type(source)._escape_(source)  # A class with an unseen metaclass is a model too.
     if callee.origin.last_name in DEVICE_SETTERS and callee.origin.root != MORE.origin:
         # The op is unknown. The open end of `get_operations` is not meant: it holds none that a model made.
         unsettle_devices([node for graph in state.graphs for node in graph.nodes])

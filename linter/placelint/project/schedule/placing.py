@@ -9,7 +9,6 @@ from placelint.messages.findings import Omission
 from placelint.project.errors import UsageError
 from placelint.project.projects import Project
 from placelint.project.results import Sources
-from placelint.project.schedule.analysing import job_for
 from placelint.project.schedule.loader import ProjectLoader
 from placelint.project.schedule.planning import Planner
 from placelint.source import HOLE
@@ -45,6 +44,7 @@ class Placed(NamedTuple):
 
 def place_file(project: Project, path: str) -> Placed:
     from placelint.analysis.placing import trace_program
+    from placelint.project.schedule.analysing import job_for
 
     if not project.named.get(path):
         raise UsageError(f"{project.files.shown(path)}: expected one Python file or notebook")
